@@ -1,0 +1,1 @@
+"""The engine: a Mesa model on a SimPy clock, random streams, settings, kinds and traces."""

@@ -1,0 +1,42 @@
+"""Names for the array types that pass between layers, and index arithmetic on them."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+Keys = NDArray[np.uint64]
+
+UNKNOWN = -1
+"""Stands for a missing id, label or flag in an integer array."""
+
+
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """The runs `start, start + 1, ...` of each size, end to end."""
+    ends = np.cumsum(sizes)
+    total = int(ends[-1]) if len(ends) else 0
+    return np.asarray(np.repeat(starts - (ends - sizes), sizes) + np.arange(total))
+
+
+def compact(ids: Ints) -> tuple[Ints, Ints]:
+    """The distinct ids in order, and each id's position among them."""
+    if len(ids) == 0:
+        return ids, ids
+    low = int(ids.min())
+    span = int(ids.max()) - low + 1
+    if span > 8 * len(ids):
+        return np.unique(ids, return_inverse=True)
+    # Ids are nearly always dense, and then counting beats sorting tenfold.
+    offsets = ids - low
+    present = np.zeros(span, dtype=bool)
+    present[offsets] = True
+    return np.flatnonzero(present) + low, (np.cumsum(present) - 1)[offsets]
+
+
+def positions(sorted_ids: Ints, wanted: Ints) -> Ints:
+    """Where each wanted id stands in `sorted_ids`, or `UNKNOWN`."""
+    if len(sorted_ids) == 0:
+        return np.full(len(wanted), UNKNOWN)
+    found = np.minimum(np.searchsorted(sorted_ids, wanted), len(sorted_ids) - 1)
+    return np.where(sorted_ids[found] == wanted, found, UNKNOWN)

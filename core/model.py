@@ -1,0 +1,81 @@
+"""Mesa's model and agent, on a SimPy clock. The differences between Mesa versions end here."""
+
+import mesa
+
+from .clock import Alarm, Clock
+from .recorder import Recorder
+from .streams import Stream, key_of
+from .units import HOUR, WeekdayName
+
+
+class Model(mesa.Model):  # type: ignore[misc]
+    """Simulated time is `now`. Mesa's own `steps` and `time` only count calls of `step()`."""
+
+    step_seconds = HOUR
+    """How far one `step()` moves the clock, for those who step by hand."""
+
+    def __init__(self, seed: int, duration: float, start: WeekdayName = "monday") -> None:
+        super().__init__(rng=int(seed))
+        self.duration = duration
+        self.start = start
+        self.clock = Clock()
+        self.stream = Stream(key_of(seed))
+        self.recorder = Recorder()
+        self.agents_by_id: dict[int, Agent] = {}
+        self.agents_made = 0
+        self.notes: list[str] = []
+        """What the user should know about the input, such as rows that were left out."""
+
+    @property
+    def now(self) -> float:
+        return self.clock._now
+
+    def step(self) -> None:
+        self.run_to(self.now + self.step_seconds)
+
+    def run_to(self, time: float) -> None:
+        """Run everything that is due before `time`, or before the end if that comes first."""
+        self.clock.advance(min(time, self.duration))
+        self.running = self.now < self.duration
+
+
+class Agent(mesa.Agent):  # type: ignore[misc]
+    """A picklable state machine: `step()` acts and returns the delay to the next step."""
+
+    model: Model
+    unique_id: int
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        # Mesa 3.3 counts ids in a class attribute, which keeps every model alive and starts
+        # again after unpickling.
+        getattr(mesa.Agent, "_ids", {}).pop(model, None)
+        self.unique_id = model.agents_made
+        model.agents_made += 1
+        model.agents_by_id[self.unique_id] = self
+        self._alarm: Alarm | None = None
+
+    def step(self) -> float | None:
+        return None
+
+    def wake_at(self, time: float) -> None:
+        """Take the next step at `time`, in place of any step that was pending."""
+        self.sleep()
+        self._alarm = self.model.clock.wake(self, time)
+
+    def sleep(self) -> None:
+        """Drop the pending step."""
+        if self._alarm is not None:
+            self._alarm.cancel()
+            self._alarm = None
+
+    def log(self, event: str, **columns: object) -> None:
+        """Write a row to `events`."""
+        self.model.recorder["events"].add(
+            time=self.model.now, agent=self.unique_id, event=event, **columns
+        )
+
+    def remove(self) -> None:
+        self.sleep()
+        self.model.agents_by_id.pop(self.unique_id, None)
+        super().remove()

@@ -1,0 +1,221 @@
+"""Buffers a run's tables and streams them to folders of Parquet files."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from .arrays import Ints
+from .errors import suggest
+
+ColumnType = Literal["id", "int", "float", "flag", "text"]
+"""In an array, a negative `id` or `flag` and a NaN `float` are missing values."""
+
+_TEXT = pa.dictionary(pa.int32(), pa.string())
+_ARROW = {
+    "id": pa.int64(),
+    "int": pa.int64(),
+    "float": pa.float64(),
+    "flag": pa.bool_(),
+    "text": _TEXT,
+}
+
+COLUMNS: dict[str, dict[str, ColumnType]] = {
+    "agents": {
+        "agent": "id", "name": "text", "population": "text", "owner": "id", "joined": "float",
+        "intent": "text", "fallibility": "float", "disguise": "float", "knowledge": "text",
+        "strategy": "text",
+    },
+    "items": {"item": "id", "name": "text", "truth": "text", "gold": "flag", "targeted_by": "text"},
+    "events": {
+        "time": "float", "agent": "id", "event": "text", "item": "id", "answer": "text",
+        "correct": "flag", "disguised": "flag", "seconds": "float", "assignment": "id",
+        "component": "text", "field": "text", "value": "text",
+    },
+    "scores": {"time": "float", "component": "text", "agent": "id", "score": "float"},
+    "estimates": {
+        "time": "float", "component": "text", "item": "id", "label": "text", "confidence": "float",
+    },
+    "metrics": {"time": "float", "component": "text", "metric": "text", "value": "float"},
+}  # fmt: skip
+"""Every table, with the columns that it has in any environment. Rows are in order of the first."""
+
+_NEVER_MISSING = {
+    ("agents", "agent"),
+    ("items", "item"),
+    ("items", "gold"),
+    ("scores", "agent"),
+    ("estimates", "item"),
+}
+_LOOSE_ROWS = 20_000
+_FULL_ROWS = 500_000
+_FULL_BATCHES = 5_000
+
+
+class Coded(NamedTuple):
+    """A text column as positions in a list of names. A negative code is a missing value."""
+
+    codes: Ints
+    names: Sequence[str]
+
+
+class Table:
+    """Rows not yet written. Their order never depends on when the table is written."""
+
+    def __init__(self, name: str, columns: Mapping[str, ColumnType]) -> None:
+        self.name = name
+        self.columns: dict[str, ColumnType] = {}
+        self.parts = 0
+        """How many files have been written."""
+        self.rows = 0
+        self._batches: list[pa.RecordBatch] = []
+        self._packed: list[pa.RecordBatch] = []
+        self._loose: list[dict[str, object]] = []
+        self.declare(columns)
+
+    def declare(self, columns: Mapping[str, ColumnType]) -> None:
+        """Add an environment's own columns, or change a column's type, before the first row."""
+        self.columns |= columns
+        self.schema = pa.schema([(name, _ARROW[kind]) for name, kind in self.columns.items()])
+
+    @property
+    def full(self) -> bool:
+        return self.rows >= _FULL_ROWS or len(self._batches) >= _FULL_BATCHES
+
+    def add(self, **row: object) -> None:
+        """Add one row. Among rows of the same time, these follow those from `extend`."""
+        self._check_names(row)
+        self._loose.append(row)
+        self.rows += 1
+        if len(self._loose) >= _LOOSE_ROWS:
+            self._pack()
+
+    def extend(self, rows: int, **columns: Any) -> None:
+        """Add many rows. Each column is an array, a list, `Coded`, or one value for all."""
+        self._check_names(columns)
+        if rows:
+            arrays = [_arrow(columns.get(name), kind, rows) for name, kind in self.columns.items()]
+            self._batches.append(pa.RecordBatch.from_arrays(arrays, schema=self.schema))
+            self.rows += rows
+
+    def frame(self) -> pd.DataFrame:
+        """The rows in memory, with the types that reading them from a run folder gives."""
+        sink = pa.BufferOutputStream()
+        self._write(sink)
+        frame: pd.DataFrame = pq.read_table(pa.BufferReader(sink.getvalue())).to_pandas()
+        return frame
+
+    def write(self, folder: Path) -> None:
+        """Move the rows into one more file. A reader sees all of the file or none of it."""
+        if self.rows == 0 and self.parts:
+            return
+        folder.mkdir(exist_ok=True)
+        unfinished = folder / ".unfinished"
+        self._write(unfinished)
+        unfinished.replace(folder / f"part-{self.parts:08}.parquet")
+        self.parts += 1
+        self.clear()
+
+    def clear(self) -> None:
+        self._batches, self._packed, self._loose, self.rows = [], [], [], 0
+
+    def _check_names(self, columns: Mapping[str, object]) -> None:
+        if not columns.keys() <= self.columns.keys():
+            name = next(name for name in columns if name not in self.columns)
+            raise KeyError(f"{self.name} has no column '{name}'. {suggest(name, self.columns)}")
+
+    def _pack(self) -> None:
+        if self._loose:
+            self._packed.append(pa.RecordBatch.from_pylist(self._loose, schema=self.schema))
+            self._loose = []
+
+    def _write(self, sink: Path | pa.NativeFile) -> None:
+        self._pack()
+        table = pa.Table.from_batches(self._batches + self._packed, schema=self.schema)
+        # Parquet's writer gives up on a dictionary that changes between batches.
+        table = _in_order(table.unify_dictionaries())
+        with pq.ParquetWriter(
+            sink,
+            self.schema,
+            store_schema=False,  # so that text is read as text, not as categories
+            use_dictionary=[name for name, kind in self.columns.items() if kind == "text"],
+            column_encoding={"item": "DELTA_BINARY_PACKED"} if "item" in self.columns else None,
+            compression="zstd",
+            write_statistics=[name for name in ("time", "agent", "event") if name in self.columns],
+        ) as writer:
+            writer.write_table(table)
+            writer.add_key_value_metadata({"pandas": self._pandas_types()})
+
+    def _pandas_types(self) -> str:
+        """Asks pandas for nullable types, lest a missing value turn ids into floats."""
+        nullable = {
+            "id": ("int64", "Int64"),
+            "int": ("int64", "Int64"),
+            "flag": ("bool", "boolean"),
+        }
+        columns = [
+            {"name": name, "field_name": name, "pandas_type": nullable[kind][0],
+             "numpy_type": nullable[kind][1], "metadata": None}
+            for name, kind in self.columns.items()
+            if kind in nullable and (self.name, name) not in _NEVER_MISSING
+        ]  # fmt: skip
+        return json.dumps({"index_columns": [], "column_indexes": [], "columns": columns})
+
+
+def _in_order(table: pa.Table) -> pa.Table:
+    """Sorted by the first column. Most rows are in order already, and those are not copied."""
+    first = table.column(0).to_numpy()
+    if (first[1:] >= first[:-1]).all():
+        return table
+    order = np.argsort(first, kind="stable")
+    breaks = np.flatnonzero(np.diff(order) != 1) + 1
+    if len(breaks) > len(order) // 1000:
+        return table.take(order)
+    return pa.concat_tables([table.slice(run[0], len(run)) for run in np.split(order, breaks)])
+
+
+def _arrow(values: Any, kind: ColumnType, rows: int) -> pa.Array:
+    if values is None:
+        return pa.nulls(rows, _ARROW[kind])
+    if isinstance(values, str):
+        values = Coded(np.zeros(rows, dtype=np.int32), [values])
+    if isinstance(values, Coded):
+        codes = pa.array(values.codes.astype(np.int32), mask=_negative(values.codes))
+        return pa.DictionaryArray.from_arrays(
+            codes, pa.array(values.names, pa.string()), safe=False
+        )
+    if kind == "text":
+        return pa.array(values, pa.string(), from_pandas=True).dictionary_encode()
+    values = np.full(rows, values) if np.isscalar(values) else np.asarray(values)
+    if kind == "float":
+        missing = np.isnan(values)
+        return pa.array(values, pa.float64(), mask=missing if missing.any() else None)
+    mask = None if kind == "int" else _negative(values)
+    return pa.array(values > 0 if kind == "flag" else values, _ARROW[kind], mask=mask)
+
+
+def _negative(values: Any) -> Any:
+    return values < 0 if values.min() < 0 else None
+
+
+class Recorder:
+    """A run's tables by name. It holds no path and no open file, so it pickles."""
+
+    def __init__(self) -> None:
+        self.tables = {name: Table(name, columns) for name, columns in COLUMNS.items()}
+
+    def __getitem__(self, name: str) -> Table:
+        return self.tables[name]
+
+    @property
+    def full(self) -> bool:
+        return any(table.full for table in self.tables.values())
+
+    def write(self, folder: Path) -> None:
+        for name, table in self.tables.items():
+            table.write(folder / name)
