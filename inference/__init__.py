@@ -1,0 +1,1 @@
+"""Algorithms on arrays and frames, and the components that run them on the clock."""

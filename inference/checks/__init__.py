@@ -1,0 +1,1 @@
+"""Attention checks, and machines that answer them."""

@@ -1,0 +1,7 @@
+"""Runs algorithms on the clock, over what a real operator would see."""
+
+from .answers import Answers
+from .component import Component, Findings, Known, Observed
+from .truth_inference import TruthInference
+
+__all__ = ["Answers", "Component", "Findings", "Known", "Observed", "TruthInference"]

@@ -1,0 +1,88 @@
+"""The public record of who answered what and when, with nothing about truth or intent."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from typing import Literal
+
+import numpy as np
+
+from ...core.arrays import Bools, Floats, Ints, compact
+
+WindowUnit = Literal["item", "assignment"]
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Columns of equal length, in order of time. They are shared, and so read-only."""
+
+    time: Floats
+    account: Ints
+    item: Ints
+    answer: Ints
+    seconds: Floats
+    assignment: Ints
+    """The turn that the answer came in: a HIT, a questionnaire or a visit."""
+
+    def __post_init__(self) -> None:
+        for column in self.columns():
+            column.flags.writeable = False
+
+    def columns(self) -> list[np.ndarray]:
+        return [getattr(self, field.name) for field in fields(self)]
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __getitem__(self, rows: Bools | Ints | slice) -> "Answers":
+        return Answers(*(column[rows] for column in self.columns()))
+
+    @classmethod
+    def join(cls, parts: Sequence["Answers"]) -> "Answers":
+        if len(parts) == 1:
+            return parts[0]
+        if not parts:
+            ids = np.empty(0, dtype=np.int64)
+            return cls(np.empty(0), ids, ids, ids, np.empty(0), ids)
+        return cls(*map(np.concatenate, zip(*(part.columns() for part in parts), strict=True)))
+
+
+class AnswerLog:
+    """The answers that somebody may still look at."""
+
+    def __init__(self, unit: WindowUnit) -> None:
+        self.unit = unit
+        self.wanted = False
+        """Whether anything reads the log. If not, nothing is kept."""
+        self.keep_all = False
+        """Whether something other than the components reads it, without a window."""
+        self._parts: list[Answers] = []
+
+    def append(self, answers: Answers) -> None:
+        if self.wanted or self.keep_all:
+            self._parts.append(answers)
+
+    def all(self) -> Answers:
+        self._parts = [Answers.join(self._parts)]
+        return self._parts[0]
+
+    def since(self, time: float) -> Answers:
+        """All answers of the units whose latest answer came at or after `time`."""
+        answers = self.all()
+        return answers[self._recent(answers, time)]
+
+    def forget(self, before: float, still_open: Callable[[Ints], Bools]) -> None:
+        """Drop the units that were last answered before a time and can get no more answers."""
+        if not self.keep_all:
+            answers = self.all()
+            keep = self._recent(answers, before) | still_open(getattr(answers, self.unit))
+            self._parts = [answers[keep]]
+
+    def discard(self, assignments: Ints) -> None:
+        answers = self.all()
+        self._parts = [answers[~np.isin(answers.assignment, assignments)]]
+
+    def _recent(self, answers: Answers, time: float) -> Bools:
+        units, unit = compact(getattr(answers, self.unit))
+        recent = np.zeros(len(units), dtype=bool)
+        recent[unit[np.searchsorted(answers.time, time) :]] = True
+        return recent[unit]

@@ -1,0 +1,68 @@
+"""Any truth-inference method as a component."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints, compact, positions
+from ...core.kinds import Adapter, ByName
+from ..truth import TruthMethod, Votes
+from .component import Component, Findings, Observed, no_ids
+
+
+class TruthInference(Component, Adapter):
+    wraps = "method"
+
+    method: Annotated[TruthMethod, ByName("method")]
+    warm_start: bool = False
+    """Start each fit from the last one's result. This is faster, and it changes results."""
+
+    _last: tuple[Ints, Floats] | None = None
+
+    def choose_audits(self, seen: Observed, budget: int) -> Ints:
+        if len(seen.answers) == 0:
+            return no_ids()
+        votes, _ = self._votes(seen)
+        return votes.task_ids[self.method.choose_audits(votes, budget)]
+
+    def fit(self, seen: Observed) -> Findings:
+        if len(seen.answers) == 0:
+            return Findings()
+        votes, accounts = self._votes(seen)
+        found = self.method.conclude(votes)
+        if self.warm_start:
+            self._last = votes.task_ids, found.probabilities
+        return Findings(
+            votes.task_ids,
+            found.labels,
+            found.confidence,
+            accounts,
+            found.reliability,
+            detail=found,
+        )
+
+    def _votes(self, seen: Observed) -> tuple[Votes, Ints]:
+        items, task = compact(seen.answers.item)
+        accounts, worker = compact(seen.answers.account)
+        known = np.maximum(seen.gold.label_of(items), seen.audits.label_of(items))
+        votes = Votes.of(
+            task,
+            worker,
+            seen.answers.answer,
+            n_classes=seen.n_classes,
+            known=known,
+            task_ids=items,
+            stream=seen.stream,
+        )
+        audited = positions(items, seen.audits.items)
+        return replace(votes, audited=audited[audited >= 0], warm=self._warm(votes)), accounts
+
+    def _warm(self, votes: Votes) -> Floats | None:
+        if self._last is None:
+            return None
+        items, probabilities = self._last
+        earlier = positions(items, votes.task_ids)
+        start = votes.shares()
+        start[earlier >= 0] = probabilities[earlier[earlier >= 0]]
+        return start

@@ -1,0 +1,118 @@
+"""The one interface of all truth-inference methods."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from ...core.arrays import Floats, Ints
+from ...core.errors import InputError
+from ...core.kinds import Kind
+from .frames import Encoded, encode
+from .votes import Votes
+
+
+@dataclass(frozen=True)
+class Inferred:
+    """What a method concludes."""
+
+    probabilities: Floats
+    """[task, label]; each row sums to 1."""
+    reliability: Floats | None = None
+    """For each worker, from 0 to 1. Left out, it is the agreement with the inferred labels."""
+    confusion: Floats | None = None
+    """[worker, true label, given label], for a method that estimates it."""
+
+
+class Conclusion(NamedTuple):
+    labels: Ints
+    probabilities: Floats
+    reliability: Floats
+    confusion: Floats | None
+
+    @property
+    def confidence(self) -> Floats:
+        return self.probabilities[np.arange(len(self.labels)), self.labels]
+
+
+class TruthMethod(Kind):
+    """A method implements `infer`. It is then an estimator on frames, and a component."""
+
+    family = "method"
+
+    seed: int = 0
+    """Breaks ties and starts random searches. In a run it is combined with the run's seed."""
+
+    _fitted: tuple[Encoded, Conclusion] | None = None
+
+    @abstractmethod
+    def infer(self, votes: Votes) -> Inferred: ...
+
+    def choose_audits(self, votes: Votes, budget: int) -> Ints:
+        """Up to `budget` tasks to have checked. It is asked again, with those known, until it
+        returns none or the budget is spent. By default, the tasks that it is least sure of."""
+        unknown = np.flatnonzero(votes.known < 0)
+        lots = votes.stream.at(votes.task_ids[unknown], "audit")
+        return unknown[np.lexsort((lots, self.conclude(votes).confidence[unknown]))[:budget]]
+
+    def conclude(self, votes: Votes) -> Conclusion:
+        """Infer, keep known labels, break ties, and rate the workers."""
+        votes = replace(votes, stream=votes.stream.child(self.seed))
+        inferred = self.infer(votes)
+        probabilities = np.array(inferred.probabilities, dtype=np.float64)
+        if probabilities.shape != (votes.n_tasks, votes.n_classes):
+            raise ValueError(
+                f"{self.kind_name} gave probabilities of shape {probabilities.shape}, "
+                f"not {(votes.n_tasks, votes.n_classes)}"
+            )
+        labels = votes.best(votes.with_known(probabilities))
+        reliability = inferred.reliability
+        if reliability is None:
+            reliability = votes.agreement(labels)
+        return Conclusion(labels, probabilities, reliability, inferred.confusion)
+
+    def fit(
+        self,
+        answers: pd.DataFrame,
+        gold: "pd.Series[Any] | Mapping[Any, Any] | None" = None,
+    ) -> Self:
+        """Fit a frame of `task`, `worker` and `label`. `gold` gives known labels by task.
+
+        Rows with no label are left out. Of a worker's answers to one task, the last counts.
+        """
+        encoded = encode(answers, gold)
+        self._fitted = encoded, self.conclude(encoded.votes)
+        return self
+
+    def fit_predict(
+        self,
+        answers: pd.DataFrame,
+        gold: "pd.Series[Any] | Mapping[Any, Any] | None" = None,
+    ) -> "pd.Series[Any]":
+        return self.fit(answers, gold).labels_
+
+    @property
+    def labels_(self) -> "pd.Series[Any]":
+        """The inferred label of each task."""
+        names, found = self._fit()
+        return pd.Series(names.classes.take(found.labels), index=names.tasks, name="label")
+
+    @property
+    def probabilities_(self) -> pd.DataFrame:
+        """A row for each task and a column for each class."""
+        names, found = self._fit()
+        return pd.DataFrame(found.probabilities, index=names.tasks, columns=names.classes)
+
+    @property
+    def reliabilities_(self) -> "pd.Series[float]":
+        """How far each worker is to be trusted, from 0 to 1."""
+        names, found = self._fit()
+        return pd.Series(found.reliability, index=names.workers, name="reliability")
+
+    def _fit(self) -> tuple[Encoded, Conclusion]:
+        if self._fitted is None:
+            raise InputError(f"call {type(self).__name__}.fit() first")
+        return self._fitted

@@ -1,0 +1,141 @@
+"""Answers as integer codes: what every truth-inference method is given."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from ...core.arrays import Floats, Ints
+from ...core.streams import Stream, derive, uniforms
+
+_TIE = 1e-9
+
+
+@dataclass(frozen=True)
+class Votes:
+    """One row for each (task, worker), sorted, so that no result depends on the order of rows.
+
+    Tasks and workers are numbered from 0 without gaps; labels from 0 to `n_classes - 1`.
+    """
+
+    task: Ints
+    worker: Ints
+    label: Ints
+    n_tasks: int
+    n_workers: int
+    n_classes: int
+    known: Ints
+    """For each task, its label if gold or audited, or else -1."""
+    task_ids: Ints
+    """For each task, an id that stays the same from one fit to the next."""
+    stream: Stream
+    """The only source of randomness for a method."""
+    audited: Ints | None = None
+    """Those known tasks that were checked after the answers were in, in the order of checking."""
+    warm: Floats | None = None
+    """Probabilities to start from, in place of the vote."""
+
+    @classmethod
+    def of(
+        cls,
+        task: Ints,
+        worker: Ints,
+        label: Ints,
+        *,
+        n_classes: int,
+        known: Ints | None = None,
+        task_ids: Ints | None = None,
+        stream: Stream | None = None,
+    ) -> "Votes":
+        """Sort the rows. Of a worker's repeated answers to one task, the last counts."""
+        n_tasks, n_workers = int(task.max()) + 1, int(worker.max()) + 1
+        rows = last_of_each(task * n_workers + worker)
+        return cls(
+            task[rows],
+            worker[rows],
+            label[rows],
+            n_tasks,
+            n_workers,
+            n_classes,
+            np.full(n_tasks, -1) if known is None else known,
+            np.arange(n_tasks) if task_ids is None else task_ids,
+            stream or Stream(0),
+        )
+
+    @cached_property
+    def matrix(self) -> "sparse.csr_array[np.float64]":
+        """A 1 at [task, worker * n_classes + label] for each answer."""
+        starts = np.concatenate([[0], np.cumsum(np.bincount(self.task, minlength=self.n_tasks))])
+        columns = self.worker * self.n_classes + self.label
+        shape = (self.n_tasks, self.n_workers * self.n_classes)
+        return sparse.csr_array((np.ones(len(columns)), columns, starts), shape=shape)
+
+    def tally(self, weights: Floats | None = None) -> Floats:
+        """[task, label]: the number of answers, or the sum of their weights."""
+        cells = self.task * self.n_classes + self.label
+        sums = np.bincount(cells, weights, minlength=self.n_tasks * self.n_classes)
+        return sums.reshape(self.n_tasks, self.n_classes).astype(np.float64)
+
+    def shares(self) -> Floats:
+        """[task, label]: the share of the task's answers."""
+        return normalised(self.tally())
+
+    def start(self) -> Floats:
+        """Where an iterative method begins."""
+        return self.with_known(self.shares() if self.warm is None else self.warm.copy())
+
+    def with_known(self, probabilities: Floats) -> Floats:
+        """Make the known tasks certain, in place."""
+        probabilities[self._known_tasks] = 0
+        probabilities[self._known_tasks, self.known[self._known_tasks]] = 1
+        return probabilities
+
+    @cached_property
+    def _known_tasks(self) -> Ints:
+        return np.flatnonzero(self.known >= 0)
+
+    def best(self, scores: Floats) -> Ints:
+        """Each task's highest-scoring label. Ties are broken by the seed."""
+        labels = scores.argmax(axis=1)
+        top = scores >= row_max(scores) - _TIE
+        tied = np.flatnonzero(top @ np.ones(self.n_classes) > 1)
+        keys = derive(self.stream.key, self.task_ids[tied])
+        lots = uniforms(derive(keys[:, np.newaxis], np.arange(self.n_classes)), "tie")
+        labels[tied] = (lots * top[tied]).argmax(axis=1)
+        return np.asarray(labels)
+
+    def worker_mean(self, values: Floats) -> Floats:
+        """Each worker's mean of a value that is given for each answer."""
+        answers = np.bincount(self.worker, minlength=self.n_workers)
+        return np.bincount(self.worker, values, self.n_workers) / np.maximum(answers, 1)
+
+    def agreement(self, labels: Ints) -> Floats:
+        """The share of each worker's answers that equal `labels`."""
+        return self.worker_mean((self.label == labels[self.task]).astype(np.float64))
+
+
+def last_of_each(keys: Ints) -> Ints:
+    """The last row of each distinct key, in order of key."""
+    order = np.argsort(keys)
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    return order if len(firsts) == len(keys) else np.maximum.reduceat(order, firsts)
+
+
+def row_max(values: Floats) -> Floats:
+    """As a column. NumPy's own reduction is ten times slower along a short last axis."""
+    if values.shape[1] > 8:
+        return np.asarray(values.max(axis=1, keepdims=True))
+    top = values[:, 0].copy()
+    for column in values.T[1:]:
+        np.maximum(top, column, out=top)
+    return top[:, np.newaxis]
+
+
+def normalised(weights: Floats) -> Floats:
+    """Each row divided by its sum."""
+    return weights / (weights @ np.ones(weights.shape[1]))[:, np.newaxis]
+
+
+def softmax(logs: Floats) -> Floats:
+    return normalised(np.exp(logs - row_max(logs)))
