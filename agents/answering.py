@@ -1,0 +1,110 @@
+"""From the truth to an answer, through fallibility, strategy and disguise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from ..core.arrays import Bools, Floats, Ints, Keys
+from ..core.streams import derive, uniforms
+from ..inference.components import Answers
+from .account import Account
+from .crowd import Group
+from .strategies import Turn
+from .strategies.simple import Truthful
+
+
+@dataclass(frozen=True)
+class Shown:
+    """Items put before agents, with one entry for each answer that is due."""
+
+    items: Ints
+    truth: Ints
+    log_odds: Floats | None = None
+    """What difficulty and drift add to the log-odds of misperceiving."""
+    gold: Bools | None = None
+    """Which items an agent may recognise as a test."""
+    occasion: Ints | None = None
+    """Where an agent can meet an item twice, a number that makes the second draws new."""
+    guessed: bool = False
+    """Whether `truth` holds stand-ins for items whose truth nobody knows."""
+
+    def __getitem__(self, rows: Ints | slice) -> "Shown":
+        arrays = {
+            name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
+        return replace(self, **{name: column[rows] for name, column in arrays.items()})  # type: ignore[arg-type]
+
+
+class Response(NamedTuple):
+    answers: Ints
+    disguised: Bools
+
+
+def respond(
+    group: Group,
+    agents: Sequence[Account],
+    who: Ints,
+    shown: Shown,
+    others: Answers | None = None,
+) -> Response:
+    """The answers of some agents of one population. `who` gives each row's place in `agents`."""
+    keys = derive(
+        np.array([agent.stream.key for agent in agents], dtype=np.uint64)[who], shown.items
+    )
+    if shown.occasion is not None:
+        keys = derive(keys, shown.occasion)
+    perceived = _perceive(group, agents, who, shown, keys)
+    strategy = group.strategy
+    if type(strategy) is Truthful:
+        return Response(perceived, np.zeros(len(who), dtype=bool))
+
+    accounts = np.array([agent.unique_id for agent in agents])[who]
+    turn = Turn(shown.items.copy(), perceived.copy(), accounts, keys, group.brief, others)
+    answers = _checked(strategy.answer(turn), turn, strategy.kind_name)
+    disguised = _happens([agent.disguise for agent in agents], who, keys, "disguise")
+    if shown.gold is not None:
+        disguised |= shown.gold & _happens(
+            [agent.recognizes for agent in agents], who, keys, "recognizes"
+        )
+    return Response(np.where(disguised, perceived, answers), disguised)
+
+
+def _happens(chances: list[float], who: Ints, keys: Keys, purpose: str) -> Bools:
+    if not any(chances):
+        return np.zeros(len(who), dtype=bool)
+    return np.asarray(uniforms(keys, purpose) < np.array(chances)[who])
+
+
+def _perceive(group: Group, agents: Sequence[Account], who: Ints, shown: Shown, keys: Keys) -> Ints:
+    if agents[0].class_errors is None:
+        error = np.array([agent.fallibility for agent in agents])[who]
+    else:
+        error = np.array([agent.class_errors for agent in agents])[who, shown.truth]
+    if shown.log_odds is not None:
+        # Where nothing is added the error stays exact, whatever else is in the batch.
+        shifted = special.expit(special.logit(error) + shown.log_odds)
+        error = np.where(shown.log_odds == 0, error, shifted)
+    wrong = np.flatnonzero(uniforms(keys, "perceive") < error)
+    truth, lots = shown.truth[wrong], uniforms(keys[wrong], "mistake")
+    n_classes = len(group.brief.classes)
+    perceived = shown.truth.copy()
+    if (confusion := group.settings.fallibility.confusion) is None:
+        perceived[wrong] = (truth + 1 + (lots * (n_classes - 1)).astype(np.int64)) % n_classes
+    else:
+        mistakes = np.cumsum(np.array(confusion) * (1 - np.eye(n_classes)), axis=1)[truth]
+        perceived[wrong] = (mistakes < lots[:, np.newaxis] * mistakes[:, -1:]).sum(axis=1)
+    return perceived
+
+
+def _checked(given: Ints, turn: Turn, strategy: str) -> Ints:
+    answers = np.asarray(given)
+    if answers.shape != turn.items.shape or answers.dtype.kind not in "iub":
+        raise ValueError(f"the strategy {strategy} must return one whole number for each item")
+    if len(answers) and not 0 <= answers.min() <= answers.max() < turn.n_classes:
+        raise ValueError(
+            f"the strategy {strategy} gave an answer outside 0 to {turn.n_classes - 1}"
+        )
+    return answers.astype(np.int64, copy=False)

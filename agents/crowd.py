@@ -1,0 +1,237 @@
+"""The populations of a running model: who joins, leaves, moves and changes."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ..core import limits
+from ..core.arrays import Keys
+from ..core.clock import Alarm
+from ..core.errors import InputError, keys_under
+from ..core.model import Model
+from ..core.streams import Stream, derive, uniforms
+from ..core.units import DAY
+from .account import Account
+from .population import Population
+from .strategies import Brief, Strategy
+
+_TRACED_TRAITS = ("intent", "fallibility", "disguise", "knowledge", "strategy")
+
+
+@dataclass
+class Group:
+    """One population as it stands."""
+
+    name: str
+    settings: Population
+    strategy: Strategy
+    """This run's own copy, which may hold state."""
+    brief: Brief
+    stream: Stream
+    members: dict[int, Account] = field(default_factory=dict)
+    """By id, oldest first."""
+    made: int = 0
+    """How many indices have been used. None is used twice."""
+    arrivals: Alarm | None = None
+
+
+class Crowd:
+    def __init__(
+        self,
+        model: Model,
+        populations: Mapping[str, Population],
+        new_account: Callable[[], Account],
+        brief: Callable[[str], Brief],
+        settle: Callable[[], None],
+    ) -> None:
+        """`settle` answers the turns that are waiting, before anyone's traits change."""
+        self.model = model
+        self.new_account = new_account
+        self.settle = settle
+        self.groups: dict[str, Group] = {}
+        for name, settings in populations.items():
+            told = brief(name)
+            stream = model.stream.child("population", name)
+            with keys_under("populations", name):
+                self.groups[name] = Group(name, settings, started(settings, told), told, stream)
+
+    def headcounts(self) -> dict[str, int]:
+        return {name: len(group.members) for name, group in self.groups.items()}
+
+    def join(
+        self,
+        population: str,
+        count: int = 1,
+        *,
+        leaves_at: float = math.inf,
+        names: Sequence[str] | None = None,
+        owner: int | None = None,
+    ) -> list[Account]:
+        """Make new accounts, record them and start them."""
+        if len(self.model.agents_by_id) + count > limits.AGENTS:
+            raise InputError(f"{population} would grow past the limit of {limits.AGENTS:,} agents")
+        group, now = self.groups[population], self.model.now
+        keys = derive(group.stream.key, np.arange(group.made, group.made + count))
+        group.made += count
+        accounts = [self.new_account() for _ in range(count)]
+        for index, (account, key) in enumerate(zip(accounts, keys.tolist(), strict=True)):
+            account.population, account.stream = population, Stream(key)
+            account.name = names[index] if names else None
+            account.leaves_at, account.owner = leaves_at, owner
+            group.members[account.unique_id] = account
+        self._give_traits(group, accounts, keys)
+        if group.settings.lifetime is not None:
+            for account, span in zip(
+                accounts, group.settings.lifetime.draws(keys, "lifetime"), strict=True
+            ):
+                account.leaves_at = min(leaves_at, now + span)
+                account.departure = self.model.clock.wake(
+                    _Departure(self, account.unique_id), now + span
+                )
+        for account in accounts:
+            self.model.recorder["agents"].add(
+                agent=account.unique_id,
+                name=account.name,
+                population=population,
+                owner=owner,
+                joined=now,
+                **{trait: getattr(account, trait) for trait in _TRACED_TRAITS},
+            )
+            account.start()
+        return accounts
+
+    def present(self, ids: Iterable[int]) -> list[Account]:
+        found = map(self.model.agents_by_id.get, ids)
+        return [agent for agent in found if isinstance(agent, Account)]
+
+    def leave(self, account: Account, event: str | None = "leave") -> None:
+        if event:
+            account.log(event)
+        del self.groups[account.population].members[account.unique_id]
+        account.remove()
+
+    def resize(self, population: str, size: int, leaves_at: float = math.inf) -> None:
+        """The newest accounts leave first."""
+        members = self.groups[population].members
+        if size > len(members):
+            self.join(population, size - len(members), leaves_at=leaves_at)
+        for account in list(islice(reversed(members.values()), len(members) - size)):
+            self.leave(account)
+
+    def pick(self, population: str, count: int, occasion: str) -> list[Account]:
+        """Some of a population's accounts, at random."""
+        members = list(self.groups[population].members.values())
+        chosen = np.argsort(uniforms(_keys(members), occasion))[:count]
+        return [members[place] for place in np.sort(chosen)]
+
+    def move(self, accounts: Sequence[Account], population: str) -> None:
+        """The accounts keep their id, stream and reputation, and take the population's traits."""
+        self.settle()
+        group = self.groups[population]
+        for account in accounts:
+            del self.groups[account.population].members[account.unique_id]
+            group.members[account.unique_id] = account
+            account.population = population
+        self._log_changes("population", accounts)
+        self._renew_traits(group, accounts)
+
+    def configure(self, population: str, settings: Population) -> None:
+        """Give a population new settings. Resizing it is a separate matter."""
+        group = self.groups[population]
+        before, after = group.settings.plain(), settings.plain()
+        changed = {key for key in before | after if before.get(key) != after.get(key)}
+        self.settle()
+        group.settings = settings
+        if "arrivals_per_day" in changed:
+            self.schedule_arrivals(population)
+        if "strategy" in changed:
+            group.strategy = started(settings, group.brief)
+        if changed - {"size", "share", "arrivals_per_day", "lifetime"}:
+            self._renew_traits(group, list(group.members.values()))
+
+    def change(self, accounts: Sequence[Account], trait: str, value: Any) -> None:
+        """Set one trait of some accounts, and record it."""
+        self.settle()
+        for account in accounts:
+            setattr(account, trait, value)
+        self._log_changes(trait, accounts)
+
+    def schedule_arrivals(self, population: str) -> None:
+        group = self.groups[population]
+        if group.arrivals is not None:
+            group.arrivals.cancel()
+        if group.settings.arrivals_per_day:
+            arrivals = _Arrivals(
+                self, population, group.stream.child("arrivals", repr(self.model.now))
+            )
+            group.arrivals = self.model.clock.wake(arrivals, self.model.now + arrivals.gap())
+
+    def _give_traits(self, group: Group, accounts: Sequence[Account], keys: Keys) -> None:
+        for trait, values in group.settings.draw_traits(keys, len(group.brief.classes)).items():
+            for account, value in zip(accounts, values, strict=True):
+                setattr(account, trait, value)
+
+    def _renew_traits(self, group: Group, accounts: Sequence[Account]) -> None:
+        earlier = {
+            trait: [getattr(account, trait) for account in accounts] for trait in _TRACED_TRAITS
+        }
+        self._give_traits(group, accounts, _keys(accounts))
+        for trait, values in earlier.items():
+            pairs = zip(accounts, values, strict=True)
+            self._log_changes(
+                trait, [account for account, was in pairs if getattr(account, trait) != was]
+            )
+        for account in accounts:
+            account.traits_changed()
+
+    def _log_changes(self, trait: str, accounts: Sequence[Account]) -> None:
+        self.model.recorder["events"].extend(
+            len(accounts),
+            time=self.model.now,
+            agent=[account.unique_id for account in accounts],
+            event="change",
+            field=trait,
+            value=[str(getattr(account, trait)) for account in accounts],
+        )
+
+
+def started(settings: Population, brief: Brief) -> Strategy:
+    """A population's own copy of its strategy, checked against the environment."""
+    settings.fallibility.check(len(brief.classes))
+    strategy = settings.strategy.model_copy(deep=True)
+    with keys_under("strategy"):
+        strategy.start(brief)
+    return strategy
+
+
+def _keys(accounts: Sequence[Account]) -> Keys:
+    return np.array([account.stream.key for account in accounts], dtype=np.uint64)
+
+
+@dataclass
+class _Departure:
+    crowd: Crowd
+    account: int
+
+    def step(self) -> None:
+        for account in self.crowd.present([self.account]):
+            self.crowd.leave(account)
+
+
+@dataclass
+class _Arrivals:
+    crowd: Crowd
+    population: str
+    stream: Stream
+
+    def gap(self) -> float:
+        rate = self.crowd.groups[self.population].settings.arrivals_per_day
+        return self.stream.exponential() * DAY / rate
+
+    def step(self) -> float:
+        self.crowd.join(self.population)
+        return self.gap()

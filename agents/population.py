@@ -1,0 +1,107 @@
+"""A population's settings: how many agents, and of what sort."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from ..core import limits
+from ..core.arrays import Keys
+from ..core.distributions import Lifespan, Probability
+from ..core.errors import SettingError
+from ..core.kinds import ByName
+from ..core.settings import Settings
+from ..core.units import Share
+from .strategies import Strategy
+from .traits import FallibilityField, Intent, KnowledgeField
+
+
+class Drift(Settings):
+    """Changes in the log-odds of misperceiving an item."""
+
+    learning: float = Field(0, ge=0, le=10)
+    """The fall for each doubling of the turns that an agent has taken."""
+    fatigue: float = Field(0, ge=0, le=1000)
+    """The rise for each hour of a sitting."""
+    per_day: float = Field(0, ge=-100, le=100)
+    """The change for each day since the agent joined."""
+
+
+class Population(Settings):
+    """An environment extends this with what is particular to its agents."""
+
+    model_config = Settings.model_config | {"validate_default": True}
+
+    changeable: ClassVar[tuple[str, ...]] = (
+        "size", "share", "intent", "strategy", "fallibility", "disguise", "knowledge",
+        "recognizes", "drift", "arrivals_per_day", "lifetime",
+    )  # fmt: skip
+
+    default_strategies: ClassVar[dict[str, str]] = {
+        "honest": "truthful",
+        "careless": "random",
+        "malicious": "invert",
+    }
+
+    size: int | None = Field(None, ge=0, le=limits.AGENTS)
+    """The number of accounts."""
+    share: Share | None = None
+    """In place of a size: its share of all accounts present."""
+    intent: Intent = "honest"
+    """What its agents mean to do. It picks the default strategy."""
+    strategy: Annotated[Strategy, ByName("strategy")]
+    """How its agents answer. By default `truthful`, `random` or `invert`, by intent."""
+    fallibility: FallibilityField = Field(0)  # type: ignore[assignment]
+    """The probability of misperceiving an item; or `{per_class: ...}` or `{confusion: ...}`."""
+    disguise: Probability = Field(0)  # type: ignore[assignment]
+    """The probability of answering an item as an honest agent would."""
+    knowledge: KnowledgeField = Field("black_box")  # type: ignore[assignment]
+    """`black_box`, `{gray_box: SHARE}` of the others' answers, or `white_box`."""
+    recognizes: Probability = Field(0)  # type: ignore[assignment]
+    """The probability of spotting a gold item or a check, and then answering it honestly."""
+    drift: Drift | None = None
+    """How fallibility changes with practice, tiredness and time."""
+    arrivals_per_day: float = Field(0, ge=0, le=limits.PER_DAY)
+    """New accounts, at random times."""
+    lifetime: Lifespan | None = None
+    """How long an account stays. Without it, for good."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _strategy_by_intent(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        default = cls.default_strategies.get(
+            str(values.get("intent")), cls.default_strategies["honest"]
+        )
+        strategy = values.get("strategy", {})
+        if isinstance(strategy, Mapping):
+            return {**values, "strategy": {"kind": default, **strategy}}
+        return values
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        if self.size is not None and self.share is not None:
+            raise SettingError(("share",), "give a size or a share, not both")
+        if not self.knowledge.grants(self.strategy.needs):
+            raise SettingError(
+                ("strategy",),
+                f"{self.strategy.kind_name} needs {self.strategy.needs} knowledge at least, "
+                f"and this population has {self.knowledge.box}",
+            )
+        return self
+
+    def draw_traits(self, keys: Keys, n_classes: int) -> dict[str, list[Any]]:
+        """Each attribute of the agents that have these keys."""
+        errors = self.fallibility.draw(keys, n_classes)
+        count = len(keys)
+        return {
+            "intent": [self.intent] * count,
+            "knowledge": [str(self.knowledge)] * count,
+            "strategy": [self.strategy.kind_name] * count,
+            "drift": [self.drift] * count,
+            "fallibility": errors.mean(axis=1).tolist(),
+            "class_errors": [None] * count if errors.shape[1] == 1 else errors.tolist(),
+            "disguise": self.disguise.draws(keys, "disguise"),
+            "recognizes": self.recognizes.draws(keys, "recognizes"),
+        }

@@ -1,0 +1,78 @@
+"""What a strategy is given, and what it must do."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints, Keys
+from ...core.errors import SettingError, suggest
+from ...core.kinds import Kind
+from ...core.streams import Stream, uniforms
+from ...inference.components import Answers
+from ..traits import Box
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a population knows before its first turn."""
+
+    classes: Sequence[str]
+    """The possible answers. An answer is a position in this list."""
+    item_names: Sequence[str] | None
+    """By item id, where items have names."""
+    ring: Stream
+    """Draws that the whole population shares, such as which items to attack."""
+
+    def code(self, label: str, key: str) -> int:
+        """The answer for a label that the setting `key` names."""
+        if label not in self.classes:
+            raise SettingError(
+                (key,), f"there is no class {label!r}. {suggest(label, self.classes)}"
+            )
+        return self.classes.index(label)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Arrays with one entry for each answer that is due."""
+
+    items: Ints
+    perceived: Ints
+    """What the agent takes the right answer to be, through its fallibility."""
+    accounts: Ints
+    keys: Keys
+    brief: Brief
+    others: Answers | None = None
+    """The others' answers so far, as far as its knowledge grants, if the strategy `needs` them."""
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.brief.classes)
+
+    def uniform(self, purpose: str) -> Floats:
+        """A draw in (0, 1) for each account and item."""
+        return uniforms(self.keys, purpose)
+
+    def choice(self, count: int, purpose: str) -> Ints:
+        """A whole number below `count` for each account and item."""
+        return (self.uniform(purpose) * count).astype(np.int64)
+
+
+class Strategy(Kind):
+    family = "strategy"
+
+    needs: ClassVar[Box] = "black_box"
+    """The least knowledge that it works with."""
+
+    rowwise: ClassVar[bool] = False
+    """A promise that each answer depends on its own row of the turn alone. Many agents' turns
+    are then answered in one call, which is tens of times faster."""
+
+    def start(self, brief: Brief) -> None:
+        """Check the settings against the environment, and prepare."""
+
+    @abstractmethod
+    def answer(self, turn: Turn) -> Ints: ...

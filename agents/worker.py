@@ -1,0 +1,119 @@
+"""A worker on a marketplace: sittings of HITs, with rests between."""
+
+import math
+from typing import Any, ClassVar, Protocol
+
+from pydantic import Field
+
+from ..core.arrays import Keys
+from ..core.distributions import Amount
+from ..core.model import Model
+from ..core.units import DAY
+from .account import Account
+from .activity import Activity, Rhythm
+from .population import Population
+
+
+class WorkerPopulation(Population):
+    changeable: ClassVar[tuple[str, ...]] = (*Population.changeable, "activity")
+
+    activity: Activity = Field({})  # type: ignore[assignment]
+    """When its workers work, and how fast."""
+    approved: Amount = Field(0)  # type: ignore[assignment]
+    """Assignments that an account has had approved elsewhere before it joins."""
+
+    def draw_traits(self, keys: Keys, n_classes: int) -> dict[str, list[Any]]:
+        activity = self.activity
+        drawn = ("sittings_per_day", "hits_per_sitting", "seconds_per_task", "abandons")
+        return super().draw_traits(keys, n_classes) | {
+            **{name: getattr(activity, name).draws(keys, name) for name in drawn},
+            "variation": [activity.variation] * len(keys),
+            "rhythm": [activity.daily_rhythm] * len(keys),
+            "approved_before": self.approved.draws(keys, "approved"),
+        }
+
+
+class Job(Protocol):
+    """A HIT, as a worker sees it."""
+
+    id: int
+    size: int
+
+
+class Workplace(Protocol):
+    assignment_duration: float
+
+    def take(self, worker: "Worker", now: float) -> Any: ...
+    def hand_in(self, worker: "Worker", hit: Any, now: float, seconds: float) -> None: ...
+    def give_back(self, hit: Any) -> None: ...
+
+
+class Worker(Account):
+    sittings_per_day: float
+    hits_per_sitting: float
+    seconds_per_task: float
+    variation: float
+    abandons: float
+    rhythm: Rhythm | None
+    approved_before: float
+
+    def __init__(self, model: Model, market: Workplace) -> None:
+        super().__init__(model)
+        self.market = market
+        self.hit: Job | None = None
+        self.seconds = 0.0
+        """How long the HIT in hand takes."""
+        self.hits_left = 0
+        self.sat_down = 0.0
+        self.next_hit = 0
+        """It has been offered every HIT with a lower id."""
+        self.approved = self.rejected = 0
+        self._rested_with: tuple[float, Rhythm | None] | None = None
+
+    def start(self) -> None:
+        self.sleep()
+        if (delay := self._rest(self.model.now)) is not None:
+            self.wake_at(self.model.now + delay)
+
+    def traits_changed(self) -> None:
+        # Rests are memoryless, so drawing one anew at the new rate is exact.
+        if self.hit is None and self._rested_with != (self.sittings_per_day, self.rhythm):
+            self.start()
+
+    def step(self) -> float | None:
+        market, now = self.market, self.model.clock._now
+        if self.hit is None:
+            self.sat_down = now
+            self.hits_left = int(self.hits_per_sitting + self.stream.uniform())
+        elif self.seconds <= market.assignment_duration:
+            market.hand_in(self, self.hit, now, self.seconds)
+        else:
+            market.give_back(self.hit)
+            self.log("abandon")
+            self.hits_left = 0
+        self.hit = hit = market.take(self, now) if self.hits_left else None
+        if hit is None:
+            return self._rest(now)
+        self.hits_left -= 1
+        walks_away = self.abandons and self.stream.uniform() < self.abandons
+        self.seconds = seconds = math.inf if walks_away else self.work_seconds(hit.size)
+        return seconds if seconds < market.assignment_duration else market.assignment_duration
+
+    def work_seconds(self, tasks: int) -> float:
+        seconds = self.seconds_per_task * tasks
+        return (
+            seconds * math.exp(self.variation * self.stream.normal()) if self.variation else seconds
+        )
+
+    def remove(self) -> None:
+        if self.hit is not None:
+            self.market.give_back(self.hit)
+            self.hit = None
+        super().remove()
+
+    def _rest(self, now: float) -> float | None:
+        self._rested_with = self.sittings_per_day, self.rhythm
+        if not self.sittings_per_day:
+            return None
+        gap = self.stream.exponential() * DAY / self.sittings_per_day
+        return gap if self.rhythm is None else self.rhythm.after(now, gap)
