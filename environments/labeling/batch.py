@@ -1,0 +1,178 @@
+"""A closed batch: each account answers its own random tasks, whatever the others do."""
+
+from array import array
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...agents.worker import Worker
+from ...core import limits
+from ...core.arrays import UNKNOWN, Floats, Ints
+from ...core.distributions import PowerLaw, Trait
+from ...core.errors import InputError, SettingError
+from ...core.model import Model
+from ...core.units import round_half_up
+from ..marketplace import Offer
+from .generated import GeneratedTasks
+from .settings import LabelingSettings, Tasks
+from .world import LabelingWorld
+
+
+class Plan(NamedTuple):
+    """An account's turns."""
+
+    times: Floats
+    slots: Ints
+    """Where each turn starts among the batch's planned answers, and where the last one ends."""
+    seconds: Floats | None = None
+    """Recorded work times."""
+
+
+class BatchWorker(Worker):
+    market: "Batch"
+    workload: float | None
+
+    def start(self) -> None:
+        self.plan = self.market.plan_for(self)
+        self._due = 0
+        self._wake()
+
+    def traits_changed(self) -> None:
+        """Its tasks and times stay as planned."""
+
+    def step(self) -> None:
+        first, end = self.plan.slots[self._due : self._due + 2].tolist()
+        if self.plan.seconds is None:
+            seconds = self.work_seconds(end - first)
+        else:
+            seconds = float(self.plan.seconds[self._due])
+        self.market.hand_in_planned(self, first, end - first, seconds)
+        self._due += 1
+        self._wake()
+
+    def _wake(self) -> None:
+        if self._due < len(self.plan.times):
+            self.wake_at(float(self.plan.times[self._due]))
+
+
+class Batch(LabelingWorld):
+    mean_workload: float
+
+    def __init__(
+        self,
+        model: Model,
+        settings: LabelingSettings,
+        classes: Sequence[str],
+        truth: Ints,
+        over: float,
+    ) -> None:
+        super().__init__(model, settings, classes)
+        self.over = over
+        self._truth = truth
+        self._planned = array("q")  # The item in each slot.
+        known = np.flatnonzero(truth >= 0)
+        count = max(round_half_up(settings.gold * len(truth)), settings.gold_at_least)
+        if count > len(known):
+            key = "gold_at_least" if settings.gold_at_least > len(known) else "gold"
+            raise SettingError(
+                (key,), f"asks for {count:,} gold tasks, but the truth is known for {len(known):,}"
+            )
+        gold = known[np.argsort(model.stream.child("tasks").at(known, "gold"))[:count]]
+        self._gold = np.full(len(truth), UNKNOWN)
+        self._gold[gold] = truth[gold]
+
+    @property
+    def redundancy(self) -> float:
+        return self.settings.redundancy
+
+    def offer(self) -> Offer:
+        """Nothing is posted, so only the price matters."""
+        return Offer(0, 1, 1, 0, self.settings.price(round_half_up(self.redundancy)))
+
+    def start(self, sizes: Mapping[str, int]) -> None:
+        self.record_items(np.arange(len(self._truth)), name=self.item_names, posted=0.0)
+        super().start(sizes)
+
+    def new_account(self) -> BatchWorker:
+        return BatchWorker(self.model, self)
+
+    def truth(self, items: Ints) -> Ints:
+        return self._truth[items]
+
+    def gold(self, items: Ints) -> Ints:
+        return self._gold[items]
+
+    def items_at(self, slots: Ints) -> Ints:
+        return np.frombuffer(self._planned, dtype=np.int64)[slots]
+
+    def default_workload(self, worker: BatchWorker) -> float:
+        return self.mean_workload
+
+    def plan_for(self, worker: BatchWorker) -> Plan:
+        workload = self.default_workload(worker) if worker.workload is None else worker.workload
+        count = min(int(workload + worker.stream.uniform()), len(self._truth))
+        items = worker.stream.generator("tasks").choice(len(self._truth), count, replace=False)
+        return self.spread(worker, items)
+
+    def spread(self, worker: BatchWorker, items: Ints) -> Plan:
+        """One turn at a random time in each equal part of the time that the account has."""
+        starts = np.arange(0, len(items), self.settings.tasks_per_hit)
+        now, turns = self.model.now, np.arange(len(starts))
+        span = min(self.over, worker.leaves_at - now)
+        times = now + span * (turns + worker.stream.at(turns, "time")) / max(len(turns), 1)
+        return Plan(times, self.reserve(items) + np.append(starts, len(items)))
+
+    def reserve(self, items: Ints) -> int:
+        """Give these answers their slots. Returns the first."""
+        first = len(self._planned)
+        if first + len(items) > limits.BATCH_ANSWERS:
+            raise InputError(
+                f"the workloads are past the limit of {limits.BATCH_ANSWERS:,} answers"
+            )
+        self._planned.frombytes(items.astype(np.int64).tobytes())
+        return first
+
+    def hand_in_planned(self, worker: BatchWorker, first: int, size: int, seconds: float) -> None:
+        if self.qualifies(worker):
+            assignment = self.submit(worker, first, size, seconds)
+            self.ledger.add([self.model.now, assignment, UNKNOWN, self.board.offer.price])
+
+
+class GeneratedBatch(Batch):
+    def __init__(self, model: Model, settings: LabelingSettings, tasks: Tasks) -> None:
+        assert tasks.count is not None
+        self.tasks = GeneratedTasks(tasks, model.stream.child("tasks"))
+        truth = self.tasks.truth(np.arange(tasks.count))
+        super().__init__(model, settings, tasks.class_names, truth, tasks.over or model.duration)
+        self._workloads: Trait | None = None
+
+    def start(self, sizes: Mapping[str, int]) -> None:
+        # The redundancy is that of the crowd without its attackers, who answer on top of it.
+        groups = self.crowd.groups
+        crowd = sum(
+            size for name, size in sizes.items() if groups[name].settings.intent != "malicious"
+        )
+        count = len(self._truth)
+        self.mean_workload = self.settings.redundancy * count / (crowd or sum(sizes.values()) or 1)
+        if exponent := self.tasks.settings.power_law:
+            self._workloads = _power_law(exponent, self.mean_workload, count)
+        super().start(sizes)
+
+    def difficulty(self, items: Ints) -> Floats | None:
+        return self.tasks.difficulty(items)
+
+    def default_workload(self, worker: BatchWorker) -> float:
+        if self._workloads is None:
+            return self.mean_workload
+        return self._workloads.draws(np.array([worker.stream.key], dtype=np.uint64), "workload")[0]
+
+
+def _power_law(exponent: float, mean: float, most: int) -> Trait:
+    """The power law up to `most` that has this mean, found by bisecting its lower end."""
+    low, high = 1e-9, float(most)
+    for _ in range(50):
+        middle = (low + high) / 2
+        trait = Trait(PowerLaw(exponent=exponent, low=middle, high=most))
+        low, high = (middle, high) if trait.mean() < mean else (low, middle)
+    return trait

@@ -1,0 +1,130 @@
+"""A closed batch in which a real crowd gives its recorded answers again."""
+
+import re
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...agents import Account, Population
+from ...agents.answering import Response, Shown
+from ...agents.crowd import Group
+from ...core import limits
+from ...core.arrays import Ints
+from ...core.errors import InputError, keys_under
+from ...core.model import Model
+from ...core.units import format_duration
+from ...inference.truth import Votes
+from ...inference.truth.files import check_truth_fits, read_answers, read_truth
+from ..turns import Turns
+from .batch import Batch, BatchWorker, Plan
+from .settings import RECORDED, LabelerPopulation, LabelingSettings, Replay
+
+
+class ReplayedBatch(Batch):
+    def __init__(self, model: Model, settings: LabelingSettings, replay: Replay) -> None:
+        with keys_under("replay"):
+            answers, truth = _read(model, replay)
+        tasks, workers = _in_order(answers["task"]), _in_order(answers["worker"])
+        truth = truth.reindex(tasks)
+        classes = _in_order([*answers["label"].unique(), *truth.dropna().unique()])
+        if len(classes) > limits.CLASSES:
+            raise InputError(
+                f"{len(classes):,} different labels are past the limit of {limits.CLASSES:,}"
+            )
+        self._recorded_redundancy = len(answers) / len(tasks)
+        super().__init__(
+            model,
+            settings,
+            list(classes),
+            _codes(truth, classes),
+            replay.over or model.duration,
+        )
+        self.item_names = list(tasks)
+        self.mean_workload = len(answers) / len(workers)
+
+        task, worker = _codes(answers["task"], tasks), _codes(answers["worker"], workers)
+        label = _codes(answers["label"], classes)
+        # Added agents need something to perceive where the truth is not known: the crowd's vote.
+        votes = Votes.of(task, worker, label, n_classes=len(classes), stream=model.stream)
+        self._perceivable = np.where(self._truth >= 0, self._truth, votes.best(votes.shares()))
+
+        order = np.lexsort((task, worker))
+        self._rows = dict(
+            zip(workers, np.split(order, np.cumsum(np.bincount(worker))[:-1]), strict=True)
+        )
+        self._task, self._label = task, label
+        self._times = answers["time"].to_numpy() if "time" in answers else None
+        self._recorded = array("q")  # The answer in each of the first slots.
+
+    @property
+    def redundancy(self) -> float:
+        return self._recorded_redundancy
+
+    def own_populations(self) -> dict[str, Population]:
+        return {RECORDED: LabelerPopulation.model_validate({"size": len(self._rows)})}
+
+    def start(self, sizes: Mapping[str, int]) -> None:
+        self.crowd.join(RECORDED, len(self._rows), names=list(self._rows))
+        super().start({name: size for name, size in sizes.items() if name != RECORDED})
+
+    def plan_for(self, worker: BatchWorker) -> Plan:
+        if worker.name is None:
+            return super().plan_for(worker)
+        rows = self._rows[worker.name]
+        if self._times is None:
+            rows = worker.stream.generator("tasks").permutation(rows)
+            plan = self.spread(worker, self._task[rows])
+        else:
+            rows = rows[np.argsort(self._times[rows], kind="stable")]
+            times, starts = np.unique(self._times[rows], return_index=True)
+            plan = Plan(times, self.reserve(self._task[rows]) + np.append(starts, len(rows)))
+        self._recorded.frombytes(self._label[rows].astype(np.int64).tobytes())
+        return plan
+
+    def show(self, turns: Turns) -> Shown:
+        shown = super().show(turns)
+        return replace(shown, truth=self._perceivable[shown.items], guessed=True)
+
+    def respond(
+        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
+    ) -> Response:
+        if group.name != RECORDED:
+            return super().respond(group, agents, who, shown, slots)
+        recorded = np.frombuffer(self._recorded, dtype=np.int64)
+        return Response(recorded[slots], np.zeros(len(slots), dtype=bool))
+
+
+def _read(model: Model, replay: Replay) -> "tuple[pd.DataFrame, pd.Series[str]]":
+    answers_path, truth_path = replay.files()
+    file = read_answers(answers_path, times=replay.times)
+    model.notes += file.notes
+    answers = file.answers
+    if "time" in answers and (late := int((answers["time"] >= model.duration).sum())):
+        model.notes.append(
+            f"{late:,} recorded answers come after the run's end. "
+            f"The last is at {format_duration(round(answers['time'].max()))}."
+        )
+    if truth_path is None:
+        model.notes.append("The replay has no truth file, so no component can be scored.")
+        return answers, pd.Series(dtype=str)
+    truth = read_truth(truth_path)
+    check_truth_fits(truth_path, truth, answers)
+    return answers, truth
+
+
+def _in_order(names: Iterable[str]) -> "pd.Index[str]":
+    """Distinct names, whole numbers by value, so that ids do not depend on the order of rows."""
+
+    def key(name: str) -> tuple[bool, int, str]:
+        is_number = re.fullmatch(r"-?[0-9]{1,18}", name) is not None
+        return not is_number, int(name) if is_number else 0, name
+
+    ordered: pd.Index[str] = pd.Index(sorted(pd.Series(names).unique(), key=key), dtype=str)
+    return ordered
+
+
+def _codes(column: "pd.Series[str]", names: "pd.Index[str]") -> Ints:
+    return names.get_indexer(pd.Index(column))

@@ -1,0 +1,54 @@
+"""An open market: tasks arrive evenly, and all populations compete for the assignments."""
+
+import numpy as np
+
+from ...core.arrays import UNKNOWN, Bools, Floats, Ints
+from ...core.model import Model
+from ..environment import Environment
+from ..marketplace import Hit, Offer
+from .generated import GeneratedTasks
+from .settings import LabelingSettings, Tasks
+from .world import LabelingWorld
+
+
+class OpenStream(LabelingWorld):
+    def __init__(self, model: Model, settings: LabelingSettings, tasks: Tasks) -> None:
+        super().__init__(model, settings, tasks.class_names)
+        self.tasks = GeneratedTasks(tasks, model.stream.child("tasks"))
+        self._gold_from = {0: settings.gold}  # The share of gold from each item on.
+
+    def offer(self) -> Offer:
+        settings = self.settings
+        assert settings.tasks is not None
+        size, assignments = settings.tasks_per_hit, int(settings.redundancy)
+        hits_per_day = (settings.tasks.per_day or 0) / size
+        return Offer(
+            hits_per_day, size, assignments, settings.hit_lifetime, settings.price(assignments)
+        )
+
+    def configure(self, settings: Environment) -> None:
+        super().configure(settings)
+        self._gold_from[self.board.posted * self.settings.tasks_per_hit] = self.settings.gold
+
+    def announce(self, hits: list[Hit]) -> None:
+        size = self.settings.tasks_per_hit
+        items = np.arange(hits[0].id * size, (hits[-1].id + 1) * size)
+        self.record_items(items, posted=np.repeat([hit.posted for hit in hits], size))
+
+    def truth(self, items: Ints) -> Ints:
+        return self.tasks.truth(items)
+
+    def difficulty(self, items: Ints) -> Floats | None:
+        return self.tasks.difficulty(items)
+
+    def gold(self, items: Ints) -> Ints:
+        if not any(self._gold_from.values()):
+            return np.full(len(items), UNKNOWN)
+        period = np.searchsorted(list(self._gold_from), items, side="right") - 1
+        is_gold = (
+            self.tasks.stream.at(items, "gold") < np.array([*self._gold_from.values()])[period]
+        )
+        return np.where(is_gold, self.truth(items), UNKNOWN)
+
+    def still_open(self, units: Ints) -> Bools:
+        return np.isin(units // self.settings.tasks_per_hit, self.unfinished_hits())

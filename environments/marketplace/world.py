@@ -1,0 +1,94 @@
+"""A world whose agents are paid workers."""
+
+from abc import abstractmethod
+
+from ...agents.worker import Worker
+from ...core.arrays import Ints
+from ...core.model import Model
+from ...inference.components import Answers
+from ..environment import Environment
+from ..world import World
+from .board import Board, Hit, Offer
+from .ledger import Ledger
+from .rules import MarketRules, Qualifications
+
+
+class MarketWorld(World):
+    """Posts HITs as `offer` says. HIT n holds the slots from n * size on."""
+
+    settings: MarketRules
+
+    def __init__(self, model: Model, settings: MarketRules) -> None:
+        super().__init__(model, settings)
+        self.assignment_duration = settings.assignment_duration
+        self.ledger = Ledger(model, settings.approval_delay)
+        self.board = Board(self.offer())
+        self._announced = 0
+        self._selective = settings.qualifications != Qualifications()
+
+    @abstractmethod
+    def offer(self) -> Offer:
+        """What the requester posts under the present settings."""
+
+    def announce(self, hits: list[Hit]) -> None:
+        """These HITs have been posted since the last call."""
+
+    def new_account(self) -> Worker:
+        return Worker(self.model, self)
+
+    def configure(self, settings: Environment) -> None:
+        super().configure(settings)
+        self.board.change_offer(self.offer(), self.model.now)
+        self._selective = self.settings.qualifications != Qualifications()
+
+    def take(self, worker: Worker, now: float) -> Hit | None:
+        if self._selective and not self.qualifies(worker):
+            return None
+        return self.board.take(worker, now)
+
+    def qualifies(self, worker: Worker) -> bool:
+        needed = self.settings.qualifications
+        if needed.approved:
+            self.ledger.approve_due()
+        submitted = worker.turns + worker.approved_before
+        rate = 1 - worker.rejected / submitted if submitted >= max(needed.rate_after, 1) else 1.0
+        approved = worker.approved + worker.approved_before
+        return rate >= needed.approval_rate - 1e-12 and approved >= needed.approved
+
+    def hand_in(self, worker: Worker, hit: Hit, now: float, seconds: float) -> None:
+        hit.missing -= 1
+        assignment = self.submit(
+            worker, hit.id * hit.size, hit.size, seconds, now - worker.sat_down
+        )
+        self.ledger.add([now, assignment, hit.id, hit.price])
+
+    def give_back(self, hit: Hit) -> None:
+        self.board.give_back(hit)
+
+    def settle(self) -> None:
+        self.board.post_before(self.model.now)
+        if self._announced < self.board.posted:
+            self.announce(self.board.since(self._announced))
+            self._announced = self.board.posted
+        self.board.drop(self.model.now - self.assignment_duration)
+        self.ledger.approve_due()
+        super().settle()
+
+    def unfinished_hits(self) -> list[int]:
+        """Those that can still get answers."""
+        return [hit.id for hit in self.board.unfinished(self.model.now - self.assignment_duration)]
+
+    def reject(self, work: Answers) -> Ints:
+        assignments, hits = self.ledger.reject(work.assignment)
+        if self.settings.repost_rejected:
+            for hit in hits[hits >= 0].tolist():
+                self.board.repost(hit)
+        return assignments
+
+    def measure_world(self) -> dict[str, float]:
+        return super().measure_world() | {
+            "open_hits": len(self.board.unfinished(self.model.now)),
+            "rejected": self.ledger.rejected,
+            "paid": self.ledger.paid,
+            "owed": self.ledger.owed,
+        }

@@ -1,0 +1,1 @@
+"""The museum of Galinkin's thesis."""

@@ -1,0 +1,1 @@
+"""The survey of Pei et al. 2020."""

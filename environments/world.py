@@ -1,0 +1,222 @@
+"""A running environment. It alone holds the truth."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..agents import Account, Brief, Population
+from ..agents.answering import Response, Shown, respond
+from ..agents.crowd import Crowd, Group
+from ..core.arrays import UNKNOWN, Bools, Floats, Ints, compact
+from ..core.model import Model
+from ..core.recorder import Coded
+from ..core.streams import derive, uniforms
+from ..inference.components import Answers, Component, Findings, Observed
+from ..inference.components.answers import AnswerLog, WindowUnit
+from .environment import Environment, Record
+from .turns import TurnQueue, Turns, assignment_id
+
+_WAITING_ANSWERS = 20_000
+"""Enough to spread NumPy's overhead thin, and few enough to stay in the processor's cache."""
+
+
+class World(ABC):
+    """A subclass says what its agents are and what is true; the rest has defaults.
+
+    An agent hands in a turn with `submit`. Turns wait in a queue and are answered many at a time
+    by `settle`, which runs before anything can look at them. Draws are keyed by account and item,
+    so the answers are the same as if each turn had been answered at once.
+    """
+
+    window_unit: ClassVar[WindowUnit] = "item"
+    """What a component's window selects, each with all of its answers."""
+
+    classes: Sequence[str]
+    """The possible answers. Inside the engine an answer is a position in this list."""
+    item_names: Sequence[str] | None = None
+    crowd: Crowd
+
+    def __init__(self, model: Model, settings: Environment) -> None:
+        self.model = model
+        self.settings = settings
+        self.record = Record()
+        self.log = AnswerLog(self.window_unit)
+        self.answers_given = 0
+        self._queue = TurnQueue()
+
+    # Agents
+
+    @abstractmethod
+    def new_account(self) -> Account:
+        """A blank agent of this world's class. `Crowd` gives it its population and traits."""
+
+    def own_populations(self) -> dict[str, Population]:
+        """Populations that come with the environment, each with its size."""
+        return {}
+
+    def populate(self, populations: Mapping[str, Population]) -> None:
+        self.crowd = Crowd(self.model, populations, self.new_account, self.brief, self.settle)
+
+    def brief(self, population: str) -> Brief:
+        return Brief(self.classes, self.item_names, self.model.stream.child("ring", population))
+
+    def start(self, sizes: Mapping[str, int]) -> None:
+        """Time 0: the first accounts join."""
+        for name, size in sizes.items():
+            self.crowd.join(name, size)
+            self.crowd.schedule_arrivals(name)
+
+    def arrive(self, population: str, count: int, leaves_at: float = math.inf) -> list[Account]:
+        """Extra arrivals, together."""
+        return self.crowd.join(population, count, leaves_at=leaves_at)
+
+    def configure(self, settings: Environment) -> None:
+        """The timeline has changed a key that the settings list as `changeable`."""
+        self.settle()
+        self.settings = settings
+
+    # Items
+
+    @abstractmethod
+    def truth(self, items: Ints) -> Ints:
+        """Each item's right answer, or -1 where it is not known."""
+
+    def gold(self, items: Ints) -> Ints:
+        """The right answer where the operator knows it, and -1 elsewhere."""
+        return np.full(len(items), UNKNOWN)
+
+    def show(self, turns: Turns) -> Shown:
+        """The items of some turns, as agents meet them."""
+        items = turns.slots
+        return Shown(items, self.truth(items), turns.drift, self.gold(items) >= 0)
+
+    # Answers
+
+    def submit(
+        self, account: Account, first: int, size: int, seconds: float, sitting: float = 0.0
+    ) -> int:
+        """Hand in a turn, now, on the items `first` to `first + size - 1`. Returns its assignment.
+
+        `seconds` is how long it took, and `sitting` how long the agent has been at work.
+        """
+        alone = not self.crowd.groups[account.population].strategy.rowwise
+        if alone or self._queue.answers >= _WAITING_ANSWERS:
+            self.settle()
+        assignment = assignment_id(account)
+        drift = account.drifted(sitting) if account.drift else 0.0
+        self._queue.add(account, (self.model.clock._now, assignment, first, size, seconds, drift))
+        account.turns += 1
+        if alone:
+            self.settle()
+        return assignment
+
+    def settle(self) -> None:
+        """Answer and record the turns that are waiting."""
+        if not self._queue.answers:
+            return
+        turns, self._queue = self._queue.unpack(), TurnQueue()
+        shown = self.show(turns)
+        answers, disguised = np.empty(len(shown.items), np.int64), np.empty(len(shown.items), bool)
+        for population, agents, who, rows in turns.by_population():
+            group = self.crowd.groups[population]
+            answers[rows], disguised[rows] = self.respond(
+                group, agents, who, shown[rows], turns.slots[rows]
+            )
+        given = Answers(
+            turns.time, turns.account, shown.items, answers, turns.seconds, turns.assignment
+        )
+        truth = self.truth(shown.items) if shown.guessed else shown.truth
+        self.record_answers(given, np.where(truth < 0, UNKNOWN, answers == truth), disguised)
+
+    def respond(
+        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
+    ) -> Response:
+        return respond(group, agents, who, shown, self.others(group))
+
+    def others(self, group: Group) -> Answers | None:
+        """What a population's knowledge shows it of others' answers, if its strategy needs that."""
+        if group.strategy.needs == "black_box":
+            return None
+        answers = self.log.all()
+        answers = answers[~np.isin(answers.account, list(group.members))]
+        keys = derive(derive(group.brief.ring.key, answers.account), answers.item)
+        return answers[uniforms(keys, "gray box") < group.settings.knowledge.share]
+
+    def record_answers(self, answers: Answers, correct: Ints, disguised: Bools, **own: Any) -> None:
+        """Put answers before the components and into `events`, with any columns of one's own."""
+        self.log.append(answers)
+        self.answers_given += len(answers)
+        columns = {
+            "time": answers.time,
+            "agent": answers.account,
+            "item": answers.item,
+            "answer": self.answer_column(answers.answer),
+            "correct": correct,
+            "disguised": disguised,
+            "seconds": answers.seconds,
+            "assignment": answers.assignment,
+            **own,
+        }
+        if self.record.answers < 1:
+            rows = (
+                self.model.stream.child("record").at(answers.account, "sample")
+                < self.record.answers
+            )
+            columns = {name: _rows_of(column, rows) for name, column in columns.items()}
+        self.model.recorder["events"].extend(len(columns["time"]), event="answer", **columns)
+
+    def answer_column(self, answers: Ints) -> Coded | Ints:
+        return Coded(answers, self.classes)
+
+    # What the operator can ask and do
+
+    def briefing(self, component: Component) -> Any:
+        """What a component is told before the first answer. Never truth that is not gold."""
+        return None
+
+    def audit(self, items: Ints) -> Ints:
+        return self.truth(items)
+
+    def still_open(self, units: Ints) -> Bools:
+        """Which items (or assignments) can get more answers. The rest can be forgotten."""
+        return np.full(len(units), self.window_unit == "item")
+
+    def estimate_names(self) -> Sequence[str]:
+        """The text for the labels in a component's findings."""
+        return self.classes
+
+    def adopt(self, name: str, component: Component, findings: Findings) -> None:  # noqa: B027
+        """Put a component's findings to use, as when a system is retrained."""
+
+    def reject(self, work: Answers) -> Ints:
+        """Refuse some work. Returns the assignments that could still be refused."""
+        return compact(work.assignment)[0]
+
+    def ban(self, accounts: Ints) -> Ints:
+        """Returns those that were still there."""
+        present = self.crowd.present(accounts.tolist())
+        for account in present:
+            self.crowd.leave(account, event=None)
+        return np.array([account.unique_id for account in present], dtype=np.int64)
+
+    # Metrics see everything and change nothing
+
+    def scored(self, findings: Findings) -> Bools:
+        """Which of the findings' items count: the truth is known, and not to the operator."""
+        return (self.truth(findings.items) >= 0) & (self.gold(findings.items) < 0)
+
+    def measure(self, component: Component, seen: Observed, findings: Findings) -> dict[str, float]:
+        """A component's metrics after a fit."""
+        right: Floats = (findings.labels == self.truth(findings.items))[self.scored(findings)]
+        return {"accuracy": float(right.mean())} if len(right) else {}
+
+    def measure_world(self) -> dict[str, float]:
+        """The environment's own metrics."""
+        return {"answers": self.answers_given, "accounts": sum(self.crowd.headcounts().values())}
+
+
+def _rows_of(column: Any, rows: Bools) -> Any:
+    return Coded(column.codes[rows], column.names) if isinstance(column, Coded) else column[rows]
