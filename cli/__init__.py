@@ -1,0 +1,1 @@
+"""The `crowdproof` command. Each subcommand is a thin layer over one Python function."""

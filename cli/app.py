@@ -1,0 +1,29 @@
+"""Gathers the commands, and turns a user's mistake into one message and exit status 2."""
+
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+
+import typer
+
+from ..core.errors import InputError
+from . import commands
+
+app = typer.Typer(
+    help="Simulate a crowd under attack, and see where the system that learns from it breaks.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in iter_modules(commands.__path__):
+    app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="crowdproof")
+    except (InputError, OSError) as error:
+        print(f"crowdproof: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,59 @@
+"""Goes through the timeline with head counts in place of agents, to find its mistakes early."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..agents import Population
+from ..agents.crowd import started
+from ..core import limits
+from ..core.errors import InputError, keys_under
+from ..environments import World
+from .changes import Part
+from .director import Director
+from .schema import Scenario
+
+
+class Rehearsal:
+    def __init__(self, scenario: Scenario, world: World, sizes: dict[str, int]) -> None:
+        self._world = world
+        self._sizes = dict(sizes)
+        self.sizes = {0.0: dict(sizes)}
+        """The head counts from each time on, apart from arrivals, lifetimes and bans."""
+        self.populations: list[Population] = list(scenario.populations.values())
+        """All the settings that a population has at some time."""
+        director = Director(scenario, self)
+        while (time := director.due) is not None:
+            director.perform()
+            self.sizes[time] = dict(self._sizes)
+
+    def headcounts(self) -> dict[str, int]:
+        return dict(self._sizes)
+
+    def configure(self, part: Part, settings: Any, values: dict[str, Any]) -> None:
+        if isinstance(settings, Population):
+            self.populations.append(settings)
+            with keys_under(*part.keys):
+                started(settings, self._world.brief(part.name))
+
+    def resize(self, population: str, size: int, leaves_at: float = 0.0) -> None:
+        self._sizes[population] = max(size, 0)
+        if sum(self._sizes.values()) > limits.AGENTS:
+            raise InputError(f"{population} would grow past the limit of {limits.AGENTS:,} agents")
+
+    def arrive(self, population: str, count: int, leaves_at: float) -> Sequence[int]:
+        if self._world.settings.shares_of == "arrivals":
+            return ()
+        self.resize(population, self._sizes[population] + count)
+        return range(count)
+
+    def dismiss(self, population: str, accounts: Sequence[int]) -> None:
+        self.resize(population, self._sizes[population] - len(accounts))
+
+    def move(self, source: str, target: str, count: int, occasion: str = "") -> Sequence[int]:
+        count = min(count, self._sizes[source])
+        self._sizes[source] -= count
+        self._sizes[target] += count
+        return range(count)
+
+    def move_back(self, accounts: Sequence[int], source: str, target: str) -> None:
+        self.move(target, source, len(accounts))

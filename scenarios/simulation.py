@@ -1,0 +1,105 @@
+"""A scenario as a Mesa model."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..core.clock import Phase
+from ..core.model import Model
+from ..environments import World
+from ..inference.components.operator import Operator, record_metrics
+from .rehearsal import Rehearsal
+from .schema import Scenario
+from .sizes import initial_sizes
+from .stage import LiveStage
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A world without agents, whose files have been read and whose timeline has been rehearsed."""
+
+    world: World
+    sizes: dict[str, int]
+    rehearsal: Rehearsal
+
+
+def prepare(scenario: Scenario, model: Model | None = None) -> Prepared:
+    """Find every mistake that can be found before a run."""
+    with scenario.locating_mistakes():
+        world = scenario.environment.build(
+            model or Model(scenario.seed, scenario.duration, scenario.start)
+        )
+        world.record = scenario.record
+        populations = world.own_populations() | scenario.populations
+        sizes = initial_sizes(populations, scenario.environment.shares_of)
+        world.populate(populations)
+        return Prepared(world, sizes, Rehearsal(scenario, world, sizes))
+
+
+class Simulation(Model):
+    """A run in memory. It can be stepped by hand, and pickled between steps.
+
+    >>> from crowdproof.scenarios import load_scenario
+    >>> model = Simulation(load_scenario("demo"))
+    >>> model.run_to(24 * 3600)
+    >>> len(model.agents.select(lambda agent: agent.intent == "malicious"))
+    0
+    """
+
+    def __init__(self, scenario: Scenario) -> None:
+        super().__init__(scenario.seed, scenario.duration, scenario.start)
+        self.settings = scenario
+        self.finished = False
+        prepared = prepare(scenario, self)
+        self.world = prepared.world
+        self.world.log.keep_all = any(
+            population.strategy.needs != "black_box"
+            for population in prepared.rehearsal.populations
+        )
+        with scenario.locating_mistakes():
+            self.operator = Operator(self, self.world, scenario.components)
+            self.world.start(prepared.sizes)
+        self.stage = LiveStage(scenario, self.world, self.operator)
+        self._gauge = _Gauge(self.world)
+        self._gauge.set_alarm()
+
+    def run_to(self, time: float) -> None:
+        """Run everything that is due before `time`. At the end, make the last fits too."""
+        super().run_to(time)
+        self.world.settle()
+        if not self.running:
+            self.finish()
+
+    def finish(self) -> None:
+        """The last fits and metrics, once the clock is at the end."""
+        if not self.finished:
+            self.operator.finish()
+            self._gauge.read()
+            self.finished, self.running = True, False
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of the run's tables so far, such as `events` or `metrics`."""
+        self.world.settle()
+        return self.recorder[name].frame()
+
+
+@dataclass
+class _Gauge:
+    """Records the environment's own metrics."""
+
+    world: World
+    readings: int = 0
+
+    def step(self) -> None:
+        self.read()
+        self.set_alarm()
+
+    def read(self) -> None:
+        self.world.settle()
+        record_metrics(self.world.model, "environment", self.world.measure_world())
+        self.readings += 1
+
+    def set_alarm(self) -> None:
+        self.world.model.clock.wake(
+            self, (self.readings + 1) * self.world.record.every, Phase.METRICS
+        )

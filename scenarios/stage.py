@@ -1,0 +1,81 @@
+"""Lets the timeline act on a running world."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from ..agents import Account
+from ..core.clock import Alarm, Phase
+from ..environments import World
+from ..inference.components.operator import Operator
+from .changes import Part
+from .director import Director
+from .schema import Scenario
+
+
+class LiveStage:
+    def __init__(self, scenario: Scenario, world: World, operator: Operator) -> None:
+        self.world = world
+        self.crowd = world.crowd
+        self.operator = operator
+        self.director = Director(scenario, self)
+        self._alarm: Alarm | None = None
+        self.set_alarm()
+
+    def step(self) -> None:
+        self.world.settle()
+        self.director.perform()
+        self.set_alarm()
+
+    def set_alarm(self) -> None:
+        if self._alarm is not None:
+            self._alarm.cancel()
+        if self.director.due is not None:
+            self._alarm = self.world.model.clock.wake(self, self.director.due, Phase.TIMELINE)
+
+    def headcounts(self) -> dict[str, int]:
+        return self.crowd.headcounts()
+
+    def configure(self, part: Part, settings: Any, values: dict[str, Any]) -> None:
+        model = self.world.model
+        texts = {
+            path: value if isinstance(value, str) else json.dumps(value)
+            for path, value in values.items()
+        }
+        model.recorder["events"].extend(
+            len(texts),
+            time=model.now,
+            event="change",
+            field=list(texts),
+            value=list(texts.values()),
+        )
+        if part.section == "populations":
+            self.crowd.configure(part.name, settings)
+        elif part.section == "components":
+            self.operator.configure(part.name, settings)
+        else:
+            self.world.configure(settings)
+
+    def resize(self, population: str, size: int, leaves_at: float) -> None:
+        self.crowd.resize(population, size, leaves_at)
+
+    def arrive(self, population: str, count: int, leaves_at: float) -> Sequence[int]:
+        return _ids(self.world.arrive(population, count, leaves_at))
+
+    def dismiss(self, population: str, accounts: Sequence[int]) -> None:
+        for account in self.crowd.present(accounts):
+            self.crowd.leave(account)
+
+    def move(self, source: str, target: str, count: int, occasion: str) -> Sequence[int]:
+        accounts = self.crowd.pick(source, count, occasion)
+        self.crowd.move(accounts, target)
+        return _ids(accounts)
+
+    def move_back(self, accounts: Sequence[int], source: str, target: str) -> None:
+        self.crowd.move(
+            [one for one in self.crowd.present(accounts) if one.population == target], source
+        )
+
+
+def _ids(accounts: Sequence[Account]) -> list[int]:
+    return [account.unique_id for account in accounts]
