@@ -1,0 +1,5 @@
+"""Truth inference that holds against a hostile majority."""
+
+from .method import Anchored
+
+__all__ = ["Anchored"]
