@@ -6,9 +6,17 @@
 {'t': 'cat'}
 """
 
+from .bcc import BCC
 from .dawid_skene import DawidSkene
+from .ebcc import EBCC
+from .kos import KOS
+from .laa_s import LAAS
 from .majority_vote import MajorityVote
 from .method import Inferred, TruthMethod
+from .mv_hard import MVHard
+from .mv_soft import MVSoft
+from .one_coin import OneCoin
+from .pm import PM
 from .votes import Votes
 
-__all__ = ["DawidSkene", "Inferred", "MajorityVote", "TruthMethod", "Votes"]
+__all__ = ["BCC", "EBCC", "KOS", "LAAS", "PM", "DawidSkene", "Inferred", "MVHard", "MVSoft", "MajorityVote", "OneCoin", "TruthMethod", "Votes",]

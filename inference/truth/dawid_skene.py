@@ -5,48 +5,61 @@ import numpy as np
 from pydantic import Field
 
 from ...core.arrays import Floats
-from .method import Inferred, TruthMethod
-from .votes import Votes, normalised, softmax
+from ...core.errors import InputError
+from .iterative import IterativeMethod
+from .method import Inferred
+from .votes import Votes, column_sums, softmax
+
+CONFUSION_CELLS = 100_000_000
 
 
-class DawidSkene(TruthMethod, kind="dawid_skene"):
+class DawidSkene(IterativeMethod, kind="dawid_skene"):
     """Estimates a confusion matrix for each worker and the labels together, by EM."""
 
-    changeable = ("max_iter", "tol", "smoothing")
+    changeable = (*IterativeMethod.changeable, "smoothing")
 
-    max_iter: int = Field(100, ge=1, le=1_000_000)
-    """The most iterations."""
-    tol: float = Field(1e-4, ge=0)
-    """Stop once the tasks' probabilities move by less than this on average."""
     smoothing: float = Field(0.1, gt=0)
     """Imagined answers in each cell of a confusion matrix, so that no answer is impossible."""
 
     def infer(self, votes: Votes) -> Inferred:
-        posterior = votes.start()
-        for _ in range(self.max_iter):
-            counts = confusion_counts(votes, posterior) + self.smoothing
-            confusion = counts / counts.sum(axis=2, keepdims=True)
-            prior = normalised(np.ones((1, votes.n_tasks)) @ posterior + self.smoothing)
-            earlier = posterior
-            posterior = votes.with_known(
-                softmax(evidence(votes, np.log(confusion)) + np.log(prior))
-            )
-            if self.tol and np.abs(posterior - earlier).sum() < self.tol * votes.n_tasks:
-                break
-        return Inferred(posterior, expected_accuracy(votes, posterior), confusion)
+        def confusion(posterior: Floats) -> Floats:
+            return dirichlet_mean(confusion_counts(votes, posterior) + self.smoothing)
+
+        def improve(posterior: Floats) -> Floats:
+            prior = column_sums(posterior) + self.smoothing
+            return softmax(evidence(votes, np.log(confusion(posterior))), np.log(prior))
+
+        posterior = self.settle(votes, improve)
+        return Inferred(posterior, expected_accuracy(votes, posterior), confusion(posterior))
+
+
+def check_confusion_fits(votes: Votes, matrices: int = 1) -> None:
+    """Refuse, before they fill the memory, this many confusion matrices for each worker."""
+    if matrices * votes.n_workers * votes.n_classes**2 > CONFUSION_CELLS:
+        raise InputError(
+            f"confusion matrices for {votes.n_workers:,} workers and {votes.n_classes:,} classes "
+            f"are past the limit of {CONFUSION_CELLS:,} cells. one_coin needs none."
+        )
 
 
 def confusion_counts(votes: Votes, posterior: Floats) -> Floats:
     """[worker, true label, given label]: the expected number of answers."""
-    counts = np.asarray(votes.matrix.T @ posterior)
-    return counts.reshape(votes.n_workers, votes.n_classes, votes.n_classes).transpose(0, 2, 1)
+    check_confusion_fits(votes)
+    counts = np.asarray(votes.transposed @ posterior)
+    return counts.reshape(votes.n_workers, votes.n_classes, -1).transpose(0, 2, 1)
+
+
+def dirichlet_mean(counts: Floats) -> Floats:
+    """Counts as shares of the last axis."""
+    return np.asarray(counts / counts.sum(axis=-1, keepdims=True))
 
 
 def evidence(votes: Votes, log_confusion: Floats) -> Floats:
     """[task, true label]: the log likelihood of the task's answers."""
-    return np.asarray(votes.matrix @ log_confusion.transpose(0, 2, 1).reshape(-1, votes.n_classes))
+    by_answer = log_confusion.transpose(0, 2, 1).reshape(votes.matrix.shape[1], -1)
+    return np.asarray(votes.matrix @ by_answer)
 
 
 def expected_accuracy(votes: Votes, posterior: Floats) -> Floats:
     """For each worker, the mean probability that an answer of theirs is right."""
-    return votes.worker_mean(posterior[votes.task, votes.label])
+    return votes.worker_mean(posterior.ravel()[votes.cell])

@@ -71,10 +71,24 @@ class Votes:
         shape = (self.n_tasks, self.n_workers * self.n_classes)
         return sparse.csr_array((np.ones(len(columns)), columns, starts), shape=shape)
 
+    @cached_property
+    def transposed(self) -> "sparse.csc_array[np.float64]":
+        """`matrix.T`. Making that view costs as much as a product with a small one."""
+        return self.matrix.T
+
+    @cached_property
+    def cell(self) -> Ints:
+        """For each answer, its place in a flattened [task, label] array."""
+        return self.task * self.n_classes + self.label
+
+    @cached_property
+    def workload(self) -> Ints:
+        """How many answers each worker gave."""
+        return np.bincount(self.worker, minlength=self.n_workers)
+
     def tally(self, weights: Floats | None = None) -> Floats:
         """[task, label]: the number of answers, or the sum of their weights."""
-        cells = self.task * self.n_classes + self.label
-        sums = np.bincount(cells, weights, minlength=self.n_tasks * self.n_classes)
+        sums = np.bincount(self.cell, weights, minlength=self.n_tasks * self.n_classes)
         return sums.reshape(self.n_tasks, self.n_classes).astype(np.float64)
 
     def shares(self) -> Floats:
@@ -107,8 +121,7 @@ class Votes:
 
     def worker_mean(self, values: Floats) -> Floats:
         """Each worker's mean of a value that is given for each answer."""
-        answers = np.bincount(self.worker, minlength=self.n_workers)
-        return np.bincount(self.worker, values, self.n_workers) / np.maximum(answers, 1)
+        return np.bincount(self.worker, values, self.n_workers) / np.maximum(self.workload, 1)
 
     def agreement(self, labels: Ints) -> Floats:
         """The share of each worker's answers that equal `labels`."""
@@ -137,5 +150,18 @@ def normalised(weights: Floats) -> Floats:
     return weights / (weights @ np.ones(weights.shape[1]))[:, np.newaxis]
 
 
-def softmax(logs: Floats) -> Floats:
-    return normalised(np.exp(logs - row_max(logs)))
+def column_sums(values: Floats) -> Floats:
+    return np.ones(len(values)) @ values
+
+
+def softmax(logs: Floats, log_prior: Floats | None = None) -> Floats:
+    """Each row as probabilities, after adding `log_prior`, which has a value for each column."""
+    # NumPy is several times faster along the long axis, which pays for the two copies.
+    by_class = np.array(logs.T, dtype=np.float64, order="C")
+    if log_prior is not None:
+        by_class += log_prior[:, np.newaxis]
+    by_class -= by_class.max(axis=0)
+    np.exp(by_class, out=by_class)
+    probabilities = np.empty(logs.shape)
+    np.divide(by_class, by_class.sum(axis=0), out=probabilities.T)
+    return probabilities

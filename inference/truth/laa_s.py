@@ -1,0 +1,28 @@
+"""Yin, Han, Zhang and Yu 2017, "Aggregating crowd wisdoms with label-aware autoencoders"."""
+
+from pydantic import Field
+
+from .dawid_skene import check_confusion_fits
+from .method import Inferred, TruthMethod
+from .votes import Votes
+
+
+class LAAS(TruthMethod, kind="laa_s"):
+    """An autoencoder of each task's answers, whose hidden layer is the label."""
+
+    warm_up: int = Field(50, ge=0, le=1_000_000)
+    """Epochs that fit the network to the vote."""
+    max_iter: int = Field(100, ge=1, le=1_000_000)
+    """Epochs on the loss itself."""
+    learning_rate: float = Field(0.05, gt=0, le=10)
+    """Adam's step. An epoch is one step, on all tasks."""
+    kl_weight: float = Field(1, ge=0)
+    """How strongly a task's label is held to its vote shares."""
+    l1_weight: float = Field(1e-5, ge=0)
+    """How strongly the weights are held to zero."""
+
+    def infer(self, votes: Votes) -> Inferred:
+        from .autoencoder import train
+
+        check_confusion_fits(votes, 4)  # Two layers, with their gradients and Adam's moments.
+        return Inferred(train(votes, self))
