@@ -51,11 +51,7 @@ def respond(
     others: Answers | None = None,
 ) -> Response:
     """The answers of some agents of one population. `who` gives each row's place in `agents`."""
-    keys = derive(
-        np.array([agent.stream.key for agent in agents], dtype=np.uint64)[who], shown.items
-    )
-    if shown.occasion is not None:
-        keys = derive(keys, shown.occasion)
+    keys = _keys(agents, who, shown)
     perceived = _perceive(group, agents, who, shown, keys)
     strategy = group.strategy
     if type(strategy) is Truthful:
@@ -64,12 +60,25 @@ def respond(
     accounts = np.array([agent.unique_id for agent in agents])[who]
     turn = Turn(shown.items.copy(), perceived.copy(), accounts, keys, group.brief, others)
     answers = _checked(strategy.answer(turn), turn, strategy.kind_name)
-    disguised = _happens([agent.disguise for agent in agents], who, keys, "disguise")
+    lots = derive(group.brief.ring.key, shown.items) if group.settings.shared_disguise else keys
+    disguised = _happens([agent.disguise for agent in agents], who, lots, "disguise")
     if shown.gold is not None:
         disguised |= shown.gold & _happens(
             [agent.recognizes for agent in agents], who, keys, "recognizes"
         )
     return Response(np.where(disguised, perceived, answers), disguised)
+
+
+def preview(group: Group, agent: Account, shown: Shown) -> Ints:
+    """What one agent takes the right answers to be, without answering."""
+    who = np.zeros(len(shown.items), dtype=np.int64)
+    return _perceive(group, [agent], who, shown, _keys([agent], who, shown))
+
+
+def _keys(agents: Sequence[Account], who: Ints, shown: Shown) -> Keys:
+    own = np.array([agent.stream.key for agent in agents], dtype=np.uint64)
+    keys = derive(own[who], shown.items)
+    return keys if shown.occasion is None else derive(keys, shown.occasion)
 
 
 def _happens(chances: list[float], who: Ints, keys: Keys, purpose: str) -> Bools:

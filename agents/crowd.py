@@ -1,6 +1,7 @@
 """The populations of a running model: who joins, leaves, moves and changes."""
 
 import math
+from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..core import limits
-from ..core.arrays import Keys
+from ..core.arrays import Ints, Keys
 from ..core.clock import Alarm
 from ..core.errors import InputError, keys_under
 from ..core.model import Model
@@ -53,6 +54,7 @@ class Crowd:
         self.new_account = new_account
         self.settle = settle
         self.groups: dict[str, Group] = {}
+        self._malicious_gone = array("q")
         for name, settings in populations.items():
             told = brief(name)
             stream = model.stream.child("population", name)
@@ -61,6 +63,12 @@ class Crowd:
 
     def headcounts(self) -> dict[str, int]:
         return {name: len(group.members) for name, group in self.groups.items()}
+
+    def malicious(self) -> Ints:
+        """For metrics: the accounts that are malicious now, or were when they left."""
+        rings = [group for group in self.groups.values() if group.settings.intent == "malicious"]
+        present = [account for group in rings for account in group.members]
+        return np.concatenate([self._malicious_gone, np.array(present, dtype=np.int64)])
 
     def join(
         self,
@@ -111,6 +119,8 @@ class Crowd:
     def leave(self, account: Account, event: str | None = "leave") -> None:
         if event:
             account.log(event)
+        if account.intent == "malicious":
+            self._malicious_gone.append(account.unique_id)
         del self.groups[account.population].members[account.unique_id]
         account.remove()
 

@@ -34,7 +34,7 @@ class Population(Settings):
 
     changeable: ClassVar[tuple[str, ...]] = (
         "size", "share", "intent", "strategy", "fallibility", "disguise", "knowledge",
-        "recognizes", "drift", "arrivals_per_day", "lifetime",
+        "recognizes", "drift", "arrivals_per_day", "lifetime", "shared_disguise",
     )  # fmt: skip
 
     default_strategies: ClassVar[dict[str, str]] = {
@@ -55,6 +55,8 @@ class Population(Settings):
     """The probability of misperceiving an item; or `{per_class: ...}` or `{confusion: ...}`."""
     disguise: Probability = Field(0)  # type: ignore[assignment]
     """The probability of answering an item as an honest agent would."""
+    shared_disguise: bool = False
+    """Whether its accounts agree on which items to answer honestly, instead of each drawing."""
     knowledge: KnowledgeField = Field("black_box")  # type: ignore[assignment]
     """`black_box`, `{gray_box: SHARE}` of the others' answers, or `white_box`."""
     recognizes: Probability = Field(0)  # type: ignore[assignment]

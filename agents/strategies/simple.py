@@ -5,6 +5,7 @@ import numpy as np
 from ...core.arrays import Ints
 from ...core.errors import SettingError
 from ...core.units import Text
+from ..traits import Confusion
 from .strategy import Brief, Strategy, Turn
 
 
@@ -61,3 +62,22 @@ class Invert(Strategy, kind="invert"):
         n = turn.n_classes
         shift = self.shift % n if self.shift else 1 + turn.choice(n - 1, "invert")
         return (turn.perceived + shift) % n
+
+
+class ByConfusion(Strategy, kind="confusion"):
+    """Draws its answer from a confusion matrix of its own."""
+
+    rowwise = True
+
+    matrix: Confusion
+    """The probability of each answer: [class that it believes][answer]."""
+
+    def start(self, brief: Brief) -> None:
+        if len(self.matrix) != len(brief.classes):
+            problem = f"has {len(self.matrix)} rows, but there are {len(brief.classes)} classes"
+            raise SettingError(("matrix",), problem)
+
+    def answer(self, turn: Turn) -> Ints:
+        edges = np.cumsum(self.matrix, axis=1)[turn.perceived]
+        lots = turn.uniform("confusion")[:, np.newaxis] * edges[:, -1:]
+        return np.asarray((edges < lots).sum(axis=1))

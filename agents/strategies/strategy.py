@@ -25,6 +25,10 @@ class Brief:
     """By item id, where items have names."""
     ring: Stream
     """Draws that the whole population shares, such as which items to attack."""
+    n_items: int | None = None
+    """How many items there are, where that is fixed."""
+    picks_items: bool = False
+    """Whether an account can choose which items it answers."""
 
     def code(self, label: str, key: str) -> int:
         """The answer for a label that the setting `key` names."""

@@ -2,10 +2,14 @@
 
 from array import array
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from ...agents import Brief
+from ...agents.answering import Shown, preview
+from ...agents.strategies.targeted import Aimed
 from ...agents.worker import Worker
 from ...core import limits
 from ...core.arrays import UNKNOWN, Floats, Ints
@@ -94,6 +98,9 @@ class Batch(LabelingWorld):
         self.record_items(np.arange(len(self._truth)), name=self.item_names, posted=0.0)
         super().start(sizes)
 
+    def brief(self, population: str) -> Brief:
+        return replace(super().brief(population), n_items=len(self._truth), picks_items=True)
+
     def new_account(self) -> BatchWorker:
         return BatchWorker(self.model, self)
 
@@ -113,7 +120,29 @@ class Batch(LabelingWorld):
         workload = self.default_workload(worker) if worker.workload is None else worker.workload
         count = min(int(workload + worker.stream.uniform()), len(self._truth))
         items = worker.stream.generator("tasks").choice(len(self._truth), count, replace=False)
+        strategy = self.crowd.groups[worker.population].strategy
+        if isinstance(strategy, Aimed) and strategy.focus:
+            items = self._focused(worker, strategy, items)
         return self.spread(worker, items)
+
+    def apparent(self, items: Ints) -> Ints:
+        """What an agent without fallibility would answer."""
+        return self.truth(items)
+
+    def _focused(self, worker: BatchWorker, strategy: Aimed, items: Ints) -> Ints:
+        """Swap other tasks for targets, until these make up the focus or run out."""
+        assert strategy.aim is not None
+        tasks = np.arange(len(self._truth))
+        shown = Shown(tasks, self.apparent(tasks), self.difficulty(tasks))
+        perceived = preview(self.crowd.groups[worker.population], worker, shown)
+        is_target = strategy.aim.covers(tasks, perceived)
+        spare = np.setdiff1d(np.flatnonzero(is_target), items, assume_unique=True)
+        lacking = round_half_up(strategy.focus * len(items)) - int(is_target[items].sum())
+        count = int(np.clip(lacking, 0, len(spare)))
+        generator = worker.stream.generator("focus")
+        swapped = generator.choice(np.flatnonzero(~is_target[items]), count, replace=False)
+        items[swapped] = generator.choice(spare, count, replace=False)
+        return items
 
     def spread(self, worker: BatchWorker, items: Ints) -> Plan:
         """One turn at a random time in each equal part of the time that the account has."""

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...core.arrays import Ints
+from ...core.arrays import UNKNOWN, Ints, compact, positions
+from ...inference.components import Answers, Findings
 
 
 def f1(truth: Ints, labels: Ints, n_classes: int, positive: int) -> float:
@@ -11,3 +12,16 @@ def f1(truth: Ints, labels: Ints, n_classes: int, positive: int) -> float:
     mentions = np.bincount(truth, minlength=n_classes) + np.bincount(labels, minlength=n_classes)
     scores = 2 * hits / np.maximum(mentions, 1)
     return float(scores[positive] if n_classes == 2 else scores[mentions > 0].mean())
+
+
+def recognizability(answers: Answers, truth: Ints, findings: Findings) -> float:
+    """One less the mean gap between the authors' real reliability and the inferred one."""
+    confusion = getattr(findings.detail, "confusion", None)
+    if confusion is None:
+        labels = np.append(findings.labels, UNKNOWN)[positions(findings.items, answers.item)]
+        inferred = labels == answers.answer
+    else:
+        inferred = confusion[positions(findings.accounts, answers.account), truth, truth]
+    _, author = compact(answers.account)
+    gaps = np.bincount(author, (answers.answer == truth).astype(np.float64) - inferred)
+    return float(1 - np.mean(np.abs(gaps) / np.bincount(author)))

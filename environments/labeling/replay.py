@@ -84,9 +84,12 @@ class ReplayedBatch(Batch):
         self._recorded.frombytes(self._label[rows].astype(np.int64).tobytes())
         return plan
 
+    def apparent(self, items: Ints) -> Ints:
+        return self._perceivable[items]
+
     def show(self, turns: Turns) -> Shown:
         shown = super().show(turns)
-        return replace(shown, truth=self._perceivable[shown.items], guessed=True)
+        return replace(shown, truth=self.apparent(shown.items), guessed=True)
 
     def respond(
         self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints

@@ -1,10 +1,11 @@
 """What the open stream, the closed batch and the replay have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from ...agents import Population
 from ...agents.answering import Shown
 from ...core.arrays import Floats, Ints
 from ...core.model import Model
@@ -12,7 +13,8 @@ from ...core.recorder import Coded
 from ...inference.components import Component, Findings, Observed
 from ..marketplace import MarketWorld
 from ..turns import Turns
-from .metrics import f1
+from .metrics import f1, recognizability
+from .rings import Rings
 from .settings import LabelingSettings
 
 
@@ -22,8 +24,18 @@ class LabelingWorld(MarketWorld):
     def __init__(self, model: Model, settings: LabelingSettings, classes: Sequence[str]) -> None:
         super().__init__(model, settings)
         self.classes = classes
-        self.positive = self.brief("").code(settings.positive or classes[-1], "positive")
+        self.positive = super().brief("").code(settings.positive or classes[-1], "positive")
+        self.rings = Rings()
         model.recorder["items"].declare({"difficulty": "float", "posted": "float"})
+
+    def populate(self, populations: Mapping[str, Population]) -> None:
+        super().populate(populations)
+        for name, population in populations.items():
+            self.foresee(name, population)
+
+    def foresee(self, name: str, population: Population) -> None:
+        """A population has these settings at some time of the run."""
+        self.rings.add(name, population, self.brief(name))
 
     def items_at(self, slots: Ints) -> Ints:
         return slots
@@ -42,11 +54,12 @@ class LabelingWorld(MarketWorld):
         )
 
     def record_items(self, items: Ints, **columns: Any) -> None:
-        difficulty = self.difficulty(items)
+        truth, difficulty = self.truth(items), self.difficulty(items)
         self.model.recorder["items"].extend(
             len(items),
             item=items,
-            truth=Coded(self.truth(items), self.classes),
+            truth=Coded(truth, self.classes),
+            targeted_by=self.rings.targeted_by(items, truth),
             gold=self.gold(items) >= 0,
             difficulty=0.0 if difficulty is None else difficulty,
             **columns,
@@ -54,10 +67,22 @@ class LabelingWorld(MarketWorld):
 
     def measure(self, component: Component, seen: Observed, findings: Findings) -> dict[str, float]:
         scored = self.scored(findings)
-        truth, labels = self.truth(findings.items[scored]), findings.labels[scored]
-        if len(truth) == 0:
+        items, labels = findings.items[scored], findings.labels[scored]
+        if len(items) == 0:
             return {}
+        truth = self.truth(items)
         return {
             "accuracy": float(np.mean(labels == truth)),
             "f1": f1(truth, labels, len(self.classes), self.positive),
+            **self.rings.accuracies(items, truth, labels),
+            **self._recognizability(seen, findings),
         }
+
+    def _recognizability(self, seen: Observed, findings: Findings) -> dict[str, float]:
+        malicious = self.crowd.malicious()
+        if len(malicious) == 0:
+            return {}
+        rows = np.flatnonzero(np.isin(seen.answers.account, malicious))
+        truth = self.truth(seen.answers.item[rows])
+        answers, truth = seen.answers[rows[truth >= 0]], truth[truth >= 0]
+        return {"recognizability": recognizability(answers, truth, findings)} if len(truth) else {}

@@ -1,0 +1,48 @@
+"""What the rings are after, for the trace and the metrics."""
+
+import numpy as np
+
+from ...agents import Brief, Population
+from ...agents.crowd import started
+from ...agents.strategies.targeted import Aim, Aimed
+from ...core.arrays import Bools, Ints
+from ...core.recorder import Coded
+
+
+class Rings:
+    """A task is a population's target if it is so at any time of the run, accounts or none."""
+
+    def __init__(self) -> None:
+        self._aims: dict[str, dict[str, Aim]] = {}
+
+    def add(self, name: str, population: Population, brief: Brief) -> None:
+        if isinstance(population.strategy, Aimed):
+            strategy = started(population, brief)
+            if isinstance(strategy, Aimed) and strategy.aim is not None:
+                self._aims.setdefault(name, {})[repr(strategy.targets)] = strategy.aim
+
+    def targeted_by(self, items: Ints, truth: Ints) -> Coded | None:
+        """The names of the rings that are after each item, with commas between."""
+        if not self._aims:
+            return None
+        codes, names = np.zeros(len(items), dtype=np.int64), [""]
+        for ring, covered in self._targets(items, truth).items():
+            earlier, place = np.unique(codes[covered], return_inverse=True)
+            codes[covered] = len(names) + place
+            names += [f"{names[code]},{ring}" if code else ring for code in earlier.tolist()]
+        return Coded(codes - 1, names[1:])
+
+    def accuracies(self, items: Ints, truth: Ints, labels: Ints) -> dict[str, float]:
+        if not self._aims:
+            return {}
+        by_ring = self._targets(items, truth)
+        subsets = {"accuracy_targeted": np.any([*by_ring.values()], axis=0)}
+        subsets |= {f"accuracy_targeted_{ring}": covered for ring, covered in by_ring.items()}
+        right = labels == truth
+        return {name: float(right[rows].mean()) for name, rows in subsets.items() if rows.any()}
+
+    def _targets(self, items: Ints, truth: Ints) -> dict[str, Bools]:
+        return {
+            ring: np.any([aim.covers(items, truth) for aim in aims.values()], axis=0)
+            for ring, aims in self._aims.items()
+        }
