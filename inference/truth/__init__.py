@@ -6,7 +6,9 @@
 {'t': 'cat'}
 """
 
+from .anchored import Anchored
 from .bcc import BCC
+from .crowd_kit import CrowdKit
 from .dawid_skene import DawidSkene
 from .ebcc import EBCC
 from .kos import KOS
@@ -19,4 +21,20 @@ from .one_coin import OneCoin
 from .pm import PM
 from .votes import Votes
 
-__all__ = ["BCC", "EBCC", "KOS", "LAAS", "PM", "DawidSkene", "Inferred", "MVHard", "MVSoft", "MajorityVote", "OneCoin", "TruthMethod", "Votes",]
+__all__ = [
+    "BCC",
+    "EBCC",
+    "KOS",
+    "LAAS",
+    "PM",
+    "Anchored",
+    "CrowdKit",
+    "DawidSkene",
+    "Inferred",
+    "MVHard",
+    "MVSoft",
+    "MajorityVote",
+    "OneCoin",
+    "TruthMethod",
+    "Votes",
+]

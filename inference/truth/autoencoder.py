@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ...core.arrays import Floats
-from .votes import Votes, normalised
+from .votes import Votes, column_sums, normalised
 
 if TYPE_CHECKING:
     from .laa_s import LAAS
@@ -42,7 +42,10 @@ def train(votes: Votes, settings: "LAAS") -> Floats:
     bias = torch.zeros((n, 1), dtype=torch.float64, requires_grad=True)
     decoder = torch.zeros((n, votes.n_workers, n), dtype=torch.float64, requires_grad=True)
     start = _tensor(votes.start())
-    log_prior = _tensor(np.log(normalised(votes.tally() + _IMAGINED_VOTES / n)))
+    prior = votes.tally() + _IMAGINED_VOTES / n
+    if settings.class_prior:
+        prior *= column_sums(votes.start()) + _IMAGINED_VOTES / n
+    log_prior = _tensor(np.log(normalised(prior)))
     known = torch.from_numpy(np.flatnonzero(votes.known >= 0))
 
     def summed(weights: Tensor) -> Tensor:
@@ -60,7 +63,9 @@ def train(votes: Votes, settings: "LAAS") -> Floats:
             if epoch < settings.warm_up:
                 loss = -start * (log_label + log_answers)
             else:
-                loss = log_label.exp() * (settings.kl_weight * (log_label - log_prior) - log_answers)
+                loss = log_label.exp() * (
+                    settings.kl_weight * (log_label - log_prior) - log_answers
+                )
                 if len(known):
                     loss[:, known] = -start[:, known] * (log_label + log_answers)[:, known]
             size = encoder.abs().sum() + decoder.abs().sum()

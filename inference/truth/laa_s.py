@@ -18,6 +18,9 @@ class LAAS(TruthMethod, kind="laa_s"):
     """Adam's step. An epoch is one step, on all tasks."""
     kl_weight: float = Field(1, ge=0)
     """How strongly a task's label is held to its vote shares."""
+    class_prior: bool = True
+    """Whether those shares are weighed by how common each class is. Without this, the network
+    makes a rare class larger than it is."""
     l1_weight: float = Field(1e-5, ge=0)
     """How strongly the weights are held to zero."""
 
