@@ -1,5 +1,7 @@
 """Mesa's model and agent, on a SimPy clock. The differences between Mesa versions end here."""
 
+from array import array
+
 import mesa
 
 from .clock import Alarm, Clock
@@ -22,7 +24,8 @@ class Model(mesa.Model):  # type: ignore[misc]
         self.stream = Stream(key_of(seed))
         self.recorder = Recorder()
         self.agents_by_id: dict[int, Agent] = {}
-        self.agents_made = 0
+        self.joined = array("d")
+        """When each agent was made, by id."""
         self.notes: list[str] = []
         """What the user should know about the input, such as rows that were left out."""
 
@@ -50,8 +53,8 @@ class Agent(mesa.Agent):  # type: ignore[misc]
         # Mesa 3.3 counts ids in a class attribute, which keeps every model alive and starts
         # again after unpickling.
         getattr(mesa.Agent, "_ids", {}).pop(model, None)
-        self.unique_id = model.agents_made
-        model.agents_made += 1
+        self.unique_id = len(model.joined)
+        model.joined.append(model.now)
         model.agents_by_id[self.unique_id] = self
         self._alarm: Alarm | None = None
 

@@ -29,6 +29,8 @@ class Environment(Kind):
 
     headline: ClassVar[str] = "accuracy"
     """The metric that summaries and figures lead with."""
+    lower_is_better: ClassVar[tuple[str, ...]] = ()
+    """Those of its metrics that measure harm or cost."""
     population_settings: ClassVar[type[Population]] = Population
     component_kinds: ClassVar[ByName] = ByName("component", adapter=TruthInference)
     shares_of: ClassVar[Literal["accounts", "arrivals"]] = "accounts"

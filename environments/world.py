@@ -16,6 +16,7 @@ from ..core.recorder import Coded
 from ..core.streams import derive, uniforms
 from ..inference.components import Answers, Component, Findings, Observed
 from ..inference.components.answers import AnswerLog, WindowUnit
+from ..inference.components.site import Purchase, Watcher
 from .environment import Environment, Record
 from .turns import TurnQueue, Turns, assignment_id
 
@@ -44,6 +45,7 @@ class World(ABC):
         self.settings = settings
         self.record = Record()
         self.log = AnswerLog(self.window_unit)
+        self.watchers: list[Watcher] = []
         self.answers_given = 0
         self._queue = TurnQueue()
 
@@ -148,6 +150,8 @@ class World(ABC):
     def record_answers(self, answers: Answers, correct: Ints, disguised: Bools, **own: Any) -> None:
         """Put answers before the components and into `events`, with any columns of one's own."""
         self.log.append(answers)
+        for watcher in self.watchers:
+            watcher.answered(answers)
         self.answers_given += len(answers)
         columns = {
             "time": answers.time,
@@ -202,7 +206,20 @@ class World(ABC):
             self.crowd.leave(account, event=None)
         return np.array([account.unique_id for account in present], dtype=np.int64)
 
+    @property
+    def sells_answers(self) -> bool:
+        """Whether `buy` works here."""
+        return False
+
+    def buy(self, items: Ints, answers: int) -> Purchase:
+        """Ask for so many more answers to each of these items."""
+        raise NotImplementedError
+
     # Metrics see everything and change nothing
+
+    def honest_among(self, accounts: Ints) -> Ints:
+        present = self.crowd.present(accounts.tolist())
+        return np.array([one.unique_id for one in present if one.intent == "honest"], np.int64)
 
     def scored(self, findings: Findings) -> Bools:
         """Which of the findings' items count: the truth is known, and not to the operator."""

@@ -6,8 +6,9 @@ from typing import Any
 from ..agents import Population
 from ..agents.crowd import started
 from ..core import limits
-from ..core.errors import InputError, keys_under
+from ..core.errors import InputError, SettingError, keys_under
 from ..environments import World
+from ..inference.components import Component
 from .changes import Part
 from .director import Director
 from .schema import Scenario
@@ -21,6 +22,8 @@ class Rehearsal:
         """The head counts from each time on, apart from arrivals, lifetimes and bans."""
         self.populations: list[Population] = list(scenario.populations.values())
         """All the settings that a population has at some time."""
+        for name, component in scenario.components.items():
+            self.configure(Part("components", name), component, {})
         director = Director(scenario, self)
         while (time := director.due) is not None:
             director.perform()
@@ -34,6 +37,9 @@ class Rehearsal:
             self.populations.append(settings)
             with keys_under(*part.keys):
                 started(settings, self._world.brief(part.name))
+        elif isinstance(settings, Component) and settings.buy and not self._world.sells_answers:
+            problem = "more answers can only be bought in an open market for labels"
+            raise SettingError((*part.keys, "buy"), problem)
 
     def resize(self, population: str, size: int, leaves_at: float = 0.0) -> None:
         self._sizes[population] = max(size, 0)

@@ -14,6 +14,7 @@ from typing import Any
 from ..analysis import Run, load_run
 from ..core import run_folder
 from ..core.files import sha256
+from ..inference.components.tally import LOWER_IS_BETTER
 from .loader import Source, load_scenario
 from .schema import Scenario
 from .simulation import Simulation
@@ -63,6 +64,7 @@ def _manifest(scenario: Scenario) -> dict[str, Any]:
         "duration": scenario.duration,
         "start": scenario.start,
         "headline": scenario.environment.headline,
+        "lower_is_better": [*scenario.environment.lower_is_better, *LOWER_IS_BETTER],
         "components": list(scenario.components),
         "versions": {"python": platform.python_version()}
         | {name: version(name) for name in _PACKAGES},

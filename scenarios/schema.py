@@ -1,5 +1,6 @@
 """The keys of a scenario file."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -119,6 +120,16 @@ class Scenario(Settings):
                 problem = f"{format_duration(every)} is past the limit of {limits.FITS:,} a run"
                 raise SettingError(path, problem)
         self.environment.check(self.populations, self.components)
+
+    def peaks(self) -> list[tuple[float, float]]:
+        """When an entry is in force that concerns a malicious population, or makes one."""
+        hostile = {name for name, one in self.populations.items() if one.intent == "malicious"}
+        return [
+            (start, start + (entry.lasts or math.inf))
+            for entry in self.timeline
+            if entry.is_attack(hostile)
+            for start in entry.starts(self.duration)
+        ]
 
     def written_in(self, document: Document) -> Self:
         self._document = Document(None, document.places)

@@ -57,10 +57,10 @@ class Simulation(Model):
             for population in prepared.rehearsal.populations
         )
         with scenario.locating_mistakes():
-            self.operator = Operator(self, self.world, scenario.components)
+            self.operator = Operator(self, self.world, scenario.components, scenario.peaks())
             self.world.start(prepared.sizes)
         self.stage = LiveStage(scenario, self.world, self.operator)
-        self._gauge = _Gauge(self.world)
+        self._gauge = _Gauge(self.world, self.operator)
         self._gauge.set_alarm()
 
     def run_to(self, time: float) -> None:
@@ -88,6 +88,7 @@ class _Gauge:
     """Records the environment's own metrics."""
 
     world: World
+    operator: Operator
     readings: int = 0
 
     def step(self) -> None:
@@ -96,7 +97,10 @@ class _Gauge:
 
     def read(self) -> None:
         self.world.settle()
-        record_metrics(self.world.model, "environment", self.world.measure_world())
+        values = self.world.measure_world()
+        if audits := self.operator.audit_spending:
+            values["spent"] = values.get("spent", 0.0) + audits
+        record_metrics(self.world.model, "environment", values)
         self.readings += 1
 
     def set_alarm(self) -> None:

@@ -84,6 +84,16 @@ class Entry(Settings):
         last = min(duration, math.inf if self.until is None else self.until)
         return takewhile(lambda time: time < last, (self.at + n * self.every for n in count()))
 
+    def is_attack(self, hostile: set[str]) -> bool:
+        if self.changes is None:
+            return (self.move.to if self.move else self.population) in hostile
+        changes = [(path.split("."), value) for path, value in self.paths().items()]
+        return any(
+            keys[0] == "populations"
+            and ((keys[1] in hostile and value != 0) or value == "malicious")
+            for keys, value in changes
+        )
+
     def describe(self) -> str:
         if self.move:
             amount = self.move.count if self.move.share is None else f"{self.move.share * 100:g}%"

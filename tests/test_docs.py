@@ -15,7 +15,8 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(
-    r'^(?:<!-- (?P<note>[^\n]*?) -->\n)?```(?P<language>\w*)(?: title="(?P<title>[^"]+)")?\n(?P<body>.*?)^```$',
+    r"^(?:<!-- (?P<note>[^\n]*?) -->\n)?```(?P<language>\w*)"
+    r'(?: title="(?P<title>[^"]+)")?\n(?P<body>.*?)^```$',
     re.MULTILINE | re.DOTALL,
 )
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -98,6 +98,11 @@ class Board:
             hit.missing += 1
             self.give_back(hit)
 
+    def complete(self, numbers: list[int], now: float) -> list[Hit]:
+        """Those of these HITs that still live, and lack no assignment."""
+        hits = (self._hits[n - self._dropped] for n in numbers if self._dropped <= n < self.posted)
+        return [hit for hit in hits if not hit.missing and hit.expires > now]
+
     def since(self, number: int) -> list[Hit]:
         return self._hits[number - self._dropped :]
 

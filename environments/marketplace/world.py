@@ -2,10 +2,13 @@
 
 from abc import abstractmethod
 
+import numpy as np
+
 from ...agents.worker import Worker
 from ...core.arrays import Ints
 from ...core.model import Model
 from ...inference.components import Answers
+from ...inference.components.site import Purchase
 from ..environment import Environment
 from ..world import World
 from .board import Board, Hit, Offer
@@ -85,10 +88,23 @@ class MarketWorld(World):
                 self.board.repost(hit)
         return assignments
 
+    @property
+    def sells_answers(self) -> bool:
+        return self.window_unit == "item" and self.board.offer.lifetime > 0
+
+    def buy(self, items: Ints, answers: int) -> Purchase:
+        """The whole HIT is offered again, if it still lives and has all that was asked for."""
+        numbers = items // self.board.offer.size
+        hits = self.board.complete(np.unique(numbers).tolist(), self.model.now)
+        for hit in hits * answers:
+            self.board.repost(hit.id)
+        reposted = items[np.isin(numbers, [hit.id for hit in hits])]
+        return Purchase(reposted, len(hits) * answers, answers * sum(hit.price for hit in hits))
+
     def measure_world(self) -> dict[str, float]:
         return super().measure_world() | {
             "open_hits": len(self.board.unfinished(self.model.now)),
             "rejected": self.ledger.rejected,
             "paid": self.ledger.paid,
-            "owed": self.ledger.owed,
+            "spent": self.ledger.paid + self.ledger.owed,
         }

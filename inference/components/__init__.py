@@ -1,7 +1,8 @@
 """Runs algorithms on the clock, over what a real operator would see."""
 
+from .alarm import Alarm
 from .answers import Answers
 from .component import Component, Findings, Known, Observed
 from .truth_inference import TruthInference
 
-__all__ = ["Answers", "Component", "Findings", "Known", "Observed", "TruthInference"]
+__all__ = ["Alarm", "Answers", "Component", "Findings", "Known", "Observed", "TruthInference"]

@@ -1,11 +1,16 @@
 """How a component's findings feed back into the world."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
-from ...core.arrays import Ints
+from ...core.arrays import Ints, positions
 from ...core.model import Model
-from .component import Component, Findings, Observed
+from .answers import Answers
+from .component import Buy, Component, Findings, Observed
 from .site import Site
+from .tally import Tally
 
 
 def distrusted_work(component: Component, seen: Observed, findings: Findings) -> Ints:
@@ -13,31 +18,71 @@ def distrusted_work(component: Component, seen: Observed, findings: Findings) ->
     if findings.flagged is not None:
         return findings.flagged
     suspects = findings.accounts[findings.trust < component.threshold]
-    return np.unique(seen.answers.assignment[np.isin(seen.answers.account, suspects)])
+    answers = seen.with_withheld()
+    return np.unique(answers.assignment[np.isin(answers.account, suspects)])
 
 
-def act(
-    model: Model, site: Site, name: str, component: Component, seen: Observed, findings: Findings
-) -> None:
-    site.adopt(name, component, findings)
-    if component.action == "none":
-        return
-    answers = seen.answers[
-        np.isin(seen.answers.assignment, distrusted_work(component, seen, findings))
-    ]
-    assignments, firsts = np.unique(answers.assignment, return_index=True)
-    authors = answers.account[firsts]
+@dataclass
+class Actions:
+    """Those of one component."""
 
-    def log(event: str, accounts: Ints, **columns: Ints) -> None:
-        model.recorder["events"].extend(
-            len(accounts), time=model.now, agent=accounts, event=event, component=name, **columns
+    model: Model
+    site: Site
+    name: str
+    tally: Tally
+
+    def take(self, component: Component, seen: Observed, findings: Findings) -> None:
+        self.site.adopt(self.name, component, findings)
+        if component.action != "none":
+            answers = seen.with_withheld()
+            work = answers[np.isin(answers.assignment, distrusted_work(component, seen, findings))]
+            if component.action == "flag":
+                self.log("flag", agent=np.unique(work.account))
+            else:
+                self._reject(work)
+            if component.action == "ban":
+                self._ban(np.unique(work.account))
+        if component.buy is not None:
+            self._buy(component.buy, seen, findings)
+
+    def audit(self, component: Component, items: Ints) -> Ints:
+        self.tally.audits += len(items)
+        self.tally.on_audits += len(items) * component.audit_cost
+        self.log("audit", item=items)
+        return self.site.audit(items)
+
+    def log(self, event: str, **columns: Any) -> None:
+        rows = len(next(iter(columns.values())))
+        self.model.recorder["events"].extend(
+            rows, time=self.model.now, event=event, component=self.name, **columns
         )
 
-    if component.action == "flag":
-        log("flag", np.unique(authors))
-        return
-    rejected = np.isin(assignments, site.reject(answers))
-    site.log.discard(assignments)
-    log("reject", authors[rejected], assignment=assignments[rejected])
-    if component.action == "ban":
-        log("ban", site.ban(np.unique(authors)))
+    def _reject(self, work: Answers) -> None:
+        if len(work) == 0:
+            return
+        assignments, firsts = np.unique(work.assignment, return_index=True)
+        rejected = np.isin(assignments, self.site.reject(work))
+        authors = work.account[firsts][rejected]
+        self.site.log.discard(assignments)
+        self.tally.rejections += len(authors)
+        self.log("reject", agent=authors, assignment=assignments[rejected])
+        for watcher in self.site.watchers:
+            watcher.rejected(authors)
+
+    def _ban(self, accounts: Ints) -> None:
+        honest = self.site.honest_among(accounts)
+        banned = self.site.ban(accounts)
+        self.tally.bans += len(banned)
+        self.tally.honest_banned += int(np.isin(banned, honest).sum())
+        self.log("ban", agent=banned)
+        for watcher in self.site.watchers if len(banned) else ():
+            watcher.banned(banned)
+
+    def _buy(self, buy: Buy, seen: Observed, findings: Findings) -> None:
+        places = positions(findings.items, seen.with_withheld().item)
+        answers = np.bincount(places[places >= 0], minlength=len(findings.items))
+        doubtful = (findings.confidence < buy.below) & (answers + buy.answers <= buy.up_to)
+        purchase = self.site.buy(findings.items[doubtful], buy.answers)
+        self.tally.bought += purchase.assignments
+        self.tally.on_answers += purchase.cost
+        self.log("buy", item=purchase.items)

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from ...core.arrays import UNKNOWN, Floats, Ints, positions
 from ...core.kinds import Kind
+from ...core.settings import Settings
 from ...core.streams import Stream
 from ...core.units import DAY, Period, Share
 from .answers import Answers
@@ -47,6 +48,16 @@ class Observed:
     audits: Known
     """What this component has paid to have checked, in the order of checking."""
     stream: Stream
+    joined: Floats = field(default_factory=no_values)
+    """For each of `answers`, when its account was opened."""
+    withheld: Answers | None = None
+    """The answers of accounts on probation. They are not among `answers`."""
+
+    def with_withheld(self) -> Answers:
+        if self.withheld is None:
+            return self.answers
+        joined = Answers.join([self.answers, self.withheld])
+        return joined[np.argsort(joined.time, kind="stable")]
 
 
 @dataclass(frozen=True)
@@ -62,8 +73,21 @@ class Findings:
     trust: Floats = field(default_factory=no_values)
     flagged: Ints | None = None
     """Assignments to act on. Left out, they are those of the accounts below `threshold`."""
+    alarm: str | None = None
+    """For a component that can raise an alarm: why it does, or `""` if all is quiet."""
     detail: Any = None
     """Anything more that the environment's metrics or `World.adopt` can use."""
+
+
+class Buy(Settings):
+    """More answers for doubtful items, in an open market."""
+
+    below: Share = 0.9
+    """An item is doubtful when the confidence in its label is below this."""
+    answers: int = Field(2, ge=1, le=1000)
+    """How many more are bought for it at a time."""
+    up_to: int = Field(11, ge=1)
+    """The most answers that an item is brought up to."""
 
 
 class Component(Kind):
@@ -76,6 +100,9 @@ class Component(Kind):
         "threshold",
         "audits",
         "audit_share",
+        "audit_cost",
+        "probation",
+        "buy",
     )
 
     runs_at_start: ClassVar[bool] = False
@@ -93,6 +120,12 @@ class Component(Kind):
     """How many items it may have checked at each fit."""
     audit_share: Share | None = None
     """A cap on audits, as a share of the items in the fit."""
+    audit_cost: float = Field(1.0, ge=0)
+    """The price of one audit."""
+    probation: Period | None = None
+    """The answers of an account that joins after time 0 have no say until it is this old."""
+    buy: Buy | None = None
+    """Buy more answers for the items that it is unsure of."""
 
     def start(self, briefing: Any) -> None:
         """Receive what the environment tells its operator before the first answer."""

@@ -1,7 +1,7 @@
 """Runs the components on the clock: schedule, windows, gold, audits, actions and records."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,9 +10,10 @@ from ...core.arrays import Floats, Ints, compact, positions
 from ...core.clock import Alarm, Phase
 from ...core.model import Model
 from ...core.recorder import Coded
-from .actions import act, distrusted_work
+from .actions import Actions, distrusted_work
 from .component import Component, Findings, Known, Observed, no_ids, no_values
 from .site import Site
+from .tally import Peak, Tally
 
 
 @dataclass
@@ -21,6 +22,7 @@ class Desk:
 
     name: str
     component: Component
+    actions: Actions
     origin: float = 0.0
     """Fits fall on whole multiples of `every` from here, so rounding errors do not add up."""
     ticks: int = 1
@@ -36,12 +38,23 @@ class Desk:
 
 
 class Operator:
-    def __init__(self, model: Model, site: Site, components: Mapping[str, Component]) -> None:
+    def __init__(
+        self,
+        model: Model,
+        site: Site,
+        components: Mapping[str, Component],
+        peaks: Sequence[Peak] = (),
+    ) -> None:
+        """`peaks` are the true attacks, by which alarms are judged."""
         self.model = model
         self.site = site
+        self.peaks = peaks
         self.desks = {
             name: Desk(
-                name, component.model_copy(deep=True), ticks=int(not component.runs_at_start)
+                name,
+                component.model_copy(deep=True),
+                Actions(model, site, name, Tally()),
+                ticks=int(not component.runs_at_start),
             )
             for name, component in components.items()
         }
@@ -65,6 +78,10 @@ class Operator:
         self._run(
             [desk for desk in self.desks.values() if desk.fitted_at != self.model.now], acting=False
         )
+
+    @property
+    def audit_spending(self) -> float:
+        return sum(desk.actions.tally.on_audits for desk in self.desks.values())
 
     def configure(self, name: str, component: Component) -> None:
         desk = self.desks[name]
@@ -90,10 +107,18 @@ class Operator:
             desk.fitted_at = self.model.now
             self._record(desk, findings)
             if acting:
-                act(self.model, self.site, desk.name, desk.component, seen, findings)
+                desk.actions.take(desk.component, seen, findings)
             fits.append((desk, seen, findings))
         for desk, seen, findings in fits:
-            record_metrics(self.model, desk.name, self.site.measure(desk.component, seen, findings))
+            ringing = None if findings.alarm is None else bool(findings.alarm)
+            measured = (
+                {} if ringing is not None else self.site.measure(desk.component, seen, findings)
+            )
+            record_metrics(
+                self.model,
+                desk.name,
+                {**measured, **desk.actions.tally.metrics(desk.component, ringing)},
+            )
 
     def _observe(self, desk: Desk) -> Observed:
         now, window, log = self.model.now, desk.component.window, self.site.log
@@ -103,7 +128,13 @@ class Operator:
         gold = Known(items[labels >= 0], labels[labels >= 0])
         # The key leaves out the component's name, so that components break ties alike.
         stream = self.model.stream.child("components")
-        return Observed(now, answers, len(self.site.classes), gold, desk.audits, stream)
+        joined, withheld = np.frombuffer(self.model.joined)[answers.account], None
+        if desk.component.probation is not None:
+            is_new = joined > max(now - desk.component.probation, 0)
+            if is_new.any():
+                answers, joined, withheld = answers[~is_new], joined[~is_new], answers[is_new]
+        n_classes = len(self.site.classes)
+        return Observed(now, answers, n_classes, gold, desk.audits, stream, joined, withheld)
 
     def _audit(self, desk: Desk, seen: Observed) -> Observed:
         budget = _audit_budget(desk.component, seen)
@@ -115,16 +146,17 @@ class Operator:
             budget -= len(wanted)
             desk.audits = Known(
                 np.append(desk.audits.items, wanted),
-                np.append(desk.audits.labels, self.site.audit(wanted)),
+                np.append(desk.audits.labels, desk.actions.audit(desk.component, wanted)),
             )
             seen = replace(seen, audits=desk.audits)
-            self.model.recorder["events"].extend(
-                len(wanted), time=seen.now, event="audit", item=wanted, component=desk.name
-            )
         return seen
 
     def _record(self, desk: Desk, findings: Findings) -> None:
         now, recorder = self.model.now, self.model.recorder
+        if findings.alarm:
+            desk.actions.log("alarm", value=[findings.alarm])
+            period = desk.component.window or desk.component.every
+            desk.actions.tally.alarm(now - period, now, self.peaks)
         recorder["scores"].extend(
             len(findings.accounts),
             time=now,

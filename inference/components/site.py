@@ -1,11 +1,31 @@
 """What the operator needs of an environment."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from ...core.arrays import Bools, Ints
 from .answers import AnswerLog, Answers
 from .component import Component, Findings, Observed
+
+
+class Purchase(NamedTuple):
+    items: Ints
+    """Those that will get more answers."""
+    assignments: int
+    cost: float
+
+
+class Watcher(Protocol):
+    """Somebody who follows what happens to accounts, such as the attacker who owns some."""
+
+    def answered(self, answers: Answers) -> None:
+        """Answers come in batches of any size, so nothing may depend on where a batch ends."""
+
+    def rejected(self, accounts: Ints) -> None:
+        """The author of each assignment that has just been rejected."""
+
+    def banned(self, accounts: Ints) -> None:
+        """These have just left the model."""
 
 
 class Site(Protocol):
@@ -13,6 +33,7 @@ class Site(Protocol):
 
     log: AnswerLog
     classes: Sequence[str]
+    watchers: list[Watcher]
 
     def settle(self) -> None: ...
     def briefing(self, component: Component) -> Any: ...
@@ -23,6 +44,8 @@ class Site(Protocol):
     def adopt(self, name: str, component: Component, findings: Findings) -> None: ...
     def reject(self, work: Answers) -> Ints: ...
     def ban(self, accounts: Ints) -> Ints: ...
+    def buy(self, items: Ints, answers: int) -> Purchase: ...
+    def honest_among(self, accounts: Ints) -> Ints: ...
     def measure(
         self, component: Component, seen: Observed, findings: Findings
     ) -> Mapping[str, float]: ...
