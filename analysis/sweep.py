@@ -1,0 +1,197 @@
+"""A sweep's folder as pandas frames."""
+
+import json
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..core.errors import InputError, suggest
+from ..core.spreadsheet import as_text
+from ..core.units import parse_duration, parse_number
+from . import statistics
+
+FORMAT = 1
+MANIFEST = "sweep.json"
+RESULTS = "results.csv"
+RUNS = "runs.csv"
+SUMMARY = "summary.csv"
+
+Label = int | float | str
+
+
+class Sweep:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.info = read_manifest(path)
+        """The content of `sweep.json`."""
+
+    @property
+    def parameters(self) -> list[str]:
+        """The columns that tell settings apart: `case` if there are cases, then each path."""
+        return list(self.info["values"])
+
+    @property
+    def headline(self) -> str:
+        return str(self.info["headline"])
+
+    @property
+    def lower_is_better(self) -> list[str]:
+        return list(self.info["lower_is_better"])
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """The parameters, then `seed`, `time`, `component`, `metric` and `value`."""
+        return self._read(RESULTS, ["component", "metric"], ["time", "value"])
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """The parameters, then `seed`, `status`, `seconds`, `error` and the `trace`'s folder."""
+        return self._read(RUNS, ["status", "error", "trace"], ["seconds"])
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        return self.runs[self.runs["status"] == "failed"]
+
+    def final(self, metric: str | None = None) -> pd.DataFrame:
+        """The rows of `results` with each run's last value of one metric, or of every metric."""
+        rows = self.results if metric is None else self._rows_of(metric)
+        keys = [*self.parameters, "seed", "component", "metric"]
+        return rows.drop_duplicates(keys, keep="last").reset_index(drop=True)
+
+    def summary(self, metric: str | None = None) -> pd.DataFrame:
+        """The last values over seeds: `mean`, a 95% interval from `low` to `high`, and `seeds`."""
+        return statistics.summarize(self.final(metric), [*self.parameters, "component", "metric"])
+
+    def positions(self, parameter: str) -> dict[Label, float] | None:
+        """Each value's place on an axis, durations in seconds. `None` unless all have one."""
+        labels = self._values_of(parameter)
+        for parse in () if parameter == "case" else (parse_number, parse_duration):
+            try:
+                return {label: parse(label) for label in labels}
+            except InputError:
+                continue
+        return None
+
+    def auc(
+        self,
+        parameter: str,
+        metric: str | None = None,
+        *,
+        low: float | None = None,
+        high: float | None = None,
+    ) -> pd.DataFrame:
+        """The normalised area under a metric (by default the headline) along a parameter.
+
+        There is a row for each component and each setting of the other parameters, as in
+        `summary`. A seed that lacks a point of the curve is left out.
+        """
+        positions = self.positions(parameter)
+        if positions is None:
+            raise InputError(f"an area needs numbers or durations, and {parameter} has others")
+        keys = [*(name for name in self.parameters if name != parameter), "component", "metric"]
+        areas = []
+        for group, rows in self.final(metric or self.headline).groupby(keys, sort=False):
+            curves = rows.pivot(index="seed", columns=parameter, values="value")
+            curves = curves.reindex(columns=list(positions)).dropna()
+            areas += [
+                (*group, statistics.normalized_auc(list(positions.values()), curve, low, high))
+                for curve in curves.to_numpy()
+            ]
+        if not areas:
+            raise InputError(f"no seed has {metric or self.headline} at every {parameter}")
+        return statistics.summarize(pd.DataFrame(areas, columns=[*keys, "value"]), keys)
+
+    def susceptibility(
+        self,
+        parameter: str,
+        metric: str | None = None,
+        *,
+        low: float | None = None,
+        high: float | None = None,
+    ) -> pd.DataFrame:
+        """One minus `auc`. Lower is more robust."""
+        areas = self.auc(parameter, metric, low=low, high=high)
+        return areas.assign(mean=1 - areas["mean"], low=1 - areas["high"], high=1 - areas["low"])
+
+    def difference(self, column: str, baseline: Label, metric: str | None = None) -> pd.DataFrame:
+        """Each last value minus that of the same seed with `column` at `baseline`, as in `summary`.
+
+        `column` is a parameter or `component`.
+        """
+        rows = self.final(metric or self.headline)
+        is_baseline = self._matching(rows, {column: baseline})
+        keys = [*self.parameters, "component", "metric"]
+        pairs = rows[~is_baseline].merge(
+            rows[is_baseline].drop(columns=[column, "time"]).rename(columns={"value": "baseline"})
+        )
+        return statistics.summarize(pairs.assign(value=pairs["value"] - pairs["baseline"]), keys)
+
+    def curve(self, where: Mapping[str, Label], metric: str | None = None) -> pd.DataFrame:
+        """A metric over time, averaged over seeds, at one setting of parameters and `component`."""
+        rows = self._rows_of(metric or self.headline)
+        rows = rows[self._matching(rows, where)]
+        keys = [*self.parameters, "component", "metric"]
+        if loose := [name for name in keys if rows[name].nunique() > 1]:
+            raise InputError(f"{dict(where)} fits several curves. Also give {' and '.join(loose)}.")
+        means = rows.groupby([*keys, "time"], as_index=False)[["value"]].mean()
+        return means[["time", "component", "metric", "value"]]
+
+    def _matching(self, rows: pd.DataFrame, where: Mapping[str, Label]) -> "pd.Series[bool]":
+        matches = pd.Series(True, index=rows.index)
+        for column, value in where.items():
+            choices = rows[column].unique() if column == "component" else self._values_of(column)
+            if value not in list(choices):
+                raise InputError(f"no {column} is {value!r}. {suggest(value, map(str, choices))}")
+            matches &= rows[column] == value
+        return matches
+
+    def _values_of(self, parameter: str) -> list[Label]:
+        if parameter not in self.parameters:
+            hint = suggest(parameter, self.parameters)
+            raise InputError(f"the sweep does not vary '{parameter}'. {hint}")
+        return list(self.info["values"][parameter])
+
+    def _rows_of(self, metric: str) -> pd.DataFrame:
+        rows = self.results[self.results["metric"] == metric]
+        if rows.empty:
+            hint = suggest(metric, self.results["metric"].unique())
+            raise InputError(f"the sweep has no metric '{metric}'. {hint}")
+        return rows
+
+    def _read(self, name: str, texts: list[str], numbers: list[str]) -> pd.DataFrame:
+        if not (self.path / name).exists():
+            raise InputError(f"{self.path} has no {name} yet. It is written when the sweep stops.")
+        frame = pd.read_csv(
+            self.path / name,
+            dtype=dict.fromkeys([*self.parameters, *texts], str) | dict.fromkeys(numbers, float),
+            keep_default_na=False,
+            na_values=dict.fromkeys(numbers, ("",)),
+            float_precision="round_trip",
+        )
+        # Left to guess, pandas would take the case `007` for 7, and `null` for a missing value.
+        for parameter, labels in self.info["values"].items():
+            frame[parameter] = frame[parameter].map({str(as_text(one)): one for one in labels})
+        if "component" in frame:
+            names = {as_text(one): one for one in self.info["components"] if as_text(one) != one}
+            frame["component"] = frame["component"].replace(names)
+        return frame
+
+
+def load_sweep(path: str | Path) -> Sweep:
+    """Open the folder of a sweep, or of a search for a breaking point."""
+    return Sweep(Path(path))
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format"] <= FORMAT:
+            return manifest
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"{folder} is not a sweep's folder: it has no {MANIFEST}") from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder / MANIFEST} is damaged: {error!r}") from None
+    raise InputError(f"a newer crowdproof wrote {folder}. Upgrade crowdproof.")

@@ -1,0 +1,107 @@
+"""`sweep` and `breakpoint`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ...core.errors import InputError
+from ..options import Changes, Force, ScenarioName, overrides
+from ..output import print_table
+from ..studies import Jobs, Out, Scheduler, Timeout, Traces, watched
+
+if TYPE_CHECKING:
+    from ...analysis.sweep import Sweep
+
+app = typer.Typer()
+
+_FAILURES_SHOWN = 10
+
+
+@app.command()
+def sweep(
+    scenario: ScenarioName,
+    out: Out,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH=A,B,...", help="Values to try, in place of the file's."),
+    ] = None,
+    seeds: Annotated[
+        int | None, typer.Option(metavar="N", help="How many seeds, in place of the file's.")
+    ] = None,
+    changes: Changes = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    timeout: Timeout = None,
+    traces: Traces = False,
+    force: Force = False,
+) -> None:
+    """Run a grid of settings on shared seeds. Run again, it does only what is missing."""
+    from ...scenarios import studies
+
+    with watched(scenario) as progress:
+        result = studies.sweep(
+            scenario,
+            out,
+            _grid(vary) if vary else None,
+            seeds,
+            overrides(changes),
+            jobs=jobs,
+            scheduler=scheduler,
+            timeout=timeout,
+            traces=traces,
+            force=force,
+            progress=progress,
+        )
+    summary = result.summary()
+    rows = summary[summary["metric"] == result.headline]
+    if not rows.empty:
+        print_table(
+            [*result.parameters, "component", result.headline, "95% low", "95% high", "seeds"],
+            [
+                [*(_label(value) for value in row[:-6]), row[-6], *row[-4:]]
+                for row in rows.itertuples(index=False, name=None)
+            ],
+        )
+    _conclude(result)
+
+
+def _grid(flags: list[str]) -> dict[str, list[Any]]:
+    from ...scenarios.document import parse
+
+    grid = {}
+    for flag in flags:
+        path, _, values = (part.strip() for part in flag.partition("="))
+        if not values:
+            raise InputError(
+                f"expected PATH=A,B,..., as in populations.ring.share=0,0.2,0.4, not {flag!r}"
+            )
+        if path in grid:
+            raise InputError(f"--vary names {path} twice")
+        grid[path] = parse(f"[{values}]", f"--vary {path}", Path(), numbered=False).values
+    return grid
+
+
+def _label(value: object) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def _conclude(result: "Sweep") -> None:
+    for note in result.info["notes"]:
+        print(f"Note: {note}")
+    runs = result.info["runs"]
+    earlier = runs["finished"] - runs["new"]
+    print(
+        f"{runs['finished']:,} of {runs['planned']:,} runs finished"
+        f"{f' ({earlier:,} of them earlier)' if earlier else ''}. The results are in {result.path}"
+    )
+    if runs["failed"]:
+        for row in result.failures.head(_FAILURES_SHOWN).to_dict("records"):
+            setting = ", ".join(f"{key}={_label(row[key])}" for key in [*result.parameters, "seed"])
+            typer.echo(f"failed: {setting}: {row['error']}", err=True)
+        typer.echo(
+            f"crowdproof: {runs['failed']:,} of {runs['planned']:,} runs failed. The causes are in "
+            f"{result.path / 'runs.csv'}. The same command tries those runs again.",
+            err=True,
+        )
+        raise typer.Exit(1)

@@ -1,0 +1,5 @@
+"""Experiments made of many runs."""
+
+from .grid import sweep
+
+__all__ = ["sweep"]

@@ -1,0 +1,166 @@
+"""Runs jobs on Dask workers that share no disk with the client.
+
+A Dask task only minds a child process, as a local sweep does. So a run that crashes or hangs
+takes no Dask worker with it, and none of that worker's other tasks.
+"""
+
+import os
+import shutil
+import threading
+import uuid
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ...core import run_folder
+from ...core.datasets import datasets
+from ...core.errors import InputError
+from .jobs import Job, Outcome
+from .points import with_paths
+from .processes import Processes
+
+_CONNECT_SECONDS = 10
+
+Folder = dict[str, bytes]
+"""Files by their path within a folder."""
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise InputError("--scheduler needs Dask: pip install 'crowdproof[cluster]'") from None
+        self._dask: Any = distributed
+        try:
+            self._client = self._dask.Client(
+                address, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        self._study = uuid.uuid4().hex
+        self._files: dict[str, Any] = {}
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Outcome]]:
+        futures = {self._submit(job): job for job in jobs}
+        for future in self._dask.as_completed(futures, loop=self._client.loop):
+            job = futures.pop(future)
+            try:
+                outcome, trace = future.result()
+            except Exception as error:
+                outcome, trace = Outcome(0.0, error=f"{type(error).__name__}: {error}"), {}
+            future.release()
+            if job.trace and trace:
+                shutil.rmtree(job.trace, ignore_errors=True)
+                _unpack(trace, job.trace)
+            yield job, outcome
+
+    def close(self) -> None:
+        if self._client.status == "closed":
+            return
+        with self._client, suppress(Exception):  # The scheduler may be what has gone.
+            self._client.cancel(list(self._files.values()))
+            self._client.run(
+                _leave, self._study, on_error="ignore", callback_timeout=_CONNECT_SECONDS
+            )
+
+    def _submit(self, job: Job) -> Any:
+        for path in job.inputs.keys() - self._files.keys():
+            # Unlike scattered data, a task's result is made again if its worker is lost.
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                self._files[path] = self._client.submit(bytes, Path(path).read_bytes(), pure=False)
+        contents = [self._files[path] for path in job.inputs]
+        key = f"run-{uuid.uuid4().hex}"
+        return self._client.submit(_run_there, self._study, _Sealed(job), *contents, key=key)
+
+
+class _Sealed:
+    """Keeps Dask from searching a job for tasks and rebuilding it."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+
+# The rest runs on a Dask worker.
+
+
+class _Site:
+    """One study's children and copies of files."""
+
+    def __init__(self) -> None:
+        from distributed import get_worker
+
+        self.processes = Processes(1)
+        self._folder = TemporaryDirectory(dir=get_worker().local_directory)
+        self.root = Path(self._folder.name).resolve()
+
+    def copy_of(self, path: str) -> str:
+        """Copies keep their layout, since a file may name another beside it."""
+        return str(self.root.joinpath("files", *PurePath(path).parts[1:]))
+
+    def receive(self, job: Job, contents: Sequence[bytes]) -> Job:
+        public = {
+            digest: self.root / "data" / dataset.folder / name
+            for dataset in datasets().values()
+            for name, digest in dataset.files.items()
+        }
+        for (path, digest), content in zip(job.inputs.items(), contents, strict=True):
+            for copy in filter(None, (Path(self.copy_of(path)), public.get(digest))):
+                if not copy.exists():
+                    _unpack({copy.name: content}, copy.parent)
+        return replace(
+            job,
+            values=with_paths(job.values, job.inputs, self.copy_of),
+            trace=job.trace and self.root / "runs" / job.name,
+            data_folder=str(self.root / "data"),
+        )
+
+    def hand_over(self, trace: Path) -> Folder:
+        """A run's folder, naming the client's files and not the copies."""
+        files = {
+            path.relative_to(trace).as_posix(): path.read_bytes()
+            for path in trace.rglob("*")
+            if path.is_file() and path.relative_to(trace).parts[0] != "checkpoint"
+        }
+        shutil.rmtree(trace, ignore_errors=True)
+        for name in {run_folder.SCENARIO, run_folder.MANIFEST} & files.keys():
+            files[name] = files[name].replace(os.fsencode(self.root / "files"), b"")
+        return files
+
+    def close(self) -> None:
+        self.processes.close()
+        self._folder.cleanup()
+
+
+_sites: dict[str, _Site] = {}
+_lock = threading.Lock()
+
+
+def _run_there(study: str, sealed: _Sealed, *contents: bytes) -> tuple[Outcome, Folder]:
+    with _lock:
+        if study not in _sites:
+            for other in _sites.values():  # A client that was killed never took its leave.
+                other.processes.close_idle()
+            _sites[study] = _Site()
+        site = _sites[study]
+        job = site.receive(sealed.job, contents)
+    outcome = site.processes.run_one(job)
+    return outcome, site.hand_over(job.trace) if job.trace else {}
+
+
+def _leave(study: str) -> None:
+    with _lock:
+        if site := _sites.pop(study, None):
+            site.close()
+
+
+def _unpack(files: Mapping[str, bytes], folder: Path) -> None:
+    # The manifest says that a run is whole, so it comes last.
+    for name in sorted(files, key=lambda name: name == run_folder.MANIFEST):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(files[name])

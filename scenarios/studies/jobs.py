@@ -1,0 +1,83 @@
+"""One run of a study: what a worker is sent, what it does, and what it sends back."""
+
+import os
+import time
+import traceback
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Protocol
+
+import pandas as pd
+
+from ..loader import load_scenario
+from ..runner import run
+from ..schema import Scenario
+from ..simulation import Simulation
+from .local_kinds import LocalKinds
+
+_EVENTS_PER_SLICE = 512
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    values: dict[str, Any]
+    """The scenario, with every default filled in."""
+    seed: int
+    inputs: dict[str, str]
+    kinds: LocalKinds
+    trace: Path | None
+    """Where to keep the whole run. Without it, only the metrics are kept."""
+    timeout: float | None
+    data_folder: str | None = None
+    """In place of the worker's own `CROWDPROOF_DATA`."""
+    version: str = version("crowdproof")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    seconds: float
+    metrics: pd.DataFrame | None = None
+    notes: list[str] = field(default_factory=list)
+    error: str = ""
+    traceback: str = ""
+
+
+class Executor(Protocol):
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Outcome]]:
+        """Each job with its outcome, as they finish."""
+
+    def close(self) -> None:
+        """Stop whatever is still running."""
+
+
+def perform(job: Job) -> Outcome:
+    started = time.monotonic()
+    try:
+        if job.version != version("crowdproof"):
+            raise RuntimeError(f"this worker has crowdproof {version('crowdproof')}")
+        if job.data_folder:
+            os.environ["CROWDPROOF_DATA"] = job.data_folder
+        job.kinds.register()
+        if job.trace is None:
+            model = _run_for_metrics(load_scenario(job.values, seed=job.seed))
+            metrics, notes = model.table("metrics"), model.notes
+        else:
+            traced = run(job.values, job.trace, seed=job.seed, force=True)
+            metrics, notes = traced.table("metrics"), traced.info["notes"]
+    except (Exception, SystemExit) as error:
+        cause = f"{type(error).__name__}: {error}"
+        return Outcome(time.monotonic() - started, error=cause, traceback=traceback.format_exc())
+    return Outcome(time.monotonic() - started, metrics, notes)
+
+
+def _run_for_metrics(scenario: Scenario) -> Simulation:
+    model = Simulation(scenario.replace(record=scenario.record.replace(answers=0.0)))
+    unwanted = [table for name, table in model.recorder.tables.items() if name != "metrics"]
+    while not model.clock.advance(model.duration, _EVENTS_PER_SLICE):
+        for table in unwanted:
+            table.clear()
+    model.finish()
+    return model

@@ -1,0 +1,121 @@
+"""The settings that a study tries, each checked before any is run."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...analysis.sweep import Label
+from ...core.errors import InputError
+from ...core.files import sha256
+from ...core.kinds import IN_FILE
+from ...core.units import parse_number
+from ..loader import Source, read_document, validate
+from ..schema import Scenario
+from ..simulation import prepare
+from .local_kinds import LocalKinds
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """One setting of the parameters, to be run with any seed."""
+
+    labels: dict[str, Label]
+    """Its value in each parameter's column."""
+    scenario: Scenario
+    inputs: dict[str, str]
+    """The SHA-256 of each file that it reads."""
+    kinds: LocalKinds
+    fingerprint: str
+    """Changes with anything that could change its results."""
+
+    @property
+    def name(self) -> str:
+        """Fit to be a file's name."""
+        text = json.dumps(sorted(self.labels.items()))
+        readable = "_".join(str(label) for _, label in sorted(self.labels.items()))
+        return f"{re.sub(r'[^A-Za-z0-9._]+', '-', readable)[:60]}-{_digest(text)[:8]}".lstrip("-.")
+
+
+class Variations:
+    """A scenario, read once, and the points that are made from it."""
+
+    def __init__(self, source: Source, overrides: Mapping[str, Any] | None) -> None:
+        self.document = read_document(source)
+        self._overrides = dict(overrides or {})
+        self._hashes: dict[Path, str] = {}
+
+    def scenario(self, changes: Mapping[str, Any], places: Mapping[str, str]) -> Scenario:
+        """`places` says where each change was written, for messages."""
+        kept = {path: value for path, value in self._overrides.items() if path not in changes}
+        try:
+            return validate(self.document, kept | dict(changes))
+        except InputError as error:
+            raise _placed(error, places) from None
+
+    def point(
+        self, labels: dict[str, Label], changes: Mapping[str, Any], places: Mapping[str, str]
+    ) -> Point:
+        try:
+            scenario = self.scenario(changes, places).replace(sweep=None)
+            prepare(scenario)
+        except InputError as error:
+            setting = f" (with {describe(labels)})" if labels else ""
+            raise InputError(f"{_placed(error, places)}{setting}") from None
+        for path in set(scenario.input_files()) - self._hashes.keys():
+            self._hashes[path] = sha256(path)
+        inputs = {str(path): self._hashes[path] for path in scenario.input_files()}
+        values = scenario.replace(description="", seed=0).plain()
+        kinds = LocalKinds.named_in(values)
+        by_content = with_paths(values, inputs, lambda path: inputs.get(path, ""))
+        identity = json.dumps([by_content, sorted(inputs.values()), kinds.source])
+        return Point(labels, scenario, inputs, kinds, _digest(identity))
+
+
+def label_of(value: Any) -> Label:
+    """A value as a cell of `results.csv`: a number if it is one, and otherwise text."""
+    if isinstance(value, str):
+        if value.endswith("%"):
+            with suppress(InputError):
+                return label_of(parse_number(value))
+        in_file = IN_FILE.fullmatch(value)
+        return f"{Path(in_file['file']).name}:{in_file['name']}" if in_file else str(value)
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return value if is_number else json.dumps(value, ensure_ascii=False)
+
+
+def describe(labels: Mapping[str, Label]) -> str:
+    return ", ".join(f"{name}={label}" for name, label in labels.items())
+
+
+def with_paths(values: Any, files: Iterable[str], change: Callable[[str], str]) -> Any:
+    """Plain values, with `change` applied to the paths of these files and of their folders."""
+    paths = {*files, *(str(Path(file).parent) for file in files)}
+
+    def changed(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: changed(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [changed(inner) for inner in value]
+        if isinstance(value, str) and (in_file := IN_FILE.fullmatch(value)):
+            return f"{changed(in_file['file'])}:{in_file['name']}"
+        return change(value) if isinstance(value, str) and value in paths else value
+
+    return changed(values)
+
+
+def _placed(error: InputError, places: Mapping[str, str]) -> InputError:
+    """The loader puts every change down to `--set`."""
+    flag, _, problem = str(error).partition(": ")
+    place = places.get(flag.removeprefix("--set "))
+    return InputError(f"{place}: {problem}") if place else error
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -1,0 +1,324 @@
+"""A study's folder. It keeps each run's metrics as they come in, so no run is made twice."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+from filelock import FileLock, Timeout
+
+from ...analysis.sweep import (
+    FORMAT,
+    MANIFEST,
+    RESULTS,
+    RUNS,
+    SUMMARY,
+    Label,
+    load_sweep,
+    read_manifest,
+)
+from ...core import run_folder
+from ...core.errors import InputError
+from ...core.run_folder import write_atomically
+from ...core.spreadsheet import to_csv
+from ...core.units import parse_duration
+from ..schema import Scenario
+from .cluster import Cluster
+from .jobs import Executor, Job, Outcome
+from .points import Point, describe
+from .processes import Processes
+
+BREAKPOINT = "breakpoint.json"
+_CELLS, _TRACES, _ERRORS = "cells", "traces", "errors"
+_ENTRIES = (
+    *(RESULTS, RUNS, SUMMARY, BREAKPOINT, run_folder.SCENARIO, "report.html"),
+    *(_CELLS, _TRACES, _ERRORS, "figures"),
+)
+_METRICS = ["time", "component", "metric", "value"]
+
+
+class Cell(NamedTuple):
+    point: Point
+    seed: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.point.name}-seed{self.seed}"
+
+
+@dataclass(frozen=True)
+class Execution:
+    """Where and how a study's runs are made. None of it changes a result."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    timeout: float | str | None = None
+    traces: bool = False
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs < 1:
+            raise InputError(f"--jobs must be 1 or more, not {self.jobs}")
+        if self.jobs is not None and self.scheduler is not None:
+            raise InputError("give --jobs or --scheduler: on a cluster, its workers set the number")
+        if self.seconds is not None and not self.seconds > 0:
+            raise InputError("--timeout must be longer than zero")
+
+    @property
+    def seconds(self) -> float | None:
+        if not isinstance(self.timeout, str):
+            return self.timeout
+        try:
+            return parse_duration(f"{self.timeout}s" if self.timeout.isdigit() else self.timeout)
+        except InputError as error:
+            raise InputError(f"--timeout: {error}") from None
+
+    def executor(self) -> Executor:
+        if self.scheduler is not None:
+            return Cluster(self.scheduler)
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return Processes(self.jobs or cores or 1)
+
+
+class Study:
+    def __init__(
+        self, folder: Path, manifest: dict[str, Any], execution: Execution, executor: Executor
+    ) -> None:
+        self.folder = folder
+        self.manifest = manifest
+        self.execution = execution
+        self.cells: dict[str, Cell] = {}
+        self.failures: dict[str, Outcome] = {}
+        self._executor = executor
+        self._made = 0
+
+    def run(self, cells: Sequence[Cell], progress: Callable[[float], None] | None = None) -> None:
+        """Make the runs that the folder lacks. One that fails is noted, and the others go on."""
+        self.cells |= {cell.name: cell for cell in cells}
+        missing = {
+            cell.name: cell
+            for cell in cells
+            if cell.name not in self.failures and not self._has(cell)
+        }
+        values = {point: point.scenario.plain() for point in {c.point for c in missing.values()}}
+        jobs = [self._job(cell, values[cell.point]) for cell in missing.values()]
+        for done, (job, outcome) in enumerate(self._executor.run(jobs), 1):
+            self._keep(job.name, outcome)
+            if progress:
+                progress(done / len(jobs))
+
+    def metrics(self, cell: Cell) -> pd.DataFrame | None:
+        """A run's metrics, if it has finished."""
+        path = self._file(cell.name)
+        return pd.read_parquet(path) if path.exists() else None
+
+    def save(self, status: str) -> None:
+        write_atomically(
+            self.folder / MANIFEST, json.dumps(self.manifest | {"status": status}, indent=2) + "\n"
+        )
+
+    def write_tables(self) -> None:
+        parameters = list(self.manifest["values"])
+        runs, notes = [], {}
+        unfinished = self.folder / f".{RESULTS}.unfinished"
+        with unfinished.open("w", encoding="utf-8", newline="") as results:
+            results.write(to_csv(pd.DataFrame(columns=[*parameters, "seed", *_METRICS])))
+            for cell in self.cells.values():
+                labels = {**cell.point.labels, "seed": cell.seed}
+                keys = {name: str(label) for name, label in labels.items()}
+                metrics = self.metrics(cell)
+                runs.append(keys | self._state(cell, metrics))
+                if metrics is not None:
+                    notes |= dict.fromkeys(metrics.attrs["notes"])
+                    rows = to_csv(metrics.assign(**keys)[[*keys, *_METRICS]])
+                    results.write(rows.partition("\n")[2])
+        unfinished.replace(self.folder / RESULTS)
+        columns = [*parameters, "seed", "status", "seconds", "error", "trace"]
+        write_atomically(self.folder / RUNS, to_csv(pd.DataFrame(runs, columns=columns)))
+        finished = sum(run["status"] == "finished" for run in runs)
+        self.manifest |= {
+            "values": _values([cell.point for cell in self.cells.values()], parameters),
+            "notes": list(notes),
+            "runs": {
+                "planned": len(runs),
+                "finished": finished,
+                "failed": len(self.failures),
+                "new": self._made,
+            },
+        }
+        whole = finished + len(self.failures) >= len(runs)
+        self.save("interrupted" if not whole else "failed" if self.failures else "finished")
+        write_atomically(self.folder / SUMMARY, to_csv(load_sweep(self.folder).summary()))
+
+    def _state(self, cell: Cell, metrics: pd.DataFrame | None) -> dict[str, Any]:
+        has_trace = (self._trace(cell) / run_folder.MANIFEST).exists()
+        state = {"trace": f"{_TRACES}/{cell.name}" if has_trace else ""}
+        if failure := self.failures.get(cell.name):
+            seconds = round(failure.seconds, 3)
+            return state | {"status": "failed", "seconds": seconds, "error": failure.error}
+        if metrics is None:
+            return state | {"status": "missing"}
+        return state | {"status": "finished", "seconds": metrics.attrs["seconds"]}
+
+    def _file(self, name: str) -> Path:
+        return self.folder / _CELLS / f"{name}.parquet"
+
+    def _trace(self, cell: Cell) -> Path:
+        return self.folder.resolve() / _TRACES / cell.name
+
+    def _has(self, cell: Cell) -> bool:
+        try:
+            if self.metrics(cell) is None:
+                return False
+            return (
+                not self.execution.traces
+                or run_folder.read_manifest(self._trace(cell))["status"] == "finished"
+            )
+        except InputError:
+            return False
+        except ValueError:  # Cut short, as by a power failure.
+            self._file(cell.name).unlink()
+            return False
+
+    def _job(self, cell: Cell, values: dict[str, Any]) -> Job:
+        trace = self._trace(cell) if self.execution.traces else None
+        if trace:
+            shutil.rmtree(trace, ignore_errors=True)
+        point = cell.point
+        return Job(
+            cell.name, values, cell.seed, point.inputs, point.kinds, trace, self.execution.seconds
+        )
+
+    def _keep(self, name: str, outcome: Outcome) -> None:
+        log = self.folder / _ERRORS / f"{name}.txt"
+        if outcome.metrics is None:
+            self.failures[name] = outcome
+            log.parent.mkdir(exist_ok=True)
+            write_atomically(log, outcome.traceback or f"{outcome.error}\n")
+            return
+        outcome.metrics.attrs = {"seconds": round(outcome.seconds, 3), "notes": outcome.notes}
+        unfinished = self.folder / _CELLS / ".unfinished"
+        unfinished.parent.mkdir(exist_ok=True)
+        outcome.metrics.to_parquet(unfinished)
+        unfinished.replace(self._file(name))
+        log.unlink(missing_ok=True)
+        self._made += 1
+
+
+@contextmanager
+def open_study(
+    folder: Path,
+    scenario: Scenario,
+    design: Mapping[str, Any],
+    points: Sequence[Point],
+    seeds: Sequence[int],
+    execution: Execution,
+    *,
+    force: bool,
+) -> Iterator[Study]:
+    """Take a folder for a study, and write its tables at the end, however that comes.
+
+    An earlier study there is continued if its `design` is the same and its points and seeds
+    are among these.
+    """
+    manifest = _manifest(design, points, seeds)
+    with ExitStack() as stack:
+        executor = execution.executor()
+        stack.callback(executor.close)
+        stack.enter_context(_locked(folder))
+        if not (folder / MANIFEST).exists():
+            _check_unused(folder)
+        elif force:
+            _clear(folder)
+        elif change := _what_changed(read_manifest(folder), manifest, points):
+            raise InputError(
+                f"{folder} holds earlier results, and {change}. "
+                "Choose another folder, or use --force to start again."
+            )
+        study = Study(folder, manifest, execution, executor)
+        study.save("running")
+        write_atomically(folder / run_folder.SCENARIO, scenario.to_yaml())
+        stack.callback(study.write_tables)
+        stack.callback(executor.close)  # At once, not after the tables.
+        yield study
+
+
+def _manifest(
+    design: Mapping[str, Any], points: Sequence[Point], seeds: Sequence[int]
+) -> dict[str, Any]:
+    first = points[0].scenario
+    return {
+        "format": FORMAT,
+        "status": "running",
+        "design": dict(design),
+        "description": first.description,
+        "environment": first.environment.kind_name,
+        "headline": first.environment.headline,
+        "lower_is_better": list(getattr(first.environment, "lower_is_better", ())),
+        "duration": first.duration,
+        "components": list({name: 0 for point in points for name in point.scenario.components}),
+        "values": _values(points, list(points[0].labels)),
+        "seeds": list(seeds),
+        "version": version("crowdproof"),
+        "inputs": {path: digest for point in points for path, digest in point.inputs.items()},
+        "fingerprints": {point.name: point.fingerprint for point in points},
+    }
+
+
+def _values(points: Sequence[Point], parameters: Sequence[str]) -> dict[str, list[Label]]:
+    return {name: list({point.labels[name]: 0 for point in points}) for name in parameters}
+
+
+def _what_changed(
+    earlier: Mapping[str, Any], now: Mapping[str, Any], points: Sequence[Point]
+) -> str | None:
+    if earlier["design"] != now["design"]:
+        return f"they are of another study ({describe(earlier['design'])})"
+    if earlier["version"] != now["version"]:
+        return f"crowdproof {earlier['version']} made them"
+    for path, digest in earlier["inputs"].items():
+        if now["inputs"].get(path, digest) != digest:
+            return f"{path} has changed since"
+    if not earlier["fingerprints"].keys() <= now["fingerprints"].keys():
+        return "they are for settings that this study leaves out"
+    if left_out := set(earlier["seeds"]) - set(now["seeds"]):
+        return f"they include seed {min(left_out)}, which this study leaves out"
+    for point in points:
+        if earlier["fingerprints"].get(point.name, point.fingerprint) != point.fingerprint:
+            return "the scenario has changed since"
+    return None
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
+    try:
+        held = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"another process is working in {folder}") from None
+    with held:
+        yield
+
+
+def _check_unused(folder: Path) -> None:
+    if taken := [name for name in (run_folder.MANIFEST, *_ENTRIES) if (folder / name).exists()]:
+        raise InputError(
+            f"{folder} is not a sweep's folder, and has a {taken[0]} of its own. Choose another."
+        )
+
+
+def _clear(folder: Path) -> None:
+    """The manifest stays, so that a folder that is half cleared is still known as a study's."""
+    for path in (folder / name for name in _ENTRIES):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
