@@ -81,14 +81,6 @@ class Clock(simpy.Environment):
             step()
         return False
 
-    def has_processes(self) -> bool:
-        """Whether a plain SimPy process is waiting. Its generator cannot be pickled."""
-        return any(
-            isinstance(getattr(callback, "__self__", None), simpy.Process | simpy.events.Condition)
-            for *_, event in self._queue
-            for callback in event.callbacks or ()
-        )
-
     def __getstate__(self) -> tuple[Any, ...]:
         # Only the order of event numbers matters, so using one up here changes nothing.
         return self._now, self._queue, next(self._eid)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .arrays import Ints
-from .errors import suggest
+from .errors import InputError, suggest
 
 ColumnType = Literal["id", "int", "float", "flag", "text"]
 """In an array, a negative `id` or `flag` and a NaN `float` are missing values."""
@@ -116,10 +116,22 @@ class Table:
             return
         folder.mkdir(exist_ok=True)
         unfinished = folder / ".unfinished"
-        self._write(unfinished)
-        unfinished.replace(folder / f"part-{self.parts:08}.parquet")
+        try:
+            self._write(unfinished)
+            unfinished.replace(folder / _part(self.parts))
+        finally:
+            unfinished.unlink(missing_ok=True)
         self.parts += 1
         self.clear()
+
+    def rewind(self, folder: Path) -> None:
+        """Remove the files that were written after this table was saved in a checkpoint."""
+        found = {path.name for path in folder.glob("part-*.parquet")}
+        kept = set(map(_part, range(self.parts)))
+        if missing := sorted(kept - found):
+            raise InputError(f"{folder / missing[0]} is gone. Use --from-start to run again.")
+        for name in sorted(found - kept, reverse=True):
+            (folder / name).unlink()
 
     def clear(self) -> None:
         self._batches, self._packed, self._loose, self.rows = [], [], [], 0
@@ -165,6 +177,10 @@ class Table:
             if kind in nullable and (self.name, name) not in _NEVER_MISSING
         ]  # fmt: skip
         return json.dumps({"index_columns": [], "column_indexes": [], "columns": columns})
+
+
+def _part(number: int) -> str:
+    return f"part-{number:08}.parquet"
 
 
 def _in_order(table: pa.Table) -> pa.Table:
@@ -219,3 +235,7 @@ class Recorder:
     def write(self, folder: Path) -> None:
         for name, table in self.tables.items():
             table.write(folder / name)
+
+    def rewind(self, folder: Path) -> None:
+        for name, table in self.tables.items():
+            table.rewind(folder / name)

@@ -1,9 +1,14 @@
 """The folder that a run writes, and `run.json`, which describes it."""
 
 import json
+import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
+
+from filelock import FileLock, Timeout
 
 from .errors import InputError
 from .recorder import COLUMNS
@@ -11,38 +16,70 @@ from .recorder import COLUMNS
 FORMAT = 1
 MANIFEST = "run.json"
 SCENARIO = "scenario.yaml"
+CHECKPOINT = "checkpoint"
 Status = Literal["running", "finished", "interrupted", "failed"]
 
-_ENTRIES = (*COLUMNS, "checkpoint", "figures", "report.html", SCENARIO, MANIFEST)
+# The manifest goes last, so that a folder that is half cleared is still known as a run's.
+_ENTRIES = (*COLUMNS, "figures", "report.html", SCENARIO, MANIFEST)
+_MARK = Path(CHECKPOINT, "README.txt")
+_MARK_TEXT = "A cache for `crowdproof resume`. Without it, the run can still be read.\n"
 
 
-def create(folder: Path, *, force: bool = False) -> None:
-    """Make an empty run folder. `force` removes an earlier run from it, and nothing else."""
+def is_run(folder: Path) -> bool:
+    """Also true of one that was stopped before it had written its manifest."""
+    return (folder / MANIFEST).exists() or (folder / _MARK).exists()
+
+
+def check_free(folder: Path, *, force: bool) -> None:
+    """Refuse a folder in which a new run would overwrite something."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the run.")
-    if (folder / MANIFEST).exists():
-        if not force:
-            raise InputError(f"{folder} holds an earlier run. Choose another, or use --force.")
-        for path in (folder / name for name in _ENTRIES):
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            else:
-                path.unlink(missing_ok=True)
-    elif taken := [name for name in _ENTRIES if (folder / name).exists()]:
+    taken = [name for name in _ENTRIES if (folder / name).exists()]
+    if taken and not is_run(folder):
         raise InputError(
             f"{folder} is not a run folder, and a run would overwrite its {taken[0]}. "
             "Choose another folder."
         )
+    if taken and not force:
+        raise InputError(f"{folder} holds an earlier run. Choose another, or use --force.")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make the folder if need be, and keep other processes out. A killed process lets go."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        (folder / CHECKPOINT).mkdir(parents=True, exist_ok=True)
+        (folder / _MARK).write_text(_MARK_TEXT, encoding="utf-8")
+        held = _lock(folder).acquire(timeout=0.5)  # A reader may be trying it.
+    except Timeout:
+        raise InputError(f"another process is running in {folder}") from None
     except OSError as error:
-        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
+        raise InputError(f"cannot write to the folder {folder}: {error.strerror}") from None
+    with held:
+        yield
+
+
+def clear(folder: Path) -> None:
+    """Remove what a run writes, and nothing else."""
+    for path in (folder / name for name in _ENTRIES):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def sync(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
 
 
 def write_atomically(path: Path, text: str) -> None:
     unfinished = path.with_name(f".{path.name}.unfinished")
-    unfinished.write_text(text, encoding="utf-8")
-    unfinished.replace(path)
+    try:
+        unfinished.write_text(text, encoding="utf-8")
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
@@ -50,6 +87,8 @@ def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
+    """`run.json`. A run that says `running` and has no process was killed: it is `interrupted`."""
+    alive = _in_use(folder)  # Asked first, lest the run finish between the two questions.
     try:
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
         newer = manifest["format"] > FORMAT
@@ -62,4 +101,20 @@ def read_manifest(folder: Path) -> dict[str, Any]:
             f"{folder} has format {manifest['format']}, and this crowdproof reads up to {FORMAT}. "
             "Upgrade crowdproof."
         )
+    if manifest.get("status") == "running" and not alive:
+        manifest["status"] = "interrupted"
     return manifest
+
+
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder / CHECKPOINT / "lock")
+
+
+def _in_use(folder: Path) -> bool:
+    if not (folder / CHECKPOINT / "lock").exists():
+        return not (folder / _MARK).exists()
+    try:
+        with _lock(folder).acquire(timeout=0):
+            return False
+    except OSError:  # Held by the run, or not ours to try.
+        return True

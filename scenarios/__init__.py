@@ -1,8 +1,8 @@
 """Scenario files: loading them, and running them."""
 
 from .loader import load_scenario
-from .runner import run
+from .runner import fork, resume, run
 from .schema import Scenario
 from .simulation import Simulation
 
-__all__ = ["Scenario", "Simulation", "load_scenario", "run"]
+__all__ = ["Scenario", "Simulation", "fork", "load_scenario", "resume", "run"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +65,17 @@ def validate(document: Document, overrides: Mapping[str, Any] | None = None) -> 
     except ValidationError as error:
         raise document.locate(first_mistake(error)) from None
     return scenario.written_in(document)
+
+
+def with_entry(document: Document, name: str, at: str, changes: Mapping[str, Any]) -> Document:
+    """The scenario with one more timeline entry, which sets these dotted paths for good."""
+    timeline = document.values.get("timeline", [])
+    taken = [entry.get("name") for entry in timeline]
+    free = next(one for one in chain([name], (f"{name}-{n}" for n in count(2))) if one not in taken)
+    entry = {"name": free, "at": at, "set": _plain(changes)}
+    keys = ("timeline", len(timeline))
+    places: dict[KeyPath, str] = {keys: "--set", (*keys, "at"): "--at"}
+    return Document(document.values | {"timeline": [*timeline, entry]}, document.places | places)
 
 
 def parse_setting(text: str) -> tuple[str, Any]:

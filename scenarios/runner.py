@@ -1,30 +1,20 @@
-"""Runs a scenario into a run folder."""
+"""Starts, resumes and forks runs."""
 
-import platform
-import signal
-import threading
-import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from importlib.metadata import version
+import logging
+from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ..analysis import Run, load_run
-from ..core import run_folder
+from ..core import checkpoint, run_folder
+from ..core.errors import InputError, keys_under
 from ..core.files import sha256
-from ..inference.components.tally import LOWER_IS_BETTER
-from .loader import Source, load_scenario
+from ..core.units import format_duration, parse_duration
+from .loader import Source, load_scenario, read_document, validate, with_entry
+from .recording import Progress, Recording
 from .schema import Scenario
-from .simulation import Simulation
-from .timeline import intervals
-
-Progress = Callable[[float], None]
-
-_EVENTS_PER_SLICE = 512
-_SECONDS_BETWEEN_WRITES = 30
-_PACKAGES = ("crowdproof", "mesa", "simpy", "numpy", "scipy", "pandas", "pyarrow")
+from .simulation import Simulation, prepare
 
 
 def run(
@@ -34,20 +24,89 @@ def run(
     *,
     seed: int | None = None,
     force: bool = False,
+    checkpoint_every: str = "60s",
     progress: Progress | None = None,
 ) -> Run:
     """Run a scenario file or a library scenario, and return the run, ready to read.
 
     `out` is the run's folder; by default a new one under `runs/`. `overrides` maps dotted paths
-    to values. `force` replaces an earlier run. `progress` is called with the share that is done.
+    to values. `force` replaces an earlier run. `checkpoint_every` is real time. `progress` is
+    called with the share that is done.
     """
     settings = load_scenario(scenario, overrides, seed=seed)
-    simulation = Simulation(settings)
     folder = new_folder(scenario) if out is None else Path(out)
-    run_folder.create(folder, force=force)
-    run_folder.write_atomically(folder / run_folder.SCENARIO, settings.to_yaml())
-    _record(simulation, folder, _manifest(settings), progress)
+    return _start(settings, folder, force, checkpoint_every, progress)
+
+
+def resume(
+    run: str | Path,
+    *,
+    extend: str | None = None,
+    from_start: bool = False,
+    checkpoint_every: str = "60s",
+    progress: Progress | None = None,
+) -> Run:
+    """Continue a run from its checkpoint, to the tables that it would have had without a break.
+
+    `extend` adds to its duration, as in `1y`. `from_start` runs it again from time 0. A
+    checkpoint is a pickle, so resume only folders that you trust.
+    """
+    folder, interval = Path(run), _duration("--checkpoint-every", checkpoint_every)
+    added = 0.0 if extend is None else _duration("--extend", extend)
+    _check_is_run(folder)
+    with run_folder.locked(folder):
+        manifest = _manifest_of(folder)
+        if manifest.get("status") == "finished" and not (added or from_start):
+            return load_run(folder)
+        if not from_start:
+            advice = "Use --from-start to run it again from the start."
+            _check_inputs(folder, manifest, advice)
+            if versions := _changed_versions(manifest):
+                raise InputError(f"another version wrote {folder} ({versions}). {advice}")
+        saved = load_scenario(folder / run_folder.SCENARIO)
+        duration = {"duration": format_duration(saved.duration + added)}
+        settings = load_scenario(folder / run_folder.SCENARIO, duration)
+        simulation = None if from_start else _restored(folder, settings)
+        if simulation is None:
+            simulation = Simulation(settings)
+            checkpoint.discard(folder)
+        if manifest:  # From here on the tables are not whole, and the status must not say so.
+            run_folder.write_manifest(folder, manifest | {"status": "running"})
+        run_folder.write_atomically(folder / run_folder.SCENARIO, settings.to_yaml())
+        simulation.recorder.rewind(folder)
+        Recording(simulation, folder, interval).finish(progress)
     return load_run(folder)
+
+
+def fork(
+    run: str | Path,
+    at: str,
+    changes: Mapping[str, Any],
+    out: str | Path | None = None,
+    *,
+    force: bool = False,
+    checkpoint_every: str = "60s",
+    progress: Progress | None = None,
+) -> Run:
+    """A new run with the history of `run` up to the time `at`, and then these settings.
+
+    `changes` maps dotted paths to values. They become one more timeline entry, so the fork is an
+    ordinary scenario, run from time 0 on the same random streams.
+    """
+    parent = Path(run)
+    folder = new_folder(f"{parent.resolve().name}-fork") if out is None else Path(out)
+    _check_is_run(parent)
+    if folder.resolve() == parent.resolve():
+        raise InputError("a fork needs a folder of its own")
+    if not changes:
+        raise InputError("a fork needs at least one change, as in --set components.ds.action=ban")
+    manifest = _manifest_of(parent)
+    _check_inputs(parent, manifest, "A fork would not share its history.")
+    if versions := _changed_versions(manifest):
+        warning = "Another version wrote %s (%s), so the fork's history may differ from it."
+        logging.getLogger("crowdproof").warning(warning, parent, versions)
+    document = with_entry(read_document(parent / run_folder.SCENARIO), "fork", at, changes)
+    return _start(validate(document), folder, force, checkpoint_every, progress)
 
 
 def new_folder(scenario: Source) -> Path:
@@ -56,76 +115,62 @@ def new_folder(scenario: Source) -> Path:
     return next(folder for folder in folders if not folder.exists())
 
 
-def _manifest(scenario: Scenario) -> dict[str, Any]:
-    return {
-        "description": scenario.description,
-        "environment": scenario.environment.kind_name,
-        "seed": scenario.seed,
-        "duration": scenario.duration,
-        "start": scenario.start,
-        "headline": scenario.environment.headline,
-        "lower_is_better": [*scenario.environment.lower_is_better, *LOWER_IS_BETTER],
-        "components": list(scenario.components),
-        "versions": {"python": platform.python_version()}
-        | {name: version(name) for name in _PACKAGES},
-        "inputs": {str(path): sha256(path) for path in scenario.input_files()},
-        "intervals": intervals(scenario.timeline, scenario.duration),
-    }
+def _start(
+    settings: Scenario, folder: Path, force: bool, checkpoint_every: str, progress: Progress | None
+) -> Run:
+    interval = _duration("--checkpoint-every", checkpoint_every)
+    run_folder.check_free(folder, force=force)
+    simulation = Simulation(settings)
+    recording = Recording(simulation, folder, interval)
+    with run_folder.locked(folder):
+        run_folder.check_free(folder, force=force)  # Another run may have come and gone.
+        checkpoint.discard(folder)
+        run_folder.clear(folder)
+        run_folder.write_atomically(folder / run_folder.SCENARIO, settings.to_yaml())
+        recording.finish(progress)
+    return load_run(folder)
 
 
-def _record(
-    simulation: Simulation, folder: Path, manifest: dict[str, Any], progress: Progress | None
-) -> None:
-    def save(status: run_folder.Status, **more: str) -> None:
-        try:
-            simulation.recorder.write(folder)
-        finally:
-            state = {"status": status, "time": simulation.now, "notes": simulation.notes, **more}
-            run_folder.write_manifest(folder, state | manifest)
-
-    try:
-        save("running")
-        with _deferred_signals() as signals:
-            written = time.monotonic()
-            while not simulation.clock.advance(simulation.duration, _EVENTS_PER_SLICE):
-                if signals:
-                    simulation.world.settle()
-                    raise KeyboardInterrupt
-                if simulation.recorder.full or time.monotonic() - written > _SECONDS_BETWEEN_WRITES:
-                    simulation.world.settle()
-                    save("running")
-                    written = time.monotonic()
-                if progress:
-                    progress(simulation.now / simulation.duration)
-            simulation.finish()
-            simulation.recorder.write(folder)
-            save("finished")
-    except KeyboardInterrupt:
-        save("interrupted")
-        raise
-    except BaseException as error:
-        with suppress(Exception):
-            simulation.world.settle()
-        with suppress(OSError):
-            save("failed", error=f"{type(error).__name__}: {error}")
-        raise
+def _restored(folder: Path, settings: Scenario) -> Simulation | None:
+    simulation = checkpoint.load(folder)
+    if not isinstance(simulation, Simulation):
+        return None
+    as_saved = settings.replace(duration=simulation.settings.duration)
+    if as_saved.to_yaml() != simulation.settings.to_yaml() or settings.duration < simulation.now:
+        raise InputError(
+            f"{folder / run_folder.SCENARIO} has been edited since the run began. "
+            "Use fork to change a setting, or --from-start to run the edited scenario."
+        )
+    if settings.duration != simulation.duration:
+        prepare(settings)  # A longer timeline may hold a mistake that the shorter one did not.
+        simulation.extend(settings)
+    return simulation
 
 
-@contextmanager
-def _deferred_signals() -> Iterator[list[int]]:
-    """Note Ctrl-C and SIGTERM, so that the run can stop between events. A second one cuts in."""
-    received: list[int] = []
+def _check_is_run(folder: Path) -> None:
+    if not (run_folder.is_run(folder) and (folder / run_folder.SCENARIO).exists()):
+        raise InputError(f"{folder} holds no run. Start one with crowdproof run.")
 
-    def note(number: int, frame: object) -> None:
-        if received:
-            raise KeyboardInterrupt
-        received.append(number)
 
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
-    earlier = {number: signal.signal(number, note) for number in numbers}
-    try:
-        yield received
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
+def _manifest_of(folder: Path) -> dict[str, Any]:
+    """Empty if the run was stopped before it had written one."""
+    return run_folder.read_manifest(folder) if (folder / run_folder.MANIFEST).exists() else {}
+
+
+def _check_inputs(folder: Path, manifest: dict[str, Any], advice: str) -> None:
+    for name, digest in manifest.get("inputs", {}).items():
+        if not Path(name).is_file() or sha256(Path(name)) != digest:
+            raise InputError(
+                f"the input file {name} has changed or gone since {folder} began. {advice}"
+            )
+
+
+def _changed_versions(manifest: dict[str, Any]) -> str:
+    then, now = manifest.get("versions", {}), checkpoint.versions()
+    changed = [name for name in then if then[name] != now.get(name)]
+    return "; ".join(f"{name} was {then[name]} and is {now.get(name)}" for name in changed)
+
+
+def _duration(flag: str, text: str) -> float:
+    with keys_under(flag):
+        return parse_duration(text)

@@ -77,6 +77,13 @@ class Simulation(Model):
             self._gauge.read()
             self.finished, self.running = True, False
 
+    def extend(self, scenario: Scenario) -> None:
+        """Go on to the end of the same scenario with another duration."""
+        self.settings, self.duration, self.running = scenario, scenario.duration, True
+        self.operator.peaks = scenario.peaks()
+        self.stage.director.extend(scenario.duration)
+        self.stage.set_alarm()
+
     def table(self, name: str) -> pd.DataFrame:
         """One of the run's tables so far, such as `events` or `metrics`."""
         self.world.settle()

@@ -1,11 +1,13 @@
-"""`run`."""
+"""`run`, `resume` and `fork`."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..options import Changes, Force, ScenarioName, overrides
+from ..options import Changes, Force, RunFolder, ScenarioName, overrides
 from ..output import print_table, progress_bar
 
 if TYPE_CHECKING:
@@ -13,44 +15,104 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="By default, a new folder in runs/.")]
+CheckpointEvery = Annotated[
+    str, typer.Option(metavar="TIME", help="Real time between checkpoints.")
+]
+
 
 @app.command()
 def run(
     scenario: ScenarioName,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="By default, a new folder in runs/.")
-    ] = None,
+    out: Out = None,
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="In place of the scenario's seed.")
     ] = None,
     changes: Changes = None,
+    checkpoint_every: CheckpointEvery = "60s",
     force: Force = False,
 ) -> None:
     """Run a scenario and print a summary."""
     from ... import scenarios
 
+    job = partial(scenarios.run, scenario, out, overrides(changes), seed=seed, force=force)
+    _carry_out(job, scenario, checkpoint_every)
+
+
+@app.command()
+def resume(
+    run: RunFolder,
+    extend: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Add to the duration, as in 1y.")
+    ] = None,
+    from_start: Annotated[
+        bool, typer.Option("--from-start", help="Run it again from time 0.")
+    ] = False,
+    checkpoint_every: CheckpointEvery = "60s",
+) -> None:
+    """Continue a run that was stopped, or extend a finished one."""
+    from ... import scenarios
+
+    _carry_out(
+        partial(scenarios.resume, run, extend=extend, from_start=from_start),
+        str(run),
+        checkpoint_every,
+    )
+
+
+@app.command()
+def fork(
+    run: RunFolder,
+    at: Annotated[
+        str, typer.Option(metavar="TIME", help="When the new settings begin, as in 40d.")
+    ],
+    changes: Changes = None,
+    out: Out = None,
+    checkpoint_every: CheckpointEvery = "60s",
+    force: Force = False,
+) -> None:
+    """Branch a run: the same history up to a time, then new settings."""
+    from ... import scenarios
+
+    _carry_out(
+        partial(scenarios.fork, run, at, overrides(changes), out, force=force),
+        str(run),
+        checkpoint_every,
+    )
+
+
+def _carry_out(job: Callable[..., "Run"], label: str, checkpoint_every: str) -> None:
+    from ...scenarios.recording import Interrupted
+
     try:
-        with progress_bar(scenario) as progress:
-            result = scenarios.run(
-                scenario, out, overrides(changes), seed=seed, force=force, progress=progress
-            )
-    except KeyboardInterrupt:
-        typer.echo("crowdproof: interrupted. The tables so far can be read.", err=True)
+        with progress_bar(label) as progress:
+            result = job(checkpoint_every=checkpoint_every, progress=progress)
+    except Interrupted as interruption:
+        typer.echo(f"crowdproof: {interruption}", err=True)
         raise typer.Exit(1) from None
-    print_summary(result)
+    _print_summary(result)
 
 
-def print_summary(result: "Run") -> None:
+def _print_summary(result: "Run") -> None:
     for note in result.info["notes"]:
         print(f"Note: {note}")
-    summary, metrics = result.summary(), result.metrics
-    headline = metrics[metrics["metric"] == result.headline].groupby("component")["value"]
-    if result.headline in summary:
-        summary.insert(1, f"lowest {result.headline}", headline.min())
-    if not summary.empty:
-        print_table(["component", *summary.columns], summary.itertuples(name=None))
-    world = (
-        metrics[metrics["component"] == "environment"].groupby("metric", sort=False)["value"].last()
-    )
+    metrics = result.metrics
+    is_world = metrics["component"] == "environment"
+    components = metrics[~is_world]
+    if not components.empty:
+        last = components.pivot_table("value", "metric", "component", aggfunc="last", sort=False)
+        rows = list(last.itertuples(name=None))
+        headline = components[components["metric"] == result.headline].groupby("component")["value"]
+        if len(headline):
+            worst = (
+                headline.max()
+                if result.headline in result.info["lower_is_better"]
+                else headline.min()
+            )
+            place = list(last.index).index(result.headline) + 1
+            rows.insert(place, (f"{result.headline}, at its worst", *worst.reindex(last.columns)))
+        print_table(["at the end", *last.columns], rows)
+        print()
+    world = metrics[is_world].groupby("metric", sort=False)["value"].last()
     print(", ".join(f"{name} {value:,.{2 * bool(value % 1)}f}" for name, value in world.items()))
     print(f"The run is in {result.path}")

@@ -1,0 +1,153 @@
+"""Drives a simulation to its end, keeping its folder whole and resumable at every moment."""
+
+import errno
+import logging
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ..core import checkpoint, run_folder
+from ..core.files import sha256
+from ..inference.components.tally import LOWER_IS_BETTER
+from .schema import Scenario
+from .simulation import Simulation
+from .timeline import intervals
+
+Progress = Callable[[float], None]
+
+_EVENTS_PER_SLICE = 512
+_SECONDS_BETWEEN_WRITES = 30
+_SECONDS_WORTH_SAVING = 5
+"""A shorter run is cheaper to repeat, should it be extended, than to save at its end."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C or SIGTERM stopped a run, whose folder can be read and resumed."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(f"interrupted. To go on: crowdproof resume {folder}")
+        self.folder = folder
+
+
+class Recording:
+    def __init__(self, simulation: Simulation, folder: Path, checkpoint_every: float) -> None:
+        self.simulation = simulation
+        self.folder = folder
+        self.checkpoint_every = checkpoint_every
+        self._manifest = _manifest(simulation.settings)
+        self._can_checkpoint = True
+        self._written_at = self._saved_at = time.monotonic()
+
+    def finish(self, progress: Progress | None = None) -> None:
+        try:
+            with _deferred_signals() as signals:
+                self._advance(signals, progress)
+                self.simulation.finish()
+                self._write_tables("finished")
+        except KeyboardInterrupt:
+            self._salvage("interrupted")
+            raise Interrupted(self.folder) from None
+        except BaseException as error:
+            self._salvage("failed", error=f"{type(error).__name__}: {error}")
+            if isinstance(error, OSError) and error.errno in (
+                errno.ENOSPC,
+                errno.EDQUOT,
+                errno.EFBIG,
+            ):
+                raise OSError(
+                    f"the disk is full, or over a quota ({error.strerror}). "
+                    f"Make room, then: crowdproof resume {self.folder}"
+                ) from None
+            raise
+
+    def _advance(self, signals: list[int], progress: Progress | None) -> None:
+        simulation, began, resumed = self.simulation, time.monotonic(), self.simulation.now > 0
+        self._write_status("running")
+        self._write_tables("running")
+        while not simulation.clock.advance(simulation.duration, _EVENTS_PER_SLICE):
+            now = time.monotonic()
+            if signals or now - self._saved_at >= self.checkpoint_every:
+                self._save()
+            elif simulation.recorder.full or now - self._written_at > _SECONDS_BETWEEN_WRITES:
+                self._write_tables("running")
+            if signals:
+                raise KeyboardInterrupt
+            if progress:
+                progress(simulation.now / simulation.duration)
+        # Taken before the last fits, which a longer run would not have made.
+        if resumed or time.monotonic() - began >= min(_SECONDS_WORTH_SAVING, self.checkpoint_every):
+            self._save()
+
+    def _save(self) -> None:
+        self._write_tables("running")
+        if self._can_checkpoint:
+            try:
+                checkpoint.save(self.simulation, self.folder)
+            except checkpoint.UnpicklableError as error:
+                self._can_checkpoint = False
+                self.simulation.notes.append(f"Checkpoints are off: {error}.")
+                logging.getLogger("crowdproof").warning(self.simulation.notes[-1])
+        self._saved_at = time.monotonic()
+
+    def _write_tables(self, status: run_folder.Status) -> None:
+        self.simulation.world.settle()
+        self.simulation.recorder.write(self.folder)
+        self._write_status(status)
+        self._written_at = time.monotonic()
+
+    def _write_status(self, status: run_folder.Status, **more: str) -> None:
+        state = {"status": status, "time": self.simulation.now, "notes": self.simulation.notes}
+        run_folder.write_manifest(self.folder, state | more | self._manifest)
+
+    def _salvage(self, status: run_folder.Status, **more: str) -> None:
+        """Keep what can be kept, without hiding what went wrong."""
+        with suppress(Exception):
+            self.simulation.world.settle()
+        with suppress(Exception):
+            self.simulation.recorder.write(self.folder)
+        with suppress(OSError):
+            self._write_status(status, **more)
+
+
+def input_hashes(scenario: Scenario) -> dict[str, str]:
+    return {str(path): sha256(path) for path in scenario.input_files()}
+
+
+def _manifest(scenario: Scenario) -> dict[str, Any]:
+    return {
+        "description": scenario.description,
+        "environment": scenario.environment.kind_name,
+        "seed": scenario.seed,
+        "duration": scenario.duration,
+        "start": scenario.start,
+        "headline": scenario.environment.headline,
+        "lower_is_better": [*scenario.environment.lower_is_better, *LOWER_IS_BETTER],
+        "components": list(scenario.components),
+        "versions": checkpoint.versions(),
+        "inputs": input_hashes(scenario),
+        "intervals": intervals(scenario.timeline, scenario.duration),
+    }
+
+
+@contextmanager
+def _deferred_signals() -> Iterator[list[int]]:
+    """Note Ctrl-C and SIGTERM, so that the run can stop between events. A second one cuts in."""
+    received: list[int] = []
+
+    def note(number: int, frame: object) -> None:
+        if received:
+            raise KeyboardInterrupt
+        received.append(number)
+
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
+    earlier = {number: signal.signal(number, note) for number in numbers}
+    try:
+        yield received
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
