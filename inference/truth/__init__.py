@@ -6,6 +6,7 @@
 {'t': 'cat'}
 """
 
+from .aggregation import Aggregation, aggregate
 from .anchored import Anchored
 from .bcc import BCC
 from .crowd_kit import CrowdKit
@@ -27,6 +28,7 @@ __all__ = [
     "KOS",
     "LAAS",
     "PM",
+    "Aggregation",
     "Anchored",
     "CrowdKit",
     "DawidSkene",
@@ -37,4 +39,5 @@ __all__ = [
     "OneCoin",
     "TruthMethod",
     "Votes",
+    "aggregate",
 ]

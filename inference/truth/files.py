@@ -1,53 +1,75 @@
-"""Reads files of answers and of true labels."""
+"""Reads files of answers and of true labels: plain tables, and platforms' exports."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from ...core.errors import InputError
-from ...core.tables import read_columns
+from ...core.tables import describe_columns, has_columns, pick_columns, read_table
+from .answer_columns import choose_columns, short_name
+from .answer_times import timing
+from .exports import TASK, Export, platform_of, read_export
 
-TASK = ("item", "question", "task_id", "item_id", "question_id")
-WORKER = ("worker_id", "annotator", "annotator_id", "rater", "rater_id")
+_TRUTH = {"task": TASK, "truth": ("label", "answer", "gold", "true_label")}
 
 
 @dataclass(frozen=True)
 class AnswerFile:
     answers: pd.DataFrame
-    """`task`, `worker` and `label` as text, one row for each (task, worker). If the file has
-    times, `time` holds seconds from the midnight before the first answer."""
+    """`task`, `worker` and `label` as text, one row for each (task, worker). If times were asked
+    for and the file has them, `time` holds seconds from the midnight before the first answer, and
+    `seconds` the answer's even share of its assignment's work time, or NaN."""
     notes: list[str]
-    """What was left out, in sentences."""
+    """What was read and what was left out, in sentences."""
 
 
-def read_answers(path: Path, *, times: bool = False) -> AnswerFile:
-    """Rows with a blank label are left out; then a worker's last row for a task counts."""
-    required = {"task": TASK, "worker": WORKER, "label": ("answer",)}
-    table = read_columns(path, required, {"time": ("timestamp",)} if times else None)
+def read_answers(path: Path, *, times: bool = False, answer: Sequence[str] = ()) -> AnswerFile:
+    """Rows that the platform does not count are left out, and then blank labels. Of the rest, a
+    worker's last row for a task counts. `answer` names the answers' columns, with `*` for any
+    text; if there are several, each is a task of its own, named `TASK:COLUMN`."""
+    export = read_export(path, times=times)
+    kept, counts = _counted(export)
+    if kept.empty:
+        raise InputError(" ".join([f"{path} holds no answers.", *_left_out(path, counts)]))
+    columns = choose_columns(path, export, kept, answer)
+    table = _one_a_row(export, export.fields.loc[kept, columns])
     blank = table["label"] == ""
     table = table[~blank]
     if table.empty:
         raise InputError(f"{path} holds no answers")
-    _refuse_blanks(path, table)
+    rows = export.rows.loc[table.index.unique()]
+    _refuse_blanks(path, rows[["task", "worker"]])
+    if times:
+        table = _timed(path, export, rows, table)
     repeated = table.duplicated(["task", "worker"], keep="last")
-    table = table[~repeated]
-    if "time" in table:
-        table = table.assign(time=_seconds(path, table["time"]))
-    counts = {
-        "with a blank label": blank.sum(),
-        "that a later row for the same task and worker replaces": repeated.sum(),
+    unit = "row" if len(columns) == 1 else "answer"
+    later = {
+        "with a blank label": int(blank.sum()),
+        "that a later row for the same task and worker replaces": int(repeated.sum()),
     }
-    notes = [f"{path.name}: left out {_rows(n)} {why}." for why, n in counts.items() if n]
-    return AnswerFile(table, notes)
+    notes = [*_left_out(path, counts), *_left_out(path, later, unit)]
+    notes += _about_columns(path, export, columns) if not answer else []
+    notes += _about_case(path, table["label"])
+    return AnswerFile(table[~repeated].reset_index(drop=True), notes)
 
 
-def read_truth(path: Path) -> "pd.Series[str]":
-    """The true label of each task. A blank label means that it is not known."""
-    table = read_columns(path, {"task": TASK, "truth": ("label", "answer", "gold", "true_label")})
+def read_truth(path: Path, *, answer: Sequence[str] = ()) -> "pd.Series[str]":
+    """The true label of each task. A blank label means that it is not known. From a Toloka or
+    CrowdFlower export, these are the known answers to its control tasks."""
+    table = read_table(
+        path,
+        lambda cells: has_columns(_TRUTH)(cells) or platform_of(cells) is not None,
+        describe_columns(_TRUTH),
+    )
+    if reader := platform_of(list(table.columns)):
+        table = _known_answers(path, reader(path, table), answer)
+    else:
+        table = pick_columns(path, table, _TRUTH)
     table = table[table["truth"] != ""].drop_duplicates()
     if table.empty:
-        raise InputError(f"{path} holds no labels")
+        raise InputError(f"{path} holds no labels that are known to be true")
     _refuse_blanks(path, table)
     if (again := table["task"].duplicated()).any():
         task = table["task"][again].iloc[0]
@@ -69,25 +91,73 @@ def check_truth_fits(path: Path, truth: "pd.Series[str]", answers: pd.DataFrame)
             )
 
 
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"
+def _counted(export: Export) -> tuple[pd.Index, dict[str, int]]:
+    """The lines that the platform counts, and how many it does not for each reason."""
+    kept, counts = pd.Series(True, index=export.rows.index), {}
+    for why, rows in export.left_out.items():
+        counts[why] = int((kept & rows).sum())
+        kept &= ~rows
+    return export.rows.index[kept], counts
+
+
+def _one_a_row(export: Export, fields: pd.DataFrame) -> pd.DataFrame:
+    """`task`, `worker` and `label` for each cell, in order of line."""
+    ids = export.rows.loc[fields.index, ["task", "worker"]]
+    if fields.shape[1] == 1:
+        return ids.assign(label=fields.iloc[:, 0])
+    parts = [
+        ids.assign(task=ids["task"] + ":" + short_name(export, name), label=fields[name])
+        for name in fields.columns
+    ]
+    return pd.concat(parts).sort_index(kind="stable")
+
+
+def _timed(path: Path, export: Export, rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    found = timing(path, rows, month_first=export.month_first).loc[table.index]
+    if "seconds" in found:
+        assignment = rows.get("assignment", rows.index.to_series()).loc[table.index]
+        found["seconds"] /= assignment.map(assignment.value_counts()).to_numpy()
+    return table.assign(**{name: found[name].to_numpy() for name in found.columns})
+
+
+def _known_answers(path: Path, export: Export, answer: Sequence[str]) -> pd.DataFrame:
+    if not export.gold:
+        raise InputError(f"{path} is an export with no known answers. Give a file of task,truth.")
+    columns = choose_columns(path, export, _counted(export)[0], answer)
+    gold = pd.DataFrame({name: export.gold.get(name, "") for name in columns}, export.rows.index)
+    table = _one_a_row(export, gold)
+    # CrowdFlower lists several answers, one a line, where any of them passes.
+    table = table[~table["label"].str.contains("\n")]
+    return table[["task", "label"]].rename(columns={"label": "truth"})
+
+
+def _left_out(path: Path, counts: dict[str, int], unit: str = "row") -> list[str]:
+    return [
+        f"{path.name}: left out {count:,} {unit}{'s' * (count != 1)} {why}."
+        for why, count in counts.items()
+        if count
+    ]
+
+
+def _about_columns(path: Path, export: Export, columns: list[str]) -> list[str]:
+    others = [n for n in export.likely if n not in columns and (export.fields[n] != "").any()]
+    if len(columns) == 1 and not others:
+        return []
+    read = columns[0] if len(columns) == 1 else f"{len(columns)} columns, each a task of its own"
+    passed_over = f", and not from {', '.join(others)}" if others else ""
+    return [f"{path.name}: read the answers from {read}{passed_over}."]
+
+
+def _about_case(path: Path, labels: "pd.Series[str]") -> list[str]:
+    spellings = labels.drop_duplicates().sort_values()
+    folded = spellings.str.casefold()
+    if not (again := folded.duplicated()).any():
+        return []
+    one, other = spellings[folded == folded[again].iloc[0]].iloc[:2]
+    return [f"{path.name}: {one!r} and {other!r} count as different labels."]
 
 
 def _refuse_blanks(path: Path, table: pd.DataFrame) -> None:
     for name in table.columns:
         if (blank := table[name] == "").any():
             raise InputError(f"{path}, line {blank.idxmax()}: the {name} is blank")
-
-
-def _seconds(path: Path, column: "pd.Series[str]") -> "pd.Series[float]":
-    moments = pd.to_datetime(
-        pd.to_numeric(column, errors="coerce"), unit="s", errors="coerce", utc=True
-    )
-    if pd.isna(moments.iloc[0]):
-        moments = pd.to_datetime(column, format="ISO8601", errors="coerce", utc=True)
-    if (bad := moments.isna()).any():
-        raise InputError(
-            f"{path}, line {bad.idxmax()}: cannot read the time {column[bad].iloc[0]!r}. "
-            "Write seconds or 2024-01-31 14:05:00, or set replay.times to false."
-        )
-    return (moments - moments.min().normalize()).dt.total_seconds()

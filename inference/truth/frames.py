@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...core import limits
-from ...core.arrays import Ints
+from ...core.arrays import Ints, compact
 from ...core.errors import InputError
 from .votes import Votes
 
@@ -52,6 +52,9 @@ def encode(
 
 def _codes(column: "pd.Series[Any]") -> "tuple[Ints, pd.Index[Any]]":
     """Codes in order of value, never of row."""
+    if column.dtype == np.int64 and len(column):
+        numbers, places = compact(column.to_numpy())
+        return places, pd.Index(numbers, name=column.name)
     codes, values = pd.factorize(column)
     try:
         order = values.argsort()

@@ -50,11 +50,8 @@ class Votes:
     ) -> "Votes":
         """Sort the rows. Of a worker's repeated answers to one task, the last counts."""
         n_tasks, n_workers = int(task.max()) + 1, int(worker.max()) + 1
-        rows = last_of_each(task * n_workers + worker)
         return cls(
-            task[rows],
-            worker[rows],
-            label[rows],
+            *_in_order(task, worker, label, (n_tasks, n_workers, n_classes)),
             n_tasks,
             n_workers,
             n_classes,
@@ -126,6 +123,28 @@ class Votes:
     def agreement(self, labels: Ints) -> Floats:
         """The share of each worker's answers that equal `labels`."""
         return self.worker_mean((self.label == labels[self.task]).astype(np.float64))
+
+
+def _in_order(
+    task: Ints, worker: Ints, label: Ints, sizes: tuple[int, int, int]
+) -> tuple[Ints, Ints, Ints]:
+    task_bits, worker_bits, label_bits = (int(size - 1).bit_length() for size in sizes)
+    if (bits := task_bits + worker_bits + label_bits) < 64:
+        # Sorting rows packed into one integer is several times faster than sorting by a key.
+        packed = task.astype(np.int32 if bits < 32 else np.int64)
+        for column, width in ((worker, worker_bits), (label, label_bits)):
+            packed <<= width
+            packed |= column.astype(packed.dtype)
+        packed.sort()
+        pairs = packed >> label_bits
+        if (pairs[1:] != pairs[:-1]).all():
+            return (
+                (pairs >> worker_bits).astype(np.int64),
+                (pairs & (2**worker_bits - 1)).astype(np.int64),
+                (packed & (2**label_bits - 1)).astype(np.int64),
+            )
+    rows = last_of_each(task * sizes[1] + worker)
+    return task[rows], worker[rows], label[rows]
 
 
 def last_of_each(keys: Ints) -> Ints:

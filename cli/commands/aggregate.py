@@ -1,0 +1,87 @@
+"""`aggregate`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ...core.errors import InputError
+from ..options import Force, overrides
+
+app = typer.Typer()
+
+
+def _file(text: str) -> Any:
+    return typer.Option(metavar="FILE", help=text)
+
+
+@app.command()
+def aggregate(
+    answers: Annotated[
+        Path,
+        typer.Argument(
+            metavar="ANSWERS",
+            help="A table of task, worker and label, or an MTurk, Toloka or CrowdFlower export.",
+        ),
+    ],
+    method: Annotated[
+        str, typer.Option(metavar="KIND", help="A method from `crowdproof list`.")
+    ] = "dawid_skene",
+    gold: Annotated[Path | None, _file("Known labels, which the method is told.")] = None,
+    truth: Annotated[Path | None, _file("True labels, to measure accuracy against.")] = None,
+    out: Annotated[Path | None, _file("For task,label,confidence. By default, printed.")] = None,
+    workers: Annotated[Path | None, _file("Also write worker,reliability,answers.")] = None,
+    answer: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN", help="The answers' column. Repeat it or use * to name several."
+        ),
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="A setting of the method, as in seed=2."),
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Infer a label for each task of a real file of answers."""
+    from ...core.spreadsheet import check_writable, to_csv
+    from ...inference import truth as inference
+
+    taken = [path.resolve() for path in (answers, gold, truth) if path]
+    for path in filter(None, (out, workers)):
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named twice. Give each output a file of its own.")
+        taken.append(path.resolve())
+        check_writable(path, force=force)
+    result = inference.aggregate(
+        answers, _method(method, settings), gold=gold, truth=truth, answer=answer or ()
+    )
+    labels = to_csv(result.labels.round(6))
+    if workers:
+        workers.write_text(to_csv(result.workers.round(6)), "utf-8", newline="")
+    if out:
+        out.write_text(labels, "utf-8", newline="")
+    else:
+        sys.stdout.write(labels)
+
+    lines = [f"Note: {note}" for note in result.notes]
+    lines.append(
+        f"{method}: {len(result.labels):,} tasks, {len(result.workers):,} workers, "
+        f"{result.workers['answers'].sum():,} answers"
+    )
+    if result.accuracy is not None:
+        lines.append(f"accuracy {result.accuracy:.4f} on {result.scored:,} tasks")
+    lines += [f"Wrote {path}" for path in (out, workers) if path]
+    print(*lines, sep="\n", file=sys.stdout if out else sys.stderr)
+
+
+def _method(kind: str, settings: list[str] | None) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in (overrides(settings) if settings else {}).items():
+        outer, dot, inner = key.partition(".")
+        earlier = values.get(outer)
+        values[outer] = (
+            (earlier if isinstance(earlier, dict) else {}) | {inner: value} if dot else value
+        )
+    return values | {"kind": kind}
