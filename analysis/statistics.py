@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..core.errors import InputError
+from ..core.errors import InputError, suggest
+from ..core.units import parse_duration
+from .run import Run
 
 CONFIDENCE = 0.95
 
@@ -84,15 +86,67 @@ def susceptibility(
     return 1 - normalized_auc(x, y, low, high)
 
 
-def kolmogorov_smirnov(first: ArrayLike, second: ArrayLike) -> Comparison:
-    """The two-sided test of whether two samples come from one distribution."""
+def kolmogorov_smirnov(first: ArrayLike, second: ArrayLike, *, exact: bool = True) -> Comparison:
+    """The two-sided test of whether two samples come from one distribution.
+
+    Without `exact`, the p-value is Stephens' approximation, which Galinkin's figures follow.
+    For a handful of values it is too small.
+    """
+    from scipy.special import kolmogorov
     from scipy.stats import ks_2samp
 
     one, other = (pd.Series(np.asarray(side, dtype=float)).dropna() for side in (first, second))
     if one.empty or other.empty:
         raise InputError("the Kolmogorov-Smirnov test needs values on both sides")
     result = ks_2samp(one, other)
-    return Comparison(float(result.statistic), float(result.pvalue))
+    root = np.sqrt(len(one) * len(other) / (len(one) + len(other)))
+    approximate = kolmogorov((root + 0.12 + 0.11 / root) * result.statistic)
+    return Comparison(float(result.statistic), float(result.pvalue if exact else approximate))
+
+
+def compare_runs(
+    first: Run | pd.DataFrame,
+    second: Run | pd.DataFrame,
+    windows: Sequence[tuple[str | float, str | float]] | None = None,
+    *,
+    metric: str | None = None,
+    exact: bool = True,
+) -> pd.DataFrame:
+    """Test whether a metric's readings differ between two runs, for each component and window.
+
+    A side is a run, or rows like its `metrics`, as `Sweep.curve` gives. A window is a first and
+    a last time, both included, as in `("0d", "2d")`; by default, the whole run.
+    """
+    one, other = _readings(first, metric), _readings(second, metric)
+    if len(one) == len(other) == 1:
+        pairs = {" vs ".join(dict.fromkeys([*one, *other])): (*one.values(), *other.values())}
+    else:
+        pairs = {name: (one[name], other[name]) for name in one if name in other}
+    if not pairs:
+        raise InputError("the two runs have no component in common")
+    rows = []
+    for name, sides in pairs.items():
+        for window in windows or [(0.0, max(side.index.max() for side in sides))]:
+            start, end = (parse_duration(t) if isinstance(t, str) else t for t in window)
+            before, after = (side[(side.index >= start) & (side.index <= end)] for side in sides)
+            if before.empty or after.empty:
+                raise InputError(f"{name} has no readings from {window[0]} to {window[1]}")
+            test = kolmogorov_smirnov(before, after, exact=exact)
+            rows.append((name, start, end, min(len(before), len(after)), *test))
+    return pd.DataFrame(rows, columns=["component", "start", "end", "readings", *test._fields])
+
+
+def _readings(side: Run | pd.DataFrame, metric: str | None) -> "dict[str, pd.Series[float]]":
+    """Each component's values by time."""
+    if isinstance(side, Run):
+        side, metric = side.metrics, metric or side.headline
+    names = list(side["metric"].unique())
+    if metric is None and len(names) != 1:
+        raise InputError(f"name the metric to compare. {suggest('', names)}")
+    if metric is not None and metric not in names:
+        raise InputError(f"there is no metric '{metric}'. {suggest(metric, names)}")
+    rows = side[side["metric"] == (metric or names[0])].set_index("time")
+    return {str(name): own["value"] for name, own in rows.groupby("component", sort=False)}
 
 
 def _margin(deviation: Any, count: Any) -> Any:

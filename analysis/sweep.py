@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pyarrow import csv
 
 from ..core.errors import InputError, suggest
 from ..core.spreadsheet import as_text
@@ -164,14 +165,15 @@ class Sweep:
     def _read(self, name: str, texts: list[str], numbers: list[str]) -> pd.DataFrame:
         if not (self.path / name).exists():
             raise InputError(f"{self.path} has no {name} yet. It is written when the sweep stops.")
-        frame = pd.read_csv(
+        types = dict.fromkeys([*self.parameters, *texts], "string") | {"seed": "int64"}
+        frame: pd.DataFrame = csv.read_csv(
             self.path / name,
-            dtype=dict.fromkeys([*self.parameters, *texts], str) | dict.fromkeys(numbers, float),
-            keep_default_na=False,
-            na_values=dict.fromkeys(numbers, ("",)),
-            float_precision="round_trip",
-        )
-        # Left to guess, pandas would take the case `007` for 7, and `null` for a missing value.
+            parse_options=csv.ParseOptions(newlines_in_values=True),
+            convert_options=csv.ConvertOptions(
+                column_types=types | dict.fromkeys(numbers, "float64")
+            ),
+        ).to_pandas()
+        # Left to guess, a reader would take the case `007` for 7, and `null` for a missing value.
         for parameter, labels in self.info["values"].items():
             frame[parameter] = frame[parameter].map({str(as_text(one)): one for one in labels})
         if "component" in frame:

@@ -66,6 +66,61 @@ def sweep(
     _conclude(result)
 
 
+@app.command("breakpoint")
+def find_breakpoint(
+    scenario: ScenarioName,
+    out: Out,
+    vary: Annotated[str, typer.Option(metavar="PATH=LOW..HIGH", help="The range to search.")],
+    until: Annotated[
+        str, typer.Option(metavar="CONDITION", help='As in "vote.accuracy < 0.5", at the end.')
+    ],
+    seeds: Annotated[
+        int | None, typer.Option(metavar="N", help="By default, the file's number, or else 5.")
+    ] = None,
+    scan: Annotated[
+        int, typer.Option(metavar="N", help="Evenly spaced values to try before bisecting.")
+    ] = 6,
+    tolerance: Annotated[
+        float, typer.Option(metavar="SHARE", help="Bisect down to this share of the range.")
+    ] = 0.02,
+    changes: Changes = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    timeout: Timeout = None,
+    traces: Traces = False,
+    force: Force = False,
+) -> None:
+    """Find the smallest value of a setting at which a metric crosses a threshold."""
+    from ...analysis.sweep import load_sweep
+    from ...scenarios import studies
+
+    path, _, span = (part.strip() for part in vary.partition("="))
+    low, dots, high = span.partition("..")
+    if not dots:
+        raise InputError(
+            f"expected PATH=LOW..HIGH, as in populations.ring.share=0..0.6, not {vary!r}"
+        )
+    with watched(scenario) as progress:
+        found = studies.find_breakpoint(
+            scenario,
+            out,
+            {path: (low, high)},
+            until,
+            seeds,
+            overrides(changes),
+            scan=scan,
+            tolerance=tolerance,
+            jobs=jobs,
+            scheduler=scheduler,
+            timeout=timeout,
+            traces=traces,
+            force=force,
+            progress=progress,
+        )
+    print(found.message)
+    _conclude(load_sweep(out))
+
+
 def _grid(flags: list[str]) -> dict[str, list[Any]]:
     from ...scenarios.document import parse
 

@@ -66,8 +66,7 @@ def _grid(
     overrides: Mapping[str, Any],
 ) -> tuple[Grid, Scenario]:
     for path, values in (vary or {}).items():
-        if path in overrides:
-            raise InputError(f"{path} is both set and varied")
+        check_variable(path, "--vary", overrides)
         if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
             raise InputError(f"--vary {path}: expected a list of values, not {values!r}")
     given = {
@@ -114,7 +113,9 @@ def _points(variations: Variations, grid: Grid, *, from_flags: bool) -> list[Poi
     return points
 
 
-def check_variable(path: str, place: str) -> None:
+def check_variable(path: str, place: str, overrides: Mapping[str, Any] | None = None) -> None:
+    if path in (overrides or {}):
+        raise InputError(f"{path} is both set and varied")
     if path == "seed":
         raise InputError(f"{place}: every setting runs on the same seeds. Use --seeds N.")
     if path.partition(".")[0] == "sweep":
