@@ -8,22 +8,37 @@
 from .bank import bank
 from .baselines import Fixed, Random, WordOverlap
 from .check import Check
+from .cue_words import CueWords
+from .files import read_checks, wikiqa, write_checks
 from .hardening import AdversarialSentence, AnyHardening, Hardening, Typos, harden
+from .language_model import LanguageModel
+from .metrics import evaluate
+from .neural import BCNN, ACEasyPass
+from .qsf import read_qsf
 from .recognition import looks_like_check
 from .solver import AnySolver, Solver
 
 __all__ = [
+    "BCNN",
+    "ACEasyPass",
     "AdversarialSentence",
     "AnyHardening",
     "AnySolver",
     "Check",
+    "CueWords",
     "Fixed",
     "Hardening",
+    "LanguageModel",
     "Random",
     "Solver",
     "Typos",
     "WordOverlap",
     "bank",
+    "evaluate",
     "harden",
     "looks_like_check",
+    "read_checks",
+    "read_qsf",
+    "wikiqa",
+    "write_checks",
 ]

@@ -44,10 +44,10 @@ def harden(check: Check, hardenings: Iterable[Hardening]) -> Check:
 
 
 _DECOY_SENTENCES = (
-    "The answers on offer include {}.",
-    "Below you will find several options, such as {}.",
-    "This question comes with a list of answers, for example {}.",
-    "You will see options such as {}.",
+    "You answer by picking from a list of options such as {}.",
+    "Below you can select among several options, such as {}.",
+    "This question lets you choose from answers like {}.",
+    "The options that you can click include {}.",
 )
 _LAST_SENTENCE = re.compile(r"(?<=[.!?])\s+(?=[^.!?]+[.!?]*\s*\Z)")
 

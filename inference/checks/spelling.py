@@ -1,5 +1,6 @@
-"""Spell checking, the attacker's answer to typos."""
+"""What an English dictionary tells: how a word is spelt, and how rare it is."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -40,6 +41,12 @@ def correct_spelling(text: str, options: Sequence[str] = ()) -> str:
         return best.capitalize() if match[0][0].isupper() else best
 
     return _WORD.sub(corrected, text)
+
+
+def rarity(word: str) -> float:
+    """From near 0 for "the" to 1 for a word that occurs at most once in a million."""
+    share = _dictionary().word_usage_frequency(word)
+    return min(math.log10(0.05 / max(share, 1e-6)) / math.log10(0.05 / 1e-6), 1.0)
 
 
 @cache

@@ -1,0 +1,93 @@
+"""A solver that reads the words around each option, as a bot's author would script it."""
+
+import operator
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ..word_vectors import load_word_vectors, split_words
+from .mentions import Mention, find_mentions
+from .numerals import with_digits
+from .solver import Solver
+
+_COMMAND = re.compile(
+    r"\b(?:select|choos|chos|pick|click|mark|tick|check|answer|respon[ds]|reply|press|indicat"
+    r"|enter|put|rate|giv|typ|writ|say)(?:e|es|ed|s|ing)?\b|\b(?:must|should) be\b|\byou to\b"
+)
+_WARNING = re.compile(
+    r"(?:\bnot|n't|\bnever|\bavoid|\brather than|\binstead of)(?: \w+ing\b| (?:select|choose|pick"
+    r"|click|mark|tick|check|answer))?|\b(?:such as|like(?! you)|includ\w+|for example|e\.g|whether"
+    r"|even if|ignore|disregard|where|scale (?:of|from))\b"
+)
+_SENTENCE_END = re.compile(r"[.!?]['\")]*\s|\n")
+_QUOTES = "\"'\u201c\u201d\u2018\u00ab"
+_PLACES = {
+    **{"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "sixth": 5, "seventh": 6},
+    **{"top": 0, "leftmost": 0, "left": 0, "second to last": -2, "second last": -2},
+    **{"last": -1, "final": -1, "bottom": -1, "rightmost": -1, "right": -1},
+}
+_PLACE = re.compile(
+    rf"\b({'|'.join(_PLACES.keys() - {'left', 'right'})}|middle)"
+    r" (?:option|answer|response|choice|box|button|circle)\b|\b(?:far|furthest)(?: \w+)*? (left|right)\b"
+)
+_OPERATIONS = {
+    **dict.fromkeys(["+", "plus"], operator.add),
+    **dict.fromkeys(["-", "minus"], operator.sub),
+    **dict.fromkeys(["x", "*", "\u00d7", "times", "multiplied by"], operator.mul),
+}
+_SUM = re.compile(
+    rf"\b(\d{{1,9}}) ?({'|'.join(map(re.escape, _OPERATIONS))})(?<!\d-) ?(\d{{1,9}})\b"
+)
+
+
+class CueWords(Solver, kind="cue_words"):
+    """Takes the option that follows a word like "select", and not one like "not" or "such as".
+
+    It also follows "the last option" and does small sums. With nothing to go on, it takes the
+    option that is nearest to the text in meaning.
+    """
+
+    def score(self, text: str, options: Sequence[str]) -> Floats:
+        vectors = load_word_vectors().of_texts([text, *options])
+        nearness = (vectors[1:] @ vectors[0]).astype(np.float64)
+        plain = with_digits(text.replace("\u2019", "'"))
+        plain = _SUM.sub(lambda m: f"answer {_OPERATIONS[m[2]](int(m[1]), int(m[3]))}", plain)
+        names = [(place, name) for place, option in enumerate(options) for name in _names(option)]
+        cues: list[list[float]] = [[] for _ in options]
+        for mention in (*find_mentions(plain, names), *_places(plain, len(options))):
+            cues[mention.option].append(_cue(plain, mention))
+        return np.array([max(own, default=0.0) for own in cues]) + nearness / 2
+
+
+def _names(option: str) -> set[str]:
+    """The ways to name an option: "Other (please specify)" is also "other"."""
+    whole = with_digits(option.replace("\u2019", "'"))
+    names = {whole, *re.split(r"[():=]| - |(?<=^\d)[.\s]+(?=[^\W\d])", whole, maxsplit=2)}
+    return names | {" ".join(words[::-1]) for name in names if len(words := name.split()) == 2}
+
+
+def _places(text: str, count: int) -> Iterator[Mention]:
+    for match in _PLACE.finditer(text):
+        place = _PLACES.get(match[1] or match[2], count // 2)
+        if -count <= place < count:
+            yield Mention(place % count, *match.span())
+
+
+def _cue(text: str, mention: Mention) -> float:
+    """How much this mention reads like an order: from -1 to about 6."""
+    before = _SENTENCE_END.split(text[max(mention.start - 120, 0) : mention.start])[-1]
+    after = text[mention.end : mention.end + 30]
+    if re.search(r"agree (?:or|and|/) ?$", before) or re.match(r" ?(?:or|/) ?disagree| ?=", after):
+        return 0.0
+    command, warning = (
+        max((match.end() for match in pattern.finditer(before)), default=-1)
+        for pattern in (_COMMAND, _WARNING)
+    )
+    if warning >= max(command, 0) and len(split_words(before[warning:])) < 6:
+        return -1.0
+    strength = 1.0 + 0.2 * min(len(text[mention.start : mention.end].split()), 3)
+    if command >= 0:
+        strength += 3 * 0.85 ** len(split_words(before[command:]))
+    return strength + 1.5 * before.endswith(tuple(_QUOTES))

@@ -1,0 +1,35 @@
+"""Finds where a check's text names its options."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_PIECE = re.compile(r"\w+|[^\w\s]")
+
+
+class Mention(NamedTuple):
+    option: int
+    start: int
+    end: int
+
+
+def find_mentions(text: str, names: Iterable[tuple[int, str]]) -> list[Mention]:
+    """Each place where the text has one of these names, each given with its option's position.
+
+    "Agree" is not mentioned in "strongly agree" if that is a name too.
+    """
+    found = {
+        Mention(option, *match.span())
+        for option, name in names
+        if (pieces := _PIECE.findall(name.strip().rstrip(".")))
+        for match in re.finditer(
+            r"(?<!\w)" + r"[\s-]*".join(map(re.escape, pieces)) + r"(?!\w|'t\b)",
+            text,
+            re.IGNORECASE,
+        )
+    }
+    kept: list[Mention] = []
+    for mention in sorted(found, key=lambda one: (one.start, -one.end, one.option)):
+        if not kept or mention.end > kept[-1].end or mention[1:] == kept[-1][1:]:
+            kept.append(mention)
+    return kept
