@@ -1,7 +1,8 @@
 """Agents, their traits and their strategies."""
 
 from .account import Account
+from .attacker import Attacker
 from .population import Population
-from .strategies import Brief, Strategy, Turn
+from .strategies import Brief, Outlook, Strategy, Turn
 
-__all__ = ["Account", "Brief", "Population", "Strategy", "Turn"]
+__all__ = ["Account", "Attacker", "Brief", "Outlook", "Population", "Strategy", "Turn"]

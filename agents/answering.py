@@ -30,6 +30,10 @@ class Shown:
     """Where an agent can meet an item twice, a number that makes the second draws new."""
     guessed: bool = False
     """Whether `truth` holds stand-ins for items whose truth nobody knows."""
+    content: Ints | None = None
+    """Where tests come back, what each row shows: equal numbers look alike, and -1 is unique."""
+    meeting: Ints | None = None
+    """With `content`: equal where accounts share one showing, as on one HIT. Else none do."""
 
     def __getitem__(self, rows: Ints | slice) -> "Shown":
         arrays = {
@@ -63,10 +67,23 @@ def respond(
     lots = derive(group.brief.ring.key, shown.items) if group.settings.shared_disguise else keys
     disguised = _happens([agent.disguise for agent in agents], who, lots, "disguise")
     if shown.gold is not None:
-        disguised |= shown.gold & _happens(
-            [agent.recognizes for agent in agents], who, keys, "recognizes"
-        )
+        disguised |= recognized(group, agents, who, shown, keys)
     return Response(np.where(disguised, perceived, answers), disguised)
+
+
+def recognized(
+    group: Group, agents: Sequence[Account], who: Ints, shown: Shown, keys: Keys | None = None
+) -> Bools:
+    """Which rows are tests that the agent spots, by its own eye or because its ring knows them."""
+    if shown.gold is None:
+        return np.zeros(len(who), dtype=bool)
+    keys = _keys(agents, who, shown) if keys is None else keys
+    spotted = shown.gold & _happens([agent.recognizes for agent in agents], who, keys, "recognizes")
+    if group.attacker and group.attacker.campaign.learn_after and shown.content is not None:
+        rows = np.flatnonzero(shown.gold & (shown.content >= 0))
+        meetings = keys.view(np.int64) if shown.meeting is None else shown.meeting
+        spotted[rows] |= group.attacker.memory.meet(shown.content[rows], meetings[rows])
+    return spotted
 
 
 def preview(group: Group, agent: Account, shown: Shown) -> Ints:

@@ -16,9 +16,12 @@ from ..core.errors import InputError, keys_under
 from ..core.model import Model
 from ..core.streams import Stream, derive, uniforms
 from ..core.units import DAY
+from ..inference.components import Answers
 from .account import Account
+from .attacker import Arena, Attacker
 from .population import Population
 from .strategies import Brief, Strategy
+from .victims import disclosed
 
 _TRACED_TRAITS = ("intent", "fallibility", "disguise", "knowledge", "strategy")
 
@@ -38,9 +41,21 @@ class Group:
     made: int = 0
     """How many indices have been used. None is used twice."""
     arrivals: Alarm | None = None
+    attacker: Attacker | None = None
+
+    def visible(self, others: Answers) -> Answers:
+        """Those of other populations' answers that this one's knowledge shows it."""
+        share = self.settings.knowledge.share
+        if share == 1:
+            return others
+        keys = derive(derive(self.brief.ring.key, others.account), others.item)
+        return others[uniforms(keys, "gray box") < share]
 
 
 class Crowd:
+    arena: Arena
+    """The world, which sets this before anyone joins."""
+
     def __init__(
         self,
         model: Model,
@@ -61,6 +76,24 @@ class Crowd:
             with keys_under("populations", name):
                 self.groups[name] = Group(name, settings, started(settings, told), told, stream)
 
+    def check(self, population: str, settings: Population) -> None:
+        """Raise a `SettingError` if the population could not have these settings."""
+        strategy = started(settings, self.groups[population].brief)
+        with keys_under("strategy"):
+            strategy.study(disclosed(self.arena.components, settings.knowledge))
+
+    def attackers(self) -> dict[str, float]:
+        """Metrics: sums over all attackers, and each one's own figures if there are several."""
+        rings = {name: one.attacker.figures() for name, one in self.groups.items() if one.attacker}
+        metrics: dict[str, float] = {}
+        for ring, figures in rings.items():
+            for name, value in figures.items():
+                if name != "disguise" or len(rings) == 1:
+                    metrics[f"attacker_{name}"] = metrics.get(f"attacker_{name}", 0) + value
+                if len(rings) > 1:
+                    metrics[f"attacker_{name}_{ring}"] = value
+        return metrics
+
     def headcounts(self) -> dict[str, int]:
         return {name: len(group.members) for name, group in self.groups.items()}
 
@@ -77,20 +110,24 @@ class Crowd:
         *,
         leaves_at: float = math.inf,
         names: Sequence[str] | None = None,
-        owner: int | None = None,
     ) -> list[Account]:
-        """Make new accounts, record them and start them."""
+        """Make new accounts, record them and start them. An attacker may afford fewer, or none."""
+        group, now = self.groups[population], self.model.now
+        attacker = self._attacker_of(group)
+        count = attacker.buy(count) if attacker else count
         if len(self.model.agents_by_id) + count > limits.AGENTS:
             raise InputError(f"{population} would grow past the limit of {limits.AGENTS:,} agents")
-        group, now = self.groups[population], self.model.now
         keys = derive(group.stream.key, np.arange(group.made, group.made + count))
         group.made += count
         accounts = [self.new_account() for _ in range(count)]
         for index, (account, key) in enumerate(zip(accounts, keys.tolist(), strict=True)):
             account.population, account.stream = population, Stream(key)
             account.name = names[index] if names else None
-            account.leaves_at, account.owner = leaves_at, owner
+            account.leaves_at = leaves_at
+            account.owner = attacker.unique_id if attacker else None
             group.members[account.unique_id] = account
+        if attacker:
+            attacker.enlist(accounts)
         self._give_traits(group, accounts, keys)
         if group.settings.lifetime is not None:
             for account, span in zip(
@@ -105,7 +142,7 @@ class Crowd:
                 agent=account.unique_id,
                 name=account.name,
                 population=population,
-                owner=owner,
+                owner=account.owner,
                 joined=now,
                 **{trait: getattr(account, trait) for trait in _TRACED_TRAITS},
             )
@@ -124,12 +161,22 @@ class Crowd:
         del self.groups[account.population].members[account.unique_id]
         account.remove()
 
+    def see_off(self, account: Account) -> None:
+        """Make an account leave when it is due to, though no timeline entry knows of it."""
+        if account.leaves_at < math.inf:
+            if account.departure is not None:
+                account.departure.cancel()
+            departure = _Departure(self, account.unique_id)
+            account.departure = self.model.clock.wake(departure, account.leaves_at)
+
     def resize(self, population: str, size: int, leaves_at: float = math.inf) -> None:
         """The newest accounts leave first."""
         members = self.groups[population].members
+        if attacker := self.groups[population].attacker:
+            attacker.forget_vacancies()
         if size > len(members):
             self.join(population, size - len(members), leaves_at=leaves_at)
-        for account in list(islice(reversed(members.values()), len(members) - size)):
+        for account in list(islice(reversed(members.values()), max(len(members) - size, 0))):
             self.leave(account)
 
     def pick(self, population: str, count: int, occasion: str) -> list[Account]:
@@ -142,11 +189,16 @@ class Crowd:
         """The accounts keep their id, stream and reputation, and take the population's traits."""
         self.settle()
         group = self.groups[population]
+        attacker = self._attacker_of(group)
         for account in accounts:
-            del self.groups[account.population].members[account.unique_id]
+            source = self.groups[account.population]
+            if source.attacker:
+                source.attacker.release([account])
+            del source.members[account.unique_id]
             group.members[account.unique_id] = account
             account.population = population
         self._log_changes("population", accounts)
+        self._hand_over(accounts, attacker)
         self._renew_traits(group, accounts)
 
     def configure(self, population: str, settings: Population) -> None:
@@ -160,8 +212,18 @@ class Crowd:
             self.schedule_arrivals(population)
         if "strategy" in changed:
             group.strategy = started(settings, group.brief)
+        if attacker := self._attacker_of(group):
+            if "disguise" in changed:
+                attacker.disguise = None
+            if changed & {"strategy", "knowledge", "attacker"}:
+                attacker.start_over()
         if changed - {"size", "share", "arrivals_per_day", "lifetime"}:
             self._renew_traits(group, list(group.members.values()))
+
+    def renew(self, population: str, accounts: Sequence[Account]) -> None:
+        """Give some accounts their traits again, as their attacker now wants them."""
+        self.settle()
+        self._renew_traits(self.groups[population], accounts)
 
     def change(self, accounts: Sequence[Account], trait: str, value: Any) -> None:
         """Set one trait of some accounts, and record it."""
@@ -180,10 +242,25 @@ class Crowd:
             )
             group.arrivals = self.model.clock.wake(arrivals, self.model.now + arrivals.gap())
 
+    def _attacker_of(self, group: Group) -> Attacker | None:
+        if group.attacker is None and group.settings.campaign is not None:
+            self.settle()
+            group.attacker = Attacker(self, self.arena, group)
+            self._hand_over(list(group.members.values()), group.attacker)
+        return group.attacker
+
+    def _hand_over(self, accounts: Sequence[Account], attacker: Attacker | None) -> None:
+        owner = attacker.unique_id if attacker else None
+        self.change([account for account in accounts if account.owner != owner], "owner", owner)
+        if attacker:
+            attacker.enlist(accounts)
+
     def _give_traits(self, group: Group, accounts: Sequence[Account], keys: Keys) -> None:
         for trait, values in group.settings.draw_traits(keys, len(group.brief.classes)).items():
             for account, value in zip(accounts, values, strict=True):
                 setattr(account, trait, value)
+        if group.attacker:
+            group.attacker.dress(accounts)
 
     def _renew_traits(self, group: Group, accounts: Sequence[Account]) -> None:
         earlier = {

@@ -12,8 +12,11 @@ from ..core.errors import SettingError
 from ..core.kinds import ByName
 from ..core.settings import Settings
 from ..core.units import Share
+from .campaign import Campaign
 from .strategies import Strategy
 from .traits import FallibilityField, Intent, KnowledgeField
+
+_DEFAULT_CAMPAIGN = Campaign()
 
 
 class Drift(Settings):
@@ -34,7 +37,7 @@ class Population(Settings):
 
     changeable: ClassVar[tuple[str, ...]] = (
         "size", "share", "intent", "strategy", "fallibility", "disguise", "knowledge",
-        "recognizes", "drift", "arrivals_per_day", "lifetime", "shared_disguise",
+        "recognizes", "drift", "arrivals_per_day", "lifetime", "shared_disguise", "attacker",
     )  # fmt: skip
 
     default_strategies: ClassVar[dict[str, str]] = {
@@ -67,6 +70,12 @@ class Population(Settings):
     """New accounts, at random times."""
     lifetime: Lifespan | None = None
     """How long an account stays. Without it, for good."""
+    attacker: Campaign | None = None
+    """Puts the accounts under one `Attacker`, who pays for them and adapts. `optimize` has one."""
+
+    @property
+    def campaign(self) -> Campaign | None:
+        return self.attacker or (_DEFAULT_CAMPAIGN if self.strategy.planned else None)
 
     @model_validator(mode="before")
     @classmethod

@@ -1,6 +1,6 @@
 """Strategies map the items of a turn, as an agent perceives them, to its answers."""
 
-from . import simple, targeted
-from .strategy import Brief, Strategy, Turn
+from . import optimize, simple, targeted
+from .strategy import Brief, Outlook, Strategy, Turn
 
-__all__ = ["Brief", "Strategy", "Turn", "simple", "targeted"]
+__all__ = ["Brief", "Outlook", "Strategy", "Turn", "optimize", "simple", "targeted"]

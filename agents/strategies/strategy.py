@@ -1,7 +1,7 @@
 """What a strategy is given, and what it must do."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -11,7 +11,7 @@ from ...core.arrays import Floats, Ints, Keys
 from ...core.errors import SettingError, suggest
 from ...core.kinds import Kind
 from ...core.streams import Stream, uniforms
-from ...inference.components import Answers
+from ...inference.components import Answers, TruthInference
 from ..traits import Box
 
 
@@ -29,6 +29,8 @@ class Brief:
     """How many items there are, where that is fixed."""
     picks_items: bool = False
     """Whether an account can choose which items it answers."""
+    redundancy: float | None = None
+    """How many answers the operator asks for on each item, where it says so."""
 
     def code(self, label: str, key: str) -> int:
         """The answer for a label that the setting `key` names."""
@@ -65,6 +67,21 @@ class Turn:
         return (self.uniform(purpose) * count).astype(np.int64)
 
 
+@dataclass(frozen=True)
+class Outlook:
+    """What an attacker knows when it plans."""
+
+    brief: Brief
+    others: Answers
+    """As far as its knowledge grants."""
+    own: Answers
+    accounts: Ints
+    """With `items`: the answers that its accounts have yet to give, where those are settled."""
+    items: Ints
+    gold_share: float
+    """With white-box knowledge, the share of items that are gold. It never learns which."""
+
+
 class Strategy(Kind):
     family = "strategy"
 
@@ -75,8 +92,20 @@ class Strategy(Kind):
     """A promise that each answer depends on its own row of the turn alone. Many agents' turns
     are then answered in one call, which is tens of times faster."""
 
+    planned: ClassVar[bool] = False
+    """Whether an `Attacker` calls `study`, `plan` and `observe`. Turns then have no `others`."""
+
     def start(self, brief: Brief) -> None:
         """Check the settings against the environment, and prepare."""
+
+    def study(self, components: Mapping[str, TruthInference]) -> None:
+        """What is known of the operator's inference: once as a check, then before each plan."""
+
+    def plan(self, outlook: Outlook) -> None:
+        """Called when the ring has accounts and its attacker has seen something new."""
+
+    def observe(self, others: Answers, own: Answers) -> None:
+        """New answers, in batches of any size. Unless `rowwise`, all come before the next turn."""
 
     @abstractmethod
     def answer(self, turn: Turn) -> Ints: ...

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...agents import Brief
+from ...agents import Account, Brief
 from ...agents.answering import Shown, preview
 from ...agents.strategies.targeted import Aimed
 from ...agents.worker import Worker
@@ -55,6 +55,9 @@ class BatchWorker(Worker):
         self._due += 1
         self._wake()
 
+    def slots_left(self) -> Ints:
+        return np.arange(self.plan.slots[self._due], self.plan.slots[-1])
+
     def _wake(self) -> None:
         if self._due < len(self.plan.times):
             self.wake_at(float(self.plan.times[self._due]))
@@ -86,10 +89,6 @@ class Batch(LabelingWorld):
         self._gold = np.full(len(truth), UNKNOWN)
         self._gold[gold] = truth[gold]
 
-    @property
-    def redundancy(self) -> float:
-        return self.settings.redundancy
-
     def offer(self) -> Offer:
         """Nothing is posted, so only the price matters."""
         return Offer(0, 1, 1, 0, self.settings.price(round_half_up(self.redundancy)))
@@ -100,6 +99,13 @@ class Batch(LabelingWorld):
 
     def brief(self, population: str) -> Brief:
         return replace(super().brief(population), n_items=len(self._truth), picks_items=True)
+
+    def upcoming(self, account: Account) -> Ints:
+        assert isinstance(account, BatchWorker)
+        return self.items_at(account.slots_left())
+
+    def gold_share(self) -> float:
+        return float(np.mean(self._gold >= 0))
 
     def new_account(self) -> BatchWorker:
         return BatchWorker(self.model, self)

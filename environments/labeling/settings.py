@@ -140,6 +140,8 @@ class LabelingSettings(MarketRules):
     """The share of tasks whose truth the operator knows."""
     gold_at_least: int = Field(0, ge=0)
     """In a replay or a batch, the least number of gold tasks."""
+    gold_pool: int | None = Field(None, ge=1, le=limits.BATCH_TASKS)
+    """In an open stream, how many distinct gold tasks there are. Without it, none repeats."""
     positive: Text | None = None
     """With two classes, the one that `f1` is about. By default, the second."""
 
@@ -155,6 +157,8 @@ class LabelingSettings(MarketRules):
             raise SettingError(("redundancy",), "in an open stream this is a whole number")
         if self.is_stream and self.gold_at_least:
             raise SettingError(("gold_at_least",), "an open stream has a share of gold only")
+        if self.gold_pool and not self.is_stream:
+            raise SettingError(("gold_pool",), "gold tasks repeat only in an open stream")
         if self.tasks and (self.tasks.count or 0) * self.redundancy > limits.BATCH_ANSWERS:
             problem = f"a batch is limited to {limits.BATCH_ANSWERS:,} answers. Use per_day."
             raise SettingError(("tasks", "count"), problem)

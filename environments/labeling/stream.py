@@ -33,22 +33,35 @@ class OpenStream(LabelingWorld):
     def announce(self, hits: list[Hit]) -> None:
         size = self.settings.tasks_per_hit
         items = np.arange(hits[0].id * size, (hits[-1].id + 1) * size)
-        self.record_items(items, posted=np.repeat([hit.posted for hit in hits], size))
+        posted = np.repeat([hit.posted for hit in hits], size)
+        self.record_items(items, posted=posted, copy_of=self.content(items))
+
+    def content(self, items: Ints) -> Ints | None:
+        if self.settings.gold_pool is None:
+            return None
+        drawn = self.tasks.stream.at(items, "gold pool") * self.settings.gold_pool
+        return np.where(self._is_gold(items), drawn.astype(np.int64), UNKNOWN)
 
     def truth(self, items: Ints) -> Ints:
-        return self.tasks.truth(items)
+        return self.tasks.truth(self._original(items))
 
     def difficulty(self, items: Ints) -> Floats | None:
-        return self.tasks.difficulty(items)
+        return self.tasks.difficulty(self._original(items))
 
     def gold(self, items: Ints) -> Ints:
         if not any(self._gold_from.values()):
             return np.full(len(items), UNKNOWN)
-        period = np.searchsorted(list(self._gold_from), items, side="right") - 1
-        is_gold = (
-            self.tasks.stream.at(items, "gold") < np.array([*self._gold_from.values()])[period]
-        )
-        return np.where(is_gold, self.truth(items), UNKNOWN)
+        return np.where(self._is_gold(items), self.truth(items), UNKNOWN)
 
     def still_open(self, units: Ints) -> Bools:
         return np.isin(units // self.settings.tasks_per_hit, self.unfinished_hits())
+
+    def _is_gold(self, items: Ints) -> Bools:
+        period = np.searchsorted(list(self._gold_from), items, side="right") - 1
+        shares = np.array([*self._gold_from.values()])[period]
+        return np.asarray(self.tasks.stream.at(items, "gold") < shares)
+
+    def _original(self, items: Ints) -> Ints:
+        """The pool's tasks are drawn as if they had negative numbers."""
+        content = self.content(items)
+        return items if content is None else np.where(content < 0, items, -2 - content)

@@ -1,11 +1,12 @@
 """What the open stream, the closed batch and the replay have in common."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ...agents import Population
+from ...agents import Brief, Population
 from ...agents.answering import Shown
 from ...core.arrays import Floats, Ints
 from ...core.model import Model
@@ -26,19 +27,33 @@ class LabelingWorld(MarketWorld):
         self.classes = classes
         self.positive = super().brief("").code(settings.positive or classes[-1], "positive")
         self.rings = Rings()
-        model.recorder["items"].declare({"difficulty": "float", "posted": "float"})
+        model.recorder["items"].declare({"difficulty": "float", "posted": "float", "copy_of": "id"})
+
+    @property
+    def redundancy(self) -> float:
+        return self.settings.redundancy
+
+    def brief(self, population: str) -> Brief:
+        return replace(super().brief(population), redundancy=self.redundancy)
 
     def populate(self, populations: Mapping[str, Population]) -> None:
         super().populate(populations)
         for name, population in populations.items():
-            self.foresee(name, population)
+            self.rings.add(name, population, self.brief(name))
 
     def foresee(self, name: str, population: Population) -> None:
-        """A population has these settings at some time of the run."""
+        super().foresee(name, population)
         self.rings.add(name, population, self.brief(name))
+
+    def gold_share(self) -> float:
+        return self.settings.gold
 
     def items_at(self, slots: Ints) -> Ints:
         return slots
+
+    def content(self, items: Ints) -> Ints | None:
+        """Where gold tasks repeat, which one each item is a copy of."""
+        return None
 
     def difficulty(self, items: Ints) -> Floats | None:
         return None
@@ -48,10 +63,11 @@ class LabelingWorld(MarketWorld):
         log_odds = self.difficulty(items)
         if turns.drift is not None:
             log_odds = turns.drift if log_odds is None else log_odds + turns.drift
-        has_gold = any(agent.recognizes for agent in turns.agents)
-        return Shown(
-            items, self.truth(items), log_odds, self.gold(items) >= 0 if has_gold else None
-        )
+        shown = Shown(items, self.truth(items), log_odds)
+        if any(agent.recognizes or agent.owner is not None for agent in turns.agents):
+            gold = self.gold(items) >= 0
+            return replace(shown, gold=gold, content=self.content(items), meeting=items)
+        return shown
 
     def record_items(self, items: Ints, **columns: Any) -> None:
         truth, difficulty = self.truth(items), self.difficulty(items)

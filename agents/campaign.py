@@ -1,0 +1,44 @@
+"""A population's `attacker:` block: the means and habits of whoever runs its accounts."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from ..core.settings import Settings
+from ..core.units import DAY, MINUTE, Duration, Share
+
+
+class Tuning(Settings):
+    """How an attacker feels for the least disguise that goes unpunished."""
+
+    up: Share = 0.1
+    """The rise in disguise at a review that finds too many accounts punished."""
+    down: Share = 0.01
+    """The fall at a review that does not."""
+    tolerance: Share = 0.05
+    """The share of its working accounts that it puts up with having rejected or banned."""
+
+
+def _switch(value: Any) -> Any:
+    return ({} if value else None) if isinstance(value, bool) else value
+
+
+class Campaign(Settings):
+    """What an attacker can spend, and how it reacts."""
+
+    budget: float | None = Field(None, ge=0)
+    """What it can spend on accounts in the whole run. Without it, there is no limit."""
+    account_cost: float = Field(0, ge=0, le=1e12)
+    """The price of each new account, the first ones included."""
+    every: Duration = Field(DAY, ge=MINUTE)
+    """The time between its reviews, at which it registers, learns, tunes and plans."""
+    register_again: bool = True
+    """Whether it buys a new account for each one that is banned."""
+    lie_low: Duration = 0.0
+    """How long each account answers honestly before it strikes."""
+    learn_after: int | None = Field(None, ge=2)
+    """It knows a gold item or a check once its accounts have met it this often. Else never."""
+    tune_disguise: Annotated[
+        Tuning | None, BeforeValidator(_switch, json_schema_input_type=bool | Tuning)
+    ] = None
+    """`true`, or `{up, down, tolerance}`: adjust the ring's disguise to rejections and bans."""

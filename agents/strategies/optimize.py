@@ -1,0 +1,99 @@
+"""The optimisation attack of Tahmasebian et al. 2020, against any truth-inference method."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import Field, PlainSerializer, PlainValidator
+
+from ...core.arrays import Ints
+from ...core.errors import SettingError, suggest
+from ...core.kinds import IN_FILE, ByName
+from ...inference.components import Answers, TruthInference
+from ...inference.truth import DawidSkene, TruthMethod
+from ..planning.batch import BatchPlan
+from ..planning.goal import Goal
+from ..planning.stream import StreamRule
+from ..planning.victim import Victim
+from .strategy import Brief, Outlook, Turn
+from .targeted import Aimed
+
+_METHODS = ByName("method")
+
+
+def _read_against(value: Any) -> Any:
+    """A plain name may be a component's, which only shows once the scenario is whole."""
+    is_name = isinstance(value, str) and not IN_FILE.fullmatch(value)
+    return str(value) if is_name else _METHODS.read(value)
+
+
+Against = Annotated[
+    str | TruthMethod,
+    PlainValidator(_read_against, json_schema_input_type=str | dict[str, Any]),
+    PlainSerializer(lambda against: against if isinstance(against, str) else against.plain(), Any),
+]
+
+
+class Optimize(Aimed, kind="optimize"):
+    """Tries its answers on a copy of the victim: lies where a task can flip, agrees elsewhere."""
+
+    needs = "gray_box"
+    planned = True
+
+    against: Against | None = None
+    """A component's name, or a method. By default the first component, or `dawid_skene`."""
+    reliability_weight: float | None = Field(None, ge=0, alias="lambda")
+    """What the ring's reliability is worth beside a flip: 1 with confusion matrices, else 0."""
+    fits: int = Field(30, ge=2, le=10_000)
+    """The most times that it tries answers on its copy of the victim, for one plan."""
+
+    _goal: Goal
+    _victim: TruthInference
+    _plan: BatchPlan | None = None
+    _rule: StreamRule | None = None
+
+    @property
+    def rowwise(self) -> bool:  # type: ignore[override]
+        return self._rule is None
+
+    def start(self, brief: Brief) -> None:
+        super().start(brief)
+        self._goal = Goal(self._aim, self._to, brief.ring)
+        if not brief.picks_items:
+            self._rule = StreamRule(self._goal, len(brief.classes))
+
+    def study(self, components: Mapping[str, TruthInference]) -> None:
+        against = self.against
+        if against is None:
+            self._victim = next(iter(components.values()), TruthInference(method=DawidSkene()))
+        elif not isinstance(against, str):
+            self._victim = TruthInference(method=against)
+        elif against in components:
+            self._victim = components[against]
+        elif against in _METHODS.choices():
+            self._victim = TruthInference(method=_METHODS.read(against))
+        else:
+            hint = suggest(against, [*components, *_METHODS.choices()])
+            problem = f"it knows of no inference component and no method named {against!r}. {hint}"
+            raise SettingError(("against",), problem)
+
+    def plan(self, outlook: Outlook) -> None:
+        brief = outlook.brief
+        victim = Victim(
+            self._victim,
+            len(brief.classes),
+            outlook.gold_share,
+            self.reliability_weight,
+            brief.ring.child("victim"),
+        )
+        if self._rule is not None:
+            self._rule.revise(victim, outlook, self.fits)
+        elif len(outlook.items):
+            self._plan = BatchPlan(self._goal, victim, outlook, self.fits)
+
+    def observe(self, others: Answers, own: Answers) -> None:
+        if self._rule is not None:
+            self._rule.observe(others, own)
+
+    def answer(self, turn: Turn) -> Ints:
+        guide = self._rule or self._plan
+        return turn.perceived if guide is None else guide.answer(turn)
