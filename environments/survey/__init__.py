@@ -1,1 +1,5 @@
-"""The survey of Pei et al. 2020."""
+"""Surveys with attention checks, on a marketplace (Pei et al. 2020)."""
+
+from .environment import Survey
+
+__all__ = ["Survey"]

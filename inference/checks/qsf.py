@@ -149,7 +149,9 @@ def _questions(
                     stem=text if statement else "",
                     matrix=tag if len(choices) > 1 else "",
                     several=several,
-                    keyed=tuple(n for n, column in enumerate(columns) if f"{key}/{column}" in keyed),
+                    keyed=tuple(
+                        n for n, column in enumerate(columns) if f"{key}/{column}" in keyed
+                    ),
                 )
             )
     return rows

@@ -58,7 +58,9 @@ _ADMISSION = re.compile(
     r"attention (?:check|test|filter)|(?:this|following) (?:question|item) is (?:a|an|to|just)\b"
     r"|(?:test|check) your attention|regardless of (?:your|what|how)|ignore (?:the|this)"
 )
-_WORD = re.compile(r"""\d+(?:\.\d+)?|\w+(?:'\w+)*|(?<!\w)[.!?](?!\w)|[.!?](?=\s|$)|[^\w\s,.:;!?()-]""")
+_WORD = re.compile(
+    r"""\d+(?:\.\d+)?|\w+(?:'\w+)*|(?<!\w)[.!?](?!\w)|[.!?](?=\s|$)|[^\w\s,.:;!?()-]"""
+)
 _QUOTES = frozenset("\"'“”„«»")
 _COMMANDS = frozenset(
     """select choose pick click mark tick check answer respond press indicate rate put enter
@@ -72,7 +74,9 @@ _FILLERS = frozenset(
     button circle bubble number value word color colour labeled labelled marked says reads saying
     slider bar scale point following you sie bitte hier la le de opción""".split()  # noqa: SIM905
 )
-_CONDITIONS = frozenset({"if", "when", "unless", "otherwise", "where", "whether", "should", "can", "may"})
+_CONDITIONS = frozenset(
+    {"if", "when", "unless", "otherwise", "where", "whether", "should", "can", "may"}
+)
 _NEGATIONS = frozenset({"not", "don't", "never", "than", "of", "without", "avoid"})
 _NUMBERS = {
     word: str(number)
@@ -91,7 +95,9 @@ _PLACES = {
     "first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1,
     "left": 0, "right": -1, "top": 0, "bottom": -1,
 }  # fmt: skip
-_SUM = re.compile(r"(?:what is|what's|what does|how much is|^) ?(\d{1,6}) ?(\+|-|\*|x|plus|minus|times) ?(\d{1,6}) ?(?:[=?]|equal)")
+_SUM = re.compile(
+    r"(?:what is|what's|what does|how much is|^) ?(\d{1,6}) ?(\+|-|\*|x|plus|minus|times) ?(\d{1,6}) ?(?:[=?]|equal)"
+)
 _OPERATIONS = {
     "+": operator.add, "plus": operator.add, "-": operator.sub, "minus": operator.sub,
     "*": operator.mul, "x": operator.mul, "times": operator.mul,
@@ -117,7 +123,9 @@ def find_checks(questions: Sequence[Question]) -> tuple[tuple[Check, ...], tuple
             if looks_like_check(text) or (text is question.passages[-1] and not reach):
                 passage, reach = text, _PASSAGE_REACH if looks_like_check(text) else 1
         text, lowered = question.wording, question.wording.casefold()
-        suspect = question.id in labelled or (looks_like_check(text) and not _CONSENT.search(lowered))
+        suspect = question.id in labelled or (
+            looks_like_check(text) and not _CONSENT.search(lowered)
+        )
         answer = _own_answer(question, suspect)
         if answer is None and reach and not _CONSENT.search(f"{passage} {text}".casefold()):
             admitted = question.id in labelled or bool(_ADMISSION.search(passage.casefold()))
@@ -130,7 +138,9 @@ def find_checks(questions: Sequence[Question]) -> tuple[tuple[Check, ...], tuple
         if answer:
             is_imc = answer.kind == "instructed" and len(text.split()) >= _IMC_WORDS
             kind = "imc" if is_imc else answer.kind
-            checks.append(Check(question.id, kind, text, question.options, answer.correct, answer.need))
+            checks.append(
+                Check(question.id, kind, text, question.options, answer.correct, answer.need)
+            )
         elif question.id in labelled or (suspect and "attention check" in lowered):
             undecided.append(question)
     return tuple(checks), tuple(undecided)
@@ -169,7 +179,9 @@ def _own_answer(question: Question, suspect: bool) -> _Answer | None:
         place = len(options) // 2 if word == "middle" else _PLACES[word]
         if place < len(options):
             return _Answer(((~place if found["backwards"] else place) % len(options),))
-    if found := _SUM.search(" ".join(_NUMBERS.get(word, word) for word in re.split(r"\s+|(?=\?)", text))):
+    if found := _SUM.search(
+        " ".join(_NUMBERS.get(word, word) for word in re.split(r"\s+|(?=\?)", text))
+    ):
         result = [str(_OPERATIONS[found[2]](int(found[1]), int(found[3])))]
         if right := [n for n, option in enumerate(options) if _words(option) == result]:
             return _Answer(tuple(right), kind="arithmetic")
@@ -200,7 +212,9 @@ def _instructed(text: str, options: Sequence[str], suspect: bool) -> _Answer | N
         sentence = _sentence_before(words, start)
         commands = [n for n, word in enumerate(sentence) if word in _COMMANDS]
         # "Do not select the answer X" holds two words that could be the command.
-        while len(commands) > 1 and _FILLERS.issuperset(sentence[commands[-2] + 1 : commands[-1] + 1]):
+        while len(commands) > 1 and _FILLERS.issuperset(
+            sentence[commands[-2] + 1 : commands[-1] + 1]
+        ):
             commands.pop()
         if not commands:
             continue

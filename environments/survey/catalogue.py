@@ -1,0 +1,132 @@
+"""Every item that a respondent can meet, by id: the opinion items, and then the checks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ...agents.respondent import effort
+from ...core.arrays import UNKNOWN, Bools, Floats, Ints
+from ...core.errors import SettingError, keys_under
+from ...core.recorder import Table
+from ...inference.checks import Check, Hardening, Solver, bank, harden, looks_like_check
+from ...inference.components.screens import AnswerKey
+from .files import listed
+from .questionnaire import Contents, Item
+from .settings import Checks
+
+_USUAL_COUNT = 2
+
+
+class Catalogue:
+    """Each hardening of the bank adds all of its checks again, under new ids."""
+
+    def __init__(self, contents: Contents, settings: Checks, table: Table) -> None:
+        self.notes = list(contents.notes)
+        with keys_under("checks"):
+            self.bank, self.count = self._choose_bank(contents.checks, settings)
+        # A bank can correct the reading of a .qsf, by naming a check that was taken for an item.
+        named = {check.id for check in self.bank} if isinstance(settings.bank, Path) else set()
+        self.items = [item for item in contents.items if item.name not in named]
+        if not self.items:
+            problem = ". ".join(["it has no opinion item that can be simulated", *self.notes])
+            raise SettingError(("questionnaire",), problem)
+        self.widest = max(len(entry.options) for entry in [*self.items, *self.bank])
+        self.topics = list(dict.fromkeys(item.topic for item in self.items))
+        self.key = self._answer_key()
+
+        self.entries: list[Item | Check] = []
+        self.points = self.truth = self.hardenings = np.empty(0, dtype=np.int64)
+        self.effort: Floats = np.empty(0)
+        self.suspicious: Bools = np.empty(0, dtype=bool)
+        """Which read like a check."""
+        self._table = table
+        self._editions: dict[str, int] = {}
+        self._picks: dict[tuple[str, int], Floats] = {}
+        table.declare(
+            {"truth": "id", "kind": "text", "text": "text", "options": "int", "topic": "text",
+             "reverse": "flag", "hardening": "text"}
+        )  # fmt: skip
+        self._add(self.items, ())
+
+    def first_check(self, hardenings: Sequence[Hardening]) -> int:
+        """The id of the bank's first check in this wording."""
+        edition = repr([hardening.plain() for hardening in hardenings])
+        if edition not in self._editions:
+            self._editions[edition] = len(self.entries)
+            self._add([harden(check, hardenings) for check in self.bank], hardenings)
+        return self._editions[edition]
+
+    def solved(self, solver: Solver, items: Ints, lots: Floats) -> Ints:
+        """The solver's answers. It reads each wording once, and `lots` break its ties."""
+        name = repr(solver.plain())
+        distinct, place = np.unique(items, return_inverse=True)
+        edges = np.ones((len(distinct), self.widest))
+        for row, item in enumerate(distinct.tolist()):
+            if (name, item) not in self._picks:
+                entry = self.entries[item]
+                asked = Check("", "", entry.text, entry.options, correct=(0,))
+                self._picks[name, item] = np.cumsum(solver.chances(asked))[:-1]
+            edges[row, : self.points[item] - 1] = self._picks[name, item]
+        return np.asarray((edges[place] < lots[:, np.newaxis]).sum(axis=1))
+
+    def _choose_bank(self, own: list[Check], settings: Checks) -> tuple[list[Check], int]:
+        offered = list(bank()) if settings.bank or not own else own
+        if unusable := [check.id for check in offered if check.needs_several or not check.wrong]:
+            self.notes.append(f"skipped checks that no single option decides: {listed(unusable)}")
+        usable = [check for check in offered if check.wrong and not check.needs_several]
+        if offered is own and usable:
+            if (settings.count or 0) > len(usable):
+                self.notes.append(
+                    f"checks.count is {settings.count}, but the questionnaire has only "
+                    f"{len(usable)} of its own. To draw from the package's, set checks.bank: built_in"
+                )
+            count = min(len(usable), len(usable) if settings.count is None else settings.count)
+        elif offered is own:
+            return self._choose_bank([], settings)
+        else:
+            count = min(_USUAL_COUNT, len(usable)) if settings.count is None else settings.count
+            if count > len(usable):
+                raise SettingError(("count",), f"the bank has only {len(usable)} checks")
+        return usable if count else [], count
+
+    def _answer_key(self) -> AnswerKey:
+        right = np.zeros((len(self.bank), self.widest), dtype=bool)
+        for row, check in enumerate(self.bank):
+            right[row, list(check.correct)] = True
+        scales: dict[str, list[int]] = {topic: [] for topic in self.topics}
+        for place, item in enumerate(self.items):
+            scales[item.topic].append(place)
+        return AnswerKey(
+            points=np.array([len(item.options) for item in self.items]),
+            reverse=np.array([item.reverse for item in self.items]),
+            scales=[scale for scale in scales.values() if len(scale) > 1],
+            right=right,
+        )
+
+    def _add(self, entries: Sequence[Item | Check], hardenings: Sequence[Hardening]) -> None:
+        for entry in entries:
+            row: dict[str, object]
+            if isinstance(entry, Check):
+                row = {"name": entry.id, "kind": entry.kind, "truth": entry.correct[0] + 1}
+                row["hardening"] = " ".join(one.kind_name for one in hardenings) or None
+            else:
+                row = {"name": entry.name, "kind": "opinion"}
+                row |= {"topic": entry.topic, "reverse": entry.reverse}
+            self._table.add(
+                item=len(self.entries),
+                gold=isinstance(entry, Check),
+                text=entry.text,
+                options=len(entry.options),
+                **row,
+            )
+            self.entries.append(entry)
+        self.points = np.array([len(entry.options) for entry in self.entries])
+        self.truth = np.array(
+            [entry.correct[0] if isinstance(entry, Check) else UNKNOWN for entry in self.entries]
+        )
+        self.effort = np.array([effort(entry.text) for entry in self.entries])
+        self.hardenings = np.append(self.hardenings, np.full(len(entries), len(hardenings)))
+        self.suspicious = np.array(
+            [*self.suspicious, *(looks_like_check(one.text, one.options) for one in entries)]
+        )

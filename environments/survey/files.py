@@ -1,0 +1,60 @@
+"""A questionnaire from a designer's own file."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from ...inference.checks.qsf import read_qsf
+from ...inference.checks.qsf_checks import Question
+from .questionnaire import Contents, Item
+
+_LONGEST_SCALE = 12
+"""A longer list of options, such as one of countries, is no scale."""
+_NAMES_SHOWN = 10
+_REVERSED = re.compile(r"(?:[\W_]|(?<=\d))(?:r|rev|reversed?)\)?$", re.IGNORECASE)
+_ASSENT = re.compile(r"^yes\b|^always\b|(?<!not )\b(?:agree|true|satisfied|likely)\b(?! nor)")
+_DISSENT = re.compile(r"\b(?:not?|never|dis\w+|un\w+|false)\b|n't")
+
+
+def read_questionnaire(path: Path) -> Contents:
+    return _from_qualtrics(path)
+
+
+def _from_qualtrics(path: Path) -> Contents:
+    survey = read_qsf(path)
+    checks = {check.id for check in survey.checks}
+    undecided = {question.id for question in survey.undecided}
+    skipped = dict(survey.skipped)
+    items = []
+    for question in survey.questions:
+        if question.id in checks:
+            continue
+        if question.id in undecided:
+            skipped[question.id] = "likely check with no known answer"
+        elif question.several:
+            skipped[question.id] = "choice of several answers"
+        elif len(question.options) > _LONGEST_SCALE:
+            skipped[question.id] = f"list of more than {_LONGEST_SCALE} options"
+        else:
+            items.append(_item(question))
+    by_type = defaultdict(list)
+    for name, kind in skipped.items():
+        by_type[kind].append(name)
+    notes = [f"{path.name}: skipped {kind}: {listed(names)}" for kind, names in by_type.items()]
+    return Contents(items, list(survey.checks), notes)
+
+
+def _item(question: Question) -> Item:
+    """The rows of a matrix share a topic, and so do a block's questions with equally many options."""
+    options = question.options
+    first, last = options[0].casefold(), options[-1].casefold()
+    if _ASSENT.search(first) and not _DISSENT.search(first) and _DISSENT.search(last):
+        options = options[::-1]
+    topic = question.matrix or f"{question.block or 'questions'} ({len(options)} options)"
+    reverse = bool(_REVERSED.search(question.id)) or question.text.endswith("(R)")
+    return Item(question.id, question.wording, options, topic, reverse)
+
+
+def listed(names: list[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

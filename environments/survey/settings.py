@@ -1,0 +1,77 @@
+"""What a scenario can say about a survey."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from ...agents.respondent import RespondentPopulation
+from ...core import limits
+from ...core.errors import InputError
+from ...core.kinds import ByName
+from ...core.mistakes import validating
+from ...core.settings import InputFile, Settings, existing_file
+from ...core.units import Share
+from ...inference.checks import AnyHardening
+from ..marketplace import MarketRules
+from .questionnaire import Questionnaire
+
+BUILT_IN = "built_in"
+
+
+class Checks(Settings):
+    """The attention checks that are mixed in with the items."""
+
+    changeable: ClassVar[tuple[str, ...]] = ("harden", "confuses", "draw")
+
+    count: int | None = Field(None, ge=0, le=1000)
+    """How many there are in a questionnaire. By default its own, or else two."""
+    bank: Literal["built_in"] | InputFile | None = None
+    """A file of checks, or `built_in`. By default the questionnaire's own, if it has any."""
+    draw: Literal["assignment", "hit", "run"] = "assignment"
+    """Whether they are drawn from the bank for each assignment, for each HIT or once."""
+    harden: Annotated[
+        tuple[AnyHardening, ...],
+        BeforeValidator(lambda v: v if isinstance(v, list | tuple) else [v]),
+    ] = ()
+    """Rewordings that are meant to make machines fail: `adversarial_sentence`, `typos`."""
+    confuses: Share = 0.02
+    """The probability that one hardening makes an attentive person fail a check."""
+
+    @field_validator("bank", mode="before")
+    @classmethod
+    def _a_name_or_a_file(cls, bank: Any) -> Any:
+        return BUILT_IN if bank == BUILT_IN else existing_file(bank)
+
+
+class SurveySettings(MarketRules):
+    headline = "bias"
+    lower_is_better = ("bias", "bad_kept", "good_rejected", "cost_per_good")
+    population_settings = RespondentPopulation
+    component_kinds = ByName("screen", "component")
+    changeable: ClassVar[tuple[str, ...]] = (*MarketRules.changeable, "hits_per_day", "assignments")
+
+    questionnaire: Questionnaire | Path = Questionnaire()
+    """Its settings, or a `.qsf` or `.yaml` file."""
+    correlation: Share = 0.4
+    """Between a person's opinions on two items of one topic, before they are put on a scale."""
+    checks: Checks = Checks()
+    """The attention checks."""
+    hits_per_day: float = Field(1, ge=0, le=limits.PER_DAY)
+    """How often the questionnaire is posted. A worker can take each posting once."""
+    assignments: int = Field(100, ge=1, le=limits.PER_DAY)
+    """How many responses each posting asks for."""
+
+    @field_validator("questionnaire", mode="before")
+    @classmethod
+    def _settings_or_a_file(cls, value: Any) -> Any:
+        if isinstance(value, Mapping | Questionnaire):
+            with validating():
+                return Questionnaire.model_validate(value)
+        if not isinstance(value, str | Path):
+            raise InputError("expected settings, as in {items: 20, scale: 5}, or a file")
+        path = existing_file(value)
+        if path.suffix.lower() not in (".qsf", ".json", ".yaml", ".yml"):
+            raise InputError(f"{path.name} is neither a .qsf nor a .yaml file")
+        return path

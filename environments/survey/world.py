@@ -1,0 +1,273 @@
+"""A running survey."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...agents import Account
+from ...agents.answering import Response, Shown, respond
+from ...agents.crowd import Group
+from ...agents.respondent import Form, Respondent
+from ...agents.respondent_opinions import Opinions
+from ...agents.respondent_strategies import RespondentStrategy, SurveyBrief
+from ...agents.worker import Worker
+from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Keys
+from ...core.errors import keys_under
+from ...core.model import Model
+from ...core.streams import Stream, derive, uniforms
+from ...core.units import HOUR
+from ...inference.components import Answers, Component, Findings, Observed
+from ...inference.components.screens import AnswerKey
+from ..environment import Environment
+from ..marketplace import Hit, MarketWorld, Offer
+from ..turns import Turns, assignment_id
+from .catalogue import Catalogue
+from .files import read_questionnaire
+from .settings import SurveySettings
+from .submissions import Submissions, quality
+
+
+class _HandedIn(NamedTuple):
+    form: Form
+    good: bool
+    price: float
+
+
+class SurveyWorld(MarketWorld):
+    window_unit = "assignment"
+    settings: SurveySettings
+
+    def __init__(self, model: Model, settings: SurveySettings) -> None:
+        source = settings.questionnaire
+        with keys_under("questionnaire"):
+            contents = read_questionnaire(source) if isinstance(source, Path) else source.contents()
+        self.catalogue = catalogue = Catalogue(contents, settings.checks, model.recorder["items"])
+        items = catalogue.items
+        self.size = len(items) + catalogue.count
+        super().__init__(model, settings)
+        model.notes += catalogue.notes
+        model.recorder["events"].declare({"answer": "id", "hit": "id"})
+        self.classes = [str(point + 1) for point in range(catalogue.widest)]
+        self.item_names = [item.name for item in items]
+        topics = {topic: number for number, topic in enumerate(catalogue.topics)}
+        self.opinions = Opinions(
+            catalogue.key.points,
+            np.array([topics[item.topic] for item in items]),
+            catalogue.key.reverse,
+            [item.mean for item in items],
+            settings.correlation,
+        )
+        self.submissions = Submissions(len(items))
+        self._first_check = catalogue.first_check(settings.checks.harden)
+        self._items_effort = float(catalogue.effort[: len(items)].sum())
+        self._forms = model.stream.child("forms")
+        self._waiting: dict[int, _HandedIn] = {}
+        self._longest_window = 0.0
+        self._measured_at = 0.0
+
+    def offer(self) -> Offer:
+        rules = self.settings
+        price = rules.price(rules.assignments)
+        return Offer(rules.hits_per_day, self.size, rules.assignments, rules.hit_lifetime, price)
+
+    def configure(self, settings: Environment) -> None:
+        super().configure(settings)
+        self._first_check = self.catalogue.first_check(self.settings.checks.harden)
+
+    # Respondents
+
+    def new_account(self) -> Respondent:
+        return Respondent(self.model, self)
+
+    def brief(self, population: str) -> SurveyBrief:
+        return SurveyBrief(
+            **vars(super().brief(population)) | {"n_items": len(self.catalogue.items)},
+            reverse_keyed=tuple(np.flatnonzero(self.catalogue.key.reverse).tolist()),
+        )
+
+    def form_for(self, respondent: Respondent, hit: int) -> Form:
+        """Which checks a respondent gets, and where."""
+        catalogue, draw = self.catalogue, self.settings.checks.draw
+        source = respondent.stream if draw == "assignment" else self._forms
+        stream = source.child("form", -1 if draw == "run" else hit)
+        checks = [
+            self._first_check + row for row in _sample(stream, len(catalogue.bank), catalogue.count)
+        ]
+        effort = self._items_effort + sum(map(catalogue.effort.item, checks))
+        return Form(hit, checks, sorted(_sample(stream, self.size, catalogue.count)), effort)
+
+    def hand_in(self, worker: Worker, hit: Hit, now: float, seconds: float) -> None:
+        assert isinstance(worker, Respondent)
+        handed_in = _HandedIn(worker.form, worker.intent == "honest", hit.price)
+        self._waiting[assignment_id(worker)] = handed_in
+        super().hand_in(worker, hit, now, seconds)
+
+    # Answers. Every turn has `size` of them, so they can be laid out with a row for each turn.
+
+    def truth(self, items: Ints) -> Ints:
+        return self.catalogue.truth[items]
+
+    def gold(self, items: Ints) -> Ints:
+        return self.truth(items)
+
+    def show(self, turns: Turns) -> Shown:
+        forms = [self._waiting[one].form for one in turns.assignment[:: self.size].tolist()]
+        is_check = np.zeros((len(forms), self.size), dtype=bool)
+        places = np.array([form.places for form in forms], dtype=np.int64)
+        np.put_along_axis(is_check, places, True, axis=1)
+        items = (np.cumsum(~is_check, axis=1) - 1).ravel()
+        items[is_check.ravel()] = [check for form in forms for check in form.checks]
+
+        log_odds = turns.drift
+        if log_odds is not None:
+            # That is the drift at the end. On an earlier item, the respondent was fresher.
+            seconds = self._seconds(items, turns.seconds).reshape(-1, self.size)
+            to_go = (seconds.sum(axis=1, keepdims=True) - seconds.cumsum(axis=1)).ravel()
+            fatigue = np.array([one.drift.fatigue if one.drift else 0 for one in turns.agents])
+            log_odds = log_odds - fatigue[turns.who] * to_go / HOUR
+        hits = turns.slots // self.size
+        return Shown(items, self.truth(items), log_odds, is_check.ravel(), occasion=hits)
+
+    def respond(
+        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
+    ) -> Response:
+        strategy, catalogue = group.strategy, self.catalogue
+        assert isinstance(strategy, RespondentStrategy)
+        assert shown.gold is not None
+        assert shown.occasion is not None
+        own_keys, shifts = _keys_and_shifts(agents)
+        keys = derive(derive(own_keys[who], shown.items), shown.occasion)
+        points, is_check = catalogue.points[shown.items], shown.gold
+
+        meant = shown.truth.copy()
+        asked = who[~is_check]
+        meant[~is_check] = self.opinions.of(own_keys[asked], shifts[asked], shown.items[~is_check])
+        if strategy.solver is None:
+            clear = (1 - self.settings.checks.confuses) ** catalogue.hardenings[shown.items]
+            confused = uniforms(keys, "confused") > clear
+            meant[confused] = self._wrong(shown.items[confused], keys[confused])
+            shown = replace(shown, truth=meant)
+        else:
+            # It reads no check itself: one that it fails to hand over is just another item to it.
+            meant[is_check] = uniforms(keys[is_check], "unread") * points[is_check]
+            shown = replace(shown, truth=meant, gold=None)
+
+        answers, disguised = np.empty_like(meant), np.empty_like(is_check)
+        others = self.others(group)
+        for count in np.unique(points).tolist():
+            rows = np.flatnonzero(points == count)
+            brief = replace(group.brief, classes=self.classes[:count])
+            on_scale = replace(group, strategy=strategy.on_items, brief=brief)
+            answers[rows], disguised[rows] = respond(
+                on_scale, agents, who[rows], shown[rows], others
+            )
+
+        if strategy.solver is not None:
+            recognizes = np.array([agent.recognizes for agent in agents])[who]
+            knows = uniforms(keys, "recognizes") < recognizes
+            handed = np.where(knows, is_check, catalogue.suspicious[shown.items])
+            lots = uniforms(keys[handed], "tie")
+            answers[handed] = catalogue.solved(strategy.solver, shown.items[handed], lots)
+            disguised[handed] = False
+        return Response(answers, disguised)
+
+    def record_answers(self, answers: Answers, correct: Ints, disguised: Bools, **own: Any) -> None:
+        key, assignments = self.catalogue.key, answers.assignment[:: self.size]
+        handed_in = [self._waiting.pop(assignment) for assignment in assignments.tolist()]
+        is_check = key.is_check(answers.item)
+        correct = np.full(len(answers), UNKNOWN)  # A check can have several right options.
+        correct[is_check] = key.passes(answers.item[is_check], answers.answer[is_check])
+        self.submissions.add(
+            time=answers.time[:: self.size],
+            assignment=assignments,
+            good=[one.good for one in handed_in],
+            price=[one.price for one in handed_in],
+            opinions=answers.answer[~is_check].reshape(len(assignments), -1) + 1,
+        )
+        super().record_answers(
+            replace(answers, seconds=self._seconds(answers.item, answers.seconds)),
+            correct,
+            disguised,
+            hit=np.repeat([one.form.hit for one in handed_in], self.size),
+            **own,
+        )
+
+    def answer_column(self, answers: Ints) -> Ints:
+        return answers + 1
+
+    def _seconds(self, items: Ints, evenly: Floats) -> Floats:
+        """Each turn's time, shared among its items by the length of their text."""
+        effort = self.catalogue.effort[items].reshape(-1, self.size)
+        return np.asarray(evenly * (effort / effort.mean(axis=1, keepdims=True)).ravel())
+
+    def _wrong(self, checks: Ints, keys: Keys) -> Ints:
+        key = self.catalogue.key
+        offered = np.arange(self.catalogue.widest) < self.catalogue.points[checks, np.newaxis]
+        counts = np.cumsum(offered & ~key.right[key.check_of(checks)], axis=1)
+        lots = uniforms(keys, "wrong") * counts[:, -1]
+        return np.asarray((counts < lots[:, np.newaxis]).sum(axis=1))
+
+    # The requester
+
+    def briefing(self, component: Component) -> AnswerKey:
+        self._longest_window = max(self._longest_window, component.window or math.inf)
+        return self.catalogue.key
+
+    def reject(self, work: Answers) -> Ints:
+        refunded = super().reject(work)
+        self.submissions.drop(work.assignment, refunded)
+        return refunded
+
+    # Metrics
+
+    def measure(self, component: Component, seen: Observed, findings: Findings) -> dict[str, float]:
+        """As if the component had its way, after what was rejected before it looked."""
+        assert findings.flagged is not None
+        records = self.submissions.since(seen.now - (component.window or math.inf))
+        assignments = records["assignment"]
+        flagged = np.isin(assignments, findings.flagged)
+        kept = np.isin(assignments, seen.answers.assignment) & ~flagged
+        unpaid = np.where(
+            np.isin(assignments, seen.with_withheld().assignment),
+            flagged & (records["time"] >= seen.now - self.settings.approval_delay),
+            records["refunded"],
+        )
+        return quality(records, kept, ~unpaid, self._honest_mean())
+
+    def measure_world(self) -> dict[str, float]:
+        """Of what came in since the last reading, less what has really been rejected."""
+        records = self.submissions.since(self._measured_at)
+        values = quality(records, ~records["dropped"], ~records["refunded"], self._honest_mean())
+        self._measured_at = now = self.model.now
+        # A timeline can lengthen a window, and the log then reaches further back.
+        self.submissions.forget(self.log.all().time[:1].min(initial=now - self._longest_window))
+        return values | {"submissions": len(records)} | super().measure_world()
+
+    def _honest_mean(self) -> Floats | None:
+        honest = [
+            account
+            for group in self.crowd.groups.values()
+            if group.settings.intent == "honest"
+            for account in group.members.values()
+        ]
+        return self.opinions.mean(*_keys_and_shifts(honest)) if honest else None
+
+
+def _keys_and_shifts(respondents: Sequence[Any]) -> tuple[Keys, Floats]:
+    keys = np.array([one.stream.key for one in respondents], dtype=np.uint64)
+    return keys, np.array([one.opinion for one in respondents])
+
+
+def _sample(stream: Stream, among: int, count: int) -> list[int]:
+    """Distinct numbers below `among`, by a shuffle that touches only what it draws."""
+    moved: dict[int, int] = {}
+    drawn = []
+    for left in range(among, among - count, -1):
+        place = int(stream.uniform() * left)
+        drawn.append(moved.get(place, place))
+        moved[place] = moved.get(left - 1, left - 1)
+    return drawn

@@ -1,0 +1,139 @@
+"""Components that screen survey submissions. Each scores a submission from 0 to 1."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from ...core.arrays import Bools, Floats, Ints, compact
+from ...core.kinds import Kind
+from ...core.units import Period, Share
+from ..screening.cutoffs import INDICES, Cutoffs, Index, all_indices
+from .answers import Answers
+from .component import Component, Findings, Observed
+
+
+@dataclass(frozen=True)
+class AnswerKey:
+    """What a requester knows of its own questionnaire. Opinion items have the first ids."""
+
+    points: Ints
+    """How many options each opinion item has."""
+    reverse: Bools
+    scales: Sequence[Sequence[int]]
+    """The items of each topic that has two or more."""
+    right: Bools
+    """[check, option]. The checks' ids follow the items', and run on for each rewording."""
+
+    def is_check(self, items: Ints) -> Bools:
+        return items >= len(self.points)
+
+    def check_of(self, items: Ints) -> Ints:
+        return (items - len(self.points)) % max(len(self.right), 1)
+
+    def passes(self, items: Ints, answers: Ints) -> Bools:
+        """For answers to checks."""
+        return self.right[self.check_of(items), answers]
+
+    def opinions(self, answers: Answers, submission: Ints) -> Floats:
+        """[submission, opinion item], in scale points from 1. `submission` numbers the answers."""
+        rows = ~self.is_check(answers.item)
+        matrix = np.full((submission.max(initial=-1) + 1, len(self.points)), np.nan)
+        matrix[submission[rows], answers.item[rows]] = answers.answer[rows] + 1
+        return matrix
+
+
+class Screen(Component):
+    """A screen implements `score`. An account's score is the mean of its submissions'."""
+
+    family = "screen"
+
+    window: Period | None = None
+    """Screen what was submitted this recently. By default, `every`."""
+    threshold: Share = 1.0
+    """A submission is objected to when its score is below this."""
+
+    _key: AnswerKey
+    _window_follows: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _window_is_the_period(cls, values: Any) -> Any:
+        if isinstance(values, Mapping) and "window" not in values:
+            return {**values, "window": values.get("every", "1d")}
+        return values
+
+    @property
+    def key(self) -> AnswerKey:
+        return self._key
+
+    def start(self, briefing: AnswerKey) -> None:
+        self._key = briefing
+        self._window_follows = self.window == self.every
+
+    def with_state_of(self, earlier: Kind) -> Self:
+        changed = super().with_state_of(earlier)
+        return changed.replace(window=changed.every) if changed._window_follows else changed
+
+    @abstractmethod
+    def score(self, answers: Answers, submission: Ints) -> Floats:
+        """A score for each submission. `submission` gives each answer's, counted from 0."""
+
+    def fit(self, seen: Observed) -> Findings:
+        answers = seen.with_withheld()
+        if len(answers) == 0:
+            return Findings()
+        assignments, submission = compact(answers.assignment)
+        scores = self.score(answers, submission)
+        accounts, account = compact(answers.account)
+        return Findings(
+            accounts=accounts,
+            trust=np.bincount(account, scores[submission]) / np.bincount(account),
+            flagged=assignments[scores < self.threshold],
+        )
+
+
+class AttentionChecks(Screen, kind="attention_checks"):
+    """Scores a submission by the share of its attention checks that it passed."""
+
+    def score(self, answers: Answers, submission: Ints) -> Floats:
+        rows, count = self.key.is_check(answers.item), submission.max() + 1
+        passed = self.key.passes(answers.item[rows], answers.answer[rows])
+        asked = np.bincount(submission[rows], minlength=count)
+        right = np.bincount(submission[rows], passed, minlength=count)
+        return np.where(asked > 0, right / np.maximum(asked, 1), 1.0)
+
+
+class Speeders(Screen, kind="speeders"):
+    """Scores a submission by the time that it took, as a share of the usual time."""
+
+    changeable: ClassVar[tuple[str, ...]] = (*Screen.changeable, "usual")
+
+    threshold: Share = 0.5
+    """A submission is objected to when it took less than this share of the usual time."""
+    usual: Period | None = None
+    """The usual time. By default the window's median, which enough bots can drag down."""
+
+    def score(self, answers: Answers, submission: Ints) -> Floats:
+        seconds = np.bincount(submission, answers.seconds)
+        return np.minimum(seconds / (self.usual or np.median(seconds)), 1.0)
+
+
+class Careless(Screen, Cutoffs, kind="careless"):
+    """Scores a submission by the share of the careless-response indices that do not object."""
+
+    changeable: ClassVar[tuple[str, ...]] = (*Screen.changeable, "indices", *INDICES)
+
+    indices: tuple[Index, ...] = Field(INDICES, min_length=1)
+    """Which of `longstring`, `irv`, `evenodd` and `mahalanobis` have a say."""
+
+    def score(self, answers: Answers, submission: Ints) -> Floats:
+        key = self.key
+        opinions = key.opinions(answers, submission)
+        keyed = np.where(key.reverse, key.points + 1 - opinions, opinions)
+        found = all_indices(opinions, keyed, key.scales)
+        objections = self.objections(found, opinions, len(key.scales))
+        return np.asarray(np.mean([~objections[name] for name in self.indices], axis=0))

@@ -1,0 +1,1 @@
+"""Careless-response indices, on arrays and on real response files."""
