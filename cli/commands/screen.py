@@ -1,0 +1,75 @@
+"""`screen`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...core.errors import InputError
+from ..options import Force
+
+app = typer.Typer()
+
+
+@app.command()
+def screen(
+    responses: Annotated[
+        Path, typer.Argument(metavar="RESPONSES", help="A Qualtrics export or a plain table.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default, standard output.")
+    ] = None,
+    items: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAMES", help="As in A1..O5 or 'Q5_*,Q7'. By default, the ratings."),
+    ] = None,
+    scales: Annotated[
+        str | None,
+        typer.Option(metavar="SIZES", help="As in 5 or 4,4,6. By default, by the items' names."),
+    ] = None,
+    reverse: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAMES", help="As in A1,C4 or none. By default, by correlation."),
+    ] = None,
+    ends: Annotated[
+        str | None,
+        typer.Option("--range", metavar="LOW..HIGH", help="The ends of the scale, as in 1..7."),
+    ] = None,
+    missing: Annotated[
+        list[str] | None, typer.Option(metavar="CODES", help="More codes for no answer.")
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Write careless-response indices for each respondent of a real survey."""
+    from ...core.spreadsheet import check_writable, to_csv
+    from ...inference import screening
+
+    if scales and not re.fullmatch(r"[0-9]{1,6}(, ?[0-9]{1,6})*", scales):
+        raise InputError(f"--scales takes sizes, as in 5 or 4,4,6, not {scales!r}")
+    bounds = re.fullmatch(r"(-?[0-9]{1,6})(?:\.\.|-)([0-9]{1,6})", ends or "")
+    if ends and not bounds:
+        raise InputError(f"--range takes the ends of the scale, as in 1..7, not {ends!r}")
+    if out is not None:
+        check_writable(out, force=force)
+        if out.exists() and responses.exists() and out.samefile(responses):
+            raise InputError(f"{out} holds the responses themselves. Choose another name.")
+    result = screening.screen(
+        responses,
+        items=_split(items),
+        scales=[int(size) for size in scales.split(",")] if scales else None,
+        reverse=[] if reverse == ["none"] else _split(reverse) or None,
+        ends=(int(bounds[1]), int(bounds[2])) if bounds else None,
+        missing=_split(missing),
+    )
+    if out is None:
+        typer.echo(to_csv(result.table), nl=False)
+    else:
+        out.write_text(to_csv(result.table), "utf-8", newline="")
+    flagged = (result.table["flags"] != "").sum()
+    for line in (*result.notes, f"Flagged by one index or more: {flagged:,}"):
+        typer.echo(line, err=out is None)
+
+
+def _split(values: list[str] | None) -> list[str]:
+    return [part.strip() for value in values or () for part in value.split(",") if part.strip()]

@@ -1,0 +1,64 @@
+"""Which items form a scale, and which of those are reverse-keyed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.errors import InputError
+from .indices import correlations
+
+ENOUGH_RESPONDENTS = 30
+"""With fewer, neither correlations nor the ends of a scale can be read from the answers."""
+
+_MARK = r"(?:[\W_]+|(?<=\d))(?:r|rev|reversed?)\)?"
+_NUMBERED = re.compile(rf"(.*?)[\W_]*\d+(?:{_MARK})?", re.IGNORECASE)
+_NO_SCALE = ("", "q", "qid", "v", "x", "item", "question")
+
+
+def is_marked_reversed(name: str) -> bool:
+    """As in `trust_3_R`, `E2r` or `calm (rev)`."""
+    return bool(re.search(f"{_MARK}$", name, re.IGNORECASE))
+
+
+def scales_by_name(items: Sequence[str]) -> list[list[int]]:
+    """`A1` goes with `A2`, and `Q5_1` with `Q5_2`, but `Q5` not with `Q6`."""
+    by_stem = defaultdict(list)
+    for place, name in enumerate(items):
+        if (found := _NUMBERED.fullmatch(name)) and found[1].casefold() not in _NO_SCALE:
+            by_stem[found[1].casefold()].append(place)
+    return [scale for scale in by_stem.values() if len(scale) > 1]
+
+
+def scales_by_size(sizes: Sequence[int], n_items: int) -> list[list[int]]:
+    """Runs of items, in order. One size stands for all."""
+    if min(sizes) < 2:
+        raise InputError("a scale needs two items or more")
+    if len(sizes) == 1:
+        if n_items % sizes[0]:
+            raise InputError(f"{n_items} items do not make scales of {sizes[0]} each")
+        sizes = list(sizes) * (n_items // sizes[0])
+    if sum(sizes) > n_items:
+        raise InputError(f"the scales hold {sum(sizes)} items, but there are only {n_items}")
+    ends = np.cumsum(sizes).tolist()
+    return [list(range(end - size, end)) for size, end in zip(sizes, ends, strict=True)]
+
+
+def contrary_items(answers: Floats, scale: Sequence[int]) -> list[int]:
+    """Those that clearly correlate the other way from most of their scale."""
+    values = answers[:, list(scale)]
+    r = correlations(values)
+    signs = np.where(np.linalg.eigh(r)[1][:, -1] < 0, -1, 1)
+    signs *= np.sign(signs.sum()) or signs[0]
+    with_the_majority = r[:, signs > 0].mean(axis=1)
+    noise = 1 / np.sqrt(np.maximum((~np.isnan(values)).sum(axis=0), 1))
+    return [scale[n] for n in np.flatnonzero((signs < 0) & (with_the_majority < -noise))]
+
+
+def ends_of(answers: Floats) -> tuple[float, float]:
+    """The lowest and highest point of the scale that these answers are on."""
+    given = answers[~np.isnan(answers)]
+    low, high = float(given.min(initial=1)), float(given.max(initial=1))
+    return (low, high) if low >= 0 else (min(low, -high), max(high, -low))

@@ -1,0 +1,125 @@
+"""Careless-response indices for a file of real responses."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ...core.arrays import Floats
+from ...core.errors import InputError
+from .cutoffs import Cutoffs, all_indices
+from .responses import Responses, columns_named, listed, read_responses
+from .scales import (
+    ENOUGH_RESPONDENTS,
+    contrary_items,
+    ends_of,
+    is_marked_reversed,
+    scales_by_name,
+    scales_by_size,
+)
+
+
+@dataclass(frozen=True)
+class Screening:
+    table: pd.DataFrame
+    """A row for each respondent: `respondent`, the four indices, how many items it `answered`,
+    and in `flags` the indices that are past their usual cut-offs."""
+    items: list[str]
+    scales: list[list[str]]
+    reverse: list[str]
+    notes: list[str]
+    """What was taken for what, and why an index is blank."""
+
+
+def screen(
+    responses: str | Path | pd.DataFrame,
+    *,
+    items: Sequence[str] | None = None,
+    scales: int | Sequence[int] | None = None,
+    reverse: Sequence[str] | None = None,
+    ends: tuple[float, float] | None = None,
+    missing: Iterable[str | float] = (),
+) -> Screening:
+    """Reads a Qualtrics export or a plain table. What is not given is worked out, and noted.
+
+    `items` and `reverse` hold names, patterns (`Q5_*`) and ranges (`A1..O5`). `scales` is the
+    size of each scale in order, or of all. `ends` are the lowest and highest scale point, and
+    `missing` any more codes for no answer.
+    """
+    source = responses if isinstance(responses, pd.DataFrame) else Path(responses)
+    found = read_responses(source, items, map(str, missing))
+    names, answers = found.items, found.answers
+    notes = [f"{len(answers):,} respondents, {len(names):,} items: {listed(names)}", *found.notes]
+    if ends is not None:
+        _check_ends(found, ends)
+    if scales:
+        groups = scales_by_size([scales] if isinstance(scales, int) else scales, len(names))
+    else:
+        groups = scales_by_name(names)
+    turned, why = _reverse_keyed(found, groups, reverse)
+    keyed, mirrors = _turn_round(answers, groups, turned, ends)
+
+    indices = all_indices(answers, keyed, groups)
+    if len(groups) < 2:
+        notes.append("evenodd is blank: it needs two scales or more. Give their sizes with --scales")
+    else:
+        notes.append(f"Scales: {listed([f'{names[g[0]]}..{names[g[-1]]}' for g in groups])}")
+        keys = f"{listed([names[item] for item in turned], 50)} ({mirrors})" if turned else "none"
+        notes.append(f"Reverse-keyed, {why}: {keys}")
+    if np.isnan(indices["mahalanobis"]).all():
+        notes.append("mahalanobis is blank: it needs more respondents than items")
+    elif (indices["mahalanobis"] < 0).any():
+        notes.append("mahalanobis is unreliable: too few respondents answered the same items")
+
+    objections = Cutoffs().objections(indices, answers, len(groups))
+    table = pd.DataFrame({"respondent": found.respondents, **indices}).astype({"longstring": int})
+    table["answered"] = (~np.isnan(answers)).sum(axis=1)
+    table["flags"] = [
+        " ".join(name for name, objects in zip(objections, row, strict=True) if objects)
+        for row in zip(*objections.values(), strict=True)
+    ]
+    return Screening(
+        table,
+        names,
+        [[names[item] for item in group] for group in groups],
+        [names[item] for item in turned],
+        notes,
+    )
+
+
+def _check_ends(found: Responses, ends: tuple[float, float]) -> None:
+    low, high = ends
+    for row, item in np.argwhere((found.answers < low) | (found.answers > high))[:1]:
+        raise InputError(
+            f"respondent {found.respondents[row]} answers {found.items[item]} with "
+            f"{found.answers[row, item]:g}, outside {low:g}..{high:g}. "
+            "If that stands for no answer, name it with --missing."
+        )
+
+
+def _reverse_keyed(
+    found: Responses, scales: list[list[int]], named: Sequence[str] | None
+) -> tuple[list[int], str]:
+    if named is not None:
+        return columns_named(named, found.items), "as given"
+    if len(found.answers) < ENOUGH_RESPONDENTS:
+        return [n for n, name in enumerate(found.items) if is_marked_reversed(name)], "by name"
+    # A name cannot tell whether its column has been turned round already. The answers can.
+    contrary = [item for scale in scales for item in contrary_items(found.answers, scale)]
+    return contrary, "by their correlations"
+
+
+def _turn_round(
+    answers: Floats, scales: list[list[int]], items: list[int], ends: tuple[float, float] | None
+) -> tuple[Floats, str]:
+    """The answers with these items mirrored, and the formulas in words."""
+    keyed, formulas = answers.copy(), []
+    scale_of = {item: scale for scale in scales for item in scale}
+    for item in items:
+        has_own_ends = len(answers) >= ENOUGH_RESPONDENTS and item in scale_of
+        total = sum(ends or ends_of(answers[:, scale_of[item]] if has_own_ends else answers))
+        keyed[:, item] = total - answers[:, item]
+        formulas.append(f"{total:g} - x")
+    return keyed, ", ".join(dict.fromkeys(formulas))
