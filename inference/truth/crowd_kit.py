@@ -43,10 +43,14 @@ class CrowdKit(TruthMethod, kind="crowdkit"):
         return Inferred(probabilities)
 
     def _aggregate(self, votes: Votes) -> pd.DataFrame:
+        from sklearn.base import BaseEstimator
+
+        # Some aggregators call on scikit-learn, whose newer versions insist on this base class.
+        kind = type(self.aggregator, (_aggregators()[self.aggregator], BaseEstimator), {})
         answers = pd.DataFrame({"task": votes.task, "worker": votes.worker, "label": votes.label})
         gold = pd.Series(votes.known).rename_axis("task")[votes.known >= 0]
         try:
-            made = _aggregators()[self.aggregator](**self.settings)
+            made = kind(**self.settings)
             wanted = inspect.signature(made.fit_predict).parameters.get("true_labels")
             if wanted and gold.empty and wanted.default is wanted.empty:
                 raise ValueError("it needs gold tasks")

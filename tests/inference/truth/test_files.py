@@ -1,0 +1,212 @@
+import csv
+import json
+
+import pandas as pd
+import pytest
+
+from crowdproof.core.errors import InputError
+from crowdproof.inference.truth.files import read_answers, read_truth
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(content, delimiter=","):
+        path = tmp_path / "file.csv"
+        with path.open("w", newline="", encoding="utf-8") as file:
+            if isinstance(content, str):
+                file.write(content)
+            else:
+                csv.writer(file, delimiter=delimiter).writerows(content)
+        return path
+
+    return save
+
+
+def triples(file):
+    return list(file.answers[["task", "worker", "label"]].itertuples(index=False, name=None))
+
+
+def mturk(**answers):
+    """Two HITs, each done by two workers, with these answers' columns (`__` is a dot)."""
+    header = [
+        "HITId",
+        "WorkerId",
+        "Input.text",
+        *(f"Answer.{n.replace('__', '.')}" for n in answers),
+    ]
+    ids = [("H1", "a", "x"), ("H1", "b", "x"), ("H2", "a", "y"), ("H2", "b", "y")]
+    rows = [[*row, *cells] for row, *cells in zip(ids, *answers.values(), strict=True)]
+    return [[*header, "Approve", "Reject"], *rows]  # MTurk leaves the last two cells out.
+
+
+def test_blank_labels_go_first_and_then_the_last_repeat_counts(save):
+    file = read_answers(save("Answer;Item;WORKER\nNA;007;a\nNone;007;a\n;007;a\nNA;7;a\n"))
+    assert triples(file) == [("007", "a", "None"), ("7", "a", "NA")]
+    assert file.notes == [
+        "file.csv: left out 1 row with a blank label.",
+        "file.csv: left out 1 row that a later row for the same task and worker replaces.",
+    ]
+
+
+def test_labels_that_differ_only_in_case_are_pointed_out(save):
+    file = read_answers(save("task,worker,label\n1,a,yes\n1,b,Yes\n"))
+    assert file.notes == ["file.csv: 'Yes' and 'yes' count as different labels."]
+
+
+def test_a_plain_file_can_call_its_label_anything(save):
+    path = save("task,worker,mood\n1,a,glad\n")
+    with pytest.raises(InputError, match=r"(?s)no column named label.*--answer.*mood: 'glad'"):
+        read_answers(path)
+    assert triples(read_answers(path, answer=["Mood"])) == [("1", "a", "glad")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("task,worker,label\n", "holds no answers"),
+        ("task,worker,label\n1,,x\n", "line 2: the worker is blank"),
+        ("task,worker,label,label\n1,a,x,y\n", "two columns named 'label'"),
+        ("task,worker,label,time\n1,a,x,01/02/2024 10:00\n", "line 2: cannot read the time"),
+        ("task,worker,label,seconds\n1,a,x,-4\n", "line 2: cannot read '-4' as seconds"),
+        ("HITId,WorkerId,AssignmentStatus,Answer.a\nH,w,Rejected,x\n", "1 row with the status rej"),
+        ("HITId,WorkerId,Answer.taskAnswers\nH,w,[{\n", "line 2: Answer.taskAnswers is not"),
+        ("HITId,WorkerId,Answer.a,Answer.b\n,w,x,x\n", "line 2: the task is blank"),
+        ("INPUT:a\tOUTPUT:b\nx\ty\n", "no column ASSIGNMENT:worker_id"),
+        ("_unit_id,_trusted_judgments,mood\n1,3,glad\n", "CrowdFlower full report"),
+    ],
+)
+def test_bad_files_name_the_cause(save, content, message):
+    with pytest.raises(InputError, match=message):
+        read_answers(save(content), times=True)
+
+
+def test_a_hits_columns_with_the_same_labels_are_tasks(save):
+    remarks = ["", "No", "nice HIT", ""]
+    file = read_answers(save(mturk(cat="YNYY", dog=["N", "", "N", "N"], note=remarks, ok="1111")))
+    assert triples(file)[:3] == [("H1:cat", "a", "Y"), ("H1:dog", "a", "N"), ("H1:cat", "b", "N")]
+    assert len(file.answers) == 7
+    assert "left out 1 answer with a blank label" in file.notes[0]
+    assert "not from Answer.note, Answer.ok" in file.notes[1]
+
+
+def test_two_questions_are_listed_and_one_can_be_picked(save):
+    path = save(mturk(animal=["cat", "dog", "dog", "cat"], sure="1221", comments=["no"] * 4))
+    with pytest.raises(InputError, match=r"(?s)--answer.*Answer.animal: 'cat'.*Answer.sure") as why:
+        read_answers(path)
+    assert "comments" not in str(why.value)
+    for name in ("sure", "Answer.sure", "s*"):
+        assert triples(read_answers(path, answer=[name]))[0] == ("H1", "a", "1")
+    assert len(read_answers(path, answer=["animal", "sure"]).answers) == 8
+    with pytest.raises(InputError, match=r"Did you mean 'Answer\.animal'"):
+        read_answers(path, answer=["Answer.animl"])
+
+
+HAPPY, SAD = ["true", "false", "true", "true"], ["false", "TRUE", "false", "false"]
+FORMS = [json.dumps([{"mood": {"happy": h == "true", "sad": h != "true"}}]) for h in HAPPY]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"mood__happy": HAPPY, "mood__sad": SAD},
+        {"happy__on": HAPPY, "sad__on": SAD},
+        {"taskAnswers": FORMS},
+    ],
+    ids=list,
+)
+def test_radio_buttons_are_one_answer(save, columns):
+    labels = read_answers(save(mturk(**columns))).answers["label"]
+    assert labels.tolist() == ["happy", "sad", "happy", "happy"]
+
+
+def test_check_boxes_are_a_task_each(save):
+    file = read_answers(save(mturk(has__cat=HAPPY, has__dog=HAPPY)))
+    assert triples(file)[:2] == [("H1:has.cat", "a", "true"), ("H1:has.dog", "a", "true")]
+
+
+def test_mturk_verdicts_times_and_seconds(save):
+    path = save(
+        "HITId,WorkerId,AssignmentStatus,SubmitTime,WorkTimeInSeconds,Answer.q1,Answer.q2,Reject\n"
+        "H,a,Approved,Sun Mar 10 01:59:00 PST 2019,30,x,y\n"
+        "H,b,Submitted,Sun Mar 10 03:01:00 PDT 2019,8,y,\n"
+        "H,c,Approved,2019-03-10 11:00:00 UTC,,y,x\n"
+        "H,d,Rejected,never,1,x,x\n"
+        "H,e,Submitted,never,1,x,x,spam\n"
+    )
+    file = read_answers(path, times=True)
+    assert (file.answers["time"] / 60).tolist() == [599, 599, 601, 660, 660]
+    assert file.answers["seconds"].fillna(-1).tolist() == [15, 15, 8, -1, -1]
+    assert "1 row with the status rejected" in file.notes[0]
+    assert "1 row marked in the Reject column" in file.notes[1]
+
+
+def test_toloka_without_task_ids(save):
+    header = ["INPUT:left", "INPUT:right", "OUTPUT:best", "GOLDEN:best"] + [
+        f"ASSIGNMENT:{name}"
+        for name in ("assignment_id", "worker_id", "status", "started", "submitted")
+    ]
+    times = ["2024-02-04T00:00:10.000", "2024-02-04T00:00:30.500"]
+    rows = [
+        ['two\n"lines"', "b", "L", "", "1", "w", "APPROVED", *times],
+        ["a", "c", "R", "L", "1", "w", "APPROVED", *times],
+        [""] * 9,
+        ["a", "c", "", "L", "2", "v", "EXPIRED", times[0], ""],
+        ["a", "c", "R", "L", "3", "u", "REJECTED", *times],
+    ]
+    path = save([header, *rows], "\t")
+    file = read_answers(path, times=True)
+    assert triples(file) == [('two\n"lines" | b', "w", "L"), ("a | c", "w", "R")]
+    assert file.answers[["time", "seconds"]].to_numpy().tolist() == [[30.5, 10.25]] * 2
+    assert len(file.notes) == 2
+    assert read_truth(path).to_dict() == {"a | c": "L"}
+
+
+def test_two_toloka_outputs_are_two_questions(save):
+    rows = [f"{n}\t{n % 2}\t{n // 2}\tw" for n in range(4)]
+    path = save("\n".join(["INPUT:a\tOUTPUT:spam\tOUTPUT:rude\tASSIGNMENT:worker_id", *rows]))
+    with pytest.raises(InputError, match=r"(?s)OUTPUT:spam.*OUTPUT:rude"):
+        read_answers(path)
+
+
+@pytest.mark.parametrize("gold", ["mood_gold", "unrelated"])
+def test_crowdflower_tells_answers_from_the_requesters_columns(save, gold):
+    path = save(
+        f"_unit_id,_created_at,_started_at,_tainted,_worker_id,mood,label,{gold},text\n"
+        "1,1/2/2018 00:01:00,1/2/2018 00:00:40,false,a,glad,old,glad,x\n"
+        "2,1/2/2018 00:01:00,1/2/2018 00:00:40,false,a,sad,new,,y\n"
+        "1,1/3/18 0:02,1/3/18 0:01,FALSE,b,sad,old,glad,x\n"
+        "2,1/2/2018 00:01:00,1/2/2018 00:00:59,TRUE,c,glad,new,,y\n"
+    )
+    file = read_answers(path, times=True)
+    assert triples(file) == [("1", "a", "glad"), ("2", "a", "sad"), ("1", "b", "sad")]
+    assert file.answers["time"].tolist() == [60, 60, 86_520]
+    assert file.answers["seconds"].tolist() == [10, 10, 60]
+    assert file.notes == ["file.csv: left out 1 row marked as tainted."]
+
+
+def test_truth_files(save):
+    assert read_truth(save("Item,Label\n007,NA\n007,NA\n8,\n")).to_dict() == {"007": "NA"}
+    with pytest.raises(InputError, match="lines 2 and 3: task '1' has two true labels"):
+        read_truth(save("task,truth\n1,a\n1,b\n"))
+    with pytest.raises(InputError, match="no known answers"):
+        read_truth(save(mturk(a="xyxy")))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "columns", "tasks"),
+    [
+        ("Batch_3501467*", "^Answer", 15_319),
+        ("Batch_3537650*", "^Answer", 17),
+        ("crowdflower*", "^selected_answer$", 50),
+        ("toloka*", "^OUTPUT", 1_729),
+    ],
+)
+def test_real_exports_hold_what_pandas_counts(data, pattern, columns, tasks):
+    (path,) = (data / "exports").glob(pattern)
+    raw = pd.read_csv(path, sep="\t" if path.suffix == ".tsv" else ",", dtype=str)
+    answers = read_answers(path, times=True).answers
+    expected = raw.filter(regex=columns).melt()["value"].value_counts()
+    assert answers["label"].value_counts().to_dict() == expected.to_dict()
+    assert answers["task"].nunique() == tasks
+    if "WorkTimeInSeconds" in raw:
+        assert answers["seconds"].sum() == pytest.approx(raw["WorkTimeInSeconds"].astype(int).sum())
