@@ -20,17 +20,15 @@ class BatchPlan:
         self._goal, self._seen = goal, seen.tally(*shape)
         self._tally = self._seen + own.tally(*shape)
 
-        unseen, before = imagine(
+        unseen, supposed = imagine(
             seen, self._seen, brief.redundancy or 0, brief.ring.generator("unseen")
         )
         others = seen.plus(unseen)
-        if len(others.task):
-            labels = victim.fit(others, len(tasks)).labels
-            before = np.where(labels >= 0, labels, before)
-        self._before = before
+        self._before = before = victim.verdict(others, supposed)
         self._is_settled = self._seen.any(axis=1) & ~np.isin(tasks, unseen.task)
 
-        wanted = goal.wants(tasks, before)
+        agree = self._agree(tasks, supposed)
+        wanted = goal.wants(tasks, agree)
         search = Search(
             victim,
             given=others.plus(own),
@@ -38,7 +36,8 @@ class BatchPlan:
             account=outlook.accounts,
             ring=np.union1d(own.account, outlook.accounts),
             before=before,
-            lie=goal.lie(tasks, before, self._tally),
+            agree=agree,
+            lie=goal.lie(tasks, agree, self._tally),
             wanted=wanted,
             exact=goal.to is not None,
             fits=fits,
@@ -52,10 +51,13 @@ class BatchPlan:
 
     def answer(self, turn: Turn) -> Ints:
         items, goal = turn.items, self._goal
-        guessed = goal.likeliest(self._seen[items], turn.perceived)
-        agree = np.where(self._is_settled[items], self._before[items], guessed)
+        agree = self._agree(items, turn.perceived)
         lies = self._lies[items] & goal.wants(items, agree)
         return np.where(lies, goal.lie(items, agree, self._tally[items]), agree)
+
+    def _agree(self, items: Ints, perceived: Ints) -> Ints:
+        guessed = self._goal.likeliest(self._seen[items], perceived)
+        return np.where(self._is_settled[items], self._before[items], guessed)
 
 
 def _ballots(answers: Answers) -> Ballots:

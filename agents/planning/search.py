@@ -1,5 +1,6 @@
 """The tasks of a closed batch on which a ring should lie. Everywhere else it agrees."""
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,9 +11,6 @@ from .victim import Ballots, Trial, Victim
 
 _HALVINGS = 7
 _BISECTIONS = 2
-_MARGINS = 0.02, 0.15
-"""How far to stay below a number of lies that gave the ring away: if the victim's copy had all
-that the victim will have, and if some of it was imagined."""
 
 
 class Attempt(NamedTuple):
@@ -40,6 +38,7 @@ class Search:
     """Its accounts, past and present."""
     before: Ints
     """What the victim would conclude without the ring."""
+    agree: Ints
     lie: Ints
     wanted: Bools
     """The tasks that count."""
@@ -54,7 +53,7 @@ class Search:
         candidates = np.flatnonzero(self.wanted & (self._voices > 0))
         if len(candidates) == 0:
             return candidates
-        imagined = np.mean(self.given.account < 0) if len(self.given.task) else 0.0
+        imagined = float(np.mean(self.given.account < 0)) if len(self.given.task) else 0.0
         quiet = self._attempt(candidates[:0])
         # Most methods start from the vote, so the head count often matters more than trust.
         by_trust = self._easiest(candidates, quiet.trial.weights)
@@ -62,7 +61,7 @@ class Search:
         best = max(self._scan(by_count, quiet), self._scan(by_trust, quiet), key=_gain)
         if imagined < 0.1:  # Otherwise it would only learn which lies fail in its imagination.
             best = self._climb(best, candidates)
-        margin = _MARGINS[bool(imagined > 0.01 or self.victim.checks)]
+        margin = _margin(imagined, checks=self.victim.checks)
         collapsed = [
             count
             for count, gain in self._tried
@@ -114,7 +113,7 @@ class Search:
 
     def _attempt(self, lies: Ints) -> Attempt:
         self.fits -= 1
-        labels = self.before.copy()
+        labels = self.agree.copy()
         labels[lies] = self.lie[lies]
         ballots = self.given.plus(Ballots(self.task, self.account, labels[self.task]))
         trial = self.victim.fit(ballots, len(self.before), self.before)
@@ -128,11 +127,17 @@ class Search:
         """In order of the lead that the lie must overcome, for each voice of the ring."""
         task, account, label = self.given
         weights, is_imagined = weights[: len(task)], account < 0
-        support = weights * ((label == self.before[task]) * 1.0 - (label == self.lie[task]))
+        support = weights * ((label == self.agree[task]) * 1.0 - (label == self.lie[task]))
         if is_imagined.any():
             support[is_imagined] = support[is_imagined].mean()
         lead = np.bincount(task, support, len(self.before))[tasks]
         return tasks[np.argsort(lead / self._voices[tasks], kind="stable")]
+
+
+def _margin(imagined: float, *, checks: bool) -> float:
+    """How far to stay below a number of lies that gave the ring away. A few too many lose
+    everything and a few too few lose little, so it grows fast with what had to be imagined."""
+    return (0.15 if checks else 0.02) + 0.6 * math.sqrt(imagined)
 
 
 def _gain(attempt: Attempt) -> float:

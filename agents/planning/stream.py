@@ -49,10 +49,9 @@ class StreamRule:
         seen = Ballots(task[: len(others)], others.account, others.answer)
         room = (outlook.brief.redundancy or 0) - np.bincount(own_task, minlength=len(items))
         generator = outlook.brief.ring.generator("unseen")
-        unseen, before = imagine(seen, seen.tally(*shape), np.maximum(room, 0), generator)
+        unseen, supposed = imagine(seen, seen.tally(*shape), np.maximum(room, 0), generator)
         given = seen.plus(unseen)
-        labels = victim.fit(given, len(items)).labels
-        before = np.where(labels >= 0, labels, before)
+        before = victim.verdict(given, supposed)
         wanted, to = self._goal.wants(items, before), self._goal.to
 
         earlier = _earlier_tallies(seen, others.time, own_task, own.time, victim.n_classes)

@@ -2,20 +2,21 @@
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats, Ints, compact
 from ...inference.truth.votes import softmax
 from .victim import Ballots
 
 _ASSUMED_AGREEMENT = 0.7
 _ASSUMED_PAIRS = 10
 """Until it has seen workers overlap, an attacker takes them for a fair crowd."""
+_ENOUGH_TO_COPY = 100
 
 
 def imagine(
     seen: Ballots, tally: Floats, redundancy: Floats | float, generator: np.random.Generator
 ) -> tuple[Ballots, Ints]:
-    """Enough answers to reach the redundancy, from workers as good as the seen ones are on
-    average, with the labels that they were drawn around. Their accounts have negative ids."""
+    """Enough answers to reach the redundancy, from doubles of the workers that were seen, and the
+    labels that those answers were drawn around. The doubles have negative ids."""
     n_tasks, n_classes = tally.shape
     accuracy = _accuracy(tally)
     shares = (tally.sum(axis=0) + 1) / (tally.sum() + n_classes)
@@ -29,10 +30,16 @@ def imagine(
     total = max(np.mean(redundancy) * n_tasks - len(seen.task), 0)
     counts = lacking * total / max(lacking.sum(), 1) + generator.random(n_tasks)
     task = np.repeat(np.arange(n_tasks), counts.astype(np.int64))
-    workers = max(len(np.unique(seen.account)), int(5 * np.max(redundancy)) + 1)
-    # Consecutive rows get different workers, so that none answers a task twice.
-    account = -1 - np.arange(len(task)) % workers
-    errs = generator.random(len(task)) > accuracy
+    if len(seen.task) < _ENOUGH_TO_COPY:
+        skill = np.full(int(5 * np.max(redundancy)) + 1, accuracy)
+        model = generator.integers(len(skill), size=len(task))
+    else:
+        _, worker = compact(seen.account)
+        skill = _skills(seen, worker, tally, accuracy)
+        model = generator.choice(worker, len(task))
+    # A worker who is drawn twice for one task answers through a second double.
+    account = -1 - model - len(skill) * _repeat_numbers(task * len(skill) + model)
+    errs = generator.random(len(task)) > skill[model]
     label = (labels[task] + errs * generator.integers(1, n_classes, len(task))) % n_classes
     return Ballots(task, account, label), labels
 
@@ -45,3 +52,21 @@ def _accuracy(tally: Floats) -> float:
     # Solves agreement = p^2 + (1 - p)^2 / (n - 1).
     accuracy = (1 + np.sqrt(max((n - 1) * (n * agreement - 1), 0))) / n
     return float(np.clip(accuracy, 1 / n + 0.01, 0.99))
+
+
+def _skills(seen: Ballots, worker: Ints, tally: Floats, accuracy: float) -> Floats:
+    """Each worker's accuracy, from its agreement with the others, drawn towards the mean."""
+    slip = (1 - accuracy) / (tally.shape[1] - 1)
+    peers = tally.sum(axis=1)[seen.task] - 1
+    agreed = np.bincount(worker, (tally[seen.task, seen.label] - 1) / np.maximum(peers, 1))
+    compared = np.bincount(worker, peers > 0)
+    right = (agreed - slip * compared) / (accuracy - slip)
+    return np.clip((right + _ASSUMED_PAIRS * accuracy) / (compared + _ASSUMED_PAIRS), 0.01, 0.99)
+
+
+def _repeat_numbers(keys: Ints) -> Ints:
+    """How many equal keys come before each."""
+    order = np.argsort(keys, kind="stable")
+    numbers = np.empty_like(keys)
+    numbers[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    return numbers

@@ -75,6 +75,13 @@ class Victim:
         odds = (agreed + 1) / (np.bincount(worker) - agreed + 1) * (self.n_classes - 1)
         return Trial(labels, np.log(odds)[worker], accounts, found)
 
+    def verdict(self, ballots: Ballots, supposed: Ints) -> Ints:
+        """Its labels, and the supposed ones for tasks without answers."""
+        if len(ballots.task) == 0:
+            return supposed
+        labels = self.fit(ballots, len(supposed)).labels
+        return np.where(labels >= 0, labels, supposed)
+
     def gain(self, trial: Trial, won: Bools, ring: Ints) -> float:
         """Equation 1 of Tahmasebian et al.: tasks won, plus lambda times the ring's reliability."""
         is_ours, confusion = np.isin(trial.accounts, ring), trial.found.confusion
