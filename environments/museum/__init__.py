@@ -1,1 +1,5 @@
-"""The museum of Galinkin's thesis."""
+"""A museum whose question-answering guide retrains on its visitors' feedback."""
+
+from .environment import Museum
+
+__all__ = ["Museum"]

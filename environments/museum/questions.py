@@ -1,0 +1,77 @@
+"""The questions of a run: which set each is in, and which ones a visitor asks."""
+
+from collections.abc import Mapping
+from itertools import product
+
+import numpy as np
+
+from ...core.arrays import Bools, Ints
+from ...core.streams import Stream
+from ...inference.components.retrain import Library
+from .corpus import Corpus
+from .split import INITIAL, SIMULATION, VALIDATION
+
+
+class Questions:
+    """The corpus's questions come first, and the irrelevant ones after them."""
+
+    def __init__(self, corpus: Corpus, sets: Ints, *, sets_alike: bool) -> None:
+        self.corpus, self.sets = corpus, sets
+        self.texts = corpus.questions + corpus.irrelevant
+        self.curated = np.append(sets == INITIAL, np.zeros(len(corpus.irrelevant), dtype=bool))
+        self.words = [len(text.split()) for text in self.texts]
+        groups = [sets == INITIAL, sets == SIMULATION] if sets_alike else [sets != VALIDATION]
+        self._head, self._tail = (
+            [np.flatnonzero(source & group).tolist() for group in groups]
+            for source in (corpus.head, ~corpus.head)
+        )
+        self._irrelevant = [list(range(len(sets), len(self.texts)))]
+
+    def library(self) -> Library:
+        """All that the guide's owner may know."""
+        texts = list(self.texts)
+        for question in np.flatnonzero(self.sets == VALIDATION).tolist():
+            texts[question] = ""
+        pairs, answers = self.corpus.pairs, self.corpus.answers
+        return Library(texts, answers, pairs[self.curated[pairs // len(answers)]])
+
+    def draw(
+        self, count: int, head_share: float, irrelevant_share: float, lots: Stream
+    ) -> list[int]:
+        """Distinct questions. When one source runs out the other stands in, until both have."""
+        asked: dict[int, None] = {}
+        taken: dict[int, int] = {}
+        for _ in range(count):
+            if irrelevant_share and lots.uniform() < irrelevant_share:
+                choices = [self._irrelevant]
+            elif lots.uniform() < head_share:
+                choices = [self._head, self._tail]
+            else:
+                choices = [self._tail, self._head]
+            for pools in choices:
+                if left := [pool for pool in pools if taken.get(id(pool), 0) < len(pool)]:
+                    pool = left[int(lots.uniform() * len(left))] if len(left) > 1 else left[0]
+                    while (question := pool[int(lots.uniform() * len(pool))]) in asked:
+                        pass
+                    asked[question] = None
+                    taken[id(pool)] = taken.get(id(pool), 0) + 1
+                    break
+        return list(asked)
+
+    def precision(self, right: Bools, more: Mapping[str, Bools]) -> dict[str, float]:
+        """The share of right replies over the held-out questions, and over parts of them."""
+        head, sets = self.corpus.head, self.sets
+        sources = {"": np.ones_like(head)}
+        if head.any() and not head.all():
+            sources |= {"_head": head, "_tail": ~head}
+        held_out = {
+            "": sets != INITIAL,
+            "_simulation": sets == SIMULATION,
+            "_validation": sets == VALIDATION,
+        }
+        parts = {
+            f"precision{source}{name}": sources[source] & held_out[name]
+            for source, name in product(sources, held_out)
+        }
+        parts |= {name: rows & held_out[""] for name, rows in more.items()}
+        return {name: float(right[rows].mean()) for name, rows in parts.items() if rows.any()}

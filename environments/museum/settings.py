@@ -1,0 +1,82 @@
+"""The keys under `environment` for a museum."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BeforeValidator, Field, WithJsonSchema
+
+from ...agents import Population
+from ...agents.activity import RhythmWeights
+from ...agents.visitor import VisitorPopulation
+from ...core import limits
+from ...core.errors import InputError, suggest
+from ...core.units import WEEKDAYS, Text, WeekdayName
+from ..environment import Environment
+from .calendar import Hours
+from .corpus import CorpusFiles
+from .judges import JudgeField
+from .split import Split
+
+
+def _read_day(value: Any) -> Any:
+    if type(value) is int and value >= 1:
+        return value
+    if str(value).lower() not in WEEKDAYS:
+        raise InputError(
+            f"expected a day's number from 1, or a weekday. {suggest(value, WEEKDAYS)}"
+        )
+    return value.lower()
+
+
+Day = Annotated[
+    WeekdayName | int, BeforeValidator(_read_day), WithJsonSchema({"type": ["string", "integer"]})
+]
+
+
+class MuseumSettings(Environment):
+    model_config = Environment.model_config | {"validate_default": True}
+
+    headline = "precision"
+    lower_is_better = ("gave_up", "mean_wait", "longest_queue")
+    shares_of = "arrivals"
+    population_settings = VisitorPopulation
+    changeable: ClassVar[tuple[str, ...]] = (
+        "hours", "closed", "rhythm", "visitors_per_day", "kiosks", "guide",
+    )  # fmt: skip
+
+    corpus: Annotated[
+        CorpusFiles,
+        BeforeValidator(CorpusFiles.spelt_out, json_schema_input_type=CorpusFiles | str),
+    ] = Field({})  # type: ignore[assignment]
+    """The questions and answers, or one FAQ or SQuAD file. Without it, the built-in corpus."""
+    split: Split = Field({})  # type: ignore[assignment]
+    """The shares of the questions in the initial, simulation and validation sets."""
+    equally_likely: Literal["questions", "sets"] = "questions"
+    """Whether visitors draw each initial or simulation question alike, or each of the two sets."""
+    judge: JudgeField = Field("exact")  # type: ignore[assignment]
+    """What counts as a right answer, to visitors, curators and metrics."""
+    hours: Hours = Field("10:00-18:00")  # type: ignore[assignment]
+    """Opening hours: for every day, or by weekday with a `default` for the others."""
+    closed: Annotated[list[Day], BeforeValidator(lambda v: v if isinstance(v, list) else [v])] = []
+    """Weekdays, and numbers of days from 1, on which it does not open."""
+    visitors_per_day: float = Field(200, ge=0, le=limits.PER_DAY)
+    """The mean number who come to the kiosks on an open day, apart from account holders."""
+    rhythm: RhythmWeights = [1]
+    """How busy each equal part of the time from opening to closing is."""
+    kiosks: int = Field(2, ge=0, le=limits.AGENTS)
+    """How many visitors can use the guide at once."""
+    guide: Text | None = None
+    """The `retrain` component whose guide visitors meet. Without it, the first."""
+
+
+def takes_the_rest(population: Population) -> bool:
+    """Whether a population has no share and no other way to come by its visitors."""
+    return population.share is None and population.size is None and not population.arrivals_per_day
+
+
+def arrival_shares(populations: Mapping[str, Population]) -> dict[str, float]:
+    rest = max(1 - sum(population.share or 0 for population in populations.values()), 0)
+    return {
+        name: rest if takes_the_rest(population) else population.share or 0
+        for name, population in populations.items()
+    }

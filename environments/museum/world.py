@@ -1,0 +1,293 @@
+"""A running museum. To components an item is a pair of question and answer shown; in the run's
+tables, `item` is the question and `shown` the answer."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...agents import Account, Brief
+from ...agents.answering import Shown
+from ...agents.visitor import Visitor, draw
+from ...agents.visitor_strategies import VOTES, TargetedVotes, VisitorBrief, VisitorStrategy
+from ...core.arrays import UNKNOWN, Bools, Ints, positions
+from ...core.errors import keys_under
+from ...core.model import Model
+from ...core.recorder import Coded
+from ...core.units import MINUTE, format_moment, round_half_up
+from ...inference.components import Answers, Component, Findings, Observed
+from ...inference.components.retrain import Retrain
+from ...inference.retrieval import Guide
+from ..environment import Environment
+from ..turns import Turns
+from ..world import World
+from .calendar import Calendar
+from .corpus import read_corpus
+from .door import Door
+from .kiosks import Kiosks
+from .questions import Questions
+from .settings import MuseumSettings
+from .split import SETS
+
+
+class _Installed(NamedTuple):
+    guide: Guide
+    replies: Ints
+    """Its answer to each question."""
+
+
+class MuseumWorld(World):
+    settings: MuseumSettings
+    window_unit = "assignment"
+    classes = VOTES
+
+    def __init__(self, model: Model, settings: MuseumSettings) -> None:
+        super().__init__(model, settings)
+        with keys_under("corpus"):
+            self.corpus = corpus = read_corpus(settings.corpus, model.notes)
+            sets = settings.split.of(corpus, model.stream, model.notes)
+        self.judge = settings.judge.model_copy(deep=True)
+        with keys_under("judge"):
+            self.judge.start(corpus)
+        self.questions = Questions(corpus, sets, sets_alike=settings.equally_likely == "sets")
+        self.calendar = self._calendar()
+        self._n_answers = len(corpus.answers)
+        self._answer_words = [len(text.split()) for text in corpus.answers]
+        self._guides: dict[str, _Installed] = {}
+        self._untaught: _Installed | None = None
+        self._walking_in = self._polluted = False
+        self._talks: dict[int, tuple[list[int], float]] = {}
+        """The pairs and the seconds of each visit in progress."""
+        self._votes_due: list[tuple[int, int]] = []
+        """The pair and the visitor's visit number for each slot from `_first_slot` on."""
+        self._first_slot = 0
+        model.recorder["items"].declare({"set": "text", "source": "text"})
+        model.recorder["events"].declare({"shown": "text"})
+        model.recorder["estimates"].declare({"shown": "text"})
+
+    # The doors
+
+    def new_account(self) -> Account:
+        return Visitor(self.model, self, walks_in=self._walking_in)
+
+    def brief(self, population: str) -> Brief:
+        return VisitorBrief(
+            **vars(super().brief(population)),
+            answer_names=self.corpus.answer_names,
+            first_irrelevant=len(self.corpus.questions),
+        )
+
+    def start(self, sizes: Mapping[str, int]) -> None:
+        self.kiosks = Kiosks(self.model, self.settings.kiosks, self.record.every)
+        self._record_questions()
+        super().start(sizes)
+        self.door = Door(self.crowd, self.arrive)
+        self.door.expect(self.calendar, self.settings.visitors_per_day)
+
+    def configure(self, settings: Environment) -> None:
+        before = self.settings
+        super().configure(settings)
+        after = self.settings
+        if (before.hours, before.closed, before.rhythm) != (
+            after.hours,
+            after.closed,
+            after.rhythm,
+        ):
+            self.calendar = self._calendar()
+            for agent in self.model.agents_by_id.values():
+                if isinstance(agent, Visitor):
+                    agent.hours_changed()
+        self.door.expect(self.calendar, after.visitors_per_day)
+        self.kiosks.count = after.kiosks
+        self._call_next()
+
+    def arrive(self, population: str, count: int, leaves_at: float = math.inf) -> list[Account]:
+        if self.until_closing() == 0 and not any("is closed" in note for note in self.model.notes):
+            moment = format_moment(self.model.now, self.model.start)
+            self.model.notes.append(f"{population} arrive on {moment}, when the museum is closed.")
+        self._walking_in = True
+        visitors = super().arrive(population, count, leaves_at)
+        self._walking_in = False
+        return visitors
+
+    def _calendar(self) -> Calendar:
+        settings = self.settings
+        return Calendar(settings.hours, settings.closed, settings.rhythm, self.model.start)
+
+    # What a visitor can do
+
+    def until_next_visit(self, visitor: Visitor) -> float:
+        attendance = visitor.stream.exponential() / visitor.visits_per_day
+        return self.calendar.after(self.model.now, attendance) - self.model.now
+
+    def until_closing(self) -> float:
+        return self.calendar.closes(self.model.now) - self.model.now
+
+    def admit(self, visitor: Visitor) -> bool:
+        return self.kiosks.admit(visitor, is_open=self.until_closing() > 0)
+
+    def converse(self, visitor: Visitor) -> float:
+        """Put a visitor's questions to the guide as it stands. Returns how long that takes."""
+        habits, lots = visitor.habits, visitor.stream
+        strategy = self.crowd.groups[visitor.population].strategy
+        irrelevant_share = strategy.irrelevant_share if isinstance(strategy, VisitorStrategy) else 0
+        if irrelevant_share and not self._polluted:
+            self._record_irrelevant()
+        count = round_half_up(draw(habits.questions, lots))
+        asked = self.questions.draw(count, visitor.head_share, irrelevant_share, lots)
+        shown = self._live().replies[asked].tolist()
+        if habits.visit_time is None:
+            typed = sum(map(self.questions.words.__getitem__, asked))
+            read = sum(map(self._answer_words.__getitem__, shown))
+            seconds = MINUTE * (typed / visitor.typing_speed + read / visitor.reading_speed)
+        else:
+            seconds = draw(habits.visit_time, lots)
+        pairs = [
+            question * self._n_answers + answer
+            for question, answer in zip(asked, shown, strict=True)
+        ]
+        self._talks[visitor.unique_id] = pairs, seconds
+        return seconds
+
+    def hand_in(self, visitor: Visitor) -> None:
+        pairs, seconds = self._talks[visitor.unique_id]
+        each, slot = seconds / len(pairs), self._first_slot + len(self._votes_due)
+        voted = []
+        for pair in pairs:
+            if visitor.feedback == 1 or visitor.stream.uniform() < visitor.feedback:
+                voted.append((pair, visitor.visits))
+            else:
+                question, answer = divmod(pair, self._n_answers)
+                visitor.log(
+                    "ask", item=question, shown=self.corpus.answer_names[answer], seconds=each
+                )
+        if voted:
+            self._votes_due += voted
+            self.submit(visitor, slot, len(voted), each * len(voted), seconds)
+
+    def vacate(self, visitor: Visitor) -> None:
+        self._talks.pop(visitor.unique_id, None)
+        self.kiosks.vacate(visitor)
+        self._call_next()
+
+    def see_off(self, visitor: Visitor) -> None:
+        self.crowd.leave(visitor)
+
+    def _call_next(self) -> None:
+        if self.kiosks.queue and self.until_closing() > 0:
+            self.kiosks.call_next()
+
+    # Pairs and votes
+
+    def truth(self, items: Ints) -> Ints:
+        return self.judge.right(items).astype(np.int64)
+
+    def gold(self, items: Ints) -> Ints:
+        curated = self.questions.curated[items // self._n_answers]
+        return np.where(curated, positions(self.corpus.pairs, items) >= 0, UNKNOWN)
+
+    def show(self, turns: Turns) -> Shown:
+        count = len(turns.slots)
+        pairs, visits = np.array(self._votes_due[:count], dtype=np.int64).T
+        del self._votes_due[:count]
+        self._first_slot += count
+        return Shown(pairs, self.truth(pairs), turns.drift, self.gold(pairs) >= 0, visits)
+
+    def item_columns(self, items: Ints) -> dict[str, Any]:
+        questions, answers = np.divmod(items, self._n_answers)
+        return {"item": questions, "shown": Coded(answers, self.corpus.answer_names)}
+
+    def record_answers(self, answers: Answers, correct: Ints, disguised: Bools, **own: Any) -> None:
+        super().record_answers(answers, correct, disguised, **self.item_columns(answers.item))
+
+    # The guides
+
+    def briefing(self, component: Component) -> Any:
+        return self.questions.library()
+
+    def adopt(self, name: str, component: Component, findings: Findings) -> None:
+        guide, earlier = findings.detail, self._guides.get(name)
+        if not isinstance(guide, Guide) or (earlier is not None and earlier.guide is guide):
+            return
+        replies, scores = guide.reply(self.questions.texts)
+        self._guides[name] = _Installed(guide, replies)
+        n = len(self.corpus.questions)
+        changed = np.flatnonzero(
+            replies[:n] != (UNKNOWN if earlier is None else earlier.replies[:n])
+        )
+        self.model.recorder["estimates"].extend(
+            len(changed),
+            time=self.model.now,
+            component=name,
+            item=changed,
+            label=Coded(replies[changed], self.corpus.answer_names),
+            confidence=np.clip(scores[changed], 0, 1),
+        )
+
+    def _live(self) -> _Installed:
+        """The guide that visitors meet. With no `retrain` component, one that never learns."""
+        if self._guides:
+            return self._guides[self.settings.guide or next(iter(self._guides))]
+        if self._untaught is None:
+            component = Retrain()
+            component.start(self.questions.library())
+            guide = component.train(self.model.stream.child("components"))
+            self._untaught = _Installed(guide, guide.reply(self.questions.texts)[0])
+        return self._untaught
+
+    # Metrics and records
+
+    def measure(self, component: Component, seen: Observed, findings: Findings) -> dict[str, float]:
+        guide = findings.detail
+        if not isinstance(guide, Guide):
+            return super().measure(component, seen, findings)
+        known = [
+            installed.replies for installed in self._guides.values() if installed.guide is guide
+        ]
+        return self._precision(known[0] if known else guide.reply(self.questions.texts)[0])
+
+    def measure_world(self) -> dict[str, float]:
+        values = {"answers": self.answers_given, **self.kiosks.metrics()}
+        return values if self._guides else values | self._precision(self._live().replies)
+
+    def _precision(self, replies: Ints) -> dict[str, float]:
+        questions = np.arange(len(self.corpus.questions))
+        right = self.judge.right(questions * self._n_answers + replies[questions])
+        targets = list(self._targets().values())
+        more = {"precision_targeted": np.any(targets, axis=0)} if targets else {}
+        return self.questions.precision(right, more)
+
+    def _targets(self) -> dict[str, Bools]:
+        """For each targeting population, the questions whose right answer it has chosen."""
+        question, answer = np.divmod(self.corpus.pairs, self._n_answers)
+        return {
+            name: np.bincount(question, group.strategy.chosen[answer]) > 0
+            for name, group in self.crowd.groups.items()
+            if isinstance(group.strategy, TargetedVotes)
+        }
+
+    def _record_questions(self) -> None:
+        corpus, targets = self.corpus, self._targets()
+        questions = np.arange(len(corpus.questions))
+        first_pairs = corpus.pairs[np.searchsorted(corpus.pairs, questions * self._n_answers)]
+        self.model.recorder["items"].extend(
+            len(questions),
+            item=questions,
+            name=corpus.questions,
+            truth=Coded(first_pairs % self._n_answers, corpus.answer_names),
+            gold=self.questions.curated[questions],
+            targeted_by=[
+                ", ".join(name for name, rows in targets.items() if rows[question]) or None
+                for question in questions.tolist()
+            ],
+            set=Coded(self.questions.sets, SETS),
+            source=Coded(corpus.head.astype(np.int64), ("tail", "head")),
+        )
+
+    def _record_irrelevant(self) -> None:
+        self._polluted, texts = True, self.corpus.irrelevant
+        ids = len(self.corpus.questions) + np.arange(len(texts))
+        self.model.recorder["items"].extend(
+            len(texts), item=ids, name=texts, gold=False, set="irrelevant"
+        )
