@@ -59,18 +59,18 @@ class _Ledger:
 class Retrain(Component, kind="retrain"):
     """A museum's guide, retrained on the likes and dislikes that its defence lets through."""
 
-    model_config = Component.model_config | {"validate_default": True}
-
     changeable: ClassVar[tuple[str, ...]] = (*Component.changeable, "retriever", "rule", "defence")
     runs_at_start = True
 
     window: Period | None = None
     """How far back the defence looks to judge visitors: at least `every` plus `probation`."""
-    retriever: Annotated[Retriever, ByName("retriever")] = Field("tfidf")  # type: ignore[assignment]
+    retriever: Annotated[Retriever, ByName("retriever")] = Field("tfidf", validate_default=True)  # type: ignore[assignment]
     """The model that picks an answer for a question."""
-    rule: Annotated[Rule, ByName("rule")] = Field("net_votes")  # type: ignore[assignment]
+    rule: Annotated[Rule, ByName("rule")] = Field("net_votes", validate_default=True)  # type: ignore[assignment]
     """What the votes on a pair do to the training data."""
-    defence: Annotated[Defence, ByName("defence", adapter=InferredVotes)] = Field("none")  # type: ignore[assignment]
+    defence: Annotated[Defence, ByName("defence", adapter=InferredVotes)] = Field(
+        "none", validate_default=True
+    )  # type: ignore[assignment]
     """What stands between the votes and the rule: a defence, or any truth-inference method."""
 
     _library: Library
