@@ -125,11 +125,14 @@ class Batch(LabelingWorld):
     def plan_for(self, worker: BatchWorker) -> Plan:
         workload = self.default_workload(worker) if worker.workload is None else worker.workload
         count = min(int(workload + worker.stream.uniform()), len(self._truth))
-        items = worker.stream.generator("tasks").choice(len(self._truth), count, replace=False)
+        items = self.pick(worker, count)
         strategy = self.crowd.groups[worker.population].strategy
         if isinstance(strategy, Aimed) and strategy.focus:
             items = self._focused(worker, strategy, items)
         return self.spread(worker, items)
+
+    def pick(self, worker: BatchWorker, count: int) -> Ints:
+        return worker.stream.generator("tasks").choice(len(self._truth), count, replace=False)
 
     def apparent(self, items: Ints) -> Ints:
         """What an agent without fallibility would answer."""
@@ -181,6 +184,7 @@ class GeneratedBatch(Batch):
         truth = self.tasks.truth(np.arange(tasks.count))
         super().__init__(model, settings, tasks.class_names, truth, tasks.over or model.duration)
         self._workloads: Trait | None = None
+        self._deck = truth[:0]  # With `even`, the tasks that are one answer behind.
 
     def start(self, sizes: Mapping[str, int]) -> None:
         # The redundancy is that of the crowd without its attackers, who answer on top of it.
@@ -196,6 +200,17 @@ class GeneratedBatch(Batch):
 
     def difficulty(self, items: Ints) -> Floats | None:
         return self.tasks.difficulty(items)
+
+    def pick(self, worker: BatchWorker, count: int) -> Ints:
+        intent = self.crowd.groups[worker.population].settings.intent
+        if not self.tasks.settings.even or intent == "malicious":
+            return super().pick(worker, count)
+        hand, self._deck = self._deck[:count], self._deck[count:]
+        if len(hand) < count:
+            deck = worker.stream.generator("tasks").permutation(len(self._truth))
+            places = np.flatnonzero(~np.isin(deck, hand))[: count - len(hand)]
+            hand, self._deck = np.append(hand, deck[places]), np.delete(deck, places)
+        return hand
 
     def default_workload(self, worker: BatchWorker) -> float:
         if self._workloads is None:

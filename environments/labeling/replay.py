@@ -57,6 +57,9 @@ class ReplayedBatch(Batch):
         )
         self._task, self._label = task, label
         self._times = answers["time"].to_numpy() if "time" in answers else None
+        self._seconds = None
+        if "seconds" in answers and answers["seconds"].notna().any():
+            self._seconds = answers["seconds"].fillna(answers["seconds"].median()).to_numpy()
         self._recorded = array("q")  # The answer in each of the first slots.
 
     @property
@@ -77,10 +80,13 @@ class ReplayedBatch(Batch):
         if self._times is None:
             rows = worker.stream.generator("tasks").permutation(rows)
             plan = self.spread(worker, self._task[rows])
+            starts = plan.slots[:-1] - plan.slots[0]
         else:
             rows = rows[np.argsort(self._times[rows], kind="stable")]
             times, starts = np.unique(self._times[rows], return_index=True)
             plan = Plan(times, self.reserve(self._task[rows]) + np.append(starts, len(rows)))
+        if self._seconds is not None:
+            plan = plan._replace(seconds=np.add.reduceat(self._seconds[rows], starts))
         self._recorded.frombytes(self._label[rows].astype(np.int64).tobytes())
         return plan
 
@@ -102,7 +108,7 @@ class ReplayedBatch(Batch):
 
 def _read(model: Model, replay: Replay) -> "tuple[pd.DataFrame, pd.Series[str]]":
     answers_path, truth_path = replay.files()
-    file = read_answers(answers_path, times=replay.times)
+    file = read_answers(answers_path, times=replay.times, answer=replay.answer)
     model.notes += file.notes
     answers = file.answers
     if "time" in answers and (late := int((answers["time"] >= model.duration).sum())):
@@ -113,7 +119,7 @@ def _read(model: Model, replay: Replay) -> "tuple[pd.DataFrame, pd.Series[str]]"
     if truth_path is None:
         model.notes.append("The replay has no truth file, so no component can be scored.")
         return answers, pd.Series(dtype=str)
-    truth = read_truth(truth_path)
+    truth = read_truth(truth_path, answer=replay.answer)
     check_truth_fits(truth_path, truth, answers)
     return answers, truth
 

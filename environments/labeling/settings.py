@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from ...agents.worker import WorkerPopulation
 from ...core import limits
@@ -39,6 +39,8 @@ class Tasks(Settings):
     """The time that an account spreads its work on a batch across. By default, the duration."""
     power_law: float | None = Field(None, gt=1)
     """In a batch, the exponent of a power law for default workloads. Without it, they are equal."""
+    even: bool | None = None
+    """In a batch, deal tasks so that each gets as many answers, not counting attackers'."""
 
     @field_validator("classes", mode="before")
     @classmethod
@@ -56,7 +58,7 @@ class Tasks(Settings):
             raise InputError(
                 "give either count, for a closed batch, or per_day, for an open stream"
             )
-        for key in ("over", "power_law"):
+        for key in ("over", "power_law", "even"):
             if self.count is None and getattr(self, key) is not None:
                 raise SettingError((key,), "only a closed batch, with a count, has this")
         if self.prior is not None and len(self.prior) != len(self.class_names):
@@ -81,19 +83,25 @@ def _label_set(name: str) -> str:
     return name
 
 
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
 class Replay(Settings):
     """Real answers, from a named public data set or from files."""
 
     dataset: Annotated[str, AfterValidator(_label_set)] | None = None
     """`product`, `possent`, `duck`, `dog`, `cf` or `zencrowd`."""
     answers: InputFile | None = None
-    """A table of task, worker and label."""
+    """A table of task, worker and label, or an MTurk, Toloka or CrowdFlower export."""
+    answer: Annotated[list[Text], BeforeValidator(_as_list)] = []
+    """The answers' column, where that is not evident. Several, or `*`, make a task of each."""
     truth: InputFile | None = None
     """A table of task and truth. Without it, nothing can be scored."""
     over: Period | None = None
     """The time that an account spreads its answers across. By default, the duration."""
     times: bool = True
-    """Whether recorded workers answer at the file's own times, if it has any."""
+    """Whether recorded workers answer at the file's own times and speeds, if it has any."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
