@@ -1,15 +1,40 @@
 """`plot`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
-from ..options import RunFolder
+from ...core.errors import InputError
+from ..options import Force
 
 app = typer.Typer()
 
 
 @app.command()
-def plot(run: RunFolder) -> None:
-    """Draw a run's headline metric over time."""
-    from ...analysis import figures, load_run
+def plot(
+    folder: Annotated[Path, typer.Argument(metavar="RUN", help="A run's or a sweep's folder.")],
+    agents: Annotated[
+        list[str] | None,
+        typer.Option("--agent", metavar="ID", help="Draw this agent's life. An id or a name."),
+    ] = None,
+    format: Annotated[str, typer.Option(metavar="png|svg|pdf", help="The files' type.")] = "png",
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="By default, figures/ in that folder.")
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Draw the figures of a run or a sweep."""
+    from ...analysis import Run, figures, sources
 
-    print(f"The figure is in {figures.plot(load_run(run))}")
+    source = sources.load(folder)
+    if isinstance(source, Run):
+        chosen = [source.find_agent(text) for text in agents or ()]
+        written = figures.plot_run(source, out, agents=chosen, format=format, force=force)
+    elif agents:
+        raise InputError(f"{folder} is a sweep. For --agent, name the folder of one of its traces.")
+    else:
+        written = figures.plot_sweep(source, out, format=format, force=force)
+    if not written:
+        raise InputError(f"{folder} has nothing to draw: its status is {source.info['status']}")
+    print(*written, sep="\n")

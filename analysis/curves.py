@@ -1,0 +1,230 @@
+"""Lines with their bands across seeds, ready for either seaborn or plotly to draw."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, product
+from typing import Any, Literal
+
+import pandas as pd
+
+from ..core.errors import InputError, suggest
+from ..core.units import DAY
+from .palette import series_colours
+from .run import WORLD, Run
+from .sources import Source, variants
+from .statistics import summarize
+from .sweep import Label, Sweep
+from .wording import counted, phrase
+
+Where = Mapping[str, Label]
+"""A value for some of a sweep's parameters, or for `component`."""
+When = Literal["end", "worst"]
+PANELS = 12
+
+
+class NothingToDrawError(InputError):
+    """The run lacks what a figure shows, as when no component scored its agents."""
+
+
+@dataclass(frozen=True)
+class Curves:
+    series: dict[str, pd.DataFrame]
+    """Each has `x`, `mean`, `low` and `high`."""
+    title: str
+    x: str
+    y: str
+    note: str
+    legend: str = ""
+    colours: dict[str, str] = field(default_factory=dict)
+
+
+def over_time(source: Source, metric: str | None = None, where: Where | None = None) -> Curves:
+    """A line for each component and each setting, averaged over seeds."""
+    rows, keys, first = results(source)
+    metric = metric or first.headline
+    rows = _selected(rows, keys, metric, where)
+    summary = summarize(rows.assign(x=rows["time"] / DAY), [*keys, "x"])
+    title = titled(f"{phrase(metric)} over time", where)
+    return _curves(
+        summary.sort_values("x", kind="stable"), keys, first, metric, title, "Time (days)"
+    )
+
+
+def along(
+    sweep: Sweep,
+    parameter: str | None = None,
+    metric: str | None = None,
+    where: Where | None = None,
+    when: When = "end",
+) -> Curves:
+    """A metric against one parameter, with a line for each component and each other setting."""
+    parameter, metric = parameter or main_parameter(sweep), metric or sweep.headline
+    places, label = _axis(sweep, parameter)
+    summary = outcome(sweep, metric, where, when)
+    order = {value: place for place, value in enumerate(sweep.info["values"][parameter])}
+    summary["x"] = summary[parameter].map(places or str)
+    summary = summary.loc[summary[parameter].map(places or order).sort_values(kind="stable").index]
+    keys = [key for key in ("component", *sweep.parameters) if key != parameter]
+    return _curves(summary, keys, sweep, metric, titled(heading(metric, when), where), label)
+
+
+def grid(
+    sweep: Sweep, x: str, y: str, metric: str | None, where: Where | None, when: When = "end"
+) -> pd.DataFrame:
+    """The mean at each pair of values, `x` across. Either may be `component`."""
+    summary = outcome(sweep, metric or sweep.headline, where, when)
+    keys = ["component", *sweep.parameters]
+    for name in (x, y):
+        if name not in keys:
+            raise InputError(f"the sweep does not vary '{name}'. {suggest(name, keys)}")
+    if loose := [key for key in keys if key not in (x, y) and summary[key].nunique() > 1]:
+        raise InputError(f"a cell would hold several settings. Choose the {loose[0]} with `where`.")
+
+    def ordered(name: str) -> list[Any]:
+        if name == "component":
+            return list(summary[name].unique())
+        places, labels = sweep.positions(name), sweep.info["values"][name]
+        return sorted(labels, key=places.__getitem__) if places else list(labels)
+
+    means = summary.pivot(index=y, columns=x, values="mean")
+    return means.reindex(index=ordered(y), columns=ordered(x))
+
+
+def outcome(
+    sweep: Sweep, metric: str, where: Where | None = None, when: When = "end"
+) -> pd.DataFrame:
+    """Each run's last or worst value, summarised over seeds."""
+    rows, keys, _ = results(sweep)
+    rows = _selected(rows, keys, metric, where)
+    how = "last" if when == "end" else "max" if metric in sweep.lower_is_better else "min"
+    return summarize(
+        rows.groupby([*keys, "seed"], sort=False).agg({"value": how}).reset_index(), keys
+    )
+
+
+def moments(sweep: Sweep) -> list[When]:
+    """The worst value is worth showing where runs recovered from it, as after a peak."""
+    end, worst = (outcome(sweep, sweep.headline, when=when)["mean"] for when in ("end", "worst"))
+    recovered = (end - worst).abs().max() > 0.15 * max(end.abs().max(), worst.abs().max())
+    return ["end", "worst"] if recovered else ["end"]
+
+
+def heading(metric: str, when: When) -> str:
+    return f"{phrase(metric)} {'at the end' if when == 'end' else 'at its worst'}"
+
+
+def results(source: Source) -> tuple[pd.DataFrame, list[str], Run | Sweep]:
+    """All metrics' rows, the columns that tell lines apart, and what names the headline."""
+    if isinstance(source, Sweep):
+        return source.results, ["component", *source.parameters], source
+    runs = [source] if isinstance(source, Run) else list(source)
+    if not runs:
+        raise InputError("give at least one run")
+    groups = variants(runs).items()
+    tables = [
+        run.metrics.assign(run=name, seed=run.info["seed"]) for name, own in groups for run in own
+    ]
+    return pd.concat(tables, ignore_index=True), ["component", "run"], runs[0]
+
+
+def main_parameter(sweep: Sweep) -> str:
+    """The one with the most values, numbers before names."""
+    if not sweep.parameters:
+        raise NothingToDrawError(f"{sweep.path} varies nothing but the seed")
+    sizes = {name: len(labels) for name, labels in sweep.info["values"].items()}
+    return max(sizes, key=lambda name: (sizes[name] > 1, bool(sweep.positions(name)), sizes[name]))
+
+
+def choices(source: Source, metric: str) -> dict[str, list[Label]]:
+    """The values of each column that has several for this metric."""
+    rows, keys, _ = results(source)
+    rows = rows[rows["metric"] == metric]
+    return {key: list(rows[key].unique()) for key in keys if rows[key].nunique() > 1}
+
+
+def panels(fixed: Mapping[str, Sequence[Label]], most: int = PANELS) -> list[Where]:
+    """A `where` for each way to fix these columns, up to `most`."""
+    return [dict(zip(fixed, one, strict=True)) for one in islice(product(*fixed.values()), most)]
+
+
+def line_panels(source: Source, metric: str, x: str | None = None) -> list[Where]:
+    """Panels that leave one column free to colour the lines: the component, if there are several."""
+    free = {key: labels for key, labels in choices(source, metric).items() if key != x}
+    if x is None and len(free) > 1:
+        # Over time, it is the settings that a reader compares.
+        return panels({key: labels for key, labels in free.items() if key != list(free)[-1]})
+    return panels(dict(list(free.items())[1:]))
+
+
+def heat_maps(sweep: Sweep) -> list[tuple[str, str, Where]]:
+    """`x`, `y` and `where` for each map of the headline. There are none for a single parameter."""
+    free, main = choices(sweep, sweep.headline), main_parameter(sweep)
+    others = [name for name in free if name not in ("component", main)]
+    if main not in free or not others:
+        return []
+    fixed = {key: labels for key, labels in free.items() if key not in (main, others[-1])}
+    return [(main, others[-1], where) for where in panels(fixed)]
+
+
+def setting(name: str, value: object) -> str:
+    return str(value) if name in ("component", "case", "run") else f"{short_path(name)} = {value}"
+
+
+def short_path(path: str) -> str:
+    """`populations.ring.share` is clear as `ring.share`."""
+    return path.split(".", 1)[-1]
+
+
+def described(where: Where | None) -> str:
+    return ", ".join(setting(name, value) for name, value in (where or {}).items())
+
+
+def titled(title: str, where: Where | None) -> str:
+    return f"{title}: {described(where)}" if where else title
+
+
+def _axis(sweep: Sweep, parameter: str) -> tuple[dict[Label, float] | None, str]:
+    places = sweep.positions(parameter)
+    if places and any(isinstance(label, str) and label[-1] in "ywdhms" for label in places):
+        return {label: at / DAY for label, at in places.items()}, f"{parameter} (days)"
+    return places, parameter
+
+
+def _selected(
+    rows: pd.DataFrame, keys: list[str], metric: str, where: Where | None
+) -> pd.DataFrame:
+    if not (is_metric := rows["metric"] == metric).any():
+        hint = suggest(metric, rows["metric"].unique())
+        raise NothingToDrawError(f"there is no value of '{metric}' to draw. {hint}")
+    rows = rows[is_metric & (rows["value"].abs() < float("inf"))]
+    for key, value in (where or {}).items():
+        if key not in keys:
+            raise InputError(f"'{key}' is not varied here. {suggest(key, keys)}")
+        if not (matches := rows[key] == value).any():
+            hint = suggest(value, map(str, rows[key].unique()))
+            raise NothingToDrawError(f"there is no {metric} where {key} is {value!r}. {hint}")
+        rows = rows[matches]
+    if rows.empty:
+        raise NothingToDrawError(f"{metric} has no finite value to draw")
+    return rows
+
+
+def _curves(
+    summary: pd.DataFrame, keys: list[str], first: Run | Sweep, metric: str, title: str, x: str
+) -> Curves:
+    telling = [key for key in keys if summary[key].nunique() > 1] or ["component"]
+    series = {}
+    for labels, rows in summary.sort_index().groupby(telling, sort=False):
+        pairs = zip(telling, labels, strict=True)
+        name = str(labels[0]) if len(telling) == 1 else ", ".join(setting(*pair) for pair in pairs)
+        series["" if name == WORLD else name] = summary[summary.index.isin(rows.index)]
+    by_component = telling == ["component"]
+    colours = series_colours([*first.info["components"], *series] if by_component else series)
+    if "" in series:
+        colours |= series_colours([""])
+    seeds = int(summary["seeds"].max())
+    notes = ["Lower is better."] if metric in first.lower_is_better else []
+    if seeds > 1:
+        notes.append(f"Means of {counted(seeds, 'seed')}, with 95% intervals.")
+    legend = short_path(telling[0]) if len(telling) == 1 and not by_component else ""
+    return Curves(series, title, x, phrase(metric), " ".join(notes), legend, colours)

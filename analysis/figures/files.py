@@ -1,0 +1,165 @@
+"""Draws every figure that a run or a sweep has the data for, into files."""
+
+import math
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ...core.errors import InputError
+from ...core.spreadsheet import check_writable
+from .. import curves
+from ..curves import NothingToDrawError, Where
+from ..run import WORLD, Run
+from ..sweep import Sweep
+from .agents import agent_life, agent_raster
+from .defences import detection_roc, flipped_items, trust_by_intent
+from .drawing import SIZE, new_figure, style
+from .sweeps import susceptibility_plot, sweep_curves, sweep_heat_map
+from .timelines import load_over_time, metric_over_time
+
+FORMATS = ("png", "svg", "pdf")
+Panel = Callable[..., Axes]
+"""A figure function that lacks only its `ax`."""
+Plan = Iterator[tuple[str, Callable[[], Figure]]]
+
+
+def plot_run(
+    run: Run,
+    out: str | Path | None = None,
+    *,
+    agents: Sequence[int | str] = (),
+    format: str = "png",
+    force: bool = False,
+) -> list[Path]:
+    """Write a run's figures, or with `agents` each one's life. `out` is by default `figures/`."""
+    lives = ((f"agent-{one}", partial(_sheet, [partial(agent_life, run, one)])) for one in agents)
+    return _write(lives if agents else _run_plan(run), run.path, out, format, force)
+
+
+def plot_sweep(
+    sweep: Sweep, out: str | Path | None = None, *, format: str = "png", force: bool = False
+) -> list[Path]:
+    """Write a sweep's figures. `out` is by default `figures/` in its folder."""
+    return _write(_sweep_plan(sweep), sweep.path, out, format, force)
+
+
+def _run_plan(run: Run) -> Plan:
+    metrics = run.metrics
+    own = metrics["component"] == WORLD
+    yield run.headline, partial(_headline, run)
+    for name, rows in (("metrics", metrics[~own]), ("load", metrics[own])):
+        # A metric that stays at nothing has nothing to show.
+        shown = [one for one in rows["metric"][rows["value"] != 0].unique() if one != run.headline]
+        view = run.where(component=rows["component"].unique())
+        panels: list[Panel] = [partial(metric_over_time, view, one) for one in shown]
+        if name == "load":
+            panels.insert(0, partial(load_over_time, run))
+        yield name, partial(_sheet, panels)
+    yield "agents", partial(_sheet, [partial(agent_raster, run)], (SIZE[0], 6.0))
+    components = run.info["components"]
+    yield "trust", partial(_sheet, [partial(trust_by_intent, run, name) for name in components])
+    yield "detection", partial(_sheet, [partial(detection_roc, run)], (8.0, 5.2))
+    yield "flipped", partial(_sheet, [partial(flipped_items, run, name) for name in components])
+
+
+def _sweep_plan(sweep: Sweep) -> Plan:
+    metric = sweep.headline
+    if not (sweep.results["metric"] == metric).any():
+        return
+    free = curves.choices(sweep, metric)
+    main = curves.main_parameter(sweep) if sweep.parameters else None
+    for when in curves.moments(sweep) if main else ():
+        name = metric if when == "end" else f"{metric}-worst"
+        draw: Panel = partial(sweep_curves, sweep, main, when=when)
+        yield name, partial(_facets, draw, curves.line_panels(sweep, metric, main))
+        if maps := curves.heat_maps(sweep):
+            panels = [
+                partial(sweep_heat_map, sweep, x, y, where=at, when=when) for x, y, at in maps
+            ]
+            yield f"{name}-heat-map", partial(_sheet, panels)
+    if sweep.results["time"][sweep.results["metric"] == metric].nunique() > 1 or not main:
+        draw = partial(metric_over_time, sweep)
+        yield f"{metric}-over-time", partial(_facets, draw, curves.line_panels(sweep, metric))
+    if main and main.endswith(".share") and list(free) == ["component", main]:
+        with suppress(InputError):
+            areas = sweep.susceptibility(main)
+            if metric not in sweep.lower_is_better and areas["mean"].between(0, 1).all():
+                size = (SIZE[0], 1.8 + 0.4 * len(areas))
+                yield "susceptibility", partial(_sheet, [partial(susceptibility_plot, areas)], size)
+
+
+def _headline(run: Run) -> Figure:
+    """The headline metric, above who was answering at the time."""
+    figure = new_figure((SIZE[0], 5.8))
+    upper, lower = figure.subplots(2, height_ratios=(2.3, 1), sharex=True)
+    metric_over_time(run, ax=upper)
+    try:
+        load_over_time(run, ax=lower)
+    except NothingToDrawError:
+        return _sheet([partial(metric_over_time, run)])
+    upper.set_xlabel("")
+    figure.align_ylabels()
+    return figure
+
+
+def _facets(draw: Panel, settings: Sequence[Where]) -> Figure:
+    figure = _sheet([partial(draw, where=where) for where in settings])
+    lows, highs = zip(*(ax.get_ylim() for ax in figure.axes), strict=True)
+    for ax in figure.axes:
+        ax.set_ylim(min(lows), max(highs))
+    return figure
+
+
+def _sheet(panels: Sequence[Panel], size: tuple[float, float] = SIZE) -> Figure:
+    """The panels that have something to draw, in a column or in two."""
+    figure, drawn = new_figure(size), list[Axes]()
+    panels = panels[:24]
+    columns = 1 if len(panels) <= 3 else 2
+    cells = figure.add_gridspec(max(math.ceil(len(panels) / columns), 1), columns, hspace=0.06)
+    for panel in panels:
+        ax = figure.add_subplot(cells[len(drawn)])
+        try:
+            drawn.append(panel(ax=ax))
+        except NothingToDrawError:
+            if len(panels) == 1:
+                raise
+            ax.remove()
+    if not drawn:
+        raise NothingToDrawError("there is nothing to draw")
+    rows = math.ceil(len(drawn) / columns)
+    # Panels with nothing to draw leave their rows empty.
+    cells.set_height_ratios([1 if row < rows else 1e-6 for row in range(cells.nrows)])
+    if len(drawn) > 1:
+        figure.set_size_inches(size[0] if columns == 1 else 16, 3.5 * rows)
+    return figure
+
+
+def _write(
+    plan: Plan, source: Path, out: str | Path | None, format: str, force: bool
+) -> list[Path]:
+    format = format.lower().lstrip(".")
+    if format not in FORMATS:
+        raise InputError(f"there is no format '{format}'. Choose from: {', '.join(FORMATS)}.")
+    folder = source / "figures" if out is None else Path(out)
+    makers: dict[Path, Callable[[], Figure]] = {}
+    for name, make in plan:
+        stem = re.sub(r"[^\w-]", "_", name)[:50]
+        while (path := folder / f"{stem}.{format}") in makers:
+            stem += "_"
+        makers[path] = make
+    for path in makers:
+        check_writable(path, force=force)
+    written = []
+    with style(), warnings.catch_warnings():
+        warnings.filterwarnings("once", "Glyph")
+        for path, make in makers.items():
+            with suppress(NothingToDrawError):
+                make().savefig(path)
+                written.append(path)
+    return written

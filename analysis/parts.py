@@ -1,0 +1,129 @@
+"""Reads a table's Parquet files, decoding as little of them as a filter allows."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ..core.errors import InputError
+
+_READERS = 2
+"""Files read at once. Each holds some tens of megabytes."""
+
+
+@dataclass(frozen=True)
+class OneOf:
+    column: str
+    values: frozenset[Any]
+
+    def may_hold(self, low: Any, high: Any) -> bool:
+        return any(low <= value <= high for value in self.values)
+
+    def mask(self, column: pa.ChunkedArray) -> pa.ChunkedArray:
+        if not self.values:
+            return pa.chunked_array([pa.repeat(False, len(column))])
+        if len(self.values) == 1 and pa.types.is_integer(column.type):
+            return pc.equal(column, next(iter(self.values)))
+        return pc.is_in(column, pa.array(list(self.values)))
+
+
+@dataclass(frozen=True)
+class Between:
+    column: str
+    start: float
+    end: float
+
+    def may_hold(self, low: float, high: float) -> bool:
+        return self.start <= high and low <= self.end
+
+    def mask(self, column: pa.ChunkedArray) -> pa.ChunkedArray:
+        return pc.and_(pc.greater_equal(column, self.start), pc.less_equal(column, self.end))
+
+
+Condition = OneOf | Between
+
+
+class Parts:
+    """The files that a table has at this moment."""
+
+    def __init__(self, folder: Path, columns: Mapping[str, str]) -> None:
+        """`columns` describes the table if the run has not written it yet."""
+        self.files = sorted(folder.absolute().glob("[!._]*.parquet"))
+        self._columns = columns
+
+    @property
+    def schema(self) -> pa.Schema:
+        if self.files:
+            return _open(self.files[0]).schema_arrow
+        types = {"float": pa.float64(), "flag": pa.bool_(), "text": pa.string()}
+        return pa.schema(
+            [(name, types.get(kind, pa.int64())) for name, kind in self._columns.items()]
+        )
+
+    @property
+    def rows(self) -> int:
+        return sum(_open(path).metadata.num_rows for path in self.files)
+
+    def read(self, columns: Sequence[str], conditions: Sequence[Condition]) -> Iterator[pa.Table]:
+        """The rows that meet every condition, in order, a file at a time. Text is coded."""
+        text = [field.name for field in self.schema if pa.types.is_string(field.type)]
+        with ThreadPoolExecutor(_READERS) as pool:
+            ahead: deque[Future[list[pa.Table]]] = deque()
+            for path in self.files:
+                ahead.append(pool.submit(_read, path, text, columns, conditions))
+                if len(ahead) > _READERS:
+                    yield from ahead.popleft().result()
+            for future in ahead:
+                yield from future.result()
+
+
+def _open(path: Path, coded: Sequence[str] | None = None) -> pq.ParquetFile:
+    try:
+        return pq.ParquetFile(path, read_dictionary=coded, pre_buffer=False)
+    except (pa.ArrowInvalid, OSError) as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+
+
+def _read(
+    path: Path, text: Sequence[str], columns: Sequence[str], conditions: Sequence[Condition]
+) -> list[pa.Table]:
+    with _open(path, text) as file:
+        try:
+            groups = [_read_group(file, n, columns, conditions) for n in range(file.num_row_groups)]
+        except (pa.ArrowInvalid, OSError) as error:
+            raise InputError(f"{path} is damaged: {error}") from None
+    found = [group for group in groups if group is not None]
+    return [pa.concat_tables(found)] if found else []
+
+
+def _read_group(
+    file: pq.ParquetFile, group: int, columns: Sequence[str], conditions: Sequence[Condition]
+) -> pa.Table | None:
+    def decode(name: str) -> pa.ChunkedArray:
+        return file.read_row_group(group, [name], use_threads=False).column(0)
+
+    stored, names = file.metadata.row_group(group), file.schema.names
+    for condition in conditions:
+        known = stored.column(names.index(condition.column)).statistics
+        if known and known.has_min_max and not condition.may_hold(known.min, known.max):
+            return None
+    if not conditions:
+        return file.read_row_group(group, columns, use_threads=False) if stored.num_rows else None
+    decoded, mask = {}, None
+    for condition in conditions:
+        decoded[condition.column] = decode(condition.column)
+        met = condition.mask(decoded[condition.column])
+        mask = met if mask is None else pc.and_(mask, met)
+        if not pc.any(mask).as_py():
+            return None
+    rows = pc.indices_nonzero(mask)
+    # A column at a time, so that only one is ever whole in memory.
+    return pa.table(
+        {name: (decoded[name] if name in decoded else decode(name)).take(rows) for name in columns}
+    )

@@ -1,0 +1,38 @@
+"""One offline HTML page about a run, several runs or a sweep."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...core.errors import InputError
+from ...core.run_folder import write_atomically
+from ...core.spreadsheet import check_writable
+from ..run import Run
+from ..sources import load
+from ..sweep import Sweep
+
+Folder = str | Path | Run | Sweep
+REPORT = "report.html"
+MOST_BYTES = 15_000_000
+_SHARES = (1, 0.4, 0.15, 0.05, 0.01)
+
+
+def write_report(
+    sources: Folder | Sequence[Folder], out: str | Path | None = None, *, force: bool = False
+) -> Path:
+    """Write the report, by default as `report.html` in the first folder, and return its path."""
+    from .runs import RunsReport
+    from .sweeps import SweepReport
+
+    loaded = [load(one) for one in ([sources] if isinstance(sources, Folder) else sources)]
+    runs = [one for one in loaded if isinstance(one, Run)]
+    if not loaded or (len(loaded) > 1 and len(runs) < len(loaded)):
+        raise InputError("a report is of one or more runs, or of one sweep by itself")
+    path = loaded[0].path / REPORT if out is None else Path(out)
+    check_writable(path, force=force)
+    report = SweepReport(loaded[0]) if isinstance(loaded[0], Sweep) else RunsReport(runs)
+    # Users' texts make a sample's size hard to foresee, so a page that is too large is made again.
+    for share in _SHARES:
+        if len((text := report.html(share)).encode()) < MOST_BYTES:
+            break
+    write_atomically(path, text)
+    return path

@@ -1,0 +1,100 @@
+"""The charts of metrics, which the reports on runs and on sweeps share."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import pandas as pd
+from markupsafe import Markup
+
+from .. import curves, sources
+from ..curves import Curves, NothingToDrawError
+from ..run import WORLD
+from ..sources import Source
+from ..wording import counted, number
+from . import charts, page
+
+_METRICS = 40
+_POINTS = 3_000
+"""In one chart."""
+
+
+class Charts:
+    """Draws a source's metrics, and keeps note of what it leaves out."""
+
+    def __init__(self, source: Source, share: float) -> None:
+        self.source = source
+        self.share = share
+        self.rows = curves.results(source)[0]
+        self.left_out: dict[str, None] = {}
+
+    def over_time(self, metric: str, *, small: bool = False) -> Markup:
+        """Several panels if there are several components and several settings."""
+        settings = [None] if small else curves.line_panels(self.source, metric)
+        self.count_panels(metric, len(settings))
+        found = []
+        for where in settings:
+            with suppress(NothingToDrawError):
+                found.append(curves.over_time(self.source, metric, where))
+        return self.drawn(found, small=small, timed=True)
+
+    def further_metrics(self, headlines: Sequence[str]) -> list[str]:
+        """Those of the components, then those of the world."""
+        rows = self.rows[~self.rows["metric"].isin(headlines)]
+        moving = rows[rows["value"].fillna(0) != 0]
+        moving = moving.sort_values("component", key=lambda names: names == WORLD, kind="stable")
+        names, most = list(moving["metric"].unique()), max(int(_METRICS * self.share), 2)
+        if still := [name for name in rows["metric"].unique() if name not in names]:
+            self.left_out[f"Not drawn, being zero throughout: {', '.join(still)}."] = None
+        if len(names) > most:
+            self.left_out[f"Charts show {most} of {counted(len(names), 'further metric')}."] = None
+        return names[:most]
+
+    def other_metrics(self, headlines: Sequence[str]) -> Markup:
+        names = self.further_metrics(headlines)
+        return page.grid(self.over_time(name, small=True) for name in names)
+
+    def drawn(
+        self, panels: Sequence[Curves], *, small: bool = False, timed: bool = False
+    ) -> Markup:
+        figures = []
+        for panel in panels:
+            lines = min(len(panel.series), charts.SERIES)
+            points = max(int(_POINTS * self.share) // lines, 20)
+            if len(panel.series) > lines:
+                self.left_out[f"A chart shows its first {lines} lines at most."] = None
+            if any(len(rows) > points for rows in panel.series.values()):
+                self.left_out["Long lines in charts are thinned, keeping their highs and lows."] = (
+                    None
+                )
+            spec = charts.lines(
+                panel.series, panel.x, panel.y, colours=panel.colours, points=points
+            )
+            spec["layout"]["legend"] = {"title": {"text": charts.plain(panel.legend)}}
+            if timed:
+                charts.on_timeline(spec, sources.peaks(self.source), sources.span_of(self.source))
+            elif panel.x.endswith(".share"):
+                spec["layout"]["xaxis"] |= {"tickformat": "~%", "hoverformat": "~%"}
+            height = (270 if small else 320 if len(panels) > 1 else 380) + 20 * (lines // 4)
+            figures.append(page.chart(spec, panel.title, panel.note, height=height))
+        return page.grid(figures) if len(figures) > 1 else Markup("").join(figures)
+
+    def count_panels(self, metric: str, shown: int) -> None:
+        sizes = [len(labels) for labels in curves.choices(self.source, metric).values()]
+        if shown == curves.PANELS < math.prod(sizes) // max(sizes, default=1):
+            self.left_out[f"Of the settings' charts, the first {shown} are shown."] = None
+
+    def account(self, more: Sequence[str], *, explored: bool) -> Iterator[Markup]:
+        """What the page sampled."""
+        yield from map(page.note, [*self.left_out, *more])
+        if explored and not more:
+            yield page.note("The explorer holds every agent and every event: nothing is sampled.")
+        yield page.note("The page is one file. It works offline and fetches nothing.")
+
+
+def with_interval(summary: pd.DataFrame) -> list[str]:
+    """`0.912 ± 0.004` for each row, or the mean alone if there is one seed."""
+    return [
+        f"{number(mean)} ± {number(high - mean)}" if math.isfinite(high) else number(mean)
+        for mean, high in zip(summary["mean"], summary["high"], strict=True)
+    ]

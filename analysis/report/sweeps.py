@@ -1,0 +1,135 @@
+"""The report on a sweep."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import pandas as pd
+from markupsafe import Markup
+
+from ...core.run_folder import MANIFEST, SCENARIO
+from .. import curves
+from ..curves import NothingToDrawError, When
+from ..measures import evenly
+from ..run import load_run
+from ..sweep import Sweep
+from ..wording import counted, days
+from . import charts, page, story
+from .census import Census
+from .explorer import Allowance, explorer
+from .runs import EXPLORED
+from .sections import Charts, with_interval
+
+
+class SweepReport:
+    def __init__(self, sweep: Sweep) -> None:
+        self.sweep = sweep
+        kept = [
+            bool(trace) and (sweep.path / trace / MANIFEST).exists()
+            for trace in sweep.runs["trace"]
+        ]
+        self.traced = sweep.runs[kept].sort_values("seed", kind="stable")
+        one_each = self.traced.drop_duplicates(sweep.parameters or "seed").sort_index()
+        self.censuses = {
+            curves.described({key: row[key] for key in (*sweep.parameters, "seed")}): Census.of(
+                load_run(sweep.path / row["trace"])
+            )
+            for row in evenly(one_each, EXPLORED).to_dict("records")
+        }
+
+    def html(self, share: float) -> str:
+        """`share` scales every sample."""
+        sweep, info = self.sweep, self.sweep.info
+        drawn = Charts(sweep, share)
+        agents, left_out = explorer(
+            self.censuses, Allowance.scaled(share / (len(self.censuses) or 1))
+        )
+        if len(self.traced) > len(self.censuses):
+            left_out.insert(
+                0, f"The explorer holds {len(self.censuses)} of {len(self.traced):,} traces."
+            )
+        measured = (sweep.results["metric"] == sweep.headline).any()
+        outcome = [
+            one
+            for when in (curves.moments(sweep) if measured else ())
+            for one in self._outcome(drawn, when)
+        ]
+        varied = pd.DataFrame(
+            [(name, ", ".join(map(str, labels))) for name, labels in info["values"].items()],
+            columns=["Varied", "Values"],
+        )
+        pieces = [
+            *self._warnings(),
+            page.findings(story.of_sweep(sweep)),
+            page.section("Outcome", *outcome),
+            page.section("Over time", drawn.over_time(sweep.headline)),
+            page.section("Metrics", self._other_metrics(drawn)),
+            page.section(
+                "Agents",
+                agents or page.note("The sweep kept no traces. `sweep --traces` keeps them."),
+            ),
+            page.section(
+                "Failed runs", page.table(sweep.failures.drop(columns=["status", "trace"]))
+            ),
+            page.section(
+                "Scenario",
+                page.table(varied),
+                page.folded(SCENARIO, page.listing((sweep.path / SCENARIO).read_text("utf-8"))),
+            ),
+            page.section("About this page", *drawn.account(left_out, explored=bool(agents))),
+        ]
+        facts = [
+            info["environment"],
+            days(info["duration"]),
+            counted(len(sweep.runs), "run"),
+            info["status"],
+        ]
+        return page.page(sweep.path.resolve().name, pieces, about=info["description"], facts=facts)
+
+    def _warnings(self) -> Iterator[Markup]:
+        runs = self.sweep.info["runs"]
+        if runs["failed"]:
+            yield page.warning(
+                f"{runs['failed']:,} of {counted(runs['planned'], 'run')} failed. They count in no mean."
+            )
+        if (missing := runs["planned"] - runs["finished"] - runs["failed"]) > 0:
+            yield page.warning(f"This sweep had not finished: {counted(missing, 'run')} to go.")
+        yield from map(page.warning, self.sweep.info["notes"][:20])
+
+    def _outcome(self, drawn: Charts, when: When) -> Iterator[Markup]:
+        sweep, metric = self.sweep, self.sweep.headline
+        summary = curves.outcome(sweep, metric, when=when)
+        if sweep.parameters:
+            main, found = curves.main_parameter(sweep), []
+            for where in curves.line_panels(sweep, metric, main):
+                with suppress(NothingToDrawError):
+                    found.append(curves.along(sweep, main, metric, where, when))
+            drawn.count_panels(metric, len(found))
+            yield drawn.drawn(found)
+            yield page.grid(self._heat_maps(when, (summary["mean"].min(), summary["mean"].max())))
+        cells = summary.assign(text=with_interval(summary), metric=metric)
+        wide = cells.pivot_table(
+            "text", sweep.parameters or "metric", "component", aggfunc="first", sort=False
+        )
+        frame = wide.fillna("").rename(index=str).reset_index(allow_duplicates=True)
+        yield page.table(frame, numeric=wide.columns)
+        interval = ", ± its 95% interval over seeds" if summary["seeds"].max() > 1 else ""
+        yield page.note(f"{curves.heading(metric, when)}{interval}.")
+
+    def _heat_maps(self, when: When, limits: tuple[float, float]) -> Iterator[Markup]:
+        sweep, metric = self.sweep, self.sweep.headline
+        for x, y, where in curves.heat_maps(sweep):
+            with suppress(NothingToDrawError):
+                means = curves.grid(sweep, x, y, metric, where, when).iloc[:60, :60]
+                spec = charts.heat_map(means, limits, reverse=metric in sweep.lower_is_better)
+                title = curves.titled(curves.heading(metric, when), where)
+                yield page.chart(spec, title, "Darker is worse.", height=320)
+
+    def _other_metrics(self, drawn: Charts) -> Markup:
+        sweep = self.sweep
+        if not sweep.parameters:
+            return drawn.other_metrics([sweep.headline])
+        figures = []
+        for metric in drawn.further_metrics([sweep.headline]):
+            with suppress(NothingToDrawError):
+                figures.append(drawn.drawn([curves.along(sweep, metric=metric)], small=True))
+        return page.grid(figures)

@@ -1,0 +1,49 @@
+"""Numbers, times and users' names as a reader would like to see them."""
+
+import math
+from collections.abc import Iterable
+
+from ..core.units import DAY
+
+
+def number(value: float) -> str:
+    """Three decimals at most, and three significant digits at least."""
+    if not math.isfinite(value):
+        return "" if math.isnan(value) else str(value)
+    if abs(value) >= 1000:
+        return f"{value:,.0f}"
+    return f"{value:.3f}" if abs(value) < 10 else f"{value:.4g}"
+
+
+def percent(share: float) -> str:
+    """Never 0% for a few, nor 100% for nearly all."""
+    if 0 < share < 0.005:
+        return "under 1%"
+    return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def days(seconds: float) -> str:
+    count = seconds / DAY
+    text = f"{count:,.0f}" if count >= 100 else f"{count:.3g}"
+    return f"{text} {'day' if text == '1' else 'days'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def shortened(text: object, most: int = 60) -> str:
+    """On one line. The middle goes, since names often differ only at the end."""
+    line = "".join(letter if letter.isprintable() else " " for letter in str(text))
+    return line if len(line) <= most else f"{line[: most // 2]}…{line[1 - most // 2 :]}"
+
+
+def phrase(name: str) -> str:
+    """A metric's or an event's name as a heading."""
+    words = name.replace("_", " ").replace(" hits", " HITs")
+    return words[:1].upper() + words[1:]
