@@ -199,11 +199,7 @@ class Range:
     def __get_pydantic_json_schema__(
         self, schema: core_schema.CoreSchema, handler: GetJsonSchemaHandler
     ) -> dict[str, Any]:
-        shapes = {
-            name: handler(shape.__pydantic_core_schema__) for name, shape in DISTRIBUTIONS.items()
-        }
-        one_of = {"type": "object", "properties": shapes, "additionalProperties": False}
-        return {"anyOf": [{"type": ["number", "string"]}, one_of]}
+        return {"trait": True}  # The scenario's schema fills in the distributions, once for all.
 
 
 def _read_distribution(value: Mapping[str, Any]) -> Distribution:

@@ -111,9 +111,12 @@ class ByName:
     """Makes `Annotated[Strategy, ByName("strategy")]` a field that reads `invert` or
     `{kind: invert, shift: 1}`. Of several families, the first that has the name wins."""
 
+    made: ClassVar[list["ByName"]] = []
+
     def __init__(self, *families: str, adapter: type[Adapter] | None = None) -> None:
         self.families = (*families, adapter.wraps) if adapter else families
         self.adapter = adapter
+        self.made.append(self)
 
     def choices(self) -> dict[str, type[Kind]]:
         found: dict[str, type[Kind]] = {}
@@ -152,6 +155,8 @@ class ByName:
             found = _class_in_file(path, match["name"])
             if getattr(found, "family", None) not in self.families:
                 raise InputError(f"{match['name']} in {path} is not a {what}")
+            if missing := sorted(found.__abstractmethods__):
+                raise InputError(f"{match['name']} in {path} does not define {missing[0]}()")
             return f"{path}:{match['name']}", found
         choices = self.choices()
         if str(name) not in choices:
@@ -167,7 +172,7 @@ class ByName:
     def __get_pydantic_json_schema__(
         self, schema: core_schema.CoreSchema, handler: GetJsonSchemaHandler
     ) -> dict[str, Any]:
-        return {"type": ["string", "object"]}
+        return {"kinds": self.made.index(self)}  # The scenario's schema fills in the choices.
 
 
 def kinds() -> dict[str, dict[str, type[Kind]]]:

@@ -1,6 +1,7 @@
 """Mesa's model and agent, on a SimPy clock. The differences between Mesa versions end here."""
 
 from array import array
+from collections.abc import Callable
 
 import mesa
 
@@ -26,6 +27,7 @@ class Model(mesa.Model):  # type: ignore[misc]
         self.agents_by_id: dict[int, Agent] = {}
         self.joined = array("d")
         """When each agent was made, by id."""
+        self.on_removal: list[Callable[[Agent], None]] = []
         self.notes: list[str] = []
         """What the user should know about the input, such as rows that were left out."""
 
@@ -81,4 +83,6 @@ class Agent(mesa.Agent):  # type: ignore[misc]
     def remove(self) -> None:
         self.sleep()
         self.model.agents_by_id.pop(self.unique_id, None)
+        for callback in self.model.on_removal:
+            callback(self)
         super().remove()

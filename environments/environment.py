@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
 
 from ..agents import Population
 from ..core.kinds import ByName, Kind
@@ -13,6 +13,16 @@ from ..inference.components import Component, TruthInference
 
 if TYPE_CHECKING:
     from .world import World
+
+
+class Spell(NamedTuple):
+    """A stretch of a run in which the timeline changes nothing."""
+
+    start: float
+    end: float
+    sizes: Mapping[str, int]
+    populations: Mapping[str, Population]
+    environment: "Environment"
 
 
 class Record(Settings):

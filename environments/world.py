@@ -11,13 +11,13 @@ from ..agents import Account, Brief, Population
 from ..agents.answering import Response, Shown, respond
 from ..agents.crowd import Crowd, Group
 from ..core.arrays import UNKNOWN, Bools, Floats, Ints, compact
-from ..core.model import Model
+from ..core.model import Agent, Model
 from ..core.recorder import Coded
 from ..core.streams import derive, uniforms
 from ..inference.components import Answers, Component, Findings, Observed
 from ..inference.components.answers import AnswerLog, WindowUnit
 from ..inference.components.site import Purchase, Watcher
-from .environment import Environment, Record
+from .environment import Environment, Record, Spell
 from .turns import TurnQueue, Turns, assignment_id
 
 _WAITING_ANSWERS = 20_000
@@ -61,6 +61,12 @@ class World(ABC):
 
     def populate(self, populations: Mapping[str, Population]) -> None:
         self.crowd = Crowd(self.model, populations, self.new_account, self.brief, self.settle)
+        self.model.on_removal.append(self._strike_off)
+
+    def _strike_off(self, agent: Agent) -> None:
+        """Mesa users remove agents themselves, and `Crowd` must not go on counting those."""
+        if isinstance(agent, Account):
+            self.crowd.groups[agent.population].members.pop(agent.unique_id, None)
 
     def brief(self, population: str) -> Brief:
         return Brief(self.classes, self.item_names, self.model.stream.child("ring", population))
@@ -80,6 +86,10 @@ class World(ABC):
         self.settle()
         self.settings = settings
 
+    def expected_answers(self, spells: Sequence[Spell]) -> float | None:
+        """Roughly how many answers the run will have, for `check`. Nobody has joined yet."""
+        return None
+
     # Items
 
     @abstractmethod
@@ -89,6 +99,13 @@ class World(ABC):
     def gold(self, items: Ints) -> Ints:
         """The right answer where the operator knows it, and -1 elsewhere."""
         return np.full(len(items), UNKNOWN)
+
+    def record_items(self, items: Ints, **columns: Any) -> None:
+        """Write these items to `items`, once each and in order, with any further columns."""
+        truth, gold = Coded(self.truth(items), self.classes), self.gold(items) >= 0
+        self.model.recorder["items"].extend(
+            len(items), item=items, truth=truth, gold=gold, **columns
+        )
 
     def show(self, turns: Turns) -> Shown:
         """The items of some turns, as agents meet them."""

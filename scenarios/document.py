@@ -52,10 +52,14 @@ def parse(text: str, source: str, folder: Path, *, numbered: bool = True) -> Doc
     return Document(None if root is None else reader.read(root, ()), reader.places)
 
 
-def dump(values: Any) -> str:
+def dump_inline(value: Any) -> str:
+    return dump({"_": value}, inline=True).strip().removeprefix("{_: ").removesuffix("}")
+
+
+def dump(values: Any, *, inline: bool = False) -> str:
     yaml = YAML(typ="safe", pure=True)
-    yaml.default_flow_style = None
-    yaml.width = 100
+    yaml.default_flow_style = inline or None
+    yaml.width = 10**9
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.representer.ignore_aliases = lambda data: True
     yaml.representer.add_representer(Written, lambda out, text: out.represent_str(str(text)))

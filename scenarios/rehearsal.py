@@ -1,6 +1,6 @@
 """Goes through the timeline with head counts in place of agents, to find its mistakes early."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..agents import Population
@@ -8,6 +8,7 @@ from ..agents.crowd import started
 from ..core import limits
 from ..core.errors import InputError, SettingError, keys_under
 from ..environments import World
+from ..environments.environment import Spell
 from ..inference.components import Component
 from .changes import Part
 from .director import Director
@@ -18,23 +19,32 @@ class Rehearsal:
     def __init__(self, scenario: Scenario, world: World, sizes: dict[str, int]) -> None:
         self._world = world
         self._sizes = dict(sizes)
-        self.sizes = {0.0: dict(sizes)}
-        """The head counts from each time on, apart from arrivals, lifetimes and bans."""
-        self.populations: list[Population] = list(scenario.populations.values())
-        """All the settings that a population has at some time."""
+        self.spells: list[Spell] = []
+        """The whole run. Head counts leave out random arrivals, lifetimes and bans."""
         for name, component in scenario.components.items():
             self.configure(Part("components", name), component, {})
         director = Director(scenario, self)
-        while (time := director.due) is not None:
-            director.perform()
-            self.sizes[time] = dict(self._sizes)
+        start = 0.0
+        while start < scenario.duration:
+            if director.due == start:
+                director.perform()
+            end = scenario.duration if director.due is None else director.due
+            now = director.scenario
+            self.spells.append(
+                Spell(start, end, dict(self._sizes), now.populations, now.environment)
+            )
+            start = end
+
+    @property
+    def populations(self) -> Iterator[Population]:
+        """All the settings that a population has at some time."""
+        return (population for spell in self.spells for population in spell.populations.values())
 
     def headcounts(self) -> dict[str, int]:
         return dict(self._sizes)
 
     def configure(self, part: Part, settings: Any, values: dict[str, Any]) -> None:
         if isinstance(settings, Population):
-            self.populations.append(settings)
             with keys_under(*part.keys):
                 started(settings, self._world.brief(part.name))
         elif isinstance(settings, Component) and settings.buy and not self._world.sells_answers:

@@ -1,15 +1,20 @@
 """A world whose agents are paid workers."""
 
+import math
 from abc import abstractmethod
+from collections.abc import Sequence
+from copy import copy
+from typing import cast
 
 import numpy as np
 
-from ...agents.worker import Worker
+from ...agents.worker import Worker, WorkerPopulation
 from ...core.arrays import Ints
 from ...core.model import Model
+from ...core.units import DAY
 from ...inference.components import Answers
 from ...inference.components.site import Purchase
-from ..environment import Environment
+from ..environment import Environment, Spell
 from ..world import World
 from .board import Board, Hit, Offer
 from .ledger import Ledger
@@ -43,6 +48,27 @@ class MarketWorld(World):
         super().configure(settings)
         self.board.change_offer(self.offer(), self.model.now)
         self._selective = self.settings.qualifications != Qualifications()
+
+    def expected_answers(self, spells: Sequence[Spell]) -> float | None:
+        """In each spell, the lesser of what is posted and what the workers would do."""
+        answers = 0.0
+        for spell in spells:
+            then = copy(self)
+            then.settings = cast(MarketRules, spell.environment)
+            offer, workers, wanted = then.offer(), 0.0, 0.0
+            for name, population in spell.populations.items():
+                assert isinstance(population, WorkerPopulation)
+                stay = min(
+                    (spell.start + spell.end) / 2,
+                    population.lifetime.mean() if population.lifetime else math.inf,
+                )
+                size = spell.sizes[name] + population.arrivals_per_day * stay / DAY
+                activity = population.activity
+                workers += size
+                wanted += size * activity.sittings_per_day.mean() * activity.hits_per_sitting.mean()
+            posted = offer.hits_per_day * min(offer.assignments, workers)
+            answers += min(posted, wanted) * offer.size * (spell.end - spell.start) / DAY
+        return answers
 
     def take(self, worker: Worker, now: float) -> Hit | None:
         if self._selective and not self.qualifies(worker):
