@@ -5,13 +5,17 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
+from io import BytesIO
 from numbers import Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from markupsafe import Markup
 
 from ..wording import number, shortened
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Piece = Markup | str
 _NOTHING = Markup("")
@@ -113,6 +117,14 @@ def chart(figure: Any, title: str = "", caption: str = "", *, height: int = 360)
         '<figure><figcaption><h3>{}</h3>{}</figcaption><div class="chart" style="height:{}px">'
         "</div>{}</figure>"
     ).format(shortened(title, 200), note(caption) if caption else "", height, embedded(spec))
+
+
+def image(figure: "Figure", description: str) -> Markup:
+    """A Matplotlib figure. The description is for readers who cannot see it."""
+    figure.savefig(content := BytesIO(), format="png", dpi=150)
+    return Markup('<figure><img alt="{}" src="data:image/png;base64,{}"></figure>').format(
+        description, base64.b64encode(content.getvalue()).decode()
+    )
 
 
 def grid(charts: Iterable[Piece]) -> Markup:
