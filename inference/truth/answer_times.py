@@ -1,5 +1,6 @@
 """When answers were given, and how long they took."""
 
+from functools import reduce
 from pathlib import Path
 
 import pandas as pd
@@ -10,13 +11,11 @@ from ...core.errors import InputError
 _MTURK = r"^\w{3} (\w{3} +\d+ \d+:\d+:\d+) (\S+) (\d{4})$"
 _ZONES = {"UTC": 0, "GMT": 0, "PST": -8, "PDT": -7, "MST": -7, "MDT": -6}
 _ZONES |= {"CST": -6, "CDT": -5, "EST": -5, "EDT": -4}
-# CrowdFlower writes the first, and a spreadsheet saves it again as one of the others.
-_MONTH_FIRST = [
-    f"%m/%d/{year} {clock}"
-    for year in ("%Y", "%y")
-    for clock in ("%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p")
-]
+# CrowdFlower writes `8/15/2018 09:40:20`, and spreadsheets save dates much like that.
+_LOCAL = r"^(\d\d?)([/.])(\d\d?)[/.](\d{4}|\d\d),? (.+)$"
+_CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M:%S %p", "%I:%M %p")
 _REMEDY = "or set replay.times to false"
+_FORMS = f"Write seconds or 2024-01-31 14:05:00, {_REMEDY}."
 
 
 def timing(path: Path, rows: pd.DataFrame, *, month_first: bool) -> pd.DataFrame:
@@ -43,26 +42,50 @@ def timing(path: Path, rows: pd.DataFrame, *, month_first: bool) -> pd.DataFrame
 def _moments(path: Path, column: "pd.Series[str]", month_first: bool) -> "pd.Series[pd.Timestamp]":
     text = column.str.removesuffix(" UTC")
     if text.str.fullmatch(r"[\d.]+").iloc[0]:
-        numbers = pd.to_numeric(text, errors="coerce")
-        moments = pd.to_datetime(numbers.where(numbers < 9e9), unit="s", utc=True)
+        moments = _from_seconds(path, pd.to_numeric(text, errors="coerce"))
     else:
-        moments = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+        moments = _parsed(text, "ISO8601")
     if moments.isna().any():
-        parts = column.str.extract(_MTURK)
-        local = pd.to_datetime(
-            parts[0] + " " + parts[2], format="%b %d %H:%M:%S %Y", errors="coerce", utc=True
-        )
-        offset = pd.to_timedelta(parts[1].map(_ZONES).astype(float), unit="h")
-        moments = moments.fillna(local - offset)
-    for layout in _MONTH_FIRST if month_first else ():
-        if moments.isna().any():
-            moments = moments.fillna(pd.to_datetime(text, format=layout, errors="coerce", utc=True))
+        moments = moments.fillna(_from_mturk(column))
+    if moments.isna().any():
+        moments = moments.fillna(_from_local(path, text, month_first))
     if (bad := moments.isna()).any():
         raise InputError(
-            f"{path}, line {bad.idxmax()}: cannot read the time {column[bad].iloc[0]!r}. "
-            f"Write seconds or 2024-01-31 14:05:00, {_REMEDY}."
+            f"{path}, line {bad.idxmax()}: cannot read the time {column[bad].iloc[0]!r}. {_FORMS}"
         )
     return moments
+
+
+def _parsed(text: "pd.Series[str]", layout: str) -> "pd.Series[pd.Timestamp]":
+    return pd.to_datetime(text, format=layout, errors="coerce", utc=True).dt.as_unit("us")
+
+
+def _from_seconds(path: Path, numbers: "pd.Series[float]") -> "pd.Series[pd.Timestamp]":
+    if numbers.between(36_526, 54_789).all() and (numbers % 1).any() and numbers.std() < 200:
+        raise InputError(  # These would be days from 2000 to 2050.
+            f"{path}, line {numbers.index[0]}: the time {numbers.iloc[0]} may be a spreadsheet's "
+            f"count of days. Write it as 2024-01-31 14:05:00, {_REMEDY}."
+        )
+    return pd.to_datetime(numbers.where(numbers.abs() < 9e9), unit="s", utc=True).dt.as_unit("us")
+
+
+def _from_mturk(text: "pd.Series[str]") -> "pd.Series[pd.Timestamp]":
+    day, zone, year = (part for _, part in text.str.extract(_MTURK).items())
+    offset = pd.to_timedelta(zone.map(_ZONES).astype(float), unit="h")
+    return (_parsed(day + " " + year, "%b %d %H:%M:%S %Y") - offset).dt.as_unit("us")
+
+
+def _from_local(path: Path, text: "pd.Series[str]", month_first: bool) -> "pd.Series[pd.Timestamp]":
+    month, mark, day, year, clock = (part for _, part in text.str.extract(_LOCAL).items())
+    if (mark == ".").any() or month.astype(float).max() > 12:
+        month, day = day, month
+    elif not month_first and day.astype(float).max() <= 12:
+        line = day.notna().idxmax()
+        raise InputError(
+            f"{path}, line {line}: {text[line]!r} may have the day or the month first. {_FORMS}"
+        )
+    moment = year.where(year.str.len() == 4, "20" + year) + "-" + month + "-" + day + " " + clock
+    return reduce(pd.Series.fillna, (_parsed(moment, f"%Y-%m-%d {form}") for form in _CLOCKS))
 
 
 def _durations(path: Path, column: "pd.Series[str]") -> "pd.Series[float]":

@@ -51,7 +51,7 @@ def read_answers(path: Path, *, times: bool = False, answer: Sequence[str] = ())
     }
     notes = [*_left_out(path, counts), *_left_out(path, later, unit)]
     notes += _about_columns(path, export, columns) if not answer else []
-    notes += _about_case(path, table["label"])
+    notes += _about_spellings(path, table["label"])
     return AnswerFile(table[~repeated].reset_index(drop=True), notes)
 
 
@@ -148,9 +148,9 @@ def _about_columns(path: Path, export: Export, columns: list[str]) -> list[str]:
     return [f"{path.name}: read the answers from {read}{passed_over}."]
 
 
-def _about_case(path: Path, labels: "pd.Series[str]") -> list[str]:
+def _about_spellings(path: Path, labels: "pd.Series[str]") -> list[str]:
     spellings = labels.drop_duplicates().sort_values()
-    folded = spellings.str.casefold()
+    folded = spellings.str.casefold().str.replace(r"\.0+$", "", regex=True)
     if not (again := folded.duplicated()).any():
         return []
     one, other = spellings[folded == folded[again].iloc[0]].iloc[:2]

@@ -53,6 +53,21 @@ def test_labels_that_differ_only_in_case_are_pointed_out(save):
     assert file.notes == ["file.csv: 'Yes' and 'yes' count as different labels."]
 
 
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("60", "86430.0"),
+        ("2024-01-31 00:01", "2024-02-01T01:00:30+01:00"),
+        ("31/01/2024 00:01", "01/02/2024 00:00:30"),
+        ("1/31/24 12:01 AM", "2/1/24 12:00:30 AM"),
+        ("01.02.2024 00:01:00", "02.02.2024 00:00:30.000"),
+    ],
+)
+def test_times_as_people_write_them(save, times):
+    path = save([("task", "worker", "label", "time"), *((t, "a", "x", t) for t in times)])
+    assert read_answers(path, times=True).answers["time"].tolist() == [60, 86_430]
+
+
 def test_a_plain_file_can_call_its_label_anything(save):
     path = save("task,worker,mood\n1,a,glad\n")
     with pytest.raises(InputError, match=r"(?s)no column named label.*--answer.*mood: 'glad'"):
@@ -66,7 +81,9 @@ def test_a_plain_file_can_call_its_label_anything(save):
         ("task,worker,label\n", "holds no answers"),
         ("task,worker,label\n1,,x\n", "line 2: the worker is blank"),
         ("task,worker,label,label\n1,a,x,y\n", "two columns named 'label'"),
-        ("task,worker,label,time\n1,a,x,01/02/2024 10:00\n", "line 2: cannot read the time"),
+        ("task,worker,label,time\n1,a,x,01/02/2024 10:00\n", "the day or the month first"),
+        ("task,worker,label,time\n1,a,x,45322.5\n2,a,x,45323.1\n", "count of days"),
+        ("task,worker,label,time\n1,a,x,5\n2,a,x,soon\n", "line 3: cannot read the time 'soon'"),
         ("task,worker,label,seconds\n1,a,x,-4\n", "line 2: cannot read '-4' as seconds"),
         ("HITId,WorkerId,AssignmentStatus,Answer.a\nH,w,Rejected,x\n", "1 row with the status rej"),
         ("HITId,WorkerId,Answer.taskAnswers\nH,w,[{\n", "line 2: Answer.taskAnswers is not"),
