@@ -11,9 +11,9 @@ from ..agents import Account, Brief, Population
 from ..agents.answering import Response, Shown, respond
 from ..agents.crowd import Crowd, Group
 from ..core.arrays import UNKNOWN, Bools, Floats, Ints, compact
+from ..core.errors import keys_under
 from ..core.model import Agent, Model
 from ..core.recorder import Coded
-from ..core.streams import derive, uniforms
 from ..inference.components import Answers, Component, Findings, Observed
 from ..inference.components.answers import AnswerLog, WindowUnit
 from ..inference.components.site import Purchase, Watcher
@@ -46,6 +46,8 @@ class World(ABC):
         self.record = Record()
         self.log = AnswerLog(self.window_unit)
         self.watchers: list[Watcher] = []
+        self.components: dict[str, Component] = {}
+        """Their settings as they stand, for an attacker whose knowledge grants them."""
         self.answers_given = 0
         self._queue = TurnQueue()
 
@@ -62,6 +64,18 @@ class World(ABC):
     def populate(self, populations: Mapping[str, Population]) -> None:
         self.crowd = Crowd(self.model, populations, self.new_account, self.brief, self.settle)
         self.model.on_removal.append(self._strike_off)
+        self.crowd.arena = self
+        for name, population in populations.items():
+            with keys_under("populations", name):
+                self.foresee(name, population)
+
+    def foresee(self, name: str, population: Population) -> None:
+        """Before the run: a population will have these settings at some time."""
+        self.crowd.check(name, population)
+
+    def upcoming(self, account: Account) -> Ints:
+        """The items that an account has yet to answer, where it can know them ahead."""
+        return np.empty(0, dtype=np.int64)
 
     def _strike_off(self, agent: Agent) -> None:
         """Mesa users remove agents themselves, and `Crowd` must not go on counting those."""
@@ -99,6 +113,10 @@ class World(ABC):
     def gold(self, items: Ints) -> Ints:
         """The right answer where the operator knows it, and -1 elsewhere."""
         return np.full(len(items), UNKNOWN)
+
+    def gold_share(self) -> float:
+        """The share of items that are gold, which a white-box attacker knows."""
+        return 0.0
 
     def record_items(self, items: Ints, **columns: Any) -> None:
         """Write these items to `items`, once each and in order, with any further columns."""
@@ -157,12 +175,10 @@ class World(ABC):
 
     def others(self, group: Group) -> Answers | None:
         """What a population's knowledge shows it of others' answers, if its strategy needs that."""
-        if group.strategy.needs == "black_box":
+        if group.strategy.needs == "black_box" or group.strategy.planned:
             return None
         answers = self.log.all()
-        answers = answers[~np.isin(answers.account, list(group.members))]
-        keys = derive(derive(group.brief.ring.key, answers.account), answers.item)
-        return answers[uniforms(keys, "gray box") < group.settings.knowledge.share]
+        return group.visible(answers[~np.isin(answers.account, list(group.members))])
 
     def record_answers(self, answers: Answers, correct: Ints, disguised: Bools, **own: Any) -> None:
         """Put answers before the components and into `events`, with any columns of one's own."""
@@ -208,6 +224,10 @@ class World(ABC):
     def estimate_names(self) -> Sequence[str]:
         """The text for the labels in a component's findings."""
         return self.classes
+
+    def item_columns(self, items: Ints) -> dict[str, Any]:
+        """How the items that a component speaks of are written in the tables."""
+        return {"item": items}
 
     def adopt(self, name: str, component: Component, findings: Findings) -> None:  # noqa: B027
         """Put a component's findings to use, as when a system is retrained."""

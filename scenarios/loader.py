@@ -11,11 +11,11 @@ from pydantic import ValidationError
 
 from ..core import limits
 from ..core.distributions import DISTRIBUTIONS
+from ..core.document import Document, parse, written
 from ..core.errors import InputError, KeyPath, SettingError, suggest
 from ..core.files import read_text
 from ..core.mistakes import first_mistake
 from ..core.settings import Settings
-from .document import Document, parse, written
 from .paths import assign
 from .schema import Scenario
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..agents import Population
-from ..agents.crowd import started
 from ..core import limits
 from ..core.errors import InputError, SettingError, keys_under
 from ..environments import World
@@ -46,7 +45,7 @@ class Rehearsal:
     def configure(self, part: Part, settings: Any, values: dict[str, Any]) -> None:
         if isinstance(settings, Population):
             with keys_under(*part.keys):
-                started(settings, self._world.brief(part.name))
+                self._world.foresee(part.name, settings)
         elif isinstance(settings, Component) and settings.buy and not self._world.sells_answers:
             problem = "more answers can only be bought in an open market for labels"
             raise SettingError((*part.keys, "buy"), problem)

@@ -17,6 +17,7 @@ from pydantic import (
 
 from ..agents import Population
 from ..core import limits
+from ..core.document import Document, dump
 from ..core.errors import InputError, SettingError, keys_under
 from ..core.kinds import ByName
 from ..core.mistakes import validating
@@ -24,7 +25,6 @@ from ..core.settings import Settings
 from ..core.units import Period, Text, Weekday, format_duration
 from ..environments import Environment, Record
 from ..inference.components import Component
-from .document import Document, dump
 from .timeline import Entry, check_entries
 
 

@@ -30,6 +30,7 @@ def prepare(scenario: Scenario, model: Model | None = None) -> Prepared:
             model or Model(scenario.seed, scenario.duration, scenario.start)
         )
         world.record = scenario.record
+        world.components = dict(scenario.components)
         populations = world.own_populations() | scenario.populations
         sizes = initial_sizes(populations, scenario.environment.shares_of)
         world.populate(populations)
@@ -104,7 +105,7 @@ class _Gauge:
 
     def read(self) -> None:
         self.world.settle()
-        values = self.world.measure_world()
+        values = self.world.measure_world() | self.world.crowd.attackers()
         if audits := self.operator.audit_spending:
             values["spent"] = values.get("spent", 0.0) + audits
         record_metrics(self.world.model, "environment", values)

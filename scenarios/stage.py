@@ -52,6 +52,7 @@ class LiveStage:
         if part.section == "populations":
             self.crowd.configure(part.name, settings)
         elif part.section == "components":
+            self.world.components[part.name] = settings
             self.operator.configure(part.name, settings)
         else:
             self.world.configure(settings)

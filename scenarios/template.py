@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..core.document import dump_inline
 from ..core.kinds import Adapter
 from ..core.settings import Settings
 from ..core.spreadsheet import check_writable
 from . import catalog
-from .document import dump_inline
 from .loader import read_document, validate
 
 _HEADER = """\

@@ -48,7 +48,7 @@ class Actions:
     def audit(self, component: Component, items: Ints) -> Ints:
         self.tally.audits += len(items)
         self.tally.on_audits += len(items) * component.audit_cost
-        self.log("audit", item=items)
+        self.log("audit", **self.site.item_columns(items))
         return self.site.audit(items)
 
     def log(self, event: str, **columns: Any) -> None:

@@ -127,6 +127,10 @@ class Component(Kind):
     buy: Buy | None = None
     """Buy more answers for the items that it is unsure of."""
 
+    @property
+    def audit_budget(self) -> int | None:
+        return self.audits
+
     def start(self, briefing: Any) -> None:
         """Receive what the environment tells its operator before the first answer."""
 

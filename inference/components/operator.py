@@ -175,7 +175,7 @@ class Operator:
             int(changed.sum()),
             time=now,
             component=desk.name,
-            item=findings.items[changed],
+            **self.site.item_columns(findings.items[changed]),
             label=Coded(findings.labels[changed], self.site.estimate_names()),
             confidence=findings.confidence[changed],
         )
@@ -197,8 +197,8 @@ def record_metrics(model: Model, component: str, values: Mapping[str, float]) ->
 
 def _audit_budget(component: Component, seen: Observed) -> int:
     if component.audit_share is None:
-        return component.audits or 0
+        return component.audit_budget or 0
     items, _ = compact(seen.answers.item)
     cap = math.floor(component.audit_share * len(items) + 1e-9)
     left = cap - int(np.isin(seen.audits.items, items).sum())
-    return left if component.audits is None else min(left, component.audits)
+    return left if component.audit_budget is None else min(left, component.audit_budget)

@@ -6,9 +6,9 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from crowdproof.core.document import parse
 from crowdproof.core.kinds import kinds
 from crowdproof.scenarios import load_scenario
-from crowdproof.scenarios.document import parse
 from crowdproof.scenarios.json_schema import json_schema
 from crowdproof.scenarios.loader import library
 

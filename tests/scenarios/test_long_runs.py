@@ -13,9 +13,9 @@ import pytest
 
 from crowdproof.analysis import load_run
 from crowdproof.core import recorder, run_folder
+from crowdproof.core.document import dump
 from crowdproof.core.errors import InputError
 from crowdproof.scenarios import fork, recording, resume, run
-from crowdproof.scenarios.document import dump
 
 DAY = 86_400
 

@@ -7,9 +7,9 @@ import pandas as pd
 
 from crowdproof.analysis import load_run
 from crowdproof.core import recorder
+from crowdproof.core.document import dump
 from crowdproof.environments import world
 from crowdproof.scenarios import Simulation, load_scenario, run
-from crowdproof.scenarios.document import dump
 
 
 def test_a_pickled_model_goes_on_exactly(busy, simulate, assert_same_tables):
