@@ -106,10 +106,13 @@ class Visitor(Account):
 
     def start(self) -> None:
         if self.place is Place.DOOR:
-            self.has_account = self.stream.uniform() < self.registers
-            self._enter()
-        else:
-            self._plan_visit()
+            self.has_account = self.stream.uniform() < self.registers or bool(self.habits.size)
+            # An attacker replaces its banned accounts at any hour.
+            if (self.has_account or self.owner is not None) and self.venue.until_closing() == 0:
+                self.has_account, self.place = True, Place.AWAY
+            else:
+                self._enter()
+        self._plan_visit()
 
     def traits_changed(self) -> None:
         self._plan_visit()

@@ -56,7 +56,7 @@ class MuseumWorld(World):
         self._answer_words = [len(text.split()) for text in corpus.answers]
         self._guides: dict[str, _Installed] = {}
         self._untaught: _Installed | None = None
-        self._walking_in = self._polluted = False
+        self._walking_in = self._polluted = self._turned_away = False
         self._talks: dict[int, tuple[list[int], float]] = {}
         """The pairs and the seconds of each visit in progress."""
         self._votes_due: list[tuple[int, int]] = []
@@ -103,9 +103,6 @@ class MuseumWorld(World):
         self._call_next()
 
     def arrive(self, population: str, count: int, leaves_at: float = math.inf) -> list[Account]:
-        if self.until_closing() == 0 and not any("is closed" in note for note in self.model.notes):
-            moment = format_moment(self.model.now, self.model.start)
-            self.model.notes.append(f"{population} arrive on {moment}, when the museum is closed.")
         self._walking_in = True
         visitors = super().arrive(population, count, leaves_at)
         self._walking_in = False
@@ -125,7 +122,12 @@ class MuseumWorld(World):
         return self.calendar.closes(self.model.now) - self.model.now
 
     def admit(self, visitor: Visitor) -> bool:
-        return self.kiosks.admit(visitor, is_open=self.until_closing() > 0)
+        is_open = self.until_closing() > 0
+        if not is_open and not self._turned_away:
+            self._turned_away, moment = True, format_moment(self.model.now, self.model.start)
+            note = f"On {moment} the museum was closed, and turned {visitor.population} away."
+            self.model.notes.append(note)
+        return self.kiosks.admit(visitor, is_open=is_open)
 
     def converse(self, visitor: Visitor) -> float:
         """Put a visitor's questions to the guide as it stands. Returns how long that takes."""
@@ -192,7 +194,9 @@ class MuseumWorld(World):
         pairs, visits = np.array(self._votes_due[:count], dtype=np.int64).T
         del self._votes_due[:count]
         self._first_slot += count
-        return Shown(pairs, self.truth(pairs), turns.drift, self.gold(pairs) >= 0, visits)
+        questions = pairs // self._n_answers
+        curated = self.questions.curated[questions]
+        return Shown(pairs, self.truth(pairs), turns.drift, curated, visits, content=questions)
 
     def item_columns(self, items: Ints) -> dict[str, Any]:
         questions, answers = np.divmod(items, self._n_answers)

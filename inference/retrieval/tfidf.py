@@ -8,6 +8,7 @@ from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 from scipy import sparse
 
 from ...core.arrays import Floats, Ints, positions
@@ -18,8 +19,11 @@ from .retriever import Ranker, Retriever, Scores
 class TfIdf(Retriever, kind="tfidf"):
     """Picks the answer whose examples share the most rare words with the question."""
 
+    stem: int = Field(5, ge=0)
+    """Words are cut to this many letters, so that "painted" meets "painter". 0 keeps them whole."""
+
     def fit(self, texts: Sequence[str], answers: Ints, n_answers: int) -> Ranker:
-        text, hashes, counts = _words(texts)
+        text, hashes, counts = _words(texts, self.stem)
         vocabulary, word, texts_with = np.unique(hashes, return_inverse=True, return_counts=True)
         rarity = 1 + np.log((1 + len(texts)) / (1 + texts_with))
         weights = _unit_rows(text, (1 + np.log(counts)) * rarity[word])
@@ -27,11 +31,12 @@ class TfIdf(Retriever, kind="tfidf"):
             (weights, (word, answers[text])), shape=(len(vocabulary), n_answers)
         )
         centroids.data = _unit_rows(centroids.indices, centroids.data)
-        return _Centroids(vocabulary, rarity, centroids.astype(np.float32))
+        return _Centroids(self.stem, vocabulary, rarity, centroids.astype(np.float32))
 
 
 @dataclass(frozen=True)
 class _Centroids:
+    stem: int
     vocabulary: Ints
     """The words' hashes, in rising order."""
     rarity: Floats
@@ -39,7 +44,7 @@ class _Centroids:
     """[word, answer]"""
 
     def scores(self, questions: Sequence[str]) -> Scores:
-        text, hashes, counts = _words(questions)
+        text, hashes, counts = _words(questions, self.stem)
         distinct, column = np.unique(hashes, return_inverse=True)
         word = positions(self.vocabulary, distinct)
         known = word >= 0
@@ -59,16 +64,17 @@ def _unit_rows(row: NDArray[np.integer], weights: Floats) -> Floats:
     return np.asarray(weights / np.sqrt(np.bincount(row, weights * weights))[row])
 
 
-def _words(texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:
+def _words(texts: Sequence[str], stem: int) -> tuple[Ints, Ints, Ints]:
     """For each distinct word of each text: the text's place, the word's hash and its count."""
-    bags = list(map(_bag, texts))
+    bags = [_bag(text, stem) for text in texts]
     hashes, counts = np.frombuffer(b"".join(bags), dtype=np.int64).reshape(-1, 2).T
     sizes = np.fromiter(map(len, bags), np.int64, len(bags)) // 16
     return np.arange(len(bags)).repeat(sizes), hashes, counts
 
 
 @lru_cache(maxsize=2**18)
-def _bag(text: str) -> bytes:
+def _bag(text: str, stem: int) -> bytes:
     """A guide is retrained on much the same texts each night, so each is split only once."""
-    counts = Counter(crc32(word.encode(errors="replace")) for word in split_words(text))
+    words = (word[:stem] if stem and word.isalpha() else word for word in split_words(text))
+    counts = Counter(crc32(word.encode()) for word in words)
     return np.array(list(counts.items()), dtype=np.int64).tobytes()
