@@ -23,7 +23,7 @@ from ...core.errors import InputError, suggest
 from ...core.run_folder import write_atomically
 from ...core.units import format_duration, parse_duration, parse_number
 from ..loader import Source
-from ..runner import Progress
+from ..recording import Progress
 from .grid import check_variable
 from .points import Point, Variations, label_of
 from .study import BREAKPOINT, Cell, Execution, Study, open_study

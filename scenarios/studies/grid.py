@@ -9,7 +9,7 @@ from typing import Any
 from ...analysis.sweep import Label, Sweep, load_sweep
 from ...core.errors import InputError
 from ..loader import Source
-from ..runner import Progress
+from ..recording import Progress
 from ..schema import Scenario
 from ..schema import Sweep as Grid
 from .points import Point, Variations, label_of
@@ -51,10 +51,9 @@ def sweep(
         study.run([Cell(point, seed) for point in points for seed in numbers], progress)
     result = load_sweep(folder)
     if figures and (result.results["metric"] == result.headline).any():
-        from ...analysis import figures as drawing
+        from ...analysis.figures import plot_sweep
 
-        if hasattr(drawing, "plot_sweep"):
-            drawing.plot_sweep(result)
+        plot_sweep(result, force=True)
     return result
 
 

@@ -62,7 +62,7 @@ def perform(job: Job) -> Outcome:
             os.environ["CROWDPROOF_DATA"] = job.data_folder
         job.kinds.register()
         if job.trace is None:
-            model = _run_for_metrics(load_scenario(job.values, seed=job.seed))
+            model = run_for_metrics(load_scenario(job.values, seed=job.seed))
             metrics, notes = model.table("metrics"), model.notes
         else:
             traced = run(job.values, job.trace, seed=job.seed, force=True)
@@ -73,7 +73,7 @@ def perform(job: Job) -> Outcome:
     return Outcome(time.monotonic() - started, metrics, notes)
 
 
-def _run_for_metrics(scenario: Scenario) -> Simulation:
+def run_for_metrics(scenario: Scenario) -> Simulation:
     model = Simulation(scenario.replace(record=scenario.record.replace(answers=0.0)))
     unwanted = [table for name, table in model.recorder.tables.items() if name != "metrics"]
     while not model.clock.advance(model.duration, _EVENTS_PER_SLICE):

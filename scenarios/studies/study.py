@@ -29,6 +29,7 @@ from ...core.run_folder import write_atomically
 from ...core.spreadsheet import to_csv
 from ...core.units import parse_duration
 from ..schema import Scenario
+from ..timeline import intervals
 from .cluster import Cluster
 from .jobs import Executor, Job, Outcome
 from .points import Point, describe
@@ -252,6 +253,9 @@ def _manifest(
     design: Mapping[str, Any], points: Sequence[Point], seeds: Sequence[int]
 ) -> dict[str, Any]:
     first = points[0].scenario
+    timelines = [intervals(point.scenario.timeline, point.scenario.duration) for point in points]
+    spans = [{(one["start"], one["end"]) for one in timeline} for timeline in timelines]
+    shared = set.intersection(*spans)
     return {
         "format": FORMAT,
         "status": "running",
@@ -261,6 +265,7 @@ def _manifest(
         "headline": first.environment.headline,
         "lower_is_better": list(getattr(first.environment, "lower_is_better", ())),
         "duration": first.duration,
+        "intervals": [one for one in timelines[0] if (one["start"], one["end"]) in shared],
         "components": list({name: 0 for point in points for name in point.scenario.components}),
         "values": _values(points, list(points[0].labels)),
         "seeds": list(seeds),
