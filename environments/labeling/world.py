@@ -1,6 +1,6 @@
 """What the open stream, the closed batch and the replay have in common."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -35,11 +35,6 @@ class LabelingWorld(MarketWorld):
 
     def brief(self, population: str) -> Brief:
         return replace(super().brief(population), redundancy=self.redundancy)
-
-    def populate(self, populations: Mapping[str, Population]) -> None:
-        super().populate(populations)
-        for name, population in populations.items():
-            self.rings.add(name, population, self.brief(name))
 
     def foresee(self, name: str, population: Population) -> None:
         super().foresee(name, population)

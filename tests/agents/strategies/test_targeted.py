@@ -131,3 +131,10 @@ def test_targets_are_saved_as_they_were_written(targets):
 def test_mistakes_are_named(simulate, settings, message):
     with pytest.raises(InputError, match=message):
         simulate(batch({"kind": "targeted", **settings}))
+
+
+def test_targets_count_from_the_start_if_the_timeline_brings_them(simulate):
+    scenario = batch("truthful")
+    change = {"strategy": {"kind": "targeted", "targets": 0.1}}
+    scenario["timeline"] = [{"at": "12h", "population": "ring", "set": change}]
+    assert simulate(scenario).table("items")["targeted_by"].count() == 40
