@@ -5,10 +5,12 @@
 (1.0, 0.5)
 """
 
+from .augmentation import BackTranslation, vary_answers
 from .bank import bank
 from .baselines import Fixed, Random, WordOverlap
 from .check import Check
 from .cue_words import CueWords
+from .diagnostics import probability_gap, similarity_rank_improvement
 from .files import read_checks, wikiqa, write_checks
 from .hardening import AdversarialSentence, AnyHardening, Hardening, Typos, harden
 from .language_model import LanguageModel
@@ -16,6 +18,7 @@ from .metrics import evaluate
 from .neural import BCNN, ACEasyPass
 from .qsf import read_qsf
 from .recognition import looks_like_check
+from .scoring import answer_sheet, gather_checks, pass_rates
 from .solver import AnySolver, Solver
 
 __all__ = [
@@ -24,6 +27,7 @@ __all__ = [
     "AdversarialSentence",
     "AnyHardening",
     "AnySolver",
+    "BackTranslation",
     "Check",
     "CueWords",
     "Fixed",
@@ -33,12 +37,18 @@ __all__ = [
     "Solver",
     "Typos",
     "WordOverlap",
+    "answer_sheet",
     "bank",
     "evaluate",
+    "gather_checks",
     "harden",
     "looks_like_check",
+    "pass_rates",
+    "probability_gap",
     "read_checks",
     "read_qsf",
+    "similarity_rank_improvement",
+    "vary_answers",
     "wikiqa",
     "write_checks",
 ]

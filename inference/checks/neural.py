@@ -109,9 +109,10 @@ class NetworkSolver(Solver):
             schedule = _ADVERSARIAL
             checks = [*checks, *map(AdversarialSentence(seed=self.seed).apply, checks)]
         steps: dict[str, Any] = schedule._replace(epochs=epochs or schedule.epochs)._asdict()
-        return train_network(self._encoder(), checks, seed=self.seed, progress=progress, **steps)
+        return train_network(self.encoder(), checks, seed=self.seed, progress=progress, **steps)
 
-    def _encoder(self) -> "Encoder":
+    def encoder(self) -> "Encoder":
+        """What turns a check into word vectors and features, before any weights."""
         from .features import Encoder
 
         vectors = load_word_vectors(self.vectors)
@@ -147,7 +148,7 @@ class NetworkSolver(Solver):
                 f"{path} was trained on other word vectors ({trained['vectors']}). "
                 "Set `vectors` as it was set for training."
             )
-        network = Network(self._encoder(), load(path.read_bytes()))
+        network = Network(self.encoder(), load(path.read_bytes()))
         if not network.is_whole():
             raise InputError(f"{path} is damaged. Train it again.")
         return network
