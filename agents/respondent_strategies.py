@@ -4,7 +4,7 @@ A strategy is given items that have equally many options, so `turn.n_classes` is
 their scale, and `turn.perceived` holds the respondent's own opinions.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -25,6 +25,8 @@ Pace = Annotated[float, Field(gt=0, le=100)]
 class SurveyBrief(Brief):
     reverse_keyed: tuple[int, ...] = ()
     """The items on which agreeing means the opposite, as anyone who reads them can tell."""
+    scale_lengths: tuple[int, ...] = ()
+    """The numbers of options that items and checks have, in rising order."""
 
 
 class RespondentStrategy(Strategy):
@@ -61,7 +63,12 @@ class Borrowed(RespondentStrategy, Adapter):
         return self.method
 
     def start(self, brief: Brief) -> None:
-        self.method.start(brief)
+        assert isinstance(brief, SurveyBrief)
+        if self.method.planned:
+            problem = f"{self.kind_name} plans against truth inference, and a survey has none"
+            raise SettingError((), problem)
+        for length in brief.scale_lengths:
+            self.method.start(replace(brief, classes=brief.classes[:length]))
 
     def answer(self, turn: Turn) -> Ints:
         return self.method.answer(turn)

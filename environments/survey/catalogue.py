@@ -9,9 +9,17 @@ from ...agents.respondent import effort
 from ...core.arrays import UNKNOWN, Bools, Floats, Ints
 from ...core.errors import SettingError, keys_under
 from ...core.recorder import Table
-from ...inference.checks import Check, Hardening, Solver, bank, harden, looks_like_check
+from ...inference.checks import (
+    Check,
+    Hardening,
+    Solver,
+    bank,
+    harden,
+    looks_like_check,
+    read_checks,
+)
 from ...inference.components.screens import AnswerKey
-from .files import listed
+from ...inference.screening.responses import listed
 from .questionnaire import Contents, Item
 from .settings import Checks
 
@@ -71,24 +79,30 @@ class Catalogue:
         return np.asarray((edges[place] < lots[:, np.newaxis]).sum(axis=1))
 
     def _choose_bank(self, own: list[Check], settings: Checks) -> tuple[list[Check], int]:
-        offered = list(bank()) if settings.bank or not own else own
-        if unusable := [check.id for check in offered if check.needs_several or not check.wrong]:
-            self.notes.append(f"skipped checks that no single option decides: {listed(unusable)}")
-        usable = [check for check in offered if check.wrong and not check.needs_several]
-        if offered is own and usable:
-            if (settings.count or 0) > len(usable):
+        """The checks to draw from, and how many to draw."""
+        count = settings.count
+        if settings.bank is None and (usable := self._usable(own)):
+            if count is not None and count > len(usable):
                 self.notes.append(
-                    f"checks.count is {settings.count}, but the questionnaire has only "
-                    f"{len(usable)} of its own. To draw from the package's, set checks.bank: built_in"
+                    f"checks.count is {count}, but the questionnaire has only {len(usable)} of its "
+                    "own. To draw from the package's, set checks.bank to built_in"
                 )
-            count = min(len(usable), len(usable) if settings.count is None else settings.count)
-        elif offered is own:
-            return self._choose_bank([], settings)
+            count = len(usable) if count is None else min(count, len(usable))
         else:
-            count = min(_USUAL_COUNT, len(usable)) if settings.count is None else settings.count
+            with keys_under("bank"):
+                is_file = isinstance(settings.bank, Path)
+                usable = self._usable(read_checks(str(settings.bank)) if is_file else bank())
+            if count is None:
+                count = 1 if len(usable) == 1 else _USUAL_COUNT
             if count > len(usable):
                 raise SettingError(("count",), f"the bank has only {len(usable)} checks")
         return usable if count else [], count
+
+    def _usable(self, checks: Sequence[Check]) -> list[Check]:
+        usable = [check for check in checks if check.wrong and not check.needs_several]
+        if skipped := [check.id for check in checks if not check.wrong or check.needs_several]:
+            self.notes.append(f"skipped checks that no single option decides: {listed(skipped)}")
+        return usable
 
     def _answer_key(self) -> AnswerKey:
         right = np.zeros((len(self.bank), self.widest), dtype=bool)

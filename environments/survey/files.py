@@ -6,12 +6,12 @@ from pathlib import Path
 
 from ...inference.checks.qsf import read_qsf
 from ...inference.checks.qsf_checks import Question
+from ...inference.screening.responses import listed
+from ...inference.screening.scales import is_marked_reversed
 from .questionnaire import Contents, Item
 
 _LONGEST_SCALE = 12
 """A longer list of options, such as one of countries, is no scale."""
-_NAMES_SHOWN = 10
-_REVERSED = re.compile(r"(?:[\W_]|(?<=\d))(?:r|rev|reversed?)\)?$", re.IGNORECASE)
 _ASSENT = re.compile(r"^yes\b|^always\b|(?<!not )\b(?:agree|true|satisfied|likely)\b(?! nor)")
 _DISSENT = re.compile(r"\b(?:not?|never|dis\w+|un\w+|false)\b|n't")
 
@@ -51,10 +51,5 @@ def _item(question: Question) -> Item:
     if _ASSENT.search(first) and not _DISSENT.search(first) and _DISSENT.search(last):
         options = options[::-1]
     topic = question.matrix or f"{question.block or 'questions'} ({len(options)} options)"
-    reverse = bool(_REVERSED.search(question.id)) or question.text.endswith("(R)")
+    reverse = is_marked_reversed(question.id) or question.text.endswith("(R)")
     return Item(question.id, question.wording, options, topic, reverse)
-
-
-def listed(names: list[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

@@ -1,17 +1,17 @@
 """A running survey."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...agents import Account
-from ...agents.answering import Response, Shown, respond
+from ...agents import Account, Population
+from ...agents.answering import Response, Shown, recognized, respond
 from ...agents.crowd import Group
-from ...agents.respondent import Form, Respondent
+from ...agents.respondent import Form, Respondent, RespondentPopulation
 from ...agents.respondent_opinions import Opinions
 from ...agents.respondent_strategies import RespondentStrategy, SurveyBrief
 from ...agents.worker import Worker
@@ -19,7 +19,7 @@ from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Keys
 from ...core.errors import keys_under
 from ...core.model import Model
 from ...core.streams import Stream, derive, uniforms
-from ...core.units import HOUR
+from ...core.units import HOUR, MINUTE
 from ...inference.components import Answers, Component, Findings, Observed
 from ...inference.components.screens import AnswerKey
 from ..environment import Environment
@@ -87,7 +87,20 @@ class SurveyWorld(MarketWorld):
         return SurveyBrief(
             **vars(super().brief(population)) | {"n_items": len(self.catalogue.items)},
             reverse_keyed=tuple(np.flatnonzero(self.catalogue.key.reverse).tolist()),
+            scale_lengths=tuple(np.unique(self.catalogue.points).tolist()),
         )
+
+    def populate(self, populations: Mapping[str, Population]) -> None:
+        super().populate(populations)
+        for name, population in populations.items():
+            assert isinstance(population, RespondentPopulation)
+            pace = population.activity.seconds_per_task.mean() * population.strategy.pace
+            if 2 * pace * self._items_effort > self.assignment_duration:
+                self.model.notes.append(
+                    f"{name} needs about {pace * self._items_effort / MINUTE:,.0f} minutes for the "
+                    "questionnaire, so some will run out of time. Consider a longer "
+                    "assignment_duration"
+                )
 
     def form_for(self, respondent: Respondent, hit: int) -> Form:
         """Which checks a respondent gets, and where."""
@@ -129,8 +142,14 @@ class SurveyWorld(MarketWorld):
             to_go = (seconds.sum(axis=1, keepdims=True) - seconds.cumsum(axis=1)).ravel()
             fatigue = np.array([one.drift.fatigue if one.drift else 0 for one in turns.agents])
             log_odds = log_odds - fatigue[turns.who] * to_go / HOUR
-        hits = turns.slots // self.size
-        return Shown(items, self.truth(items), log_odds, is_check.ravel(), occasion=hits)
+        return Shown(
+            items,
+            self.truth(items),
+            log_odds,
+            gold=is_check.ravel(),
+            occasion=turns.slots // self.size,
+            content=items,
+        )
 
     def respond(
         self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
@@ -150,11 +169,11 @@ class SurveyWorld(MarketWorld):
             clear = (1 - self.settings.checks.confuses) ** catalogue.hardenings[shown.items]
             confused = uniforms(keys, "confused") > clear
             meant[confused] = self._wrong(shown.items[confused], keys[confused])
-            shown = replace(shown, truth=meant)
+            met = replace(shown, truth=meant)
         else:
             # It reads no check itself: one that it fails to hand over is just another item to it.
             meant[is_check] = uniforms(keys[is_check], "unread") * points[is_check]
-            shown = replace(shown, truth=meant, gold=None)
+            met = replace(shown, truth=meant, gold=None)
 
         answers, disguised = np.empty_like(meant), np.empty_like(is_check)
         others = self.others(group)
@@ -162,14 +181,14 @@ class SurveyWorld(MarketWorld):
             rows = np.flatnonzero(points == count)
             brief = replace(group.brief, classes=self.classes[:count])
             on_scale = replace(group, strategy=strategy.on_items, brief=brief)
-            answers[rows], disguised[rows] = respond(
-                on_scale, agents, who[rows], shown[rows], others
-            )
+            answers[rows], disguised[rows] = respond(on_scale, agents, who[rows], met[rows], others)
 
         if strategy.solver is not None:
+            # What it does not recognise, as a check or as an item, it judges by the text.
             recognizes = np.array([agent.recognizes for agent in agents])[who]
-            knows = uniforms(keys, "recognizes") < recognizes
-            handed = np.where(knows, is_check, catalogue.suspicious[shown.items])
+            unsure = uniforms(keys, "recognizes") >= recognizes
+            handed = recognized(group, agents, who, shown, keys)
+            handed |= unsure & catalogue.suspicious[shown.items]
             lots = uniforms(keys[handed], "tie")
             answers[handed] = catalogue.solved(strategy.solver, shown.items[handed], lots)
             disguised[handed] = False
