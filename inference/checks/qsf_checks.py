@@ -64,7 +64,7 @@ _WORD = re.compile(
 _QUOTES = frozenset("\"'“”„«»")
 _COMMANDS = frozenset(
     """select choose pick click mark tick check answer respond press indicate rate put enter
-    move drag slide set selecting choosing picking clicking marking ticking checking answering
+    move drag slide set give must selecting choosing picking clicking marking ticking checking answering
     responding wähle wählen kreuzen klicken seleccione selecciona elija marque sélectionnez
     choisissez cochez selecione escolha seleziona selecteer kies""".split()  # noqa: SIM905
 )
@@ -72,10 +72,18 @@ _FILLERS = frozenset(
     """the a an only just simply both on to for with as by this that it here below please now item
     question statement row line one option options answer answers response category choice box
     button circle bubble number value word color colour labeled labelled marked says reads saying
-    slider bar scale point following you sie bitte hier la le de opción""".split()  # noqa: SIM905
+    be 1 slider bar scale point following you sie bitte hier la le de opción""".split()  # noqa: SIM905
 )
 _CONDITIONS = frozenset(
     {"if", "when", "unless", "otherwise", "where", "whether", "should", "can", "may"}
+)
+_ABOUT_READING = re.compile(
+    r"(?:are|'re|still) reading|attenti|this far|regardless|ignore|disregard|\bprove|human|robot"
+    r"|(?:ask|like|need|want) (?:that )?you"
+)
+_SUBJECTS = frozenset({"i", "he", "she", "they", "people", "who", "would"})
+_HOW_MANY = re.compile(
+    r"\b(select|choose|pick|check|tick|mark|only|just) (?:one|all|any)\b(?! of the above)", re.I
 )
 _NEGATIONS = frozenset({"not", "don't", "never", "than", "of", "without", "avoid"})
 _NUMBERS = {
@@ -108,7 +116,7 @@ _IMPOSSIBLE = re.compile(
     r"|every country in the world|not understand a word of english|travel(?:l?ed)? (?:back in|through) time"
 )
 _WISH = re.compile(r"\b(?:would|will|want|like|should|believe|think|wish)\b")
-_DENIAL = re.compile(r"disagree|^no\b|never|false|not at all|untrue")
+_DENIAL = re.compile(r"(?<!nor )(?<!or )disagree|^no\b|never|false|not at all|untrue")
 _THIS_OPTION = re.compile(r"(?:please )?(?:select|choose|pick|click|tick|check) this\b(?!.* if )")
 
 
@@ -203,32 +211,13 @@ def _implied(question: Question, labelled: bool) -> _Answer | None:
 
 
 def _instructed(text: str, options: Sequence[str], suspect: bool) -> _Answer | None:
-    """The options that the text tells the reader to take. Unless it is already `suspect`, the
-    order must be plain and unconditional: "if unsure, select Other" is no check."""
-    words = _words(text)
+    """The options that the text tells the reader to take."""
+    words = _words(text if suspect else _HOW_MANY.sub(r"\1 some", text))
     mentions = list(_mentions(words, options))
     orders = []
     for place, (start, end, option) in enumerate(mentions):
-        sentence = _sentence_before(words, start)
-        commands = [n for n, word in enumerate(sentence) if word in _COMMANDS]
-        # "Do not select the answer X" holds two words that could be the command.
-        while len(commands) > 1 and _FILLERS.issuperset(
-            sentence[commands[-2] + 1 : commands[-1] + 1]
-        ):
-            commands.pop()
-        if not commands:
-            continue
-        before, between = sentence[: commands[-1]], sentence[commands[-1] + 1 :]
-        if _NEGATIONS.intersection(before[-2:]) or {"not", "than"}.intersection(between[-3:]):
-            continue
-        quoted = bool(between) and between[-1] in _QUOTES
-        direct = (_FILLERS | _QUOTES | {"1"}).issuperset(between)
-        if not suspect and (
-            not (direct or (quoted and len(between) <= 8))
-            or _CONDITIONS.intersection(sentence + words[end : end + 2])
-            or {"i", "by", "to", "you"}.intersection(before[-1:])
-            or (not quoted and words[start:end] in (["1"], ["all"], ["any"]))
-        ):
+        plainness = _order_for(words, start, end, suspect)
+        if plainness is None:
             continue
         chosen, joints = [option], set()
         for later_start, later_end, other in mentions[place + 1 : place + len(options)]:
@@ -240,11 +229,43 @@ def _instructed(text: str, options: Sequence[str], suspect: bool) -> _Answer | N
             end = later_end
         if len(set(chosen)) == len(options):
             return None
+        # "Select 1 for poor and 5 for excellent" explains a scale.
+        ends = {0, len(options) - 1}
+        if not suspect and option in ends and ends <= {named for *_, named in mentions[place : place + 9]}:
+            return None
         need: Literal["any", "all"] = "all" if joints and "or" not in joints else "any"
-        orders.append((direct + quoted, -place, _Answer(tuple(chosen), need)))
-    # "Select 1 for poor and 5 for excellent" explains a scale.
-    explains = {0, len(options) - 1} <= {option for _, _, option in mentions}
-    return max(orders)[2] if orders and (suspect or not explains) else None
+        orders.append((plainness, -place, _Answer(tuple(chosen), need)))
+    return max(orders)[2] if orders else None
+
+
+def _order_for(words: list[str], start: int, end: int, suspect: bool) -> int | None:
+    """How plainly the reader is told to take the option that is named here, if at all.
+
+    Unless the question is already `suspect`, the order must be plain and must bind everybody:
+    "if unsure, select Other" is no check.
+    """
+    sentence = _sentence_before(words, start)
+    commands = [n for n, word in enumerate(sentence) if word in _COMMANDS]
+    # "Do not select the answer X" holds two words that could be the command.
+    while len(commands) > 1 and _FILLERS.issuperset(sentence[commands[-2] + 1 : commands[-1] + 1]):
+        commands.pop()
+    if not commands:
+        return None
+    before, between = sentence[: commands[-1]], sentence[commands[-1] + 1 :]
+    if _NEGATIONS.intersection(before[-2:]) or {"not", "than"}.intersection(between[-3:]):
+        return None
+    quoted = bool(between) and between[-1] in _QUOTES
+    direct = (_FILLERS | _QUOTES).issuperset(between)
+    is_plain = direct or (quoted and len(between) <= 8)
+    binds_everybody = not _CONDITIONS.intersection(words[end : end + 2]) and (
+        _ABOUT_READING.search(" ".join(sentence))
+        or not (
+            _CONDITIONS.intersection(sentence)
+            or _SUBJECTS.intersection(before[-3:])
+            or before[-1:] in (["by"], ["to"], ["you"])
+        )
+    )
+    return direct + quoted if suspect or (is_plain and binds_everybody) else None
 
 
 def _sentence_before(words: list[str], place: int) -> list[str]:
