@@ -4,11 +4,16 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
+from ...core import limits
+from ...core.document import parse
+from ...core.errors import InputError, SettingError
+from ...core.files import read_text
+from ...core.mistakes import validating
 from ...inference.checks.qsf import read_qsf
 from ...inference.checks.qsf_checks import Question
 from ...inference.screening.responses import listed
 from ...inference.screening.scales import is_marked_reversed
-from .questionnaire import Contents, Item
+from .questionnaire import Contents, Item, Questionnaire
 
 _LONGEST_SCALE = 12
 """A longer list of options, such as one of countries, is no scale."""
@@ -17,7 +22,19 @@ _DISSENT = re.compile(r"\b(?:not?|never|dis\w+|un\w+|false)\b|n't")
 
 
 def read_questionnaire(path: Path) -> Contents:
-    return _from_qualtrics(path)
+    return _from_yaml(path) if path.suffix.lower() in (".yaml", ".yml") else _from_qualtrics(path)
+
+
+def _from_yaml(path: Path) -> Contents:
+    document = parse(read_text(path, limits.SCENARIO_BYTES), str(path), path.parent)
+    values = document.values
+    try:
+        with validating():
+            if not isinstance(values, dict) or "items" not in values:
+                raise InputError("a questionnaire needs the key 'items'")
+            return Questionnaire.model_validate(values).contents()
+    except SettingError as error:
+        raise document.locate(error) from None
 
 
 def _from_qualtrics(path: Path) -> Contents:

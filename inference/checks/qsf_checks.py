@@ -231,7 +231,11 @@ def _instructed(text: str, options: Sequence[str], suspect: bool) -> _Answer | N
             return None
         # "Select 1 for poor and 5 for excellent" explains a scale.
         ends = {0, len(options) - 1}
-        if not suspect and option in ends and ends <= {named for *_, named in mentions[place : place + 9]}:
+        if (
+            not suspect
+            and option in ends
+            and ends <= {named for *_, named in mentions[place : place + 9]}
+        ):
             return None
         need: Literal["any", "all"] = "all" if joints and "or" not in joints else "any"
         orders.append((plainness, -place, _Answer(tuple(chosen), need)))

@@ -207,7 +207,9 @@ def _label_notes(columns: Sequence[_Column], points: dict[Rung, float]) -> list[
             families[rung[0]][label] = points[rung]
     return [
         "Read as points: "
-        + ", ".join(f"{label} {labels[label]:g}" for label in sorted(labels, key=labels.__getitem__))
+        + ", ".join(
+            f"{label} {labels[label]:g}" for label in sorted(labels, key=labels.__getitem__)
+        )
         for labels in families.values()
     ]
 

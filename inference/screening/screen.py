@@ -63,7 +63,9 @@ def screen(
 
     indices = all_indices(answers, keyed, groups)
     if len(groups) < 2:
-        notes.append("evenodd is blank: it needs two scales or more. Give their sizes with --scales")
+        notes.append(
+            "evenodd is blank: it needs two scales or more. Give their sizes with --scales"
+        )
     else:
         notes.append(f"Scales: {listed([f'{names[g[0]]}..{names[g[-1]]}' for g in groups])}")
         keys = f"{listed([names[item] for item in turned], 50)} ({mirrors})" if turned else "none"

@@ -23,7 +23,9 @@ def choice(text, *options, **more):
 
 def matrix(*rows, **more):
     kind = {"QuestionType": "Matrix", "Selector": "Likert", "SubSelector": "SingleAnswer"}
-    return kind | {"QuestionText": "Agree?", "Choices": keyed(*rows), "Answers": keyed(*AGREE)} | more
+    return (
+        kind | {"QuestionText": "Agree?", "Choices": keyed(*rows), "Answers": keyed(*AGREE)} | more
+    )
 
 
 def passage(text):
@@ -75,7 +77,9 @@ def test_each_way_of_writing_options(read):
         choice("Listed", Choices=[{"Display": 0}, {"Display": 1}], ChoiceOrder=["1", "0"]),
         choice("Blank", "Low", "&nbsp;", "<img src='x' alt='High'>"),
         choice("Carried", Choices=[], DynamicChoices={"Locator": "q://QID1/ChoiceGroup/Selected"}),
-        matrix("Heat", "Rain", Selector="Profile", Answers=profile, ChoiceDataExportTags={"2": "r"}),
+        matrix(
+            "Heat", "Rain", Selector="Profile", Answers=profile, ChoiceDataExportTags={"2": "r"}
+        ),
         choice("Slide", "x", QuestionType="Slider", Configuration={"CSSliderMax": "3"}),
     ]
     assert {q.id: q.options for q in read(document(payloads)).questions} == {
@@ -223,7 +227,9 @@ RICH = document(
 )
 
 
-@pytest.mark.parametrize("junk", [None, False, 7, "", "\ud83d<![x", [], [[1]], {"1": {}}], ids=ascii)
+@pytest.mark.parametrize(
+    "junk", [None, False, 7, "", "\ud83d<![x", [], [[1]], {"1": {}}], ids=ascii
+)
 def test_any_value_can_stand_anywhere(read, junk):
     for *parents, key in places(RICH):
         content = inner = json.loads(json.dumps(RICH))

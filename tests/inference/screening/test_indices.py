@@ -25,7 +25,9 @@ TABLES = arrays(float, (12, 6), elements=st.sampled_from([1, 2, 3, 4, 5, nan]))
 def test_the_figures_of_the_r_package(data, name, options):
     folder = data / "survey" / "careless"
     found = screen(folder / f"{name}.csv", **options).table
-    expected = pd.read_csv(folder / f"{name}_expected.csv").rename(columns={"mahad_d2": "mahalanobis"})
+    expected = pd.read_csv(folder / f"{name}_expected.csv").rename(
+        columns={"mahad_d2": "mahalanobis"}
+    )
     for index in ("longstring", "irv", "evenodd", "mahalanobis"):
         assert_allclose(found[index], expected[index], rtol=0, atol=1e-9)
 
