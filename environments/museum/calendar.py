@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import count, pairwise
 from typing import Annotated, Any
 
@@ -65,21 +66,30 @@ Hours = Annotated[
 ]
 
 
+@dataclass
 class Calendar:
-    def __init__(
-        self,
-        hours: Mapping[str, Spans],
-        closed: Sequence[WeekdayName | int],
-        rhythm: Sequence[float],
-        start: WeekdayName,
-    ) -> None:
-        first = WEEKDAYS.index(start)
+    hours: Mapping[str, Spans]
+    closed: Sequence[WeekdayName | int]
+    rhythm: Sequence[float]
+    start: WeekdayName
+
+    def __post_init__(self) -> None:
+        first = WEEKDAYS.index(self.start)
         self._week = [
-            () if name in closed else hours.get(name, hours.get("default", ()))
+            () if name in self.closed else self.hours.get(name, self.hours.get("default", ()))
             for name in WEEKDAYS[first:] + WEEKDAYS[:first]
         ]
-        self._holidays = {day - 1 for day in closed if isinstance(day, int)}
-        self._flows = [list(_flow(spans, rhythm)) for spans in self._week]
+        self._holidays = {day - 1 for day in self.closed if isinstance(day, int)}
+        self._flows = [list(_flow(spans, self.rhythm)) for spans in self._week]
+
+    def attendance(self, start: float, end: float) -> float:
+        """How many open days' worth of people come between two times."""
+        return sum(
+            max(min(day * DAY + ends, end) - max(day * DAY + begins, start), 0) * rate
+            for day in range(int(start // DAY), math.ceil(end / DAY))
+            if day not in self._holidays
+            for begins, ends, rate in self._flows[day % 7]
+        )
 
     def closes(self, now: float) -> float:
         """The next moment at which the doors are shut: `now`, if they are."""

@@ -2,14 +2,14 @@
 tables, `item` is the question and `shown` the answer."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...agents import Account, Brief
 from ...agents.answering import Shown
-from ...agents.visitor import Visitor, draw
+from ...agents.visitor import Visitor, VisitorPopulation, draw
 from ...agents.visitor_strategies import VOTES, TargetedVotes, VisitorBrief, VisitorStrategy
 from ...core.arrays import UNKNOWN, Bools, Ints, positions
 from ...core.errors import keys_under
@@ -19,7 +19,7 @@ from ...core.units import MINUTE, format_moment, round_half_up
 from ...inference.components import Answers, Component, Findings, Observed
 from ...inference.components.retrain import Retrain
 from ...inference.retrieval import Guide
-from ..environment import Environment
+from ..environment import Environment, Spell
 from ..turns import Turns
 from ..world import World
 from .calendar import Calendar
@@ -27,8 +27,8 @@ from .corpus import read_corpus
 from .door import Door
 from .kiosks import Kiosks
 from .questions import Questions
-from .settings import MuseumSettings
-from .split import SETS
+from .settings import MuseumSettings, arrival_shares
+from .split import SETS, VALIDATION
 
 
 class _Installed(NamedTuple):
@@ -51,7 +51,7 @@ class MuseumWorld(World):
         with keys_under("judge"):
             self.judge.start(corpus)
         self.questions = Questions(corpus, sets, sets_alike=settings.equally_likely == "sets")
-        self.calendar = self._calendar()
+        self.calendar = self._calendar(settings)
         self._n_answers = len(corpus.answers)
         self._answer_words = [len(text.split()) for text in corpus.answers]
         self._guides: dict[str, _Installed] = {}
@@ -86,20 +86,14 @@ class MuseumWorld(World):
         self.door.expect(self.calendar, self.settings.visitors_per_day)
 
     def configure(self, settings: Environment) -> None:
-        before = self.settings
         super().configure(settings)
-        after = self.settings
-        if (before.hours, before.closed, before.rhythm) != (
-            after.hours,
-            after.closed,
-            after.rhythm,
-        ):
-            self.calendar = self._calendar()
+        if (calendar := self._calendar(self.settings)) != self.calendar:
+            self.calendar = calendar
             for agent in self.model.agents_by_id.values():
                 if isinstance(agent, Visitor):
                     agent.hours_changed()
-        self.door.expect(self.calendar, after.visitors_per_day)
-        self.kiosks.count = after.kiosks
+        self.door.expect(self.calendar, self.settings.visitors_per_day)
+        self.kiosks.count = self.settings.kiosks
         self._call_next()
 
     def arrive(self, population: str, count: int, leaves_at: float = math.inf) -> list[Account]:
@@ -108,8 +102,22 @@ class MuseumWorld(World):
         self._walking_in = False
         return visitors
 
-    def _calendar(self) -> Calendar:
-        settings = self.settings
+    def expected_answers(self, spells: Sequence[Spell]) -> float | None:
+        """If nobody gives up, and without the later visits of those who register."""
+        total = 0.0
+        for spell in spells:
+            settings = spell.environment
+            assert isinstance(settings, MuseumSettings)
+            days = self._calendar(settings).attendance(spell.start, spell.end)
+            for name, share in arrival_shares(spell.populations).items():
+                habits = spell.populations[name]
+                assert isinstance(habits, VisitorPopulation)
+                visits = share * settings.visitors_per_day
+                visits += spell.sizes[name] * habits.visits_per_day.mean()
+                total += days * visits * habits.questions.mean() * habits.feedback.mean()
+        return total
+
+    def _calendar(self, settings: MuseumSettings) -> Calendar:
         return Calendar(settings.hours, settings.closed, settings.rhythm, self.model.start)
 
     # What a visitor can do
@@ -184,6 +192,9 @@ class MuseumWorld(World):
 
     def truth(self, items: Ints) -> Ints:
         return self.judge.right(items).astype(np.int64)
+
+    def gold_share(self) -> float:
+        return float(self.questions.curated.sum() / (self.questions.sets != VALIDATION).sum())
 
     def gold(self, items: Ints) -> Ints:
         curated = self.questions.curated[items // self._n_answers]

@@ -47,7 +47,7 @@ class _Crowd(NamedTuple):
     visitors: Floats
     """Of each type."""
     pairs: Floats
-    """Wrong and right pairs on new questions."""
+    """Wrong and right pairs, among those on new questions that are shown for the first time."""
 
     def __add__(self, other: "_Crowd") -> "_Crowd":  # type: ignore[override]
         return _Crowd(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
@@ -80,7 +80,7 @@ class Anchored(Audited, kind="anchored"):
 
     audits: int = Field(10, ge=0)
     """How many pairs the curator checks at each retraining."""
-    certainty: Share = Field(0.75, ge=0.5, lt=1)
+    certainty: Share = Field(0.9, ge=0.5, lt=1)
     """How sure the votes alone must make it before a pair is learnt or hidden."""
 
     _evidence: dict[int, float] = {}
@@ -96,9 +96,10 @@ class Anchored(Audited, kind="anchored"):
         ids = feedback.pair_ids[new].tolist()
         evidence = np.zeros(len(feedback.pair_ids))
         evidence[new] = [self._evidence.get(pair, 0.0) for pair in ids]
+        debuts = new[np.array([pair not in self._evidence for pair in ids], dtype=bool)]
 
         prior = _PRIOR if self._crowd is None else _PRIOR + self._crowd
-        tonight, types, messages = _Night(feedback, evidence).fit(prior)
+        tonight, types, messages = _Night(feedback, evidence, debuts).fit(prior)
         self._crowd = (tonight if self._crowd is None else tonight + self._crowd).faded()
         evidence += messages
         self._evidence.update(zip(ids, evidence[new].tolist(), strict=True))
@@ -114,7 +115,7 @@ class Anchored(Audited, kind="anchored"):
 class _Night:
     """One window's votes: those on known pairs as counts, and the open ones one by one."""
 
-    def __init__(self, feedback: Feedback, evidence: Floats) -> None:
+    def __init__(self, feedback: Feedback, evidence: Floats, debuts: Ints) -> None:
         known, n_visitors = feedback.known[feedback.pair], feedback.n_visitors
         is_new = feedback.curated[feedback.pair] < 0
         cells = feedback.visitor * 8 + is_new * 4 + known * 2 + feedback.like
@@ -124,8 +125,10 @@ class _Night:
         self.visitor, self.pair = feedback.visitor[rows], feedback.pair[rows]
         self.like, self.fresh = feedback.like[rows], feedback.fresh[rows]
         self.evidence = evidence
-        self.open = np.flatnonzero(feedback.known < 0)
-        self.checked = np.bincount(feedback.checked[feedback.checked >= 0], minlength=2)
+        # Wrong pairs get hidden and right ones stay, so only first showings give the base rate.
+        verdicts = feedback.checked[debuts]
+        self.open = debuts[verdicts < 0]
+        self.checked = np.bincount(verdicts[verdicts >= 0], minlength=2)
         self.cells = (self.visitor[:, np.newaxis] * len(_TYPES) + np.arange(len(_TYPES))).ravel()
 
     def fit(self, prior: _Crowd) -> tuple[_Crowd, Floats, Floats]:
