@@ -19,6 +19,8 @@ Leaning = Literal["fixed", "free", "tied"]
 _IMAGINED = 4.0
 """Answers like the camp's average that each worker is credited with."""
 
+_MOST_NATS = 500.0
+
 
 class Camps:
     """A name that ends in 0 or 1 belongs to that camp or view."""
@@ -44,6 +46,7 @@ class Camps:
         self._reported = (np.full(len(votes.task), 0.6),) * 2
 
     def run(self, steps: int, leaning: Leaning = "fixed") -> Self:
+        """The camps' leanings stay as they are, are learned, or are learned as one."""
         for _ in range(steps):
             self._step(leaning)
         return self
@@ -109,8 +112,10 @@ class Camps:
             for lift in (lift_0, lift_1, lift_both)
         )
         top_0, top_1 = log_0.max(axis=0), log_1.max(axis=0)
+        # Hundreds of answers to one task would underflow, and are as decisive when scaled down.
+        cooling = _MOST_NATS / np.maximum(top_0 + top_1, _MOST_NATS)
         support_0, support_1, support_both = (
-            np.exp(np.maximum(logs, -300))
+            np.exp(logs * cooling)
             for logs in (log_0 - top_0, log_1 - top_1, log_both - top_0 - top_1)
         )
         disputes = self._pairs * (1 - np.eye(n))
@@ -134,4 +139,4 @@ class Camps:
         share = (self.membership.sum() + 1) / (votes.n_workers + 2)
         logs = np.bincount(votes.worker, evidence, votes.n_workers) + special.logit(share)
         self.membership = special.expit(logs)
-        self._in_1 = 1 / (1 + np.exp(np.minimum(evidence - logs[votes.worker], 300)))
+        self._in_1 = 1 / (1 + np.exp(np.minimum(evidence - logs[votes.worker], _MOST_NATS)))

@@ -11,74 +11,79 @@ from ....core.arrays import Floats, Ints
 from ..dawid_skene import expected_accuracy
 from ..method import Inferred, TruthMethod
 from ..votes import Votes
-from .anchors import is_audited, log_odds
+from .anchors import crowd_of, guilt, is_audited, log_odds
 from .confusions import Fit, fit_confusions
-from .search import divide
+from .division import Division, divide
 
 _LEAST_SUSPICION = -3.0
-"""Log odds. However innocent a camp looks, the known tasks can still convict it."""
+"""Log odds. However innocent a camp looks, it goes if the known tasks are better off without it."""
 
 _DISPUTES_TO_AUDIT = 12
 
 
-class Verdict(NamedTuple):
+class _Verdict(NamedTuple):
     probabilities: Floats
     trust: Floats
     """For each worker, the probability of belonging to no bloc that was set aside."""
-    disputed: Floats
-    """For each task, how surely two camps differ on it."""
+    standoff: Floats
+    """For each task, how firmly two camps oppose each other on it, from 0 to 1."""
 
 
 class Anchored(TruthMethod, kind="anchored"):
     """Finds colluding blocs, and uses gold and audits to tell them from the honest crowd."""
 
+    changeable = (*TruthMethod.changeable, "blocs")
+
     blocs: int = Field(3, ge=0, le=100)
-    """The most blocs that it sets aside."""
+    """The most blocs that it sets aside. With 0 it takes all workers to be independent."""
 
     def infer(self, votes: Votes) -> Inferred:
         probabilities, trust, _ = self._judge(votes)
         accuracy = expected_accuracy(votes, votes.with_known(probabilities))
+        # A ring is right on most tasks, so accuracy alone would let it pass any threshold.
         return Inferred(probabilities, accuracy * np.minimum(2 * trust, 1))
 
     def choose_audits(self, votes: Votes, budget: int) -> Ints:
-        """First the tasks on which two camps most surely differ, then the least certain."""
+        """First the firmest standoffs, which show who lies; then the least certain tasks."""
         verdict = self._judge(replace(votes, stream=votes.stream.child(self.seed)))
         unknown = np.flatnonzero(votes.known < 0)
+        urgency = verdict.standoff[unknown]
+        settled = np.count_nonzero(verdict.standoff[is_audited(votes)])
+        if urgency.any() and settled < _DISPUTES_TO_AUDIT / 2:
+            budget = min(budget, _DISPUTES_TO_AUDIT, int(np.count_nonzero(urgency)))
+        else:
+            urgency = -verdict.probabilities[unknown].max(axis=1)
         lots = votes.stream.at(votes.task_ids[unknown], "audit")
-        is_disputed = verdict.disputed > 0.5
-        wanted = _DISPUTES_TO_AUDIT - (is_disputed & is_audited(votes)).sum()
-        if (count := min(wanted, budget, is_disputed[unknown].sum())) > 0:
-            return unknown[np.lexsort((lots, -verdict.disputed[unknown].round(2)))[:count]]
-        return unknown[np.lexsort((lots, verdict.probabilities[unknown].max(axis=1)))[:budget]]
+        return unknown[np.lexsort((lots, -urgency))[:budget]]
 
-    def _judge(self, votes: Votes) -> Verdict:
-        trust, disputed = np.ones(votes.n_workers), np.zeros(votes.n_tasks)
+    def _judge(self, votes: Votes) -> _Verdict:
+        trust, standoff = np.ones(votes.n_workers), np.zeros(votes.n_tasks)
         if votes.n_classes == 1:
-            return Verdict(votes.shares(), trust, disputed)
+            return _Verdict(votes.shares(), trust, standoff)
         fit = fit_confusions(votes, votes.shares() if votes.warm is None else votes.warm, trust)
-        anchored = votes.known.max() >= 0
         for _ in range(self.blocs):
-            if (trust > 0.5).sum() < 2:
-                break
             division = divide(votes, trust > 0.5, fit.predicted)
-            view_0, view_1 = division.views
-            disputed = np.maximum(disputed, 1 - (view_0 * view_1).sum(axis=1))
-            head_count = np.log((division.sizes[1] + 0.1) / (division.sizes[0] + 0.1))
-            crowd = int(log_odds(votes, view_1, view_0) + head_count > 0)
-            view = division.views[crowd]
-            if not anchored and division.collusion <= 0:
+            if division is None:
                 break
-            if log_odds(votes, view, fit.probabilities) > 0:
-                again = fit_confusions(votes, view, trust)
-                if log_odds(votes, again.probabilities, fit.probabilities) > 0:
-                    fit = again
+            standoff = np.maximum(standoff, division.standoff)
+            if division.collusion <= 0 and votes.known.max() < 0:
+                break
+            crowd = crowd_of(votes, division)
+            fit = _oriented(votes, fit, division.views[crowd], trust)
             kept = trust * (1 - division.membership[1 - crowd])
-            rival = _without_bloc(votes, view, kept)
-            suspicion = max(division.collusion, _LEAST_SUSPICION)
-            if suspicion + log_odds(votes, rival.probabilities, fit.probabilities) <= 0:
+            without = _without_bloc(votes, division.views[crowd], kept)
+            if not _is_hostile(votes, division, 1 - crowd, fit, without):
                 break
-            fit, trust = rival, kept
-        return Verdict(fit.probabilities, trust, disputed)
+            fit, trust = without, kept
+        return _Verdict(fit.probabilities, trust, standoff)
+
+
+def _oriented(votes: Votes, fit: Fit, view: Floats, trust: Floats) -> Fit:
+    """A fit that starts from the vote takes a hostile majority's side. Try the crowd's view."""
+    if log_odds(votes, view, fit.probabilities) <= 0:
+        return fit
+    again = fit_confusions(votes, view, trust)
+    return again if log_odds(votes, again.probabilities, fit.probabilities) > 0 else fit
 
 
 def _without_bloc(votes: Votes, view: Floats, trust: Floats) -> Fit:
@@ -86,3 +91,8 @@ def _without_bloc(votes: Votes, view: Floats, trust: Floats) -> Fit:
     fit = fit_confusions(votes, view, trust)
     heard = np.minimum(np.bincount(votes.task, trust[votes.worker]), 1)[:, np.newaxis]
     return fit._replace(probabilities=heard * fit.probabilities + (1 - heard) * view)
+
+
+def _is_hostile(votes: Votes, division: Division, bloc: int, with_it: Fit, without: Fit) -> bool:
+    suspicion = max(division.collusion + guilt(votes, division, bloc), _LEAST_SUSPICION)
+    return suspicion + log_odds(votes, without.probabilities, with_it.probabilities) > 0

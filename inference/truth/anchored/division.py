@@ -1,0 +1,106 @@
+"""Finding the best division of the workers into two camps, and how much it looks like collusion."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ....core.arrays import Bools, Floats, compact
+from ..votes import Votes, normalised
+from .camps import Camps
+from .starts import starts
+
+_MOST_CLASSES = 12
+"""More classes are folded onto this many. That hides one dispute in twelve, and bounds the cost."""
+
+_PRICE = 0.3
+"""What a bloc must add to the log probability of the answers, for each answer that it disputes.
+Honest crowds divide a little too, by skill and by bias."""
+
+_FLAT_PRICE = 15.0
+"""What it must add besides, since the best of many divisions of a small crowd gains by chance."""
+
+
+@dataclass(frozen=True)
+class Division:
+    membership: Floats
+    """[camp, worker]. Both are 0 for a worker who was left out."""
+    views: tuple[Floats, Floats]
+    """[task, label] for each camp."""
+    firmness: Floats
+    """[camp, task]: how united the camp is, as a rank from 0 to 1. It is 0 where it is silent."""
+    sizes: Floats
+    """Each camp's share: the mean of its share of accounts and of answers."""
+    collusion: float
+    """Log odds that the camps are a bloc and a crowd, not one crowd."""
+
+    @property
+    def standoff(self) -> Floats:
+        """For each task on which the views differ, the firmness of the less firm camp; else 0."""
+        differ = (self.views[0] * self.views[1]).sum(axis=1) < 0.5
+        return np.asarray(differ * self.firmness.min(axis=0))
+
+
+def divide(votes: Votes, among: Bools, predicted: Floats) -> Division | None:
+    """Divide the workers `among`. `predicted` is each answer's probability under independence.
+
+    Returns None if they all end up in one camp."""
+    if among.sum() < 2:
+        return None
+    rows = among[votes.worker]
+    workers, worker = compact(votes.worker[rows])
+    n = min(votes.n_classes, _MOST_CLASSES)
+    part = replace(
+        votes,
+        task=votes.task[rows],
+        worker=worker,
+        label=votes.label[rows] % n,
+        known=np.where(votes.known < 0, -1, votes.known % n),
+        n_workers=len(workers),
+        n_classes=n,
+    )
+    tried = (Camps(part, start).run(8) for start in starts(part, predicted[rows]))
+    camps = max(tried, key=lambda camps: camps.score).run(5).run(10, "free")
+    if not 0.5 < camps.membership.sum() < len(workers) - 0.5:
+        return None
+
+    innocent = camps.without_loyalty(10).score
+    if n == votes.n_classes:
+        innocent = max(innocent, np.log(predicted[rows]).sum())
+    share = camps.membership[worker].mean()
+    # A dispute can reveal only as much as there are answers on its thinner side.
+    exposed = share * (1 - share) * camps.disputed[part.task].sum()
+    price = _PRICE * exposed + _FLAT_PRICE
+
+    membership = np.zeros((2, votes.n_workers))
+    membership[:, workers] = 1 - camps.membership, camps.membership
+    size = (share + camps.membership.mean()) / 2
+    views = [_unfolded(camps.views[camp].T, votes, membership[camp]) for camp in (0, 1)]
+    return Division(
+        membership,
+        (views[0], views[1]),
+        np.array([_firmness(views[camp], votes, membership[camp]) for camp in (0, 1)]),
+        np.array([1 - size, size]),
+        camps.score - innocent - price,
+    )
+
+
+def _firmness(view: Floats, votes: Votes, inside: Floats) -> Floats:
+    agrees = votes.label == view.argmax(axis=1)[votes.task]
+    right = np.bincount(votes.worker, agrees)
+    odds = (right + 2) * (votes.n_classes - 1) / (votes.workload - right + 1)
+    say = (inside * np.maximum(np.log(odds), 0))[votes.worker]
+    margin = np.bincount(votes.task, np.where(agrees, say, -say))
+    heard = np.bincount(votes.task, inside[votes.worker]) > 0.5
+    ladder = np.sort(margin[heard])
+    rank = ladder.searchsorted(margin, "left") + ladder.searchsorted(margin, "right")
+    return np.asarray(heard * rank / max(2 * len(ladder), 1))
+
+
+def _unfolded(view: Floats, votes: Votes, inside: Floats) -> Floats:
+    """Share out each folded class among its classes, by the camp's answers."""
+    if view.shape[1] == votes.n_classes:
+        return view
+    fold = np.arange(votes.n_classes) % view.shape[1]
+    tally = votes.tally(inside[votes.worker]) + 1e-3
+    totals = tally @ np.eye(view.shape[1])[fold]
+    return normalised((view / totals)[:, fold] * tally)
