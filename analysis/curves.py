@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..core.errors import InputError, suggest
 from ..core.units import DAY
-from .palette import series_colours
+from .palette import ordered_colours, series_colours
 from .run import WORLD, Run
 from .sources import Source, variants
 from .statistics import summarize
@@ -20,6 +20,8 @@ Where = Mapping[str, Label]
 """A value for some of a sweep's parameters, or for `component`."""
 When = Literal["end", "worst"]
 PANELS = 12
+NOTICEABLE = 0.1
+"""A change of this share of a metric's level is worth pointing out."""
 
 
 class NothingToDrawError(InputError):
@@ -103,10 +105,37 @@ def outcome(
 
 
 def moments(sweep: Sweep) -> list[When]:
-    """The worst value is worth showing where runs recovered from it, as after a peak."""
-    end, worst = (outcome(sweep, sweep.headline, when=when)["mean"] for when in ("end", "worst"))
-    recovered = (end - worst).abs().max() > 0.15 * max(end.abs().max(), worst.abs().max())
-    return ["end", "worst"] if recovered else ["end"]
+    """The worst value is worth showing where runs dipped and recovered, as after a peak."""
+    rows, keys, _ = results(sweep)
+    rows = rows[rows["metric"] == sweep.headline].dropna(subset="value")
+    means = rows.groupby([*keys, "time"])["value"].mean()
+    is_low = sweep.headline in sweep.lower_is_better
+    return (
+        ["end", "worst"]
+        if any(dipped(line, is_low) for _, line in means.groupby(keys))
+        else ["end"]
+    )
+
+
+def dipped(line: "pd.Series[float]", lower_is_better: bool) -> bool:
+    """Whether it was, in between, noticeably worse than at both ends."""
+    worst = line.max() if lower_is_better else line.min()
+    return bool((line.iloc[[0, -1]] - worst).abs().min() > NOTICEABLE * line.abs().max())
+
+
+def y_range(panels: Sequence[Curves]) -> tuple[float, float]:
+    """Counts start at zero. Shares stay within 0 and 1, though few seeds' interval may not."""
+    lines = [rows for panel in panels for rows in panel.series.values()]
+    rows = pd.concat(lines)
+    heights = rows[["mean", "low", "high"]]
+    low, high = float(heights.min().min()), float(heights.max().max())
+    if rows["mean"].min() >= 0:
+        is_share = rows["mean"].max() <= 1
+        has_no_course = low == high or max(map(len, lines)) == 1
+        high = 1 if is_share and (high > 0.9 or has_no_course) else high
+        low = low if is_share and low > 0.25 * high and not has_no_course else 0
+    margin = 0.04 * (high - low) or 1
+    return low - margin, high + margin
 
 
 def heading(metric: str, when: When) -> str:
@@ -148,12 +177,11 @@ def panels(fixed: Mapping[str, Sequence[Label]], most: int = PANELS) -> list[Whe
 
 
 def line_panels(source: Source, metric: str, x: str | None = None) -> list[Where]:
-    """Panels that leave one column free to colour the lines: the component, if there are several."""
+    """Panels that each leave one column free, to colour the lines."""
     free = {key: labels for key, labels in choices(source, metric).items() if key != x}
-    if x is None and len(free) > 1:
-        # Over time, it is the settings that a reader compares.
-        return panels({key: labels for key, labels in free.items() if key != list(free)[-1]})
-    return panels(dict(list(free.items())[1:]))
+    # Along a parameter, a reader compares components. Over time, settings.
+    ranked = sorted(free, key=lambda key: ((key == "component") == (x is None), -len(free[key])))
+    return panels({key: labels for key, labels in free.items() if key != ranked[0]})
 
 
 def heat_maps(sweep: Sweep) -> list[tuple[str, str, Where]]:
@@ -217,14 +245,18 @@ def _curves(
     for labels, rows in summary.sort_index().groupby(telling, sort=False):
         pairs = zip(telling, labels, strict=True)
         name = str(labels[0]) if len(telling) == 1 else ", ".join(setting(*pair) for pair in pairs)
-        series["" if name == WORLD else name] = summary[summary.index.isin(rows.index)]
+        series[name] = summary[summary.index.isin(rows.index)]
     by_component = telling == ["component"]
     colours = series_colours([*first.info["components"], *series] if by_component else series)
-    if "" in series:
-        colours |= series_colours([""])
+    is_parameter = len(telling) == 1 and not by_component
+    if is_parameter and isinstance(first, Sweep) and (places := first.positions(telling[0])):
+        colours = ordered_colours(sorted(places, key=places.__getitem__))
+        series = {name: series[name] for name in colours if name in series}
+    if list(series) == [WORLD]:
+        series, colours = {"": series[WORLD]}, series_colours([""])
     seeds = int(summary["seeds"].max())
     notes = ["Lower is better."] if metric in first.lower_is_better else []
     if seeds > 1:
         notes.append(f"Means of {counted(seeds, 'seed')}, with 95% intervals.")
-    legend = short_path(telling[0]) if len(telling) == 1 and not by_component else ""
+    legend = short_path(telling[0]) if is_parameter else ""
     return Curves(series, title, x, phrase(metric), " ".join(notes), legend, colours)

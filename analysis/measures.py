@@ -1,7 +1,7 @@
 """What figures and reports work out from a run's tables. No large table is ever held whole."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,11 +73,15 @@ def gathered(pieces: Iterable[pd.DataFrame], keys: list[str], **how: str) -> pd.
 
     held: list[pd.DataFrame] = []
     for piece in pieces:
-        small = reduced(piece)
-        held.append(small.astype(dict.fromkeys(small.select_dtypes("category"), object)))
+        held.append(uncoded(reduced(piece)))
         if len(held) == 32:
             held = [reduced(pd.concat(held))]
     return reduced(pd.concat(held)) if held else pd.DataFrame(columns=[*keys, *how], dtype=int)
+
+
+def uncoded(rows: pd.DataFrame) -> pd.DataFrame:
+    """With text in place of categories, which differ from one piece of a table to the next."""
+    return rows.astype(dict.fromkeys(rows.select_dtypes("category"), object))
 
 
 def event_counts(run: Run, bins: Bins) -> pd.DataFrame:
@@ -96,21 +100,26 @@ def answers_by_intent(counts: pd.DataFrame, bins: Bins) -> pd.DataFrame:
     return table.reindex(range(bins.count), fill_value=0)
 
 
-def last_trust(run: Run) -> pd.DataFrame:
-    """Each `component`'s last `score` for each `agent`, with the agent's `intent` at that time."""
-    pieces = run.chunks("scores", ["component", "agent", "score", "intent"])
-    scored = (rows.dropna(subset="score") for rows in pieces)
-    return gathered(scored, ["component", "agent"], score="last", intent="last")
+def detection(run: Run) -> tuple[dict[str, pd.DataFrame], str]:
+    """Each component's ROC curve over all of its scores, and the intents that are to be caught.
 
-
-def roc(trust: pd.DataFrame) -> pd.DataFrame | None:
-    """The shares of honest (`false`) and of other agents (`true`) below each threshold of trust."""
-    honest = trust["intent"] == "honest"
-    if honest.all() or not honest.any():
-        return None
-    counts = pd.DataFrame({"false": honest, "true": ~honest}).groupby(trust["score"]).sum()
-    shares = counts.cumsum() / counts.sum()
-    return pd.concat([pd.DataFrame({"false": [0.0], "true": [0.0]}), shares], ignore_index=True)
+    A curve has the shares of honest (`false`) and of other agents' (`true`) scores that lie
+    below each threshold. A component that did not score both has none.
+    """
+    pieces = (
+        rows.assign(score=rows["score"].round(4), count=1).dropna()
+        for rows in run.chunks("scores", ["component", "score", "intent"])
+    )
+    counts = gathered(pieces, ["component", "score", "intent"], count="sum")
+    counts["side"] = np.where(counts["intent"] == "honest", "false", "true")
+    curves = {}
+    for name, own in counts.groupby("component", sort=False):
+        if own["side"].nunique() == 2:
+            below = own.pivot_table("count", "score", "side", aggfunc="sum", fill_value=0).cumsum()
+            curves[str(name)] = pd.concat(
+                [below[:1] * 0, below / below.iloc[-1]], ignore_index=True
+            )
+    return curves, " or ".join(sorted(set(counts["intent"]) - {"honest"}))
 
 
 def area_under(curve: pd.DataFrame) -> float:
@@ -167,10 +176,16 @@ def sample_each(rows: pd.DataFrame, keys: list[str], most: int) -> pd.DataFrame:
     return pd.concat(map(evenly, groups, shares.tolist())).sort_index()
 
 
-def thinned(rows: pd.DataFrame, column: str, most: int) -> pd.DataFrame:
-    """At most so many rows of a line: both ends, and the lowest and highest of each stretch."""
+def thinned(rows: pd.DataFrame, column: str, most: int, by: Sequence[str] = ()) -> pd.DataFrame:
+    """At most so many rows of a line: both ends, and the lowest and highest of each stretch.
+
+    The columns `by` tell several lines apart.
+    """
     if len(rows) <= most:
         return rows
-    heights = rows[column].reset_index(drop=True).dropna()
-    stretches = heights.groupby(heights.index * (most // 2 - 1) // len(rows))
-    return rows.iloc[np.unique([0, *stretches.idxmin(), *stretches.idxmax(), len(rows) - 1])]
+    rows = rows.dropna(subset=column).reset_index(drop=True)
+    line = rows.groupby(list(by), observed=True).ngroup() if by else pd.Series(0, rows.index)
+    place, length = line.groupby(line).cumcount(), line.groupby(line).transform("size")
+    stretches = rows[column].groupby([line, place * (most // 2 - 1) // length])
+    ends = rows.index[(place == 0) | (place == length - 1)]
+    return rows.iloc[np.unique(np.concatenate([ends, stretches.idxmin(), stretches.idxmax()]))]

@@ -20,6 +20,8 @@ _LANE = 0.24
 """The height of a lane of answers or events, where trust runs from 0 to 1."""
 _EVENT_MARKERS = {"reject": "x", "ban": "X", "flag": "^", "change": "D", "leave": ">"}
 _PALEST = 0.22
+_SPARSE = 0.04
+"""With fewer cells than this share filled, they are made wider, lest they be specks."""
 
 
 def agent_life(run: Run, agent: int | str, *, ax: Axes | None = None) -> Axes:
@@ -68,7 +70,7 @@ def agent_life(run: Run, agent: int | str, *, ax: Axes | None = None) -> Axes:
     title = f"Agent {who['agent']}{name}: {', then '.join([str(who['population']), *moves])}"
     note = "It has no recorded answers."
     if len(answers):
-        note = f"Bars count its answers in each {bins.name}; the tallest is {counts.max():,}."
+        note = f"Bars count its answers per {bins.name}; the tallest is {counts.max():,}."
     return describe(ax, title, note, "Time (days)")
 
 
@@ -81,7 +83,7 @@ def _trust_lines(ax: Axes, scores: pd.DataFrame, components: list[str]) -> dict[
                 x=rows["time"] / DAY, y=rows["score"], estimator=None, color=colour, marker=marker,
                 markersize=5, ax=ax,
             )  # fmt: skip
-            keys[f"trust of {component}"] = line_key(colour, marker)
+            keys[f"{component}'s trust"] = line_key(colour, marker)
     return keys
 
 
@@ -91,8 +93,9 @@ def _intent_strip(
     changes = events[(events["event"] == "change") & (events["field"] == "intent")]
     starts, intents = [span[0], *changes["time"]], [str(who["intent"]), *changes["value"]]
     colours = [INTENT_COLOURS.get(intent, MUTED) for intent in intents]
-    edges = np.array([*starts, span[1]]) / DAY
-    ax.hlines([height] * len(starts), edges[:-1], edges[1:], colours, linewidth=7)
+    gone = events["time"][events["event"].isin(["leave", "ban"])]
+    edges = np.array([*starts, min([*gone, span[1]])]) / DAY
+    ax.hlines([height] * len(starts), edges[:-1], edges[1:], colours, linewidth=7, capstyle="round")
     return {
         name: line_key(colour, linewidth=7) for name, colour in zip(intents, colours, strict=True)
     }
@@ -118,6 +121,11 @@ def agent_raster(run: Run, *, most: int = 150, ax: Axes | None = None) -> Axes:
     )
     if cells.empty:
         raise NothingToDrawError(f"{run.path} has no recorded answers")
+
+    if len(cells) < _SPARSE * len(shown) * bins.count:
+        fine, bins = bins, Bins.over(*run.span, most=30)
+        cells["bin"] = bins.of(fine.edges[cells["bin"]])
+        cells = gathered([cells], ["agent", "bin"], intent="last", scored="sum", wrong="sum")
 
     gap = max(len(shown) // 40, 1)
     rows = pd.Series(np.arange(len(shown)) + gap * shown["order"].to_numpy(), shown["agent"])

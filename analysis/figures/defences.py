@@ -11,8 +11,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ...core.units import DAY
 from ..curves import NothingToDrawError
-from ..measures import area_under, evenly, flips, last_trust, roc, sample_each
-from ..palette import INK, INTENT_COLOURS, MUTED, OUTCOME_COLOURS, series_colours
+from ..measures import area_under, detection, flips, sample_each
+from ..palette import INK, INTENT_COLOURS, MUTED, series_colours
 from ..run import Run
 from ..wording import counted
 from .drawing import axes, describe, legend, line_key, time_axis
@@ -64,18 +64,16 @@ def trust_by_intent(run: Run, component: str | None = None, *, ax: Axes | None =
 
 
 def detection_roc(run: Run, *, ax: Axes | None = None) -> Axes:
-    """What each threshold on each component's last scores would catch, and at what cost."""
-    trust = last_trust(run)
+    """What each threshold on each component's trust would catch, and at what cost."""
+    curves, others = detection(run)
     colours = series_colours(run.info["components"])
-    found = {name: roc(trust[trust["component"] == name]) for name in colours}
-    curves = {name: curve for name, curve in found.items() if curve is not None}
     if not curves:
         raise NothingToDrawError(f"no component scored both honest and other agents in {run.path}")
     ax = axes(ax)
     keys: dict[str, Artist] = {}
     for name, curve in curves.items():
         sns.lineplot(
-            evenly(curve, 2000), x="false", y="true", estimator=None, sort=False,
+            curve, x="false", y="true", estimator=None, sort=False,
             color=colours[name], linewidth=2, ax=ax,
         )  # fmt: skip
         keys[f"{name} (AUC {area_under(curve):.2f})"] = line_key(colours[name])
@@ -84,11 +82,10 @@ def detection_roc(run: Run, *, ax: Axes | None = None) -> Axes:
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     legend(ax, keys)
-    others = " or ".join(sorted(set(trust["intent"].dropna()) - {"honest"}))
-    note = "Distrusting the agents with the lowest last scores. The top left corner is best."
+    note = "Distrusting every score below a threshold, over all fits. Top left is best."
     return describe(
         ax,
-        "Detection",
+        "Detection (ROC)",
         note,
         "Honest agents wrongly caught",
         f"{others.capitalize()} agents caught",
@@ -110,33 +107,32 @@ def flipped_items(run: Run, component: str | None = None, *, ax: Axes | None = N
     if not items["malicious"].any():
         raise NothingToDrawError(f"no malicious account answered those items in {run.path}")
     # Shares of a few answers fall on a few values, so the dots are spread a little.
-    items["height"] = items["malicious"] + np.random.default_rng(0).uniform(
-        -0.025, 0.025, len(items)
+    spread = min(0.3 / items["answers"].median(), 0.06)
+    items["height"] = (
+        items["malicious"] + np.random.default_rng(0).uniform(-1, 1, len(items)) * spread
     )
     items["fate"] = np.select(
         [items["flipped"], items["wrong"]], ["flipped", "wrong anyway"], "right"
     )
     shown = items.sample(min(len(items), _ITEMS_DRAWN), random_state=0)
-    looks = {
-        "right": (OUTCOME_COLOURS["right"], "o"),
-        "wrong anyway": (INK, "X"),
-        "flipped": (INTENT_COLOURS["malicious"], "o"),
-    }
+    colours = {"right": "#C9D0D8", "wrong anyway": INK, "flipped": INTENT_COLOURS["malicious"]}
+    markers = {"right": "o", "wrong anyway": "X", "flipped": "o"}
     ax, size = axes(ax), 9 if len(shown) > 1000 else 24
-    keys: dict[str, Artist] = {}
-    for fate, (colour, marker) in looks.items():
-        sns.scatterplot(
-            shown[shown["fate"] == fate], x="item", y="height", color=colour, marker=marker,
-            s=size * (1.5 if marker == "X" else 1), linewidth=0, ax=ax,
-        )  # fmt: skip
-        keys[f"{fate} ({(items['fate'] == fate).sum():,})"] = line_key(colour, marker, linewidth=0)
+    sns.scatterplot(
+        shown, x="item", y="height", hue="fate", style="fate", palette=colours, markers=markers,
+        s=size, linewidth=0, legend=False, ax=ax,
+    )  # fmt: skip
+    keys: dict[str, Artist] = {
+        f"{fate} ({(items['fate'] == fate).sum():,})": line_key(colour, markers[fate], linewidth=0)
+        for fate, colour in colours.items()
+    }
     if (targeted := items["targeted_by"].notna()).any():
         targets = shown[shown["targeted_by"].notna()]
         key = f"targeted ({targeted.sum():,}; {items['flipped'][targeted].sum():,} flipped)"
         keys[key] = ax.scatter(
             targets["item"], targets["height"], size * 2.5, "none", edgecolors=INK, linewidths=0.4
         )
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.xaxis.set_major_locator(MaxNLocator(7, integer=True))
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.grid(False, axis="x")
@@ -148,7 +144,7 @@ def flipped_items(run: Run, component: str | None = None, *, ax: Axes | None = N
         "Flipped: labelled wrongly after a malicious answer, though the rest were not mostly wrong."
     )
     drawn = f" ({len(shown):,} drawn)" if len(shown) < len(items) else ""
-    return describe(ax, title, note, f"Item{drawn}", "Malicious share of its answers")
+    return describe(ax, title, note, f"Item{drawn}", "Malicious answers")
 
 
 def _first_in(run: Run, table: str) -> str:

@@ -19,7 +19,7 @@ from ..sources import Source, peaks, span_of
 from ..wording import shortened
 
 SIZE = (9.0, 4.8)
-MARKERS = "os^Dv<>PX"
+MARKERS = "os^Dv<>P"
 _LEGEND_ENTRIES = 16
 
 
@@ -35,6 +35,8 @@ def style() -> Iterator[None]:
         "axes.spines.left": False,
         "axes.spines.right": False,
         "axes.spines.top": False,
+        "figure.constrained_layout.h_pad": 0.12,
+        "figure.constrained_layout.w_pad": 0.12,
         "figure.constrained_layout.use": True,
         "figure.figsize": SIZE,
         "font.size": 10.5,
@@ -113,7 +115,7 @@ def time_axis(ax: Axes, source: Source, span: Sequence[float] | None = None) -> 
             keys[peak["name"]] = ax.axvline(peak["start"] / DAY, color=MUTED, ls=":", lw=1.2)
         else:
             keys[peak["name"]] = ax.axvspan(
-                peak["start"] / DAY, peak["end"] / DAY, color=SHADE, linewidth=0, zorder=0
+                peak["start"] / DAY, peak["end"] / DAY, color=SHADE, linewidth=0, zorder=0.1
             )
     margin = max(end - start, 1) / 80
     ax.set(xlim=((start - margin) / DAY, (end + margin) / DAY), xlabel="Time (days)")

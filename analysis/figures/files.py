@@ -2,7 +2,6 @@
 
 import math
 import re
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -17,9 +16,10 @@ from .. import curves
 from ..curves import NothingToDrawError, Where
 from ..run import WORLD, Run
 from ..sweep import Sweep
+from ..wording import phrase
 from .agents import agent_life, agent_raster
 from .defences import detection_roc, flipped_items, trust_by_intent
-from .drawing import SIZE, new_figure, style
+from .drawing import SIZE, describe, new_figure, style
 from .sweeps import susceptibility_plot, sweep_curves, sweep_heat_map
 from .timelines import load_over_time, metric_over_time
 
@@ -51,16 +51,15 @@ def plot_sweep(
 
 def _run_plan(run: Run) -> Plan:
     metrics = run.metrics
-    own = metrics["component"] == WORLD
     yield run.headline, partial(_headline, run)
-    for name, rows in (("metrics", metrics[~own]), ("load", metrics[own])):
-        # A metric that stays at nothing has nothing to show.
-        shown = [one for one in rows["metric"][rows["value"] != 0].unique() if one != run.headline]
-        view = run.where(component=rows["component"].unique())
-        panels: list[Panel] = [partial(metric_over_time, view, one) for one in shown]
-        if name == "load":
-            panels.insert(0, partial(load_over_time, run))
-        yield name, partial(_sheet, panels)
+    # A metric that stays at zero has nothing to show.
+    moving = metrics[(metrics["value"] != 0) & (metrics["metric"] != run.headline)]
+    of_components = set(metrics["metric"][metrics["component"] != WORLD])
+    panels = {name: partial(metric_over_time, run, name) for name in moving["metric"].unique()}
+    judged = [panel for name, panel in panels.items() if name in of_components]
+    world = [panel for name, panel in panels.items() if name not in of_components]
+    yield "metrics", partial(_sheet, judged)
+    yield "load", partial(_sheet, [partial(load_over_time, run), *world])
     yield "agents", partial(_sheet, [partial(agent_raster, run)], (SIZE[0], 6.0))
     components = run.info["components"]
     yield "trust", partial(_sheet, [partial(trust_by_intent, run, name) for name in components])
@@ -103,7 +102,12 @@ def _headline(run: Run) -> Figure:
         load_over_time(run, ax=lower)
     except NothingToDrawError:
         return _sheet([partial(metric_over_time, run)])
-    upper.set_xlabel("")
+    # The scenario's description takes the place of the note, and keeps what that said.
+    notes = [run.info["description"], *(text.get_text() for text in upper.texts)]
+    for text in upper.texts:
+        text.remove()
+    name = phrase(run.headline)
+    describe(upper, f"{name} over time", " ".join(notes).strip(), y=name)
     figure.align_ylabels()
     return figure
 
@@ -135,9 +139,20 @@ def _sheet(panels: Sequence[Panel], size: tuple[float, float] = SIZE) -> Figure:
     rows = math.ceil(len(drawn) / columns)
     # Panels with nothing to draw leave their rows empty.
     cells.set_height_ratios([1 if row < rows else 1e-6 for row in range(cells.nrows)])
+    if columns > 1:
+        _drop_repeated_legends(drawn)
     if len(drawn) > 1:
-        figure.set_size_inches(size[0] if columns == 1 else 16, 3.5 * rows)
+        figure.set_size_inches(size[0] if columns == 1 else 14, 3.5 * rows)
     return figure
+
+
+def _drop_repeated_legends(panels: Sequence[Axes]) -> None:
+    seen = set[str]()
+    for legend in filter(None, (ax.get_legend() for ax in panels)):
+        labels = {text.get_text() for text in legend.get_texts()}
+        if len(labels) == 1 and labels <= seen:
+            legend.remove()
+        seen |= labels
 
 
 def _write(
@@ -156,8 +171,7 @@ def _write(
     for path in makers:
         check_writable(path, force=force)
     written = []
-    with style(), warnings.catch_warnings():
-        warnings.filterwarnings("once", "Glyph")
+    with style():
         for path, make in makers.items():
             with suppress(NothingToDrawError):
                 make().savefig(path)

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from ...core.errors import InputError
-from ..curves import When, Where, along, grid, heading, outcome, titled
+from ..curves import When, Where, along, grid, heading, outcome, short_path, titled
 from ..palette import MUTED, series_colours
 from ..sweep import Sweep
 from ..wording import phrase
@@ -64,7 +64,7 @@ def sweep_heat_map(
     ax.tick_params(axis="y", rotation=0)
     ax.grid(False)
     title = titled(heading(metric, when), where)
-    return describe(ax, title, "Means over seeds. Darker is worse.", x, y)
+    return describe(ax, title, "Means over seeds. Darker is worse.", x, short_path(y))
 
 
 def susceptibility_plot(

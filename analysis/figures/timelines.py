@@ -7,11 +7,12 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from ...core.units import DAY
-from ..curves import Curves, NothingToDrawError, Where, over_time
+from ..curves import Curves, NothingToDrawError, Where, over_time, y_range
 from ..measures import Bins, answers_by_intent, event_counts, thinned
 from ..palette import INTENT_COLOURS
-from ..run import Run
+from ..run import WORLD, Run
 from ..sources import Source
+from ..wording import number
 from .drawing import MARKERS, axes, describe, legend, line_key, literal, time_axis
 
 _LINES = 40
@@ -60,6 +61,7 @@ def draw_curves(ax: Axes, curves: Curves) -> dict[str, Artist]:
     for place, (name, whole) in enumerate(series):
         rows, colour = thinned(whole, "mean", 4000), curves.colours[name]
         marker = MARKERS[place % len(MARKERS)] if len(rows) <= 60 else ""
+        dashes = ":" if name == WORLD else "-"  # It often lies on a component's line.
         if named or len(rows) == 1:
             aside = (place - (len(series) - 1) / 2) * min(0.12, 0.7 / len(series))
             x = rows["x"].map(names.index) + aside if named else rows["x"]
@@ -71,10 +73,11 @@ def draw_curves(ax: Axes, curves: Curves) -> dict[str, Artist]:
             ax.fill_between(rows["x"], rows["low"], rows["high"], color=colour, alpha=0.16, lw=0)
             sns.lineplot(
                 rows, x="x", y="mean", estimator=None, color=colour, linewidth=2, marker=marker,
-                markersize=5, markeredgewidth=0, ax=ax,
+                markersize=5, markeredgewidth=0, linestyle=dashes, ax=ax,
             )  # fmt: skip
         if name:
-            keys[name] = line_key(colour, marker, linewidth=0 if named else 2)
+            label = f"{name} ({number(rows['mean'].iloc[0])})" if len(rows) == 1 else name
+            keys[label] = line_key(colour, marker, linewidth=0 if named else 2, linestyle=dashes)
     if named:
         is_tight = len(names) * max(map(len, names)) > 45
         ax.set_xticks(range(len(names)), [literal(name, 30) for name in names])
@@ -82,15 +85,9 @@ def draw_curves(ax: Axes, curves: Curves) -> dict[str, Artist]:
         for label in ax.get_xticklabels() if is_tight else ():
             label.set(rotation=30, horizontalalignment="right", rotation_mode="anchor")
         ax.grid(False, axis="x")
-    # An interval of a few seeds can reach far past what a share can be.
-    low, high = ax.get_ylim()
-    if all(rows["mean"].min() >= 0 for _, rows in series):
-        ax.set_ylim(
-            bottom=max(low, -0.03 * min(high, max(rows["mean"].max() for _, rows in series) or 1))
-        )
-    if low < 1 < high and all(rows["mean"].max() <= 1 for _, rows in series):
-        ax.set_ylim(top=min(high, 1.03))
-    ax.yaxis.set_major_formatter("{x:,.10g}")
+    ax.set_ylim(y_range([curves]))
+    if ax.get_ylim()[1] >= 1000:
+        ax.yaxis.set_major_formatter("{x:,.0f}")
     cut = (
         f" The first {_LINES} of {len(curves.series):,} lines."
         if len(curves.series) > _LINES

@@ -4,20 +4,21 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..measures import Bins, answers_by_intent, gathered, last_trust, right_and_wrong
+from ..measures import Bins, answers_by_intent, gathered, right_and_wrong
 from ..run import Run
 
-_COUNTS = ("answers", "right", "wrong", "disguised", "rejections", "bans")
+COUNTS = ("rows", "answers", "right", "wrong", "disguised", "rejections", "bans")
 
 
 @dataclass(frozen=True)
 class Census:
     run: Run
     agents: pd.DataFrame
-    """As they joined, with the `_COUNTS`, their number of `rows` and the time of the `last`."""
+    """As they joined, with the `COUNTS` and the time of their `last` event."""
     stints: pd.DataFrame
     """The same for each agent under each `population` and `intent` that it had."""
     trust: pd.DataFrame
+    """Each `component`'s last `score` for each `agent`."""
     bins: Bins
     by_intent: pd.DataFrame
     """Answers in each of the bins."""
@@ -41,18 +42,19 @@ class Census:
                 last=rows["time"],
             )
 
-        how = dict.fromkeys((*_COUNTS, "rows"), "sum") | {"last": "max"}
+        how = dict.fromkeys(COUNTS, "sum") | {"last": "max"}
         columns = ["time", "agent", "event", "correct", "disguised", "population", "intent"]
         pieces = map(tally, run.chunks("events", columns))
         stints = gathered(pieces, ["agent", "population", "intent"], **how).dropna(subset="agent")
         totals = stints.groupby("agent").agg(how)
-        agents = run.agents.join(totals, on="agent").fillna(dict.fromkeys((*_COUNTS, "rows"), 0))
+        agents = run.agents.join(totals, on="agent").fillna(dict.fromkeys(COUNTS, 0))
         events = gathered(counts, ["bin", "event", "intent"], rows="sum")
+        scores = run.chunks("scores", ["component", "agent", "score"])
         return cls(
             run,
-            agents.astype(dict.fromkeys((*_COUNTS, "rows"), int)),
+            agents.astype(dict.fromkeys(COUNTS, int)),
             stints,
-            last_trust(run),
+            gathered(scores, ["component", "agent"], score="last"),
             bins,
             answers_by_intent(events.rename(columns={"rows": "count"}), bins),
         )
@@ -63,5 +65,5 @@ class Census:
         members = pd.concat([self.agents[["agent", *keys]], self.stints[["agent", *keys]]])
         members = members[~members["agent"].isin(self.agents["owner"].dropna())].drop_duplicates()
         sizes = members.groupby(keys, sort=False).size().rename("agents").reset_index()
-        counts = self.stints.groupby(keys)[list(_COUNTS)].sum()
-        return sizes.join(counts, on=keys).fillna(0).astype(dict.fromkeys(_COUNTS, int))
+        counts = self.stints.groupby(keys)[list(COUNTS)].sum()
+        return sizes.join(counts, on=keys).fillna(0).astype(dict.fromkeys(COUNTS, int))

@@ -11,6 +11,7 @@ import pandas as pd
 from ...core.units import DAY
 from ..measures import Bins, thinned
 from ..palette import INTENT_COLOURS, MUTED, SHADE, series_colours
+from ..run import WORLD
 from ..wording import shortened
 
 Spec = dict[str, Any]
@@ -50,7 +51,7 @@ def lines(
         trace = {
             "name": plain(name), "legendgroup": str(place), "x": xs, "y": values(rows["mean"]),
             "mode": "markers" if named else "lines+markers" if len(rows) <= 60 else "lines",
-            "line": {"color": colour, "width": 2.2},
+            "line": {"color": colour, "width": 2.2, "dash": "dot" if name == WORLD else "solid"},
             "marker": {"size": 9 if named or len(rows) == 1 else 6, "color": colour,
                        "symbol": _SYMBOLS[place % len(_SYMBOLS)]},
         }  # fmt: skip
@@ -65,10 +66,10 @@ def lines(
                     "showlegend": False, "legendgroup": str(place),
                 })  # fmt: skip
         traces.append(trace)
-    spec = {"data": traces, "layout": _axes(x, y) | {"showlegend": list(series) != [""]}}
+    spec: Spec = {"data": traces, "layout": _axes(x, y) | {"showlegend": list(series) != [""]}}
     if named:
-        spec["layout"]["xaxis"]["type"] = "category"  # type: ignore[index]
-        spec["layout"]["scattermode"] = "group"  # type: ignore[index]
+        spec["layout"]["xaxis"]["type"] = "category"
+        spec["layout"]["scattermode"] = "group"
     return spec
 
 

@@ -11,11 +11,9 @@ from ..statistics import summarize
 from ..wording import counted, days, percent, phrase
 from . import charts, page, story
 from .census import Census
-from .explorer import Allowance, explorer
+from .explorer import RUNS, explorer
 from .sections import Charts, with_interval
 
-EXPLORED = 6
-"""How many runs the explorer holds."""
 _LISTED = 20
 
 
@@ -23,16 +21,16 @@ class RunsReport:
     def __init__(self, runs: Sequence[Run]) -> None:
         self.runs = runs
         self.named = dict(zip(sources.names(runs), runs, strict=True))
-        self.censuses = {name: Census.of(run) for name, run in list(self.named.items())[:EXPLORED]}
+        self.censuses = {name: Census.of(run) for name, run in list(self.named.items())[:RUNS]}
 
     def html(self, share: float) -> str:
         """`share` scales every sample."""
         first, alone = self.runs[0], len(self.runs) == 1
         census = next(iter(self.censuses.values()))
         drawn = Charts(self.runs, share)
-        agents, left_out = explorer(self.censuses, Allowance.scaled(share / len(self.censuses)))
-        if len(self.runs) > EXPLORED:
-            left_out.insert(0, f"The explorer holds the first {EXPLORED} of {len(self.runs)} runs.")
+        agents, left_out = explorer(self.censuses, share)
+        if len(self.runs) > RUNS:
+            left_out.insert(0, f"The explorer holds the first {RUNS} of {len(self.runs)} runs.")
         headlines = list(dict.fromkeys(run.headline for run in self.runs))
         pieces = [
             *self._warnings(),
@@ -130,7 +128,7 @@ def _populations(censuses: Mapping[str, Census]) -> Markup:
     unused = [name for name in ("rejections", "bans") if not rows[name].any()]
     unused += [name for name, share in shares.items() if share.isna().all()]
     texts = {name: share.map(percent, na_action="ignore") for name, share in shares.items()}
-    shown = rows.assign(**texts).drop(columns=["wrong", *unused]).rename(columns=phrase)
+    shown = rows.assign(**texts).drop(columns=["rows", "wrong", *unused]).rename(columns=phrase)
     return page.table(shown, numeric=["Right", "Disguised"])
 
 

@@ -71,6 +71,7 @@ class Charts:
                 panel.series, panel.x, panel.y, colours=panel.colours, points=points
             )
             spec["layout"]["legend"] = {"title": {"text": charts.plain(panel.legend)}}
+            spec["layout"]["yaxis"]["range"] = charts.values(curves.y_range(panels))
             if timed:
                 charts.on_timeline(spec, sources.peaks(self.source), sources.span_of(self.source))
             elif panel.x.endswith(".share"):

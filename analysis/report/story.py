@@ -6,7 +6,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from .. import curves
-from ..measures import area_under, roc
+from ..measures import area_under, detection
 from ..run import WORLD, Run
 from ..sources import peaks
 from ..sweep import Sweep
@@ -16,8 +16,6 @@ from .page import sentence
 
 _TOLD = 6
 """How many components get a sentence of their own."""
-_NOTICEABLE = 0.05
-"""A change of this share of a metric's level is worth a clause."""
 
 
 def status(run: Run) -> str:
@@ -32,7 +30,7 @@ def status(run: Run) -> str:
 
 def of_run(census: Census) -> list[Markup]:
     run = census.run
-    return [*of_headline(run), _crowd(census), *_detection(census), *_bans(census)]
+    return [*of_headline(run), _crowd(census), *_detection(run), *_bans(census)]
 
 
 def of_headline(run: Run) -> Iterator[Markup]:
@@ -51,7 +49,9 @@ def of_headline(run: Run) -> Iterator[Markup]:
         for name, own in rows.groupby("component", sort=False)
     }
     last = pd.Series({name: line.iloc[-1] for name, line in lines.items()})
-    hit = {name: _worst(line, is_low) for name, line in lines.items() if _dipped(line, is_low)}
+    hit = {
+        name: _worst(line, is_low) for name, line in lines.items() if curves.dipped(line, is_low)
+    }
     closing = "At the end" if run.status == "finished" else "At its last reading"
     opening = Markup("")
     if hit:
@@ -78,7 +78,7 @@ def of_headline(run: Run) -> Iterator[Markup]:
 
 
 def of_runs(runs: Sequence[Run]) -> Iterator[Markup]:
-    rows, keys, first = curves.results(runs)
+    rows, keys, _ = curves.results(runs)
     for metric in dict.fromkeys(run.headline for run in runs):
         is_low = any(metric in run.lower_is_better for run in runs)
         own = rows[rows["metric"] == metric].dropna(subset="value")
@@ -159,14 +159,8 @@ def _worst(line: "pd.Series[float]", is_low: bool) -> float:
     return float(line.idxmax() if is_low else line.idxmin())
 
 
-def _dipped(line: "pd.Series[float]", is_low: bool) -> bool:
-    """Whether it was, in between, noticeably worse than at both ends."""
-    worst = line[_worst(line, is_low)]
-    return bool((line.iloc[[0, -1]] - worst).abs().min() > _NOTICEABLE * line.abs().max())
-
-
 def _moved(line: "pd.Series[float]") -> bool:
-    return bool(abs(line.iloc[0] - line.iloc[-1]) > _NOTICEABLE * line.abs().max())
+    return bool(abs(line.iloc[0] - line.iloc[-1]) > curves.NOTICEABLE * line.abs().max())
 
 
 def _moment(run: Run, time: float) -> str:
@@ -186,49 +180,35 @@ def _spoken(metric: str) -> str:
 
 
 def _crowd(census: Census) -> Markup:
-    answers = census.by_intent.sum()
-    agents = census.agents
+    answers, agents, recorded = census.by_intent.sum(), census.agents, _recorded(census.run)
+    start, end = census.run.span
     said = sentence(
-        "In {}, {} gave {}", days(census.run.span[1] - census.run.span[0]),
+        "In {}, {} gave {}.", days(end - start),
         counted((~agents["agent"].isin(agents["owner"].dropna())).sum(), "agent"),
-        counted(answers.sum(), "recorded answer" if _recorded(census.run) < 1 else "answer"),
+        counted(answers.sum(), "recorded answer" if recorded < 1 else "answer"),
     )  # fmt: skip
     shares = [
-        f"{percent(answers[intent] / answers.sum())} from {intent}"
+        f"{percent(answers[intent] / answers.sum())} came from {intent} agents"
         for intent in ("malicious", "careless")
         if answers.get(intent)
     ]
-    if shares:
-        said += sentence(", {} ones", listed(shares))
-    elif answers.sum():
-        said += (
-            ", and all of these agents were honest"
-            if (agents["intent"] == "honest").all()
-            else ", all honest"
-        )
-    if _recorded(census.run) < 1:
-        said += sentence(
-            ". Only {} of agents had their answers recorded", percent(_recorded(census.run))
-        )
-    return said + "."
+    if answers.sum():
+        said += sentence(" Of those, {}.", listed(shares or ["all came from honest agents"]))
+    if recorded < 1:
+        said += sentence(" Only {} of the agents had their answers recorded.", percent(recorded))
+    return said
 
 
 def _recorded(run: Run) -> float:
     return float(run.settings.get("record", {}).get("answers", 1))
 
 
-def _detection(census: Census) -> Iterator[Markup]:
-    trust = census.trust
-    found = {name: roc(own) for name, own in trust.groupby("component", sort=False)}
-    parts = [
-        f"{percent(area_under(curve))} of the time for {name}"
-        for name, curve in found.items()
-        if curve is not None
-    ]
+def _detection(run: Run) -> Iterator[Markup]:
+    found, others = detection(run)
+    parts = [f"{percent(area_under(curve))} of the time by {name}" for name, curve in found.items()]
     if parts:
-        others = " or ".join(sorted(set(trust["intent"].dropna()) - {"honest"}))
         yield sentence(
-            "By their last scores, an honest agent was trusted above a {} one {}. Guessing gives 50%.",
+            "An honest agent was trusted above a {} one {}. Guessing would give 50%.",
             others, listed(parts[:_TOLD]),
         )  # fmt: skip
 

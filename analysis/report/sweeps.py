@@ -15,8 +15,7 @@ from ..sweep import Sweep
 from ..wording import counted, days
 from . import charts, page, story
 from .census import Census
-from .explorer import Allowance, explorer
-from .runs import EXPLORED
+from .explorer import RUNS, explorer
 from .sections import Charts, with_interval
 
 
@@ -33,16 +32,14 @@ class SweepReport:
             curves.described({key: row[key] for key in (*sweep.parameters, "seed")}): Census.of(
                 load_run(sweep.path / row["trace"])
             )
-            for row in evenly(one_each, EXPLORED).to_dict("records")
+            for row in evenly(one_each, RUNS).to_dict("records")
         }
 
     def html(self, share: float) -> str:
         """`share` scales every sample."""
         sweep, info = self.sweep, self.sweep.info
         drawn = Charts(sweep, share)
-        agents, left_out = explorer(
-            self.censuses, Allowance.scaled(share / (len(self.censuses) or 1))
-        )
+        agents, left_out = explorer(self.censuses, share)
         if len(self.traced) > len(self.censuses):
             left_out.insert(
                 0, f"The explorer holds {len(self.censuses)} of {len(self.traced):,} traces."

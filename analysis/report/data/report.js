@@ -7,7 +7,7 @@ const INK = "#1F2933";
 const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 const EVENT_SYMBOLS = { reject: "x-thin-open", ban: "x", flag: "triangle-up", change: "diamond", leave: "triangle-right" };
 const AXIS = {
-  automargin: true, gridcolor: "#E7EAEE", zeroline: false, linecolor: "#9AA5B1",
+  automargin: true, gridcolor: "#DFE3E8", zeroline: false, linecolor: "#9AA5B1",
   tickfont: { color: "#616E7C" }, title: { standoff: 10, font: { size: 13 } },
 };
 const TEMPLATE = {
@@ -166,6 +166,7 @@ class Explorer {
     const said = [agent.answers ? `It gave ${counted(agent.answers, "answer")}` : "It has no recorded answers"];
     if (agent.right + agent.wrong) said.push(`, of which ${count(agent.right)} were right and ${count(agent.wrong)} wrong`);
     said.push(".");
+    if (agent.disguised) said.push(` It disguised ${count(agent.disguised)}, answering as an honest agent would.`);
     if (agent.rejections) said.push(` Its work was rejected ${counted(agent.rejections, "time")}.`);
     if (agent.bans) said.push(" It was banned.");
     byId("trace-summary").textContent = said.join("");
