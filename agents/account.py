@@ -13,6 +13,12 @@ from .traits import Intent
 class Account(Agent):
     """The base of workers, respondents and visitors. `Crowd` makes them and sets their traits."""
 
+    __slots__ = (
+        "class_errors", "departure", "disguise", "drift", "fallibility", "intent", "joined",
+        "knowledge", "leaves_at", "name", "owner", "population", "recognizes", "strategy", "stream",
+        "turns",
+    )  # fmt: skip
+
     population: str
     stream: Stream
     """Keyed by seed, first population and index in it. A hijacked account keeps its stream."""
@@ -25,16 +31,15 @@ class Account(Agent):
     recognizes: float
     drift: Drift | None
 
-    name: str | None = None
-    owner: int | None = None
-    """The id of the `Attacker` that runs it."""
-    leaves_at = math.inf
-    """When it is due to leave, as far as is known when it joins."""
-    departure: Alarm | None = None
-
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.joined = model.now
+        self.name: str | None = None
+        self.owner: int | None = None
+        """The id of the `Attacker` that runs it."""
+        self.leaves_at = math.inf
+        """When it is due to leave, as far as is known when it joins."""
+        self.departure: Alarm | None = None
         self.turns = 0
         """How many turns it has finished."""
 

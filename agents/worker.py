@@ -49,6 +49,12 @@ class Workplace(Protocol):
 
 
 class Worker(Account):
+    __slots__ = (
+        "_rest_rate", "_rest_rhythm", "abandons", "approved", "approved_before", "hit", "hits_left",
+        "hits_per_sitting", "market", "next_hit", "rejected", "rhythm", "sat_down", "seconds",
+        "seconds_per_task", "sittings_per_day", "variation",
+    )  # fmt: skip
+
     sittings_per_day: float
     hits_per_sitting: float
     seconds_per_task: float
@@ -68,7 +74,8 @@ class Worker(Account):
         self.next_hit = 0
         """It has been offered every HIT with a lower id."""
         self.approved = self.rejected = 0
-        self._rested_with: tuple[float, Rhythm | None] | None = None
+        self._rest_rate = 0.0
+        self._rest_rhythm: Rhythm | None = None
 
     def start(self) -> None:
         self.sleep()
@@ -77,7 +84,8 @@ class Worker(Account):
 
     def traits_changed(self) -> None:
         # Rests are memoryless, so drawing one anew at the new rate is exact.
-        if self.hit is None and self._rested_with != (self.sittings_per_day, self.rhythm):
+        as_drawn = (self._rest_rate, self._rest_rhythm) == (self.sittings_per_day, self.rhythm)
+        if self.hit is None and not as_drawn:
             self.start()
 
     def step(self) -> float | None:
@@ -112,7 +120,7 @@ class Worker(Account):
         super().remove()
 
     def _rest(self, now: float) -> float | None:
-        self._rested_with = self.sittings_per_day, self.rhythm
+        self._rest_rate, self._rest_rhythm = self.sittings_per_day, self.rhythm
         if not self.sittings_per_day:
             return None
         gap = self.stream.exponential() * DAY / self.sittings_per_day

@@ -9,6 +9,8 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
+import pyarrow
+
 from .errors import InputError
 from .model import Model
 from .run_folder import CHECKPOINT, sync
@@ -36,6 +38,7 @@ def versions() -> dict[str, str]:
 def save(model: Model, folder: Path) -> None:
     """Replace the checkpoint atomically. The model's tables must just have been written."""
     unfinished = folder / CHECKPOINT / ".unfinished"
+    pyarrow.default_memory_pool().release_unused()  # Pickling needs room, and Arrow hoards it.
     try:
         with unfinished.open("wb") as file:
             pickle.dump(model, file, pickle.HIGHEST_PROTOCOL)

@@ -1,7 +1,7 @@
 """A SimPy environment that can be pickled, and that fixes the order within one instant."""
 
 from enum import IntEnum
-from heapq import heappush
+from heapq import heappop, heappush
 from itertools import count
 from typing import Any, Protocol
 
@@ -25,15 +25,27 @@ class Stepper(Protocol):
 class Alarm(simpy.Event):
     """Steps its target, and sets itself again for the delay that the target returns."""
 
-    env: "Clock"
+    __slots__ = ("env", "phase", "target")
 
-    def __init__(self, clock: "Clock", target: Stepper, time: float, phase: Phase) -> None:
-        self.env = clock
-        self.target: Stepper | None = target
-        self.phase = int(phase)
-        self._ok, self._value = True, None
-        self.callbacks = _RING
-        heappush(clock._queue, (time, self.phase, next(clock._eid), self))  # type: ignore[misc]
+    env: "Clock"
+    _ok, _value = True, None
+
+    def __init__(self, clock: "Clock", target: Stepper | None, phase: int) -> None:
+        self.env, self.target, self.phase = clock, target, phase
+
+    @property
+    def callbacks(self) -> Any:
+        return (_ring,)
+
+    @callbacks.setter
+    def callbacks(self, callbacks: Any) -> None:
+        """SimPy clears an event's callbacks as it runs them, but an alarm is used again."""
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.env, self.target, self.phase
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.env, self.target, self.phase = state
 
     def cancel(self) -> None:
         self.target = None
@@ -48,11 +60,7 @@ def _ring(alarm: Alarm) -> None:
     if not delay >= 0:
         raise ValueError(f"{type(alarm.target).__name__}.step() returned the delay {delay}")
     clock = alarm.env
-    alarm.callbacks = _RING
     heappush(clock._queue, (clock._now + delay, alarm.phase, next(clock._eid), alarm))  # type: ignore[misc]
-
-
-_RING: Any = (_ring,)
 
 
 class Clock(simpy.Environment):
@@ -63,7 +71,9 @@ class Clock(simpy.Environment):
         """Call `target.step()` at exactly `time`."""
         if not time >= self._now:
             raise ValueError(f"cannot wake {type(target).__name__} at {time}, which is past")
-        return Alarm(self, target, time, phase)
+        alarm = Alarm(self, target, int(phase))
+        heappush(self._queue, (time, alarm.phase, next(self._eid), alarm))  # type: ignore[misc]
+        return alarm
 
     def advance(self, until: float, events: int = 2**62) -> bool:
         """Run what is due before `until`, and say whether the clock got there.
@@ -76,15 +86,21 @@ class Clock(simpy.Environment):
             if not queue or queue[0][0] >= until:
                 self._now = max(self._now, until)
                 return True
-            step()
+            if type(queue[0][3]) is Alarm:  # The same as `step`, without what alarms do not use.
+                self._now, _, _, alarm = heappop(queue)
+                _ring(alarm)  # type: ignore[arg-type]
+            else:
+                step()
         while queue and queue[0][0] == self._now:
             step()
         return False
 
     def __getstate__(self) -> tuple[Any, ...]:
         # Only the order of event numbers matters, so using one up here changes nothing.
-        return self._now, self._queue, next(self._eid)
+        # By column, as pickle would otherwise keep a note of each of a million tuples.
+        return self._now, next(self._eid), *zip(*self._queue, strict=True)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        super().__init__(state[0])
-        self._queue, self._eid = state[1], count(state[2])
+        now, next_id, *columns = state
+        super().__init__(now)
+        self._queue, self._eid = list(zip(*columns, strict=True)), count(next_id)

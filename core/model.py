@@ -2,6 +2,8 @@
 
 from array import array
 from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 import mesa
 
@@ -47,6 +49,9 @@ class Model(mesa.Model):  # type: ignore[misc]
 class Agent(mesa.Agent):  # type: ignore[misc]
     """A picklable state machine: `step()` acts and returns the delay to the next step."""
 
+    # Slots make an agent a third of the size. A subclass need not declare any.
+    __slots__ = ("_alarm", "model", "pos", "unique_id")
+
     model: Model
     unique_id: int
 
@@ -86,3 +91,18 @@ class Agent(mesa.Agent):  # type: ignore[misc]
         for callback in self.model.on_removal:
             callback(self)
         super().remove()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Flat, because pickle holds on to every agent's state until it has written them all."""
+        return vars(self) or None, *(getattr(self, name, ...) for name in _slots(type(self)))
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        others, *values = state
+        for name, value in (*zip(_slots(type(self)), values, strict=True), *(others or {}).items()):
+            if value is not ...:
+                setattr(self, name, value)
+
+
+@cache
+def _slots(agent_class: type) -> list[str]:
+    return [name for base in agent_class.__mro__ for name in vars(base).get("__slots__", ())]

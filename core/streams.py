@@ -55,8 +55,12 @@ class Stream:
 
     __slots__ = ("_state", "key")
 
-    def __init__(self, key: int) -> None:
-        self.key = self._state = key
+    def __init__(self, key: int, state: int | None = None) -> None:
+        self.key = key
+        self._state = key if state is None else state
+
+    def __reduce__(self) -> tuple[type["Stream"], tuple[int, int]]:
+        return Stream, (self.key, self._state)
 
     def child(self, *names: str | int) -> "Stream":
         """An independent stream, whatever has been drawn from this one."""

@@ -11,6 +11,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -132,7 +133,7 @@ def _frame(path: Path, header: list[str], rows: Rows) -> pd.DataFrame:
 
 
 def _delimited(path: Path) -> dict[str, Rows]:
-    text = read_text(path)
+    text = normalize("NFC", read_text(path))
     csv.field_size_limit(max(csv.field_size_limit(), limits.TABLE_BYTES))
     return {delimiter: _split(path, text, delimiter) for delimiter in _DELIMITERS}
 
@@ -182,7 +183,7 @@ def _sheet_rows(values: Iterable[Sequence[object]]) -> Rows:
 def _cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return "" if value is None or value != value else str(value).strip()
+    return "" if value is None or value != value else normalize("NFC", str(value).strip())
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:

@@ -27,6 +27,9 @@ def json_schema() -> Json:
         for name, kind in kinds()["environment"].items()
         if issubclass(kind, Environment)
     }
+    for key in ("vary", "cases"):  # `null` deletes an inherited entry.
+        entries = keys["sweep"]["anyOf"][0]["properties"][key]["anyOf"][0]
+        entries["additionalProperties"] = _nullable(entries["additionalProperties"])
     for key in ("populations", "components"):
         options = [one[key] for one in by_environment.values()]
         keys[key] = {

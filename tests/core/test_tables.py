@@ -34,6 +34,7 @@ def read(tmp_path, content, name="answers.csv"):
         CLEAN.replace("\n", "\n\n,,\n"),
         CLEAN.replace("\n", ",,\n"),
         CLEAN.rstrip(),
+        CLEAN.replace("ë", "e\u0308"),
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp1252"),
