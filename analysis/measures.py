@@ -129,28 +129,37 @@ def area_under(curve: pd.DataFrame) -> float:
 def flips(run: Run, component: str) -> pd.DataFrame:
     """A row for each item that a component labelled and whose truth is known.
 
-    An item is `flipped` if its last label is wrong, malicious accounts gave it a wrong answer,
-    and the other answers were not mostly wrong. `malicious` is their share of its answers.
+    An item is `flipped` if its last label is `wrong`, a malicious account answered it wrongly,
+    its first label was not wrong before that, and the other answers were not mostly wrong.
+    `malicious` is the share of its `answers` that came from malicious accounts.
     """
 
     def tally(answers: pd.DataFrame) -> pd.DataFrame:
         hostile = (answers["intent"] == "malicious").to_numpy()
         right, wrong = right_and_wrong(answers)
-        lead = (right.astype(int) - wrong) * ~hostile
-        return answers.assign(answers=1, malicious=hostile, lies=hostile & wrong, lead=lead)
+        return answers.assign(
+            answers=1,
+            malicious=hostile,
+            lied=answers["time"].where(hostile & wrong, np.inf),
+            lead=(right.astype(int) - wrong) * ~hostile,
+        )
 
-    estimates = run.chunks("estimates", ["item", "label"], component=component)
-    labels = gathered(estimates, ["item"], label="last")
-    answers = run.chunks("events", ["item", "correct", "intent"], event="answer")
-    sums = dict.fromkeys(("answers", "malicious", "lies", "lead"), "sum")
+    estimates = run.chunks("estimates", ["time", "item", "label"], component=component)
+    pieces = (rows.assign(first=rows["label"]).dropna() for rows in estimates)
+    labels = gathered(pieces, ["item"], label="last", first="first", time="min")
+    answers = run.chunks("events", ["time", "item", "correct", "intent"], event="answer")
+    votes = gathered(
+        map(tally, answers), ["item"], answers="sum", malicious="sum", lied="min", lead="sum"
+    )
     items = run.table("items", ["item", "name", "truth", "targeted_by"]).dropna(subset="truth")
-    items = items.merge(labels.dropna()).merge(gathered(map(tally, answers), ["item"], **sums))
+    items = items.merge(labels).merge(votes.dropna(subset="item").astype({"item": "int64"}))
     wrong = items["label"] != items["truth"]
+    already = (items["first"] != items["truth"]) & (items["time"] <= items["lied"])
     return items.assign(
         malicious=items["malicious"] / items["answers"],
         wrong=wrong,
-        flipped=wrong & (items["lies"] > 0) & (items["lead"] >= 0),
-    ).drop(columns=["lies", "lead"])
+        flipped=wrong & ~already & (items["lied"] < np.inf) & (items["lead"] >= 0),
+    ).drop(columns=["first", "time", "lied", "lead"])
 
 
 def fair_shares(sizes: Any, total: int) -> Ints:

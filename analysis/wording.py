@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 from ..core.units import DAY
 
 
 def number(value: float) -> str:
-    """Three decimals at most, and three significant digits at least."""
+    """Three decimals, or fewer as the number grows."""
     if not math.isfinite(value):
         return "" if math.isnan(value) else str(value)
     if abs(value) >= 1000:
@@ -47,3 +48,8 @@ def phrase(name: str) -> str:
     """A metric's or an event's name as a heading."""
     words = name.replace("_", " ").replace(" hits", " HITs")
     return words[:1].upper() + words[1:]
+
+
+def role(agent: Any) -> str:
+    """The population in an agent's row. One that runs a ring of accounts has none."""
+    return agent["population"] if isinstance(agent["population"], str) else "attacker"

@@ -13,7 +13,7 @@ from ..curves import NothingToDrawError
 from ..measures import OUTCOMES, Bins, gathered, outcomes, right_and_wrong, sample_each
 from ..palette import INK, INTENT_COLOURS, MUTED, OUTCOME_COLOURS, series_colours
 from ..run import Run
-from ..wording import counted
+from ..wording import counted, role
 from .drawing import MARKERS, axes, describe, legend, line_key, literal, time_axis
 
 _LANE = 0.24
@@ -67,7 +67,7 @@ def agent_life(run: Run, agent: int | str, *, ax: Axes | None = None) -> Axes:
     legend(ax, keys)
     moves = events["value"][(events["event"] == "change") & (events["field"] == "population")]
     name = "" if pd.isna(who["name"]) else f" ({who['name']})"
-    title = f"Agent {who['agent']}{name}: {', then '.join([str(who['population']), *moves])}"
+    title = f"Agent {who['agent']}{name}: {', then '.join([role(who), *moves])}"
     note = "It has no recorded answers."
     if len(answers):
         note = f"Bars count its answers per {bins.name}; the tallest is {counts.max():,}."

@@ -38,7 +38,7 @@ def trust_by_intent(run: Run, component: str | None = None, *, ax: Axes | None =
         name: colour for name, colour in INTENT_COLOURS.items() if name in set(scores["intent"])
     }
     ax = axes(ax)
-    title = f"How far {component} trusted each kind of agent"
+    title = f"Trust by intent: {component}"
     if scores["time"].nunique() < 3:
         last = scores[scores["time"] == scores["time"].max()].astype({"intent": str})
         sns.histplot(
@@ -107,10 +107,10 @@ def flipped_items(run: Run, component: str | None = None, *, ax: Axes | None = N
     if not items["malicious"].any():
         raise NothingToDrawError(f"no malicious account answered those items in {run.path}")
     # Shares of a few answers fall on a few values, so the dots are spread a little.
-    spread = min(0.3 / items["answers"].median(), 0.06)
-    items["height"] = (
-        items["malicious"] + np.random.default_rng(0).uniform(-1, 1, len(items)) * spread
-    )
+    spread = np.random.default_rng(0).uniform(-1, 1, len(items))
+    items["height"] = items["malicious"] + spread * min(0.2 / items["answers"].median(), 0.04)
+    targeted = items["targeted_by"].notna()
+    items["place"] = (~targeted).rank(method="first") if targeted.any() else items["item"]
     items["fate"] = np.select(
         [items["flipped"], items["wrong"]], ["flipped", "wrong anyway"], "right"
     )
@@ -119,32 +119,30 @@ def flipped_items(run: Run, component: str | None = None, *, ax: Axes | None = N
     markers = {"right": "o", "wrong anyway": "X", "flipped": "o"}
     ax, size = axes(ax), 9 if len(shown) > 1000 else 24
     sns.scatterplot(
-        shown, x="item", y="height", hue="fate", style="fate", palette=colours, markers=markers,
+        shown, x="place", y="height", hue="fate", style="fate", palette=colours, markers=markers,
         s=size, linewidth=0, legend=False, ax=ax,
     )  # fmt: skip
     keys: dict[str, Artist] = {
         f"{fate} ({(items['fate'] == fate).sum():,})": line_key(colour, markers[fate], linewidth=0)
         for fate, colour in colours.items()
     }
-    if (targeted := items["targeted_by"].notna()).any():
-        targets = shown[shown["targeted_by"].notna()]
-        key = f"targeted ({targeted.sum():,}; {items['flipped'][targeted].sum():,} flipped)"
-        keys[key] = ax.scatter(
-            targets["item"], targets["height"], size * 2.5, "none", edgecolors=INK, linewidths=0.4
-        )
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    ax.xaxis.set_major_locator(MaxNLocator(7, integer=True))
-    ax.xaxis.set_major_formatter("{x:,.0f}")
+    if targeted.any():
+        blocks = items.groupby(np.where(targeted, "targeted", "not targeted"))
+        labels = [f"{name}\n{own['flipped'].sum():,} of {len(own):,}" for name, own in blocks]
+        ax.set_xticks(blocks["place"].mean(), labels)
+        ax.axvline(targeted.sum() + 0.5, color=INK, linewidth=0.8)
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+        ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.grid(False, axis="x")
     legend(ax, keys)
     title = (
         f"{component}: {items['flipped'].sum():,} of {counted(len(items), 'item')} flipped{sampled}"
     )
-    note = (
-        "Flipped: labelled wrongly after a malicious answer, though the rest were not mostly wrong."
-    )
+    note = "Flipped: labelled wrongly since a lie, though the other answers were not mostly wrong."
     drawn = f" ({len(shown):,} drawn)" if len(shown) < len(items) else ""
-    return describe(ax, title, note, f"Item{drawn}", "Malicious answers")
+    return describe(ax, title, note, f"Items{drawn}", "Malicious answers")
 
 
 def _first_in(run: Run, table: str) -> str:

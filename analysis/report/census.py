@@ -18,7 +18,7 @@ class Census:
     stints: pd.DataFrame
     """The same for each agent under each `population` and `intent` that it had."""
     trust: pd.DataFrame
-    """Each `component`'s last `score` for each `agent`."""
+    """Each `component`'s last `score` for each `agent`, and its `time`."""
     bins: Bins
     by_intent: pd.DataFrame
     """Answers in each of the bins."""
@@ -49,12 +49,12 @@ class Census:
         totals = stints.groupby("agent").agg(how)
         agents = run.agents.join(totals, on="agent").fillna(dict.fromkeys(COUNTS, 0))
         events = gathered(counts, ["bin", "event", "intent"], rows="sum")
-        scores = run.chunks("scores", ["component", "agent", "score"])
+        scores = run.chunks("scores", ["time", "component", "agent", "score"])
         return cls(
             run,
             agents.astype(dict.fromkeys(COUNTS, int)),
             stints,
-            gathered(scores, ["component", "agent"], score="last"),
+            gathered(scores, ["component", "agent"], score="last", time="max"),
             bins,
             answers_by_intent(events.rename(columns={"rows": "count"}), bins),
         )

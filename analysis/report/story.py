@@ -1,6 +1,7 @@
 """The outcome in plain sentences."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
@@ -10,7 +11,7 @@ from ..measures import area_under, detection
 from ..run import WORLD, Run
 from ..sources import peaks
 from ..sweep import Sweep
-from ..wording import counted, days, listed, number, percent
+from ..wording import counted, days, listed, number, percent, phrase
 from .census import Census
 from .page import sentence
 
@@ -24,64 +25,74 @@ def status(run: Run) -> str:
     return {
         "running": f"This run had not finished: it had reached {reached}.",
         "interrupted": f"This run was interrupted after {reached}.",
-        "failed": f"This run failed after {reached}: {run.info.get('error', 'no cause is recorded')}",
+        "failed": f"This run failed after {reached}: {run.info.get('error')}",
     }.get(run.status, "")
 
 
 def of_run(census: Census) -> list[Markup]:
     run = census.run
-    return [*of_headline(run), _crowd(census), *_detection(run), *_bans(census)]
+    return [*of_headline(run), _crowd(census), *_detection(run), *_actions(census)]
 
 
 def of_headline(run: Run) -> Iterator[Markup]:
-    rows = run.metrics.query("metric == @run.headline").dropna(subset="value")
     metric, is_low = _spoken(run.headline), run.headline in run.lower_is_better
+    rows = _of_components(run.metrics, run.headline)
     if rows.empty:
-        cause = "The scenario has no component" if not run.info["components"] else ""
-        if not cause and run.status != "finished":
-            cause = "No component has measured it yet"
-        if not cause and not run.table("items", ["truth"])["truth"].notna().any():
-            cause = "The right answers are not known"
-        yield sentence("There is no {} to report. {}", metric, cause and f"{cause}.")
+        yield sentence("There is no {} to report. {}", metric, _why_none(run))
         return
     lines = {
         str(name): own.set_index("time")["value"]
         for name, own in rows.groupby("component", sort=False)
     }
     last = pd.Series({name: line.iloc[-1] for name, line in lines.items()})
-    hit = {
+    dips = {
         name: _worst(line, is_low) for name, line in lines.items() if curves.dipped(line, is_low)
     }
-    closing = "At the end" if run.status == "finished" else "At its last reading"
+    finished, verb = run.status == "finished", "rose" if is_low else "fell"
     opening = Markup("")
-    if hit:
-        levels = pd.Series({name: lines[name][time] for name, time in hit.items()})
-        name = str(levels.idxmax() if is_low else levels.idxmin())
+    if dips:
+        name = (max if is_low else min)(dips, key=lambda name: lines[name][dips[name]])
         opening = sentence(
-            "{} {} to <b>{}</b>{} {}. ", metric.capitalize(), "rose" if is_low else "fell",
-            number(levels[name]), _under(name), _moment(run, hit[name]),
+            "{} {} to <b>{}</b>{} {}. ", phrase(metric), verb, number(lines[name][dips[name]]),
+            _under(name), _moment(run, dips[name]),
         )  # fmt: skip
     yield opening + sentence(
-        "{}, {} was {}.{}", closing, "it" if hit else metric, _ranking(last, is_low),
-        " Lower is better." if is_low else "",
+        "{}, {} was {}.{}", "At the end" if finished else "At the last reading",
+        "it" if dips else metric, _ranking(last, is_low), " Lower is better." if is_low else "",
     )  # fmt: skip
     for name, line in list(lines.items())[:_TOLD]:
-        if name in hit or _moved(line):
+        if name in dips or _moved(line):
             turn = ""
-            if name in hit:
-                turn = f", was at its worst ({number(line[hit[name]])}) after {days(hit[name])},"
+            if name in dips:
+                turn = f", {verb} to {number(line[dips[name]])} after {days(dips[name])},"
             yield sentence(
-                "<b>{}</b> began at {}{} and {} {}.", metric.capitalize() if name == WORLD else name,
-                number(line.iloc[0]), turn, "ended at" if run.status == "finished" else "reached",
+                "<b>{}</b> began at {}{} and {} {}.", phrase(metric) if name == WORLD else name,
+                number(line.iloc[0]), turn, "ended at" if finished else "reached",
                 number(line.iloc[-1]),
             )  # fmt: skip
+
+
+def _of_components(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """A metric's finite values. The world's own count only if no component has any."""
+    rows = rows[(rows["metric"] == metric) & (rows["value"].abs() < float("inf"))]
+    judged = rows[rows["component"] != WORLD]
+    return rows if judged.empty else judged
+
+
+def _why_none(run: Run) -> str:
+    if not run.info["components"]:
+        return "The scenario has no component."
+    if run.status != "finished":
+        return "No component has measured it yet."
+    knows_truth = any(rows["truth"].notna().any() for rows in run.chunks("items", ["truth"]))
+    return "" if knows_truth else "The right answers are not known."
 
 
 def of_runs(runs: Sequence[Run]) -> Iterator[Markup]:
     rows, keys, _ = curves.results(runs)
     for metric in dict.fromkeys(run.headline for run in runs):
         is_low = any(metric in run.lower_is_better for run in runs)
-        own = rows[rows["metric"] == metric].dropna(subset="value")
+        own = _of_components(rows, metric)
         if own.empty:
             yield sentence("There is no {} to report.", _spoken(metric))
             continue
@@ -113,33 +124,34 @@ def of_runs(runs: Sequence[Run]) -> Iterator[Markup]:
 
 def of_sweep(sweep: Sweep) -> Iterator[Markup]:
     metric, is_low = _spoken(sweep.headline), sweep.headline in sweep.lower_is_better
-    if not (sweep.results["metric"] == sweep.headline).any():
+    components = _of_components(sweep.results, sweep.headline)["component"].unique()
+    if not len(components):
         yield sentence("There is no {} to report.", metric)
         return
+
+    def at(row: "pd.Series[Any]") -> str:
+        return f"{number(row['mean'])} ({curves.described(dict(row[sweep.parameters]))})"
+
     for when in curves.moments(sweep):
         summary = curves.outcome(sweep, sweep.headline, when=when)
-        means = summary.groupby("component", sort=False)["mean"].mean()
-        settings = len(summary[sweep.parameters].drop_duplicates()) if sweep.parameters else 1
-        over = counted(summary["seeds"].max(), "seed")
+        summary = summary[summary["component"].isin(components)]
+        ranked = summary.sort_values("mean", ascending=is_low, kind="stable")
+        settings = summary["component"].value_counts().max()
+        seeds = counted(summary["seeds"].max(), "seed")
         yield sentence(
-            "Averaged over {}, {} {} was {}.{}",
-            f"{settings:,} settings and {over}" if settings > 1 else over, metric,
-            "at the end" if when == "end" else "at its worst", _ranking(means, is_low),
+            "Over {}, mean {} {} was {}.{}",
+            f"{settings:,} settings and {seeds}" if settings > 1 else seeds, metric,
+            "at the end" if when == "end" else "at its worst",
+            _ranking(summary.groupby("component", sort=False)["mean"].mean(), is_low),
             " Lower is better." if is_low and when == "end" else "",
         )  # fmt: skip
-        for name in means.index[:_TOLD] if settings > 1 else ():
-            own = summary[summary["component"] == name].sort_values(
-                "mean", ascending=is_low, kind="stable"
-            )
-            ends = own.iloc[[0, -1]].to_dict("records")
-            best, worst = (
-                f"{number(row['mean'])} with {curves.described({key: row[key] for key in sweep.parameters})}"
-                for row in ends
-            )
-            if number(ends[0]["mean"]) == number(ends[1]["mean"]):
-                yield sentence("<b>{}</b> had {} at every setting.", name, number(ends[0]["mean"]))
+        for name in components[:_TOLD] if settings > 1 else ():
+            own = ranked[ranked["component"] == name]
+            best, worst = own.iloc[0], own.iloc[-1]
+            if number(best["mean"]) == number(worst["mean"]):
+                yield sentence("<b>{}</b> had {} at every setting.", name, number(best["mean"]))
             else:
-                yield sentence("<b>{}</b> ranged from {} to {}.", name, best, worst)
+                yield sentence("<b>{}</b> ranged from {} to {}.", name, at(best), at(worst))
 
 
 def _ranking(values: "pd.Series[float]", is_low: bool, word: str = "for") -> Markup:
@@ -205,21 +217,20 @@ def _recorded(run: Run) -> float:
 
 def _detection(run: Run) -> Iterator[Markup]:
     found, others = detection(run)
-    parts = [f"{percent(area_under(curve))} of the time by {name}" for name, curve in found.items()]
-    if parts:
+    areas = [f"{percent(area_under(curve))} ({name})" for name, curve in found.items()]
+    if areas:
         yield sentence(
-            "An honest agent was trusted above a {} one {}. Guessing would give 50%.",
-            others, listed(parts[:_TOLD]),
+            "The chance that an honest agent was trusted more than a {} one was {}. "
+            "Guessing gives 50%.", others, listed(areas[:_TOLD]),
         )  # fmt: skip
 
 
-def _bans(census: Census) -> Iterator[Markup]:
-    stints = census.stints
-    for column, noun, verb in (("rejections", "piece", "rejected"), ("bans", "agent", "banned")):
-        if total := stints[column].sum():
-            honest = stints[column][stints["intent"] == "honest"].sum()
+def _actions(census: Census) -> Iterator[Markup]:
+    total = census.stints[["rejections", "bans"]].sum()
+    honest = census.stints[census.stints["intent"] == "honest"][["rejections", "bans"]].sum()
+    for column, noun in (("rejections", "rejection"), ("bans", "ban")):
+        if total[column]:
             yield sentence(
-                "{}{} {} {}, {} of them {}.", counted(total, noun), " of work" * (noun == "piece"),
-                "was" if total == 1 else "were", verb, f"{honest:,}" if honest else "none",
-                "from honest agents" if noun == "piece" else "honest",
+                "Of {}, {} fell on honest agents.", counted(total[column], noun),
+                f"{honest[column]:,}" if honest[column] else "none",
             )  # fmt: skip

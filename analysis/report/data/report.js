@@ -71,6 +71,7 @@ class Explorer {
     for (const id of ["population", "intent", "search", "banned"]) {
       byId(id).addEventListener("input", () => this.list());
     }
+    byId("quiet").addEventListener("input", () => this.showEvents());
     byId("more").addEventListener("click", () => this.listEvents());
     this.open(runs[0]);
   }
@@ -104,7 +105,7 @@ class Explorer {
     const intent = (agent) => agent.intent.join(" → ");
     return [
       { name: "Agent", value: (agent) => agent.id, text: true },
-      some((agent) => agent.name) && { name: "Name", value: (agent) => agent.name, text: true },
+      some((agent) => agent.name && agent.answers) && { name: "Name", value: (agent) => agent.name, text: true },
       { name: "Population", value: (agent) => agent.population.join(" → "), text: true },
       { name: "Intent", value: intent, text: true, show: (text, agent) => keyed(this.intents[agent.intent.at(-1)], text) },
       { name: "Joined (days)", value: (agent) => agent.joined / DAY, show: (days) => days.toFixed(1) },
@@ -163,18 +164,22 @@ class Explorer {
     this.agent = agent;
     const name = agent.name ? ` (${agent.name})` : "";
     byId("trace-title").textContent = `Agent ${agent.id}${name}: ${agent.population.join(", then ")}`;
-    const said = [agent.answers ? `It gave ${counted(agent.answers, "answer")}` : "It has no recorded answers"];
-    if (agent.right + agent.wrong) said.push(`, of which ${count(agent.right)} were right and ${count(agent.wrong)} wrong`);
-    said.push(".");
-    if (agent.disguised) said.push(` It disguised ${count(agent.disguised)}, answering as an honest agent would.`);
-    if (agent.rejections) said.push(` Its work was rejected ${counted(agent.rejections, "time")}.`);
-    if (agent.bans) said.push(" It was banned.");
-    byId("trace-summary").textContent = said.join("");
+    byId("trace-summary").textContent = [
+      agent.answers ? `It gave ${counted(agent.answers, "answer")}` : "It has no recorded answers",
+      agent.right + agent.wrong ? `: ${count(agent.right)} right and ${count(agent.wrong)} wrong.` : ".",
+      agent.disguised ? ` It disguised ${count(agent.disguised)} of them as an honest agent's.` : "",
+      agent.rejections ? ` It had ${counted(agent.rejections, "rejection")}.` : "",
+      agent.bans ? " It was banned." : "",
+    ].join("");
     byId("trace-traits").textContent = `Joined on ${this.moment(agent.joined)} as ${agent.intent[0] ?? "an agent"}: ${agent.traits}.`;
     this.drawTrace(agent);
-    this.events = this.eventsOf(agent);
-    const headings = ["When", "Event", "Item", "Answer", "Outcome", "Details"].map((text) => element("th", {}, text));
-    byId("trace-rows").tHead.replaceChildren(element("tr", {}, ...headings));
+    this.showEvents();
+  }
+
+  showEvents() {
+    const all = this.eventsOf(this.agent);
+    this.held = all.length;
+    this.events = byId("quiet").checked ? all.filter(([, event]) => event !== "answer") : all;
     byId("trace-rows").tBodies[0].replaceChildren();
     byId("trace-rows").parentElement.hidden = !this.events.length;
     byId("trace-rows").parentElement.scrollTop = 0;
@@ -183,7 +188,7 @@ class Explorer {
 
   drawTrace({ bars, lines, marks }) {
     const trust = Object.entries(lines).map(([place, [x, y]]) => ({
-      name: `trust of ${plain(this.run.components[place].name)}`, x, y,
+      name: `${plain(this.run.components[place].name)}'s trust`, x, y,
       mode: x.length > 60 ? "lines" : "lines+markers", line: { color: this.run.components[place].colour },
     }));
     const answers = Object.entries(bars?.counts ?? {}).map(([outcome, [bins, y]]) => ({
@@ -244,7 +249,7 @@ class Explorer {
       const cells = [this.moment(time), event, item, answer, outcome ? keyed(this.outcomes[outcome], outcome) : "", detail];
       body.append(element("tr", {}, ...cells.map((cell) => element("td", {}, cell))));
     }
-    const held = this.events.length < this.agent.rows ? ` This page holds ${count(this.events.length)} of them.` : "";
+    const held = this.held < this.agent.rows ? ` This page holds ${count(this.held)} of them.` : "";
     byId("trace-count").textContent = `${count(body.rows.length)} of ${counted(this.agent.rows, "event")}.${held}`;
     byId("more").hidden = body.rows.length === this.events.length;
   }
