@@ -1,5 +1,6 @@
 """A closed batch: each account answers its own random tasks, whatever the others do."""
 
+from abc import abstractmethod
 from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -16,10 +17,11 @@ from ...core.arrays import UNKNOWN, Floats, Ints
 from ...core.distributions import PowerLaw, Trait
 from ...core.errors import InputError, SettingError
 from ...core.model import Model
-from ...core.units import round_half_up
+from ...core.units import DAY, round_half_up
+from ..environment import Spell
 from ..marketplace import Offer
 from .generated import GeneratedTasks
-from .settings import LabelingSettings, Tasks
+from .settings import LabelerPopulation, LabelingSettings, Tasks
 from .world import LabelingWorld
 
 
@@ -93,7 +95,27 @@ class Batch(LabelingWorld):
         """Nothing is posted, so only the price matters."""
         return Offer(0, 1, 1, 0, self.settings.price(round_half_up(self.redundancy)))
 
+    def expected_answers(self, spells: Sequence[Spell]) -> float:
+        """Each account that joins answers its workload, or what the run has time for."""
+        default = self.usual_workload(spells[0].sizes)
+        answers, sizes = 0.0, dict.fromkeys(spells[0].sizes, 0)
+        for spell in spells:
+            done = min((self.model.duration - spell.start) / self.over, 1)
+            for name, population in spell.populations.items():
+                assert isinstance(population, LabelerPopulation)
+                joining = max(spell.sizes[name] - sizes[name], 0)
+                joining += round(population.arrivals_per_day * (spell.end - spell.start) / DAY)
+                workload = population.workload.mean() if population.workload else default
+                answers += joining * min(workload, len(self._truth)) * done
+            sizes = dict(spell.sizes)
+        return answers
+
+    @abstractmethod
+    def usual_workload(self, sizes: Mapping[str, int]) -> float:
+        """The mean for accounts without a `workload`, given the head counts at time 0."""
+
     def start(self, sizes: Mapping[str, int]) -> None:
+        self.mean_workload = self.usual_workload(sizes)
         self.record_items(np.arange(len(self._truth)), name=self.item_names, posted=0.0)
         super().start(sizes)
 
@@ -186,16 +208,17 @@ class GeneratedBatch(Batch):
         self._workloads: Trait | None = None
         self._deck = truth[:0]  # With `even`, the tasks that are one answer behind.
 
-    def start(self, sizes: Mapping[str, int]) -> None:
+    def usual_workload(self, sizes: Mapping[str, int]) -> float:
         # The redundancy is that of the crowd without its attackers, who answer on top of it.
         groups = self.crowd.groups
         crowd = sum(
             size for name, size in sizes.items() if groups[name].settings.intent != "malicious"
         )
-        count = len(self._truth)
-        self.mean_workload = self.settings.redundancy * count / (crowd or sum(sizes.values()) or 1)
+        return self.settings.redundancy * len(self._truth) / (crowd or sum(sizes.values()) or 1)
+
+    def start(self, sizes: Mapping[str, int]) -> None:
         if exponent := self.tasks.settings.power_law:
-            self._workloads = _power_law(exponent, self.mean_workload, count)
+            self._workloads = _power_law(exponent, self.usual_workload(sizes), len(self._truth))
         super().start(sizes)
 
     def difficulty(self, items: Ints) -> Floats | None:

@@ -18,6 +18,7 @@ from ...core.model import Model
 from ...core.units import format_duration
 from ...inference.truth import Votes
 from ...inference.truth.files import check_truth_fits, read_answers, read_truth
+from ..environment import Spell
 from ..turns import Turns
 from .batch import Batch, BatchWorker, Plan
 from .settings import RECORDED, LabelerPopulation, LabelingSettings, Replay
@@ -43,7 +44,6 @@ class ReplayedBatch(Batch):
             replay.over or model.duration,
         )
         self.item_names = list(tasks)
-        self.mean_workload = len(answers) / len(workers)
 
         task, worker = _codes(answers["task"], tasks), _codes(answers["worker"], workers)
         label = _codes(answers["label"], classes)
@@ -65,6 +65,17 @@ class ReplayedBatch(Batch):
     @property
     def redundancy(self) -> float:
         return self._recorded_redundancy
+
+    def usual_workload(self, sizes: Mapping[str, int]) -> float:
+        return len(self._task) / len(self._rows)
+
+    def expected_answers(self, spells: Sequence[Spell]) -> float:
+        in_time = (
+            min(self.model.duration / self.over, 1)
+            if self._times is None
+            else float(np.mean(self._times < self.model.duration))
+        )
+        return in_time * len(self._task) + super().expected_answers(spells)
 
     def own_populations(self) -> dict[str, Population]:
         return {RECORDED: LabelerPopulation.model_validate({"size": len(self._rows)})}

@@ -1,5 +1,7 @@
 """What the rings are after, for the trace and the metrics."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...agents import Brief, Population
@@ -21,12 +23,12 @@ class Rings:
             if isinstance(strategy, Aimed) and strategy.aim is not None:
                 self._aims.setdefault(name, {})[repr(strategy.targets)] = strategy.aim
 
-    def targeted_by(self, items: Ints, truth: Ints) -> Coded | None:
+    def targeted_by(self, items: Ints, truth_of: Callable[[Ints], Ints]) -> Coded | None:
         """The names of the rings that are after each item, with commas between."""
         if not self._aims:
             return None
         codes, names = np.zeros(len(items), dtype=np.int64), [""]
-        for ring, covered in self._targets(items, truth).items():
+        for ring, covered in self._targets(items, truth_of(items)).items():
             earlier, place = np.unique(codes[covered], return_inverse=True)
             codes[covered] = len(names) + place
             names += [f"{names[code]},{ring}" if code else ring for code in earlier.tolist()]

@@ -10,7 +10,6 @@ from ...agents import Brief, Population
 from ...agents.answering import Shown
 from ...core.arrays import Floats, Ints
 from ...core.model import Model
-from ...core.recorder import Coded
 from ...inference.components import Component, Findings, Observed
 from ..marketplace import MarketWorld
 from ..turns import Turns
@@ -65,13 +64,10 @@ class LabelingWorld(MarketWorld):
         return shown
 
     def record_items(self, items: Ints, **columns: Any) -> None:
-        truth, difficulty = self.truth(items), self.difficulty(items)
-        self.model.recorder["items"].extend(
-            len(items),
-            item=items,
-            truth=Coded(truth, self.classes),
-            targeted_by=self.rings.targeted_by(items, truth),
-            gold=self.gold(items) >= 0,
+        difficulty = self.difficulty(items)
+        super().record_items(
+            items,
+            targeted_by=self.rings.targeted_by(items, self.truth),
             difficulty=0.0 if difficulty is None else difficulty,
             **columns,
         )
