@@ -15,6 +15,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 def test_each_cell_is_the_mean_of_its_own_runs(market, cli, simulate, final, tmp_path):
     market["duration"] = "2d"
     (tmp_path / "market.yaml").write_text(dump(market | {"sweep": {"seeds": 2, "cases": CASES}}))
@@ -35,9 +36,10 @@ def test_each_cell_is_the_mean_of_its_own_runs(market, cli, simulate, final, tmp
     }.items():
         expected = sum(final(one, component, metric) for one in runs) / 2
         assert table.loc[("$invert$", "bans"), column] == pytest.approx(expected)
-    assert "4 of them earlier" in cli(*"matrix market.yaml --out out --seeds 1".split()).out
+    assert "8 of them earlier" in cli("matrix", "market.yaml", "--out", "out", "--jobs", 1).out
 
 
+@pytest.mark.slow
 def test_a_scenario_without_attacks_gets_the_librarys(market, tmp_path):
     market["environment"]["tasks"] = {"count": 50}
     market["duration"] = "2h"
