@@ -1,6 +1,7 @@
 """Reads a corpus of questions and answers: two tables, an FAQ table, or SQuAD JSON."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -122,9 +123,9 @@ def read_corpus(files: CorpusFiles, notes: list[str]) -> Corpus:
         question, _ = firsts.setdefault(words, (len(firsts), row))
         nuggets.setdefault(question * len(answers) + row.answer, row.nugget)
     if repeats := len(rows) - len(firsts):
-        notes.append(f"{repeats:,} rows of the corpus repeat a question, and were merged with it.")
+        notes.append(f"Rows that repeat a question were merged with it: {repeats:,}.")
     if unasked := len(answers) - len({row.answer for row in rows}):
-        notes.append(f"{unasked:,} answers have no question, so they are never the right one.")
+        notes.append(f"Answers with no question are never the right one: {unasked:,}.")
     kept, pairs = [row for _, row in firsts.values()], sorted(nuggets)
     return Corpus(
         answer_names=list(answers),
@@ -207,7 +208,7 @@ def _read_squad(
         except (json.JSONDecodeError, RecursionError) as error:
             raise InputError(f"{path} is not JSON: {error}") from None
         for at_article, article in _entries(document, "data", f"{path}, "):
-            title = str(article.get("title", "article"))
+            title = _text({"title": "article", **article}, "title", at_article)
             for at_paragraph, paragraph in _entries(article, "paragraphs", f"{at_article}."):
                 number = paragraphs.setdefault(title, 0)
                 paragraphs[title] += 1
@@ -227,7 +228,7 @@ def _read_squad(
             problem = f"{path} has no article {title!r}. {suggest(title, paragraphs)}"
             raise SettingError(("head", place), problem)
     if unanswerable:
-        notes.append(f"{unanswerable:,} unanswerable questions were left out.")
+        notes.append(f"Unanswerable questions were left out: {unanswerable:,}.")
     return answers, rows
 
 
@@ -241,4 +242,6 @@ def _entries(parent: object, key: str, where: str) -> list[tuple[str, dict[str, 
 def _text(parent: dict[str, Any], key: str, where: str) -> str:
     if not isinstance(text := parent.get(key), str):
         raise InputError(f"{where}.{key}: SQuAD's format has text here")
+    if re.search("[\ud800-\udfff]", text):
+        raise InputError(f"{where}.{key}: an escape in it stands for half of a character")
     return text.strip()
