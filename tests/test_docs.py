@@ -9,9 +9,14 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+
+from crowdproof.core import limits
+from crowdproof.core.recorder import COLUMNS
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(
@@ -67,3 +72,35 @@ def test_every_block_runs(page, cli):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_is_current(tmp_path):
+    """In a process of its own, where no test has registered a kind."""
+    script = shutil.copy(ROOT / "docs/generate_reference.py", tmp_path)
+    subprocess.run([sys.executable, script], check=True)
+    generated, kept = (folder / "reference.md" for folder in (tmp_path, ROOT / "docs"))
+    assert generated.read_text("utf-8") == kept.read_text("utf-8"), "run: make reference"
+
+
+def test_every_limit_and_column_is_documented():
+    stated = (ROOT / "docs/limits.md").read_text("utf-8")
+    for name, value in vars(limits).items():
+        if name.isupper():
+            assert (f"{value // 10**6:,} MB" if "BYTES" in name else f"{value:,}") in stated, name
+    folder = (ROOT / "docs/run-folder.md").read_text("utf-8")
+    assert [
+        name for columns in COLUMNS.values() for name in columns if f"`{name}`" not in folder
+    ] == []
+
+
+def test_examples_in_the_manual_are_those_in_the_folder():
+    blocks = BLOCK.finditer((ROOT / "docs/extending.md").read_text("utf-8"))
+    shown = {
+        block["title"]: block["body"]
+        for block in blocks
+        if block["language"] in ("python", "yaml") and block["title"]
+    }
+    assert shown == {
+        name: (ROOT / "examples" / name).read_text("utf-8")
+        for name in ("nudge.py", "gold_weighted.py", "plugins.yaml")
+    }
