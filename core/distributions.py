@@ -161,6 +161,8 @@ class Trait:
 
     def mean(self) -> float:
         """The mean after clipping, by the midpoint rule."""
+        if self.constant is not None:
+            return self.constant
         return float(self.quantile((np.arange(2000) + 0.5) / 2000).mean())
 
 

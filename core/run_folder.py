@@ -88,7 +88,15 @@ def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
 
 def read_manifest(folder: Path) -> dict[str, Any]:
     """`run.json`. A run that says `running` and has no process was killed: it is `interrupted`."""
-    alive = _in_use(folder)  # Asked first, lest the run finish between the two questions.
+    manifest = _parse_manifest(folder)
+    if manifest.get("status") == "running" and not _in_use(folder):
+        manifest = _parse_manifest(folder)  # It may have finished just now.
+        if manifest["status"] == "running":
+            manifest["status"] = "interrupted"
+    return manifest
+
+
+def _parse_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
         newer = manifest["format"] > FORMAT
@@ -101,8 +109,6 @@ def read_manifest(folder: Path) -> dict[str, Any]:
             f"{folder} has format {manifest['format']}, and this crowdproof reads up to {FORMAT}. "
             "Upgrade crowdproof."
         )
-    if manifest.get("status") == "running" and not alive:
-        manifest["status"] = "interrupted"
     return manifest
 
 

@@ -73,6 +73,9 @@ class World(ABC):
         """Before the run: a population will have these settings at some time."""
         self.crowd.check(name, population)
 
+    def foresee_settings(self, settings: Environment) -> None:  # noqa: B027
+        """Before the run: the environment will have these settings at some time."""
+
     def upcoming(self, account: Account) -> Ints:
         """The items that an account has yet to answer, where it can know them ahead."""
         return np.empty(0, dtype=np.int64)

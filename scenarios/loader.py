@@ -19,7 +19,7 @@ from ..core.settings import Settings
 from .paths import assign
 from .schema import Scenario
 
-Source = str | Path | Mapping[str, Any]
+Source = str | Path | Mapping[str, Any] | Scenario
 
 _LIBRARY = Path(__file__).parent / "library"
 _FORMS = {*DISTRIBUTIONS, "per_class", "confusion"}
@@ -45,7 +45,7 @@ def load_scenario(
 
 def read_document(source: Source) -> Document:
     """The plain values of a scenario, merged with those that it extends."""
-    if isinstance(source, Mapping):
+    if isinstance(source, Mapping | Scenario):
         return _extended(Document(_plain(source)), Path(), ())
     return _read(find(source, Path()), ())
 

@@ -6,7 +6,7 @@ from typing import Any
 from ..agents import Population
 from ..core import limits
 from ..core.errors import InputError, SettingError, keys_under
-from ..environments import World
+from ..environments import Environment, World
 from ..environments.environment import Spell
 from ..inference.components import Component
 from .changes import Part
@@ -20,6 +20,7 @@ class Rehearsal:
         self._sizes = dict(sizes)
         self.spells: list[Spell] = []
         """The whole run. Head counts leave out random arrivals, lifetimes and bans."""
+        self.configure(Part("environment"), scenario.environment, {})
         for name, component in scenario.components.items():
             self.configure(Part("components", name), component, {})
         director = Director(scenario, self)
@@ -46,6 +47,9 @@ class Rehearsal:
         if isinstance(settings, Population):
             with keys_under(*part.keys):
                 self._world.foresee(part.name, settings)
+        elif isinstance(settings, Environment):
+            with keys_under(*part.keys):
+                self._world.foresee_settings(settings)
         elif isinstance(settings, Component) and settings.buy and not self._world.sells_answers:
             problem = "more answers can only be bought in an open market for labels"
             raise SettingError((*part.keys, "buy"), problem)

@@ -110,7 +110,7 @@ def fork(
 
 
 def new_folder(scenario: Source) -> Path:
-    name = "run" if isinstance(scenario, Mapping) else Path(scenario).stem
+    name = Path(scenario).stem if isinstance(scenario, str | Path) else "run"
     folders = (Path("runs", name if number == 1 else f"{name}-{number}") for number in count(1))
     return next(folder for folder in folders if not folder.exists())
 

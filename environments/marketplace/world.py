@@ -9,7 +9,9 @@ from typing import cast
 import numpy as np
 
 from ...agents.worker import Worker, WorkerPopulation
+from ...core import limits
 from ...core.arrays import Ints
+from ...core.errors import InputError
 from ...core.model import Model
 from ...core.units import DAY
 from ...inference.components import Answers
@@ -49,13 +51,26 @@ class MarketWorld(World):
         self.board.change_offer(self.offer(), self.model.now)
         self._selective = self.settings.qualifications != Qualifications()
 
+    def foresee_settings(self, settings: Environment) -> None:
+        offer = self._offer_under(settings)
+        # Expired HITs are cleared away about once a day.
+        live = offer.hits_per_day * min(max(offer.lifetime, DAY), self.model.duration) / DAY
+        if live > limits.LIVE_HITS:
+            raise InputError(
+                f"{live:,.0f} HITs alive at once are past the limit of {limits.LIVE_HITS:,}. "
+                "Post fewer or larger ones, or shorten hit_lifetime."
+            )
+
+    def _offer_under(self, settings: Environment) -> Offer:
+        then = copy(self)
+        then.settings = cast(MarketRules, settings)
+        return then.offer()
+
     def expected_answers(self, spells: Sequence[Spell]) -> float | None:
         """In each spell, the lesser of what is posted and what the workers would do."""
         answers = 0.0
         for spell in spells:
-            then = copy(self)
-            then.settings = cast(MarketRules, spell.environment)
-            offer, workers, wanted = then.offer(), 0.0, 0.0
+            offer, workers, wanted = self._offer_under(spell.environment), 0.0, 0.0
             for name, population in spell.populations.items():
                 assert isinstance(population, WorkerPopulation)
                 stay = min(

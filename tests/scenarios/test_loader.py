@@ -57,6 +57,7 @@ MISTAKES = [
     ),
     ("kind: labeling", "knd: labeling", 4, "Did you mean 'kind'?"),
     ("per_day", "perday", 5, "environment.tasks.perday: unknown key. Did you mean 'per_day'?"),
+    ("per_day: 100", "per_day: 90000000", 3, "HITs alive at once are past the limit"),
     ("per_day: 100", "per_day: 100, count: 5", 5, "either count"),
     ("per_day: 100", "per_day: 100, prior: [0.5, 0.6]", 5, "prior: must add up to 1"),
     ("tasks: {per_day: 100}", "replay: {dataset: posent}", 5, "Did you mean 'possent'?"),
@@ -246,6 +247,7 @@ def test_overrides(write):
     assert (peak.at, peak.changes) == (3 * 86_400, {"share": "30%"})
     assert (ring.size, ring.share, ring.strategy.shift) == (3, None, 1)
     assert (scenario.seed, scenario.components) == (9, {})
+    assert load_scenario(scenario, seed=1).plain() == scenario.plain() | {"seed": 1}
 
 
 @pytest.mark.parametrize(
