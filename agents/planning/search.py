@@ -67,7 +67,13 @@ class Search:
             for count, gain in self._tried
             if count > len(best.lies) and gain < (best.gain + quiet.gain) / 2
         ]
-        return best.lies[: round((1 - margin) * min(collapsed))] if collapsed else best.lies
+        if not collapsed:
+            return best.lies
+        # The margin is of all its lies, but only those to come can be given up.
+        task, account, label = self.given
+        told = np.sum(np.isin(account, self.ring) & (label != self.agree[task]))
+        spared = margin * (min(collapsed) + told / self._voices[candidates].mean())
+        return best.lies[: max(round(min(collapsed) - spared), 0)]
 
     def _scan(self, order: Ints, quiet: Attempt) -> Attempt:
         """Lie on the first so many tasks: at every scale, and then near the best."""
@@ -126,12 +132,15 @@ class Search:
     def _easiest(self, tasks: Ints, weights: Floats) -> Ints:
         """In order of the lead that the lie must overcome, for each voice of the ring."""
         task, account, label = self.given
-        weights, is_imagined = weights[: len(task)], account < 0
-        support = weights * ((label == self.agree[task]) * 1.0 - (label == self.lie[task]))
+        is_imagined, is_own = account < 0, np.isin(account, self.ring)
+        side = (label == self.agree[task]) * 1.0 - (label == self.lie[task])
+        support = weights[: len(task)] * side * ~is_own
         if is_imagined.any():
             support[is_imagined] = support[is_imagined].mean()
-        lead = np.bincount(task, support, len(self.before))[tasks]
-        return tasks[np.argsort(lead / self._voices[tasks], kind="stable")]
+        lead = np.bincount(task, support, len(self.before))
+        # Counting what it has already said keeps the ring to the lies that it has begun.
+        voices = self._voices - np.bincount(task, side * is_own, len(self.before))
+        return tasks[np.argsort(lead[tasks] / np.maximum(voices[tasks], 0.1), kind="stable")]
 
 
 def _margin(imagined: float, *, checks: bool) -> float:

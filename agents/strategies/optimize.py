@@ -8,6 +8,7 @@ from pydantic import Field, PlainSerializer, PlainValidator
 from ...core.arrays import Ints
 from ...core.errors import SettingError, suggest
 from ...core.kinds import IN_FILE, ByName
+from ...core.mistakes import validating
 from ...inference.components import Answers, TruthInference
 from ...inference.truth import DawidSkene, TruthMethod
 from ..planning.batch import BatchPlan
@@ -70,7 +71,8 @@ class Optimize(Aimed, kind="optimize"):
         elif against in components:
             self._victim = components[against]
         elif against in _METHODS.choices():
-            self._victim = TruthInference(method=_METHODS.read(against))
+            with validating("against"):
+                self._victim = TruthInference(method=_METHODS.read(against))
         else:
             hint = suggest(against, [*components, *_METHODS.choices()])
             problem = f"it knows of no inference component and no method named {against!r}. {hint}"
