@@ -39,7 +39,9 @@ class Catalogue:
         if not self.items:
             problem = ". ".join(["it has no opinion item that can be simulated", *self.notes])
             raise SettingError(("questionnaire",), problem)
-        self.widest = max(len(entry.options) for entry in [*self.items, *self.bank])
+        self.widest = max(
+            [len(item.options) for item in self.items] + [len(one.options) for one in self.bank]
+        )
         self.topics = list(dict.fromkeys(item.topic for item in self.items))
         self.key = self._answer_key()
 

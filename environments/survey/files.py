@@ -62,7 +62,7 @@ def _from_qualtrics(path: Path) -> Contents:
 
 
 def _item(question: Question) -> Item:
-    """The rows of a matrix share a topic, and so do a block's questions with equally many options."""
+    """A matrix's rows share a topic, and so do a block's questions with equally many options."""
     options = question.options
     first, last = options[0].casefold(), options[-1].casefold()
     if _ASSENT.search(first) and not _DISSENT.search(first) and _DISSENT.search(last):

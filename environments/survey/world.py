@@ -85,7 +85,10 @@ class SurveyWorld(MarketWorld):
 
     def brief(self, population: str) -> SurveyBrief:
         return SurveyBrief(
-            **vars(super().brief(population)) | {"n_items": len(self.catalogue.items)},
+            self.classes,
+            self.item_names,
+            super().brief(population).ring,
+            n_items=len(self.catalogue.items),
             reverse_keyed=tuple(np.flatnonzero(self.catalogue.key.reverse).tolist()),
             scale_lengths=tuple(np.unique(self.catalogue.points).tolist()),
         )

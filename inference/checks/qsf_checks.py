@@ -3,11 +3,11 @@
 import operator
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
 
 from .check import Check
+from .qsf_orders import Answer, instructed, named_options, tokens
 from .recognition import looks_like_check
 
 
@@ -37,12 +37,6 @@ class Question:
         return self.text if self.matrix else f"{self.stem} {self.text}".strip()
 
 
-class _Answer(NamedTuple):
-    correct: tuple[int, ...]
-    need: Literal["any", "all"] = "any"
-    kind: str = "instructed"
-
-
 _IMC_WORDS = 40
 _PASSAGE_REACH = 10
 """How many questions later an instruction in a text block can still apply."""
@@ -51,69 +45,40 @@ _SCALE_ITEMS = 4
 
 _LABEL = re.compile(
     r"attent(?!at)|aufmerksam|(?:att|atten|bot|quality|comprehension|instruction) ?(?:check|chk)"
-    r"|\b(?:attn|att|atcheck|acq?|imc|catch|trap|bogus|infrequency)\b"
+    r"|\b(?:attn|atcheck|acq?|imc|catch|trap|bogus|infrequency)\b"
 )
 _CONSENT = re.compile(r"\bconsent|\bagree to (?:participate|take part)|\bvoluntary\b")
 _ADMISSION = re.compile(
     r"attention (?:check|test|filter)|(?:this|following) (?:question|item) is (?:a|an|to|just)\b"
     r"|(?:test|check) your attention|regardless of (?:your|what|how)|ignore (?:the|this)"
 )
-_WORD = re.compile(
-    r"""\d+(?:\.\d+)?|\w+(?:'\w+)*|(?<!\w)[.!?](?!\w)|[.!?](?=\s|$)|[^\w\s,.:;!?()-]"""
+_ON_READING = re.compile(
+    r"(?:you|who) (?:\w+ )?read|skim|attenti|regardless|instead|ignor|careless"
 )
-_QUOTES = frozenset("\"'“”„«»")
-_COMMANDS = frozenset(
-    """select choose pick click mark tick check answer respond press indicate rate put enter
-    move drag slide set give must selecting choosing picking clicking marking ticking checking answering
-    responding wähle wählen kreuzen klicken seleccione selecciona elija marque sélectionnez
-    choisissez cochez selecione escolha seleziona selecteer kies""".split()  # noqa: SIM905
-)
-_FILLERS = frozenset(
-    """the a an only just simply both on to for with as by this that it here below please now item
-    question statement row line one option options answer answers response category choice box
-    button circle bubble number value word color colour labeled labelled marked says reads saying
-    be 1 slider bar scale point following you sie bitte hier la le de opción""".split()  # noqa: SIM905
-)
-_CONDITIONS = frozenset(
-    {"if", "when", "unless", "otherwise", "where", "whether", "should", "can", "may"}
-)
-_ABOUT_READING = re.compile(
-    r"(?:are|'re|still) reading|attenti|this far|regardless|ignore|disregard|\bprove|human|robot"
-    r"|(?:ask|like|need|want) (?:that )?you"
-)
-_SUBJECTS = frozenset({"i", "he", "she", "they", "people", "who", "would"})
-_HOW_MANY = re.compile(
-    r"\b(select|choose|pick|check|tick|mark|only|just) (?:one|all|any)\b(?! of the above)", re.I
-)
-_NEGATIONS = frozenset({"not", "don't", "never", "than", "of", "without", "avoid"})
-_NUMBERS = {
-    word: str(number)
-    for number, word in enumerate(
-        "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-    )
-}
 _POSITION = re.compile(
-    r"\b(?:select|choos|pick|click|mark|tick|check)\w* (?:on )?the (?:(?:very|far) )?(?:"
+    r"\b(?:select|choos|pick|click|mark|tick|take)\w* (?:on )?the (?:(?:very|far) )?(?:"
     r"(?P<before>first|second|third|fourth|fifth|last|middle|left|right(?=.?most)|top|bottom)"
     r"(?:.?most)? (?:\w+ )?(?:option|answer|choice|response|button|box|circle|one)\b"
     r"(?P<backwards> from the (?:right|bottom|end))?(?! (?:that|which))"
-    r"|\w+ (?:that is )?(?:f[ua]rthest (?:to|on) the|on the far|in the) (?P<after>left|right|middle))"
+    r"|\w+ (?:that is )?(?:f[ua]rthest (?:to|on) the|on the far|in the) "
+    r"(?P<after>left|right|middle))"
 )
 _PLACES = {
     "first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1,
     "left": 0, "right": -1, "top": 0, "bottom": -1,
 }  # fmt: skip
 _SUM = re.compile(
-    r"(?:what is|what's|what does|how much is|^) ?(\d{1,6}) ?(\+|-|\*|x|plus|minus|times) ?(\d{1,6}) ?(?:[=?]|equal)"
+    r"(?:what is|what's|what does|how much is|^) ?"
+    r"(\d{1,6}) ?(\+|-|\*|x|plus|minus|times) ?(\d{1,6}) ?(?:[=?]|equal)"
 )
 _OPERATIONS = {
     "+": operator.add, "plus": operator.add, "-": operator.sub, "minus": operator.sub,
     "*": operator.mul, "x": operator.mul, "times": operator.mul,
 }  # fmt: skip
 _IMPOSSIBLE = re.compile(
-    r"fatal heart attack|leprechaun|february (?:30|31)|(?:30|31)\w* of february|eats? (?:cement|concrete)"
-    r"|never (?:brushed my teeth|used a computer|slept)|(?:\bi|you)\b.*\b(?:on|to) (?:the moon|mars)\b(?<!go to mars)"
-    r"|every country in the world|not understand a word of english|travel(?:l?ed)? (?:back in|through) time"
+    r"fatal heart attack|leprechaun|february (?:30|31)|(?:30|31)\w* of february|eat cement"
+    r"|never (?:brushed my teeth|used a computer)|\b(?:i|you)\b.*\b(?:on|to) (?:the moon|mars)\b"
+    r"|every country in the world|not understand a word of english|travel\w* back in time"
 )
 _WISH = re.compile(r"\b(?:would|will|want|like|should|believe|think|wish)\b")
 _DENIAL = re.compile(r"(?<!nor )(?<!or )disagree|^no\b|never|false|not at all|untrue")
@@ -136,8 +101,11 @@ def find_checks(questions: Sequence[Question]) -> tuple[tuple[Check, ...], tuple
         )
         answer = _own_answer(question, suspect)
         if answer is None and reach and not _CONSENT.search(f"{passage} {text}".casefold()):
-            admitted = question.id in labelled or bool(_ADMISSION.search(passage.casefold()))
-            answer = _instructed(passage, question.options, admitted or looks_like_check(passage))
+            is_labelled = question.id in labelled
+            admitted = is_labelled or looks_like_check(passage)
+            answer = instructed(
+                passage, question.options, suspect=admitted, plainly=not is_labelled
+            )
             if answer:
                 text, reach = f"{passage} {text}", 0
         reach = max(reach - 1, 0)
@@ -175,129 +143,39 @@ def _labelled(questions: Sequence[Question]) -> set[str]:
     return found
 
 
-def _own_answer(question: Question, suspect: bool) -> _Answer | None:
+def _own_answer(question: Question, suspect: bool) -> Answer | None:
     """What the question's text asks for in so many words."""
     text, options = question.wording.casefold(), question.options
     if _CONSENT.search(text) and not suspect:
         return None
-    if answer := _instructed(text, options, suspect):
+    if len(text.split()) >= _IMC_WORDS and _ON_READING.search(text) and not suspect:
+        answer = instructed(text, options, suspect=True, plainly=True)
+    else:
+        answer = instructed(text, options, suspect=suspect)
+    if answer:
         return answer
     if (found := _POSITION.search(text)) and (suspect or not re.search(r"\bif\b", text)):
         word = found["before"] or found["after"]
         place = len(options) // 2 if word == "middle" else _PLACES[word]
         if place < len(options):
-            return _Answer(((~place if found["backwards"] else place) % len(options),))
-    if found := _SUM.search(
-        " ".join(_NUMBERS.get(word, word) for word in re.split(r"\s+|(?=\?)", text))
-    ):
+            return Answer(((~place if found["backwards"] else place) % len(options),))
+    if found := _SUM.search(re.sub(r"[a-z]+", lambda word: tokens(word[0])[0], text)):
         result = [str(_OPERATIONS[found[2]](int(found[1]), int(found[3])))]
-        if right := [n for n, option in enumerate(options) if _words(option) == result]:
-            return _Answer(tuple(right), kind="arithmetic")
-    if _IMPOSSIBLE.search(text) and not _WISH.search(text) and len(text.split()) < _IMC_WORDS:
-        if right := [n for n, option in enumerate(options) if _DENIAL.search(option.casefold())]:
-            return _Answer(tuple(right), kind="bogus")
+        if right := [n for n, option in enumerate(options) if tokens(option) == result]:
+            return Answer(tuple(right), kind="arithmetic")
+    is_bogus = len(text.split()) < _IMC_WORDS and _IMPOSSIBLE.search(text)
+    denials = [n for n, option in enumerate(options) if _DENIAL.search(option.casefold())]
+    if is_bogus and denials and not _WISH.search(text):
+        return Answer(tuple(denials), kind="bogus")
     right = [n for n, option in enumerate(options) if _THIS_OPTION.match(option.casefold())]
-    return _Answer(tuple(right)) if len(right) == 1 else None
+    return Answer(tuple(right)) if len(right) == 1 else None
 
 
-def _implied(question: Question, labelled: bool) -> _Answer | None:
+def _implied(question: Question, labelled: bool) -> Answer | None:
     """For a likely check that gives no plain order: the survey's own key, or the one option that
     the text names."""
     if 0 < len(question.keyed) < len(question.options):
-        return _Answer(question.keyed, "all" if question.several else "any", "other")
-    named = {option for _, _, option in _mentions(_words(question.wording), question.options)}
+        return Answer(question.keyed, "all" if question.several else "any", "other")
+    named = {option for _, _, option in named_options(tokens(question.wording), question.options)}
     is_check = labelled or _ADMISSION.search(question.wording.casefold())
-    return _Answer(tuple(named)) if is_check and len(named) == 1 else None
-
-
-def _instructed(text: str, options: Sequence[str], suspect: bool) -> _Answer | None:
-    """The options that the text tells the reader to take."""
-    words = _words(text if suspect else _HOW_MANY.sub(r"\1 some", text))
-    mentions = list(_mentions(words, options))
-    orders = []
-    for place, (start, end, option) in enumerate(mentions):
-        plainness = _order_for(words, start, end, suspect)
-        if plainness is None:
-            continue
-        chosen, joints = [option], set()
-        for later_start, later_end, other in mentions[place + 1 : place + len(options)]:
-            gap = set(words[end:later_start]) - _QUOTES - {"the"}
-            if not gap <= {"and", "or", "&"}:
-                break
-            chosen.append(other)
-            joints |= gap
-            end = later_end
-        if len(set(chosen)) == len(options):
-            return None
-        # "Select 1 for poor and 5 for excellent" explains a scale.
-        ends = {0, len(options) - 1}
-        if (
-            not suspect
-            and option in ends
-            and ends <= {named for *_, named in mentions[place : place + 9]}
-        ):
-            return None
-        need: Literal["any", "all"] = "all" if joints and "or" not in joints else "any"
-        orders.append((plainness, -place, _Answer(tuple(chosen), need)))
-    return max(orders)[2] if orders else None
-
-
-def _order_for(words: list[str], start: int, end: int, suspect: bool) -> int | None:
-    """How plainly the reader is told to take the option that is named here, if at all.
-
-    Unless the question is already `suspect`, the order must be plain and must bind everybody:
-    "if unsure, select Other" is no check.
-    """
-    sentence = _sentence_before(words, start)
-    commands = [n for n, word in enumerate(sentence) if word in _COMMANDS]
-    # "Do not select the answer X" holds two words that could be the command.
-    while len(commands) > 1 and _FILLERS.issuperset(sentence[commands[-2] + 1 : commands[-1] + 1]):
-        commands.pop()
-    if not commands:
-        return None
-    before, between = sentence[: commands[-1]], sentence[commands[-1] + 1 :]
-    if _NEGATIONS.intersection(before[-2:]) or {"not", "than"}.intersection(between[-3:]):
-        return None
-    quoted = bool(between) and between[-1] in _QUOTES
-    direct = (_FILLERS | _QUOTES).issuperset(between)
-    is_plain = direct or (quoted and len(between) <= 8)
-    binds_everybody = not _CONDITIONS.intersection(words[end : end + 2]) and (
-        _ABOUT_READING.search(" ".join(sentence))
-        or not (
-            _CONDITIONS.intersection(sentence)
-            or _SUBJECTS.intersection(before[-3:])
-            or before[-1:] in (["by"], ["to"], ["you"])
-        )
-    )
-    return direct + quoted if suspect or (is_plain and binds_everybody) else None
-
-
-def _sentence_before(words: list[str], place: int) -> list[str]:
-    recent = words[max(place - 40, 0) : place]
-    stops = [n for n, word in enumerate(recent) if word in (".", "!", "?")]
-    return recent[stops[-1] + 1 :] if stops else recent
-
-
-def _mentions(words: list[str], options: Sequence[str]) -> Iterator[tuple[int, int, int]]:
-    """Where each option is named: start, end and option. The longest name wins, so that
-    "strongly agree" is not read as "agree"."""
-    names: dict[tuple[str, ...], int] = {}
-    # "7 Very much (please specify)" also goes by "7", "Very much" and "7 Very much".
-    for pattern in (r"^(.*)$", r"^(.*?)\s*[(:]", r"^\d+\W+([^(]+)", r"^(\d+)\s", r"(\d+)\)?$"):
-        for place, option in enumerate(options):
-            if (found := re.search(pattern, option)) and (name := _words(found[1].rstrip(".!?"))):
-                names.setdefault(tuple(name), place)
-    lengths = sorted({len(name) for name in names}, reverse=True)
-    start = 0
-    while start < len(words):
-        candidates = (tuple(words[start : start + length]) for length in lengths)
-        named = next((candidate for candidate in candidates if candidate in names), ())
-        if named:
-            yield start, start + len(named), names[named]
-        start += len(named) or 1
-
-
-def _words(text: str) -> list[str]:
-    """Words, numbers, quotation marks, symbols and the ends of sentences."""
-    plain = re.sub("[\u2018\u2019`]", "'", text.casefold())
-    return [_NUMBERS.get(word, word) for word in _WORD.findall(plain)]
+    return Answer(tuple(named)) if is_check and len(named) == 1 else None

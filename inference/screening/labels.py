@@ -58,7 +58,7 @@ def rungs(labels: Iterable[str]) -> dict[str, Rung] | None:
 
 def scale_points(used: Iterable[Rung]) -> dict[Rung, float]:
     """Numbers the rungs that a file uses. A two-sided scale is taken to be symmetric."""
-    places = defaultdict(set)
+    places: defaultdict[str, set[int]] = defaultdict(set)
     for family, place in used:
         places[family] |= {place, -place} if family in _POLES else {place}
     return {

@@ -34,6 +34,7 @@ _BLANKS = frozenset(
     {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", "none", ".", "-", "-99", "-999"}
     | {"not applicable", "don't know", "i don't know", "prefer not to say", "prefer not to answer"}
 )
+_SUMS = ("total", "totals", "sum", "mean", "average")
 _CODES = (-9, 99, 999)
 """Missing answers too, in a column that otherwise holds scale points."""
 _LOWEST, _HIGHEST = -5, 11
@@ -55,11 +56,14 @@ def read_responses(
 ) -> Responses:
     where = "the table" if isinstance(source, pd.DataFrame) else str(source)
     table, import_ids = _below_headers(_as_text(source))
+    if len(table) and column_key(str(table.iloc[-1, 0])) in _SUMS:
+        raise InputError(f"{where}, line {table.index[-1]}: this row is no respondent. Remove it.")
     if table.empty:
         raise InputError(f"{where} holds no responses")
     names = list(table.columns)
     keys = list(map(column_key, names))
-    id_column = next((keys.index(key) for key in _IDS if key in keys), None)
+    id_columns = (keys.index(key) for key in _IDS if key in keys)
+    id_column = next((place for place in id_columns if table.iloc[:, place].ne("").any()), None)
     blanks = _BLANKS | {_plain(code) for code in missing}
     left_out: defaultdict[str, list[str]] = defaultdict(list)
 
@@ -163,7 +167,7 @@ class _Column:
             )
         meaning = self.numbers | dict.fromkeys(self.codes, math.nan)
         meaning |= {label: points[rung] for label, rung in self.rungs.items()}
-        return self.cells.map(meaning).to_numpy(dtype=float, na_value=math.nan)
+        return np.asarray(self.cells.map(meaning), dtype=np.float64)
 
 
 def _as_text(source: Path | pd.DataFrame) -> pd.DataFrame:

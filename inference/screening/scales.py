@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -54,7 +55,7 @@ def contrary_items(answers: Floats, scale: Sequence[int]) -> list[int]:
     signs *= np.sign(signs.sum()) or signs[0]
     with_the_majority = r[:, signs > 0].mean(axis=1)
     noise = 1 / np.sqrt(np.maximum((~np.isnan(values)).sum(axis=0), 1))
-    return [scale[n] for n in np.flatnonzero((signs < 0) & (with_the_majority < -noise))]
+    return list(compress(scale, (signs < 0) & (with_the_majority < -noise)))
 
 
 def ends_of(answers: Floats) -> tuple[float, float]:

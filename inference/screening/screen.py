@@ -76,7 +76,8 @@ def screen(
         notes.append("mahalanobis is unreliable: too few respondents answered the same items")
 
     objections = Cutoffs().objections(indices, answers, len(groups))
-    table = pd.DataFrame({"respondent": found.respondents, **indices}).astype({"longstring": int})
+    table = pd.DataFrame(indices).astype({"longstring": int})
+    table.insert(0, "respondent", found.respondents)
     table["answered"] = (~np.isnan(answers)).sum(axis=1)
     table["flags"] = [
         " ".join(name for name, objects in zip(objections, row, strict=True) if objects)

@@ -15,8 +15,7 @@ populations:
     size: 1600
     fallibility: 0.03
   bad:
-    intent: malicious
-    strategy: {kind: push, by: 1, keyed: true, pace: 1, solver: cue_words}
+    intent: careless
     share: 20%
 
 # None of them acts, so each is measured on all of the work.
@@ -28,9 +27,15 @@ components:
 sweep:
   seeds: 3
   cases:
-    random: {populations.bad.intent: careless, populations.bad.strategy: random}
-    constant: {populations.bad.intent: careless, populations.bad.strategy: constant}
-    agreeable: {populations.bad.intent: careless, populations.bad.strategy: agreeable}
-    speeding: {populations.bad.intent: careless, populations.bad.strategy: speeding}
-    crude_bot: {populations.bad.strategy: {kind: push, solver: cue_words}}
-    subtle_bot: {populations.bad.strategy.by: 1}
+    random: {populations.bad.strategy: random}
+    constant: {populations.bad.strategy: constant}
+    agreeable: {populations.bad.strategy: agreeable}
+    speeding: {populations.bad.strategy: speeding}
+    crude_bot:
+      populations.bad.intent: malicious
+      populations.bad.recognizes: 1
+      populations.bad.strategy: {kind: push, solver: cue_words}
+    subtle_bot:
+      populations.bad.intent: malicious
+      populations.bad.recognizes: 1
+      populations.bad.strategy: {kind: push, by: 1, keyed: true, pace: 1, solver: cue_words}

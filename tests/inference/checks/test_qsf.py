@@ -128,6 +128,11 @@ def test_checks_hide_in_matrix_rows_and_in_earlier_text(read):
     assert survey.undecided == ()
 
 
+def test_a_warning_about_checks_makes_no_check_of_what_follows(read):
+    warning = passage("There are attention checks. Answer freely, as there are no right answers.")
+    assert read(document([warning, choice("Tea?", "No", "Yes")])).checks == ()
+
+
 def test_the_surveys_own_logic_gives_a_named_checks_answer(read):
     def locator(number, operator):
         return {"ChoiceLocator": f"q://QID{number}/SelectableChoice/2", "Operator": operator}
@@ -189,6 +194,13 @@ def test_a_check_that_wants_two_ticks():
         ("Please indicate how much you agree.", AGREE),
         ("Please indicate the extent to which you agree or disagree.", AGREE),
         ("Please rate how often you exercise.", ("Never", "Often", "Always")),
+        ("Would you ever choose Red?", COLOURS),
+        ("Please rate each statement from 1 to 7.", SEVEN),
+        ("Please select the response that best shows your level of agreement.", AGREE),
+        ("Please answer on a scale of strongly disagree to strongly agree.", AGREE),
+        ("The response of the police is often slow.", ("Never", "Often", "Always")),
+        ("My friends give me good advice.", ("Poor", "Good", "Excellent")),
+        ("Parents must always be obeyed.", ("Never", "Often", "Always")),
         ("I usually choose red.", COLOURS),
         ("I find it hard to pay attention.", AGREE),
         ("I would like to go to the moon.", AGREE),

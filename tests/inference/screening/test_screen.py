@@ -117,6 +117,7 @@ def test_the_command(clean, cli):
     [
         ("a,b,c\n", "", "holds no responses"),
         ("1,2,2\n3,3,1\n", "", "no header"),
+        ("id,a,b\n1,2,3\nTotal,2,3\n", "", "line 3: this row is no respondent"),
         ("a,b,c\nx,y,z\n", "", "no column of ratings"),
         ("a,b,c\n" + "1,2,3\n" * 9 + "1,x,3\n", "", "line 11: 'x' under b"),
         ("a,b,c\n1,2,3\n", "--reverse bb", "no item named 'bb'. Did you mean 'b'"),
