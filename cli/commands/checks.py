@@ -74,6 +74,7 @@ def score(
 
     solvers = [_kind("solver", name, changes) for name in solver or _SOLVERS]
     hardenings = [_kind("hardening", name) for name in harden or _HARDENINGS]
+    _check_format(wording)
     _check_outputs([out, wording], file, force)
     found = engine.gather_checks(file, dict(map(_id_and_option, answer or [])), not_a_check or [])
     if file.suffix.lower() == ".qsf" or not found.checks:
@@ -156,6 +157,7 @@ def augment(
 
     if back and not there:
         raise InputError("--back needs --there, the model that translates from English")
+    _check_format(out)
     _check_outputs([out], file, force)
     originals = engine.gather_checks(file).checks
     if there:
@@ -186,6 +188,11 @@ def _id_and_option(written: str) -> tuple[str, str]:
     if not equals:
         raise InputError(f"expected --answer ID=OPTION, as in Q7=Agree, not {written!r}")
     return name.strip(), option.strip()
+
+
+def _check_format(path: Path | None) -> None:
+    if path and path.suffix.lower() not in (".csv", ".jsonl"):
+        raise InputError(f"checks are written as .csv or .jsonl, so {path} needs another ending")
 
 
 def _check_outputs(outputs: list[Path | None], source: Path, force: bool) -> None:
