@@ -8,12 +8,12 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..word_vectors import load_word_vectors, split_words
-from .mentions import Mention, find_mentions
+from .mentions import Mention, find_mentions, option_names
 from .numerals import with_digits
 from .solver import Solver
 
 _COMMAND = re.compile(
-    r"\b(?:select|choos|chos|pick|click|mark|tick|check|answer|respon[ds]|reply|press|indicat"
+    r"(?<!\bi )\b(?:select|choos|chos|pick|click|mark|tick|check|answer|respon[ds]|reply|press|indicat"
     r"|enter|put|rate|giv|typ|writ|say)(?:e|es|ed|s|ing)?\b|\b(?:must|should) be\b|\byou to\b"
 )
 _WARNING = re.compile(
@@ -52,20 +52,22 @@ class CueWords(Solver, kind="cue_words"):
     def score(self, text: str, options: Sequence[str]) -> Floats:
         vectors = load_word_vectors().of_texts([text, *options])
         nearness = (vectors[1:] @ vectors[0]).astype(np.float64)
-        plain = with_digits(text.replace("\u2019", "'"))
-        plain = _SUM.sub(lambda m: f"answer {_OPERATIONS[m[2]](int(m[1]), int(m[3]))}", plain)
-        names = [(place, name) for place, option in enumerate(options) for name in _names(option)]
-        cues: list[list[float]] = [[] for _ in options]
-        for mention in (*find_mentions(plain, names), *_places(plain, len(options))):
-            cues[mention.option].append(_cue(plain, mention))
-        return np.array([max(own, default=0.0) for own in cues]) + nearness / 2
+        return cue_strengths(text, options) + nearness / 2
 
 
-def _names(option: str) -> set[str]:
-    """The ways to name an option: "Other (please specify)" is also "other"."""
-    whole = with_digits(option.replace("\u2019", "'"))
-    names = {whole, *re.split(r"[():=]| - |(?<=^\d)[.\s]+(?=[^\W\d])", whole, maxsplit=2)}
-    return names | {" ".join(words[::-1]) for name in names if len(words := name.split()) == 2}
+def cue_strengths(text: str, options: Sequence[str]) -> Floats:
+    """How firmly the text orders each option: -1 if it warns against it, 0 if it does not name
+    it, about 1 if it only names it, and 2 to 6 after a command or in quotes."""
+    plain = _SUM.sub(lambda m: f"answer {_OPERATIONS[m[2]](int(m[1]), int(m[3]))}", _plain(text))
+    names = option_names(map(_plain, options))
+    cues: list[list[float]] = [[] for _ in options]
+    for mention in (*find_mentions(plain, names), *_places(plain, len(options))):
+        cues[mention.option].append(_cue(plain, mention))
+    return np.array([max(own, default=0.0) for own in cues])
+
+
+def _plain(text: str) -> str:
+    return with_digits(text.replace("\u2019", "'"))
 
 
 def _places(text: str, count: int) -> Iterator[Mention]:
@@ -76,10 +78,12 @@ def _places(text: str, count: int) -> Iterator[Mention]:
 
 
 def _cue(text: str, mention: Mention) -> float:
-    """How much this mention reads like an order: from -1 to about 6."""
     before = _SENTENCE_END.split(text[max(mention.start - 120, 0) : mention.start])[-1]
     after = text[mention.end : mention.end + 30]
-    if re.search(r"agree (?:or|and|/) ?$", before) or re.match(r" ?(?:or|/) ?disagree| ?=", after):
+    # "Do you agree or disagree?" and "1 = never" describe the scale.
+    if re.search(r"agree (?:or|and|/) ?$", before) or re.match(
+        r" ?(?:or|/) ?disagree| ?= ?[a-z]", after
+    ):
         return 0.0
     command, warning = (
         max((match.end() for match in pattern.finditer(before)), default=-1)

@@ -8,12 +8,13 @@ from pydantic import field_validator
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
+from .mentions import option_names
 from .pretrained import ModelName, Pretrained, load_pretrained
 from .solver import Solver
 
 _MOST_TOKENS = 900
 _MOST_OPTION_TOKENS = 100
-_OPTIONS_PER_BATCH = 16
+_NAMES_PER_BATCH = 16
 _IGNORED = -100
 
 
@@ -23,7 +24,8 @@ class LanguageModel(Solver, kind="language_model"):
     model: ModelName = "google/flan-t5-base"
     """A name on the Hugging Face hub, or a folder."""
     prompt: str = (
-        "{text}\n\nWhich option does the text above tell you to select?\nOPTIONS:\n{options}"
+        "Answer the question based on the text.\n\nText: {text}\n\n"
+        "Question: According to the text, what should you select?\nAnswer:"
     )
     """What the model is asked, with `{text}` and, if wanted, `{options}`."""
 
@@ -37,17 +39,23 @@ class LanguageModel(Solver, kind="language_model"):
     def score(self, text: str, options: Sequence[str]) -> Floats:
         import torch
 
+        # Models copy the text's capitals and its way of naming an option, so "Other (please
+        # specify)" would lose to any short option when the text says "other".
+        options = [option.lower() for option in options]
+        owners, names = zip(*option_names(options), strict=True)
         listed = "\n".join(f"- {option}" for option in options)
-        prompt = self.prompt.replace("{options}", listed).replace("{text}", text)
+        prompt = self.prompt.replace("{options}", listed).replace("{text}", text.lower())
         loaded = load_pretrained(self.model)
         answer = _answer if loaded.model.config.is_encoder_decoder else _continue
-        scores: list[float] = []
+        likelihoods: list[float] = []
         with torch.inference_mode():
-            for start in range(0, len(options), _OPTIONS_PER_BATCH):
-                logits, wanted = answer(loaded, prompt, options[start : start + _OPTIONS_PER_BATCH])
+            for start in range(0, len(names), _NAMES_PER_BATCH):
+                logits, wanted = answer(loaded, prompt, names[start : start + _NAMES_PER_BATCH])
                 losses = torch.nn.functional.cross_entropy(logits.mT, wanted, reduction="none")
-                scores += (-losses.sum(dim=1)).tolist()
-        return np.array(scores)
+                likelihoods += (-losses.sum(dim=1)).tolist()
+        scores = np.full(len(options), -np.inf)
+        np.maximum.at(scores, list(owners), likelihoods)
+        return scores
 
 
 def _answer(loaded: Pretrained, prompt: str, options: Sequence[str]) -> tuple[Any, Any]:
@@ -71,7 +79,7 @@ def _continue(loaded: Pretrained, prompt: str, options: Sequence[str]) -> tuple[
         prompt = tokenizer.apply_chat_template(turn, add_generation_prompt=True, tokenize=False)
         replies = [f"{option}{tokenizer.eos_token}" for option in options]
     else:
-        prompt, replies = f"{prompt}\nAnswer:", [f" {option}\n" for option in options]
+        replies = [f" {option}\n" for option in options]
     asked = tokenizer(prompt, add_special_tokens=not tokenizer.chat_template).input_ids
     asked = torch.tensor([asked[-_MOST_TOKENS:]]).expand(len(options), -1)
     wanted = _padded(tokenizer(replies, add_special_tokens=False).input_ids)

@@ -5,12 +5,26 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 _PIECE = re.compile(r"\w+|[^\w\s]")
+_PART_BREAK = re.compile(r"[():=]| [-\u2013] |(?<=^\d)[.\s]+(?=[^\W\d])")
 
 
 class Mention(NamedTuple):
     option: int
     start: int
     end: int
+
+
+def option_names(options: Iterable[str]) -> list[tuple[int, str]]:
+    """Each way to name each option, with its position.
+
+    "Other (please specify)" is also "Other", and "Agree strongly" is also "strongly Agree".
+    """
+    found = []
+    for place, option in enumerate(options):
+        names = [option, *filter(None, map(str.strip, _PART_BREAK.split(option, maxsplit=2)))]
+        names += [" ".join(words[::-1]) for name in names if len(words := name.split()) == 2]
+        found += [(place, name) for name in dict.fromkeys(names)]
+    return found
 
 
 def find_mentions(text: str, names: Iterable[tuple[int, str]]) -> list[Mention]:

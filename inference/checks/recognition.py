@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ..word_vectors import split_words
+from .cue_words import cue_strengths
 
 _GIVEAWAYS = re.compile(
     r"\b(?:attention (?:check|test|filter|question)|(?:test|check\w*) (?:of )?your attention"
@@ -13,12 +14,8 @@ _GIVEAWAYS = re.compile(
     r"|(?:ignore|disregard) (?:the|this)(?: \w+)? question|quality (?:control|check|assurance)"
     r"|not a (?:ro)?bot|\d+ (?:\+|plus|minus|times) \d+)\b"
 )
-_COMMANDS = frozenset(
-    {"select", "choose", "pick", "click", "mark", "tick", "check", "answer", "respond", "press"}
-    | {"selecting", "choosing", "picking", "clicking", "marking", "ticking", "answering"}
-)
-_REACH = 5
-"""The most words between a command and the option that it names."""
+_ORDER = 2.5
+"""The strength of an option that stands a few words after a command."""
 
 
 def looks_like_check(text: str, options: Sequence[str] = ()) -> bool:
@@ -26,17 +23,9 @@ def looks_like_check(text: str, options: Sequence[str] = ()) -> bool:
 
     Bogus items ("I was born on the moon") read like any other, and mostly go unnoticed.
     """
-    words = split_words(text)
-    if _GIVEAWAYS.search(" ".join(words)):
+    if _GIVEAWAYS.search(" ".join(split_words(text))):
         return True
-    names = [name for option in options if (name := split_words(option))]
-    ordered = {
-        start
-        for place, word in enumerate(words)
-        if word in _COMMANDS and "i" not in words[max(place - 2, 0) : place]
-        for start in range(place + 1, place + 2 + _REACH)
-    }
-    if not any(words[start : start + len(name)] == name for start in ordered for name in names):
-        return False
-    # "Select 1 for poor and 5 for excellent" explains a scale.
-    return not all(f" {' '.join(names[end])} " in f" {' '.join(words)} " for end in (0, -1))
+    strengths = cue_strengths(text, options)
+    if len(strengths) > 2 and min(strengths[0], strengths[-1]) > 0:
+        strengths = strengths[1:-1]  # "Select 1 for poor and 5 for excellent" explains a scale.
+    return bool((strengths >= _ORDER).any())

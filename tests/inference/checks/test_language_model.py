@@ -40,11 +40,11 @@ def test_flan_reads_instructions(flan):
 
 @pytest.mark.slow
 def test_a_score_is_the_models_own_log_likelihood(flan):
-    options = ["No", "I would rather not say", *map(str, range(20))]
-    scores = LanguageModel(model=flan, prompt="{text}").score("Say no.", options)
+    options = ["no", "would rather not say", *map(str, range(20))]
+    scores = LanguageModel(model=flan, prompt="{text}").score("say no.", options)
     tokenizer, model = load_pretrained(flan)
     for place in (0, 1, 21):
-        given = tokenizer("Say no.", text_target=options[place], return_tensors="pt")
+        given = tokenizer("say no.", text_target=options[place], return_tensors="pt")
         expected = -model(**given).loss.item() * given["labels"].shape[1]
         assert scores[place] == pytest.approx(expected, abs=1e-3)
 
@@ -66,9 +66,11 @@ def test_a_model_that_continues_text_loads_from_a_folder(tmp_path, chats):
     model = transformers.GPT2LMHeadModel(config).eval()
     model.save_pretrained(tmp_path)
 
-    scores = LanguageModel(model=tmp_path, prompt="{text}").score("say no", ["no", "not sure"])
-    asked = [2, 3, 7] if chats else [2, 3, 6, 7]
-    for score, reply in zip(scores, ([3, 1], [4, 5, 1]) if chats else ([3], [4, 5]), strict=True):
+    scores = LanguageModel(model=tmp_path, prompt="{text}").score("Say no", ["No", "Not sure no"])
+    asked = [2, 3, 7] if chats else [2, 3]
+    for score, reply in zip(
+        scores, ([3, 1], [4, 5, 3, 1]) if chats else ([3], [4, 5, 3]), strict=True
+    ):
         labels = torch.tensor([[-100] * len(asked) + reply])
         loss = model(torch.tensor([asked + reply]), labels=labels).loss.item()
         assert score == pytest.approx(-loss * len(reply), abs=1e-4)
