@@ -26,6 +26,6 @@ def looks_like_check(text: str, options: Sequence[str] = ()) -> bool:
     if _GIVEAWAYS.search(" ".join(split_words(text))):
         return True
     strengths = cue_strengths(text, options)
-    if len(strengths) > 2 and min(strengths[0], strengths[-1]) > 0:
+    if len(strengths) > 2 and strengths[0] and strengths[-1]:
         strengths = strengths[1:-1]  # "Select 1 for poor and 5 for excellent" explains a scale.
     return bool((strengths >= _ORDER).any())
