@@ -10,6 +10,7 @@ from ...core.arrays import Floats, Ints
 from ...core.streams import Stream, derive, uniforms
 
 _TIE = 1e-9
+_CACHED_CELLS = 2**15
 
 
 @dataclass(frozen=True)
@@ -175,12 +176,14 @@ def column_sums(values: Floats) -> Floats:
 
 def softmax(logs: Floats, log_prior: Floats | None = None) -> Floats:
     """Each row as probabilities, after adding `log_prior`, which has a value for each column."""
-    # NumPy is several times faster along the long axis, which pays for the two copies.
-    by_class = np.array(logs.T, dtype=np.float64, order="C")
-    if log_prior is not None:
-        by_class += log_prior[:, np.newaxis]
-    by_class -= by_class.max(axis=0)
-    np.exp(by_class, out=by_class)
     probabilities = np.empty(logs.shape)
-    np.divide(by_class, by_class.sum(axis=0), out=probabilities.T)
+    step = max(_CACHED_CELLS // logs.shape[1], 1)
+    for rows in (slice(first, first + step) for first in range(0, len(logs), step)):
+        # NumPy is several times faster along the long axis, which pays for the two copies.
+        by_class = np.array(logs[rows].T, dtype=np.float64, order="C")
+        if log_prior is not None:
+            by_class += log_prior[:, np.newaxis]
+        by_class -= by_class.max(axis=0)
+        np.exp(by_class, out=by_class)
+        np.divide(by_class, by_class.sum(axis=0), out=probabilities[rows].T)
     return probabilities
