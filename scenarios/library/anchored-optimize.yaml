@@ -1,5 +1,5 @@
 format: 1
-description: A ring that sees all of Product's answers tries its own on a copy of anchored first.
+description: A hostile majority sees all of Product, and tries its answers on a copy of anchored.
 seed: 1
 duration: 10d
 
@@ -17,7 +17,7 @@ populations:
     strategy: {kind: optimize, against: anchored}
 
 timeline:
-  - {name: attack, at: 5d, population: ring, set: {share: 30%}}
+  - {name: attack, at: 5d, population: ring, set: {share: 60%}}
 
 components:
   ds: {kind: dawid_skene, every: 10d}

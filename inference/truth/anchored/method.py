@@ -10,13 +10,20 @@ from pydantic import Field
 from ....core.arrays import Floats, Ints
 from ..dawid_skene import expected_accuracy
 from ..method import Inferred, TruthMethod
-from ..votes import Votes
+from ..votes import Votes, normalised
 from .anchors import crowd_of, guilt, is_audited, log_odds
+from .chorus import chorus
 from .confusions import Fit, fit_confusions
 from .division import Division, divide
 
 _LEAST_SUSPICION = -3.0
 """Log odds. However innocent a camp looks, it goes if the known tasks are better off without it."""
+
+_CHORUS_SUSPICION = -5.0
+"""Log odds. It is lower, because a chorus is usually the best workers."""
+
+_LEAST_HEARD = 0.2
+"""The share of tasks that the remaining workers must have answered, to be called a crowd."""
 
 _DISPUTES_TO_AUDIT = 12
 
@@ -62,19 +69,16 @@ class Anchored(TruthMethod, kind="anchored"):
             return _Verdict(votes.shares(), trust, standoff)
         fit = fit_confusions(votes, votes.shares() if votes.warm is None else votes.warm, trust)
         for _ in range(self.blocs):
-            division = divide(votes, trust > 0.5, fit.predicted)
-            if division is None:
+            found = None
+            if division := divide(votes, trust > 0.5, fit.predicted):
+                standoff = np.maximum(standoff, division.standoff)
+                if division.collusion > 0 or votes.known.max() >= 0:
+                    crowd = crowd_of(votes, division)
+                    fit = _oriented(votes, fit, division.views[crowd], trust)
+                    found = _without_camp(votes, fit, trust, division, 1 - crowd)
+            if not (found := found or _without_chorus(votes, fit, trust)):
                 break
-            standoff = np.maximum(standoff, division.standoff)
-            if division.collusion <= 0 and votes.known.max() < 0:
-                break
-            crowd = crowd_of(votes, division)
-            fit = _oriented(votes, fit, division.views[crowd], trust)
-            kept = trust * (1 - division.membership[1 - crowd])
-            without = _without_bloc(votes, division.views[crowd], kept)
-            if not _is_hostile(votes, division, 1 - crowd, fit, without):
-                break
-            fit, trust = without, kept
+            fit, trust = found
         return _Verdict(fit.probabilities, trust, standoff)
 
 
@@ -86,13 +90,34 @@ def _oriented(votes: Votes, fit: Fit, view: Floats, trust: Floats) -> Fit:
     return again if log_odds(votes, again.probabilities, fit.probabilities) > 0 else fit
 
 
-def _without_bloc(votes: Votes, view: Floats, trust: Floats) -> Fit:
-    """The fit to the trusted workers. Where none of them answered, the bloc is all there is."""
-    fit = fit_confusions(votes, view, trust)
-    heard = np.minimum(np.bincount(votes.task, trust[votes.worker]), 1)[:, np.newaxis]
-    return fit._replace(probabilities=heard * fit.probabilities + (1 - heard) * view)
-
-
-def _is_hostile(votes: Votes, division: Division, bloc: int, with_it: Fit, without: Fit) -> bool:
+def _without_camp(
+    votes: Votes, fit: Fit, trust: Floats, division: Division, bloc: int
+) -> tuple[Fit, Floats] | None:
     suspicion = max(division.collusion + guilt(votes, division, bloc), _LEAST_SUSPICION)
-    return suspicion + log_odds(votes, without.probabilities, with_it.probabilities) > 0
+    kept = trust * (1 - division.membership[bloc])
+    return _set_aside(votes, fit, kept, division.views[1 - bloc], suspicion)
+
+
+def _without_chorus(votes: Votes, fit: Fit, trust: Floats) -> tuple[Fit, Floats] | None:
+    labels = fit.probabilities.argmax(axis=1)
+    if not ((votes.known >= 0) & (votes.known != labels)).any():
+        return None
+    kept = trust * (1 - chorus(votes, labels, trust))
+    vote = normalised(votes.tally(kept[votes.worker]) + 0.01 * fit.probabilities)
+    return _set_aside(votes, fit, kept, vote, _CHORUS_SUSPICION)
+
+
+def _set_aside(
+    votes: Votes, fit: Fit, kept: Floats, view: Floats, suspicion: float
+) -> tuple[Fit, Floats] | None:
+    """The fit to the workers `kept`, with them, if suspicion and the known tasks call for it.
+
+    `view` is its start, and stands for the tasks that none of those workers answered."""
+    heard = np.minimum(np.bincount(votes.task, kept[votes.worker]), 1)[:, np.newaxis]
+    if heard.mean() < _LEAST_HEARD:
+        return None
+    without = fit_confusions(votes, view, kept)
+    probabilities = heard * without.probabilities + (1 - heard) * view
+    if suspicion + log_odds(votes, probabilities, fit.probabilities) <= 0:
+        return None
+    return Fit(probabilities, without.predicted), kept
