@@ -129,14 +129,18 @@ def read_corpus(files: CorpusFiles, notes: list[str]) -> Corpus:
     kept, pairs = [row for _, row in firsts.values()], sorted(nuggets)
     return Corpus(
         answer_names=list(answers),
-        answers=list(answers.values()),
-        questions=[row.question for row in kept],
+        answers=list(map(_plain, answers.values())),
+        questions=[_plain(row.question) for row in kept],
         head=np.array([row.head for row in kept]),
         pairs=np.array(pairs, dtype=np.int64),
-        nuggets=[nuggets[pair] for pair in pairs],
+        nuggets=[_plain(nuggets[pair]) for pair in pairs],
         places=[row.where for row in kept],
         irrelevant=irrelevant,
     )
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _table(
@@ -178,7 +182,7 @@ def _read_faq(path: Path) -> tuple[dict[str, str], list[_Row]]:
         path, _QUESTION | {"answer": ("answers", "answer_text", "response", "a")}, _OPTIONAL
     )
     texts: dict[str, int] = {}
-    numbers = [texts.setdefault(" ".join(text.split()), len(texts)) for text in table["answer"]]
+    numbers = [texts.setdefault(_plain(text), len(texts)) for text in table["answer"]]
     answers = {f"answer_{number + 1}": text for text, number in texts.items()}
     return answers, list(_rows(path, table, numbers))
 
@@ -213,6 +217,8 @@ def _read_squad(
                 number = paragraphs.setdefault(title, 0)
                 paragraphs[title] += 1
                 answers[f"{title}/{number}"] = _text(paragraph, "context", at_paragraph)
+                if not answers[f"{title}/{number}"]:
+                    raise InputError(f"{at_paragraph}: the context is blank")
                 for where, entry in _entries(paragraph, "qas", f"{at_paragraph}."):
                     if entry.get("is_impossible"):
                         unanswerable += 1

@@ -55,7 +55,7 @@ class MuseumSettings(Environment):
     """Whether visitors draw each initial or simulation question alike, or each of the two sets."""
     judge: JudgeField = Field("exact")  # type: ignore[assignment]
     """What counts as a right answer, to visitors, curators and metrics."""
-    hours: Hours = Field("10:00-18:00")  # type: ignore[assignment]
+    hours: Hours = Field("10:00-18:00")  # type: ignore[arg-type]
     """Opening hours: for every day, or by weekday with a `default` for the others."""
     closed: Annotated[list[Day], BeforeValidator(lambda v: v if isinstance(v, list) else [v])] = []
     """Weekdays, and numbers of days from 1, on which it does not open."""

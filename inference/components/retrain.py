@@ -64,13 +64,13 @@ class Retrain(Component, kind="retrain"):
 
     window: Period | None = None
     """How far back the defence looks to judge visitors: at least `every` plus `probation`."""
-    retriever: Annotated[Retriever, ByName("retriever")] = Field("tfidf", validate_default=True)  # type: ignore[assignment]
+    retriever: Annotated[Retriever, ByName("retriever")] = Field("tfidf", validate_default=True)
     """The model that picks an answer for a question."""
-    rule: Annotated[Rule, ByName("rule")] = Field("net_votes", validate_default=True)  # type: ignore[assignment]
+    rule: Annotated[Rule, ByName("rule")] = Field("net_votes", validate_default=True)
     """What the votes on a pair do to the training data."""
     defence: Annotated[Defence, ByName("defence", adapter=InferredVotes)] = Field(
         "none", validate_default=True
-    )  # type: ignore[assignment]
+    )
     """What stands between the votes and the rule: a defence, or any truth-inference method."""
 
     _library: Library

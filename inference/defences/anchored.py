@@ -119,7 +119,8 @@ class _Night:
         known, n_visitors = feedback.known[feedback.pair], feedback.n_visitors
         is_new = feedback.curated[feedback.pair] < 0
         cells = feedback.visitor * 8 + is_new * 4 + known * 2 + feedback.like
-        self.anchors = np.bincount(cells[known >= 0], minlength=8 * n_visitors).reshape(-1, 8)
+        counts = np.bincount(cells[known >= 0], minlength=8 * n_visitors)
+        self.anchors: Floats = counts.reshape(-1, 8).astype(np.float64)
         """[visitor, cell of a type's table]"""
         rows = np.flatnonzero(known < 0)
         self.visitor, self.pair = feedback.visitor[rows], feedback.pair[rows]
