@@ -4,11 +4,16 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .output import progress_bar
+
+if TYPE_CHECKING:
+    from ..analysis.sweep import Sweep
+
+_FAILURES_SHOWN = 10
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")]
 Jobs = Annotated[
@@ -35,3 +40,35 @@ def watched(label: str) -> Iterator[Callable[[float], None] | None]:
         raise typer.Exit(1) from None
     finally:
         signal.signal(signal.SIGTERM, earlier)
+
+
+def conclude(result: "Sweep") -> None:
+    for note in result.info["notes"]:
+        print(f"Note: {note}")
+    runs = result.info["runs"]
+    earlier = runs["finished"] - runs["new"]
+    print(
+        f"{runs['finished']:,} of {runs['planned']:,} runs finished"
+        f"{f' ({earlier:,} of them earlier)' if earlier else ''}. The results are in {result.path}"
+    )
+    exit_on_failures(result)
+
+
+def exit_on_failures(result: "Sweep") -> None:
+    runs = result.info["runs"]
+    if not runs["failed"]:
+        return
+    for row in result.failures.head(_FAILURES_SHOWN).to_dict("records"):
+        setting = ", ".join(f"{key}={label_text(row[key])}" for key in [*result.parameters, "seed"])
+        typer.echo(f"failed: {setting}: {row['error']}", err=True)
+    typer.echo(
+        f"crowdproof: {runs['failed']:,} of {runs['planned']:,} runs failed. "
+        f"The causes are in {result.path / 'runs.csv'}",
+        err=True,
+    )
+    raise typer.Exit(1)
+
+
+def label_text(value: object) -> str:
+    """A parameter's value as it was written, not to three decimals."""
+    return f"{value:.12g}" if isinstance(value, float) else str(value)

@@ -1,21 +1,16 @@
 """`sweep` and `breakpoint`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from ...core.errors import InputError
 from ..options import Changes, Force, ScenarioName, overrides
 from ..output import print_table
-from ..studies import Jobs, Out, Scheduler, Timeout, Traces, watched
-
-if TYPE_CHECKING:
-    from ...analysis.sweep import Sweep
+from ..studies import Jobs, Out, Scheduler, Timeout, Traces, conclude, label_text, watched
 
 app = typer.Typer()
-
-_FAILURES_SHOWN = 10
 
 
 @app.command()
@@ -59,11 +54,11 @@ def sweep(
         print_table(
             [*result.parameters, "component", result.headline, "95% low", "95% high", "seeds"],
             [
-                [*(_label(value) for value in row[:-6]), row[-6], *row[-4:]]
+                [*(label_text(value) for value in row[:-6]), row[-6], *row[-4:]]
                 for row in rows.itertuples(index=False, name=None)
             ],
         )
-    _conclude(result)
+    conclude(result)
 
 
 @app.command("breakpoint")
@@ -118,11 +113,11 @@ def find_breakpoint(
             progress=progress,
         )
     print(found.message)
-    _conclude(load_sweep(out))
+    conclude(load_sweep(out))
 
 
 def _grid(flags: list[str]) -> dict[str, list[Any]]:
-    from ...scenarios.document import parse
+    from ...core.document import parse
 
     grid = {}
     for flag in flags:
@@ -135,28 +130,3 @@ def _grid(flags: list[str]) -> dict[str, list[Any]]:
             raise InputError(f"--vary names {path} twice")
         grid[path] = parse(f"[{values}]", f"--vary {path}", Path(), numbered=False).values
     return grid
-
-
-def _label(value: object) -> str:
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
-
-
-def _conclude(result: "Sweep") -> None:
-    for note in result.info["notes"]:
-        print(f"Note: {note}")
-    runs = result.info["runs"]
-    earlier = runs["finished"] - runs["new"]
-    print(
-        f"{runs['finished']:,} of {runs['planned']:,} runs finished"
-        f"{f' ({earlier:,} of them earlier)' if earlier else ''}. The results are in {result.path}"
-    )
-    if runs["failed"]:
-        for row in result.failures.head(_FAILURES_SHOWN).to_dict("records"):
-            setting = ", ".join(f"{key}={_label(row[key])}" for key in [*result.parameters, "seed"])
-            typer.echo(f"failed: {setting}: {row['error']}", err=True)
-        typer.echo(
-            f"crowdproof: {runs['failed']:,} of {runs['planned']:,} runs failed. The causes are in "
-            f"{result.path / 'runs.csv'}. The same command tries those runs again.",
-            err=True,
-        )
-        raise typer.Exit(1)

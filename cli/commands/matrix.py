@@ -7,7 +7,7 @@ import typer
 from ..options import Changes, Force, overrides
 from ..output import print_table
 from ..studies import Jobs, Out, Scheduler, Timeout, Traces, watched
-from .experiments import _conclude as conclude
+from ..studies import conclude as conclude
 
 app = typer.Typer()
 

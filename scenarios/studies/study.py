@@ -28,6 +28,7 @@ from ...core.errors import InputError
 from ...core.run_folder import write_atomically
 from ...core.spreadsheet import to_csv
 from ...core.units import parse_duration
+from ...inference.components.tally import LOWER_IS_BETTER
 from ..schema import Scenario
 from ..timeline import intervals
 from .cluster import Cluster
@@ -263,7 +264,7 @@ def _manifest(
         "description": first.description,
         "environment": first.environment.kind_name,
         "headline": first.environment.headline,
-        "lower_is_better": list(getattr(first.environment, "lower_is_better", ())),
+        "lower_is_better": [*first.environment.lower_is_better, *LOWER_IS_BETTER],
         "duration": first.duration,
         "intervals": [one for one in timelines[0] if (one["start"], one["end"]) in shared],
         "components": list({name: 0 for point in points for name in point.scenario.components}),
