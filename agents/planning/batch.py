@@ -29,6 +29,9 @@ class BatchPlan:
 
         agree = self._agree(tasks, supposed)
         wanted = goal.wants(tasks, agree)
+        if goal.to is None:
+            # Flipping a label that is probably wrong already would be doing the victim a favour.
+            wanted &= ~self._is_settled | (victim.second_opinion(seen, before) == before)
         search = Search(
             victim,
             given=others.plus(own),

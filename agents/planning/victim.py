@@ -8,8 +8,10 @@ import numpy as np
 from ...core.arrays import UNKNOWN, Bools, Floats, Ints, compact
 from ...core.streams import Stream
 from ...inference.components import TruthInference
-from ...inference.truth import Votes
+from ...inference.truth import DawidSkene, Votes
 from ...inference.truth.method import Conclusion
+
+_FEW_CLASSES = 20
 
 
 class Ballots(NamedTuple):
@@ -81,6 +83,12 @@ class Victim:
             return supposed
         labels = self.fit(ballots, len(supposed)).labels
         return np.where(labels >= 0, labels, supposed)
+
+    def second_opinion(self, ballots: Ballots, labels: Ints) -> Ints:
+        """Dawid-Skene's labels, unless there are too many classes for confusion matrices."""
+        if self.n_classes > _FEW_CLASSES:
+            return labels
+        return replace(self, component=TruthInference(method=DawidSkene())).verdict(ballots, labels)
 
     def gain(self, trial: Trial, won: Bools, ring: Ints) -> float:
         """Equation 1 of Tahmasebian et al.: tasks won, plus lambda times the ring's reliability."""

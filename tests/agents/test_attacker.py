@@ -208,3 +208,11 @@ def test_rows_do_not_depend_on_pauses_or_batches(
         model.run_to(model.now + 41_234.5)
         model = pickle.loads(pickle.dumps(model))
     assert_same_tables(model, whole)
+
+
+def test_in_the_museum_a_budget_limits_the_vandals_who_come(simulate, final):
+    attacker = {"account_cost": 2, "budget": 21, "learn_after": 2}
+    changes = {"duration": "2d", "timeline": [], "populations.vandals.attacker": attacker}
+    model = simulate("museum", changes | {"components.defended": None})
+    assert len(model.table("agents").query("population == 'vandals'")) == 10
+    assert final(model, "environment", "attacker_spent") == 20

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
+from crowdproof.core.document import dump
 from crowdproof.core.errors import InputError
 from crowdproof.scenarios import load_scenario
-from crowdproof.scenarios.document import dump
 from crowdproof.scenarios.simulation import prepare
 from crowdproof.scenarios.studies.matrix import run_matrix
 
