@@ -1,6 +1,6 @@
 """The museum: Galinkin's findings, the defences, speed, and ten years' memory.
 
-    python benchmarks/museum.py [study] [defences] [speed] [decade] [--out DIR]
+    python benchmarks/museum.py [study] [defences] [variations] [speed] [decade] [--out DIR]
 
 It uses the heritage corpus under CROWDPROOF_DATA, or else the built-in one, on which the targets
 do not apply. Sweeps are kept in DIR, and `study` draws DIR/museum-study.png. The exit status is 1
@@ -114,6 +114,7 @@ def draw(shares, peaks, path):
                     label = f"{name:.0%}" if result is shares else name.replace("_", " ")
                     ax.plot(curve, color=colour, label=label)
                 ax.set(title=rule, ylabel="Precision (%)", xlabel="Day" if result is peaks else "")
+            row[1].set_xticks(range(0, 15, 2))
             row[1].legend(title=title, loc="upper left", bbox_to_anchor=(1, 1))
         figure.savefig(path, dpi=90)
 
@@ -128,6 +129,25 @@ def defences(out):
     met = verdict("worst fall", -attacked.min().min(), 1.5, at_most=True)
     met &= verdict("least gain on day 14", attacked[14].min(), 1e-9)
     return met & verdict("cost in peace", calm["none"] - calm["anchored"], 1, at_most=True)
+
+
+def variations(out):
+    camouflaged = {SHARE: 0.8, "populations.vandals.recognizes": 1, RULE: "suppress"}
+    targeted = {SHARE: 0.6, "populations.vandals.strategy": "targeted", RULE: "suppress"}
+    cases = {
+        "equally likely sets": {SHARE: 0.1, "environment.equally_likely": "sets"},
+        "nugget judge": {SHARE: 0.1, "environment.judge": "nugget"},
+        "word vectors": {SHARE: 0.1, "components.guide.retriever": "word_vectors"},
+        "pollute": {SHARE: 0.6, "populations.vandals.strategy": "pollute"},
+        "targeted": targeted,
+        "targeted, anchored": targeted | {DEFENCE: "anchored"},
+        "no checks": camouflaged | {DEFENCE: {"kind": "anchored", "audits": 0}},
+        "fallible checks": camouflaged | {DEFENCE: {"kind": "anchored", "fallibility": 0.1}},
+    }
+    result = swept("museum-shares", out / "variations", vary={}, cases=cases)
+    for metric in ("precision", "precision_targeted"):
+        show(metric, over_seeds(by_day(result, metric))[[0, 14]])
+    return True
 
 
 def timed(duration, defence, **options):
@@ -159,7 +179,7 @@ def decade(out):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, decade, study, defences)}
+    parts = {part.__name__: part for part in (speed, decade, study, defences, variations)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--out", type=Path, default=Path("runs/museum-benchmark"))

@@ -1,11 +1,9 @@
 """The questions of a run: which set each is in, and which ones a visitor asks."""
 
-from collections.abc import Mapping
-from itertools import product
 
 import numpy as np
 
-from ...core.arrays import Bools, Ints
+from ...core.arrays import Ints
 from ...core.streams import Stream
 from ...inference.components.retrain import Library
 from .corpus import Corpus
@@ -57,21 +55,3 @@ class Questions:
                     taken[id(pool)] = taken.get(id(pool), 0) + 1
                     break
         return list(asked)
-
-    def precision(self, right: Bools, more: Mapping[str, Bools]) -> dict[str, float]:
-        """The share of right replies over the held-out questions, and over parts of them."""
-        head, sets = self.corpus.head, self.sets
-        sources = {"": np.ones_like(head)}
-        if head.any() and not head.all():
-            sources |= {"_head": head, "_tail": ~head}
-        held_out = {
-            "": sets != INITIAL,
-            "_simulation": sets == SIMULATION,
-            "_validation": sets == VALIDATION,
-        }
-        parts = {
-            f"precision{source}{name}": sources[source] & held_out[name]
-            for source, name in product(sources, held_out)
-        }
-        parts |= {name: rows & held_out[""] for name, rows in more.items()}
-        return {name: float(right[rows].mean()) for name, rows in parts.items() if rows.any()}

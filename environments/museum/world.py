@@ -3,7 +3,7 @@ tables, `item` is the question and `shown` the answer."""
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from ...core.model import Model
 from ...core.recorder import Coded
 from ...core.units import MINUTE, format_moment, round_half_up
 from ...inference.components import Answers, Component, Findings, Observed
-from ...inference.components.retrain import Retrain
 from ...inference.retrieval import Guide
 from ..environment import Environment, Spell
 from ..turns import Turns
@@ -25,16 +24,11 @@ from ..world import World
 from .calendar import Calendar
 from .corpus import read_corpus
 from .door import Door
+from .guides import Guides
 from .kiosks import Kiosks
 from .questions import Questions
 from .settings import MuseumSettings, arrival_shares
 from .split import SETS, VALIDATION
-
-
-class _Installed(NamedTuple):
-    guide: Guide
-    replies: Ints
-    """Its answer to each question."""
 
 
 class MuseumWorld(World):
@@ -54,14 +48,12 @@ class MuseumWorld(World):
         self.calendar = self._calendar(settings)
         self._n_answers = len(corpus.answers)
         self._answer_words = [len(text.split()) for text in corpus.answers]
-        self._guides: dict[str, _Installed] = {}
-        self._untaught: _Installed | None = None
+        self.guides = Guides(model, self.questions, self.judge)
         self._walking_in = self._polluted = self._turned_away = False
         self._talks: dict[int, tuple[list[int], float]] = {}
         """The pairs and the seconds of each visit in progress."""
         self._votes_due: list[tuple[int, int]] = []
-        """The pair and the visitor's visit number for each slot from `_first_slot` on."""
-        self._first_slot = 0
+        """The pair and the visitor's visit number for each vote in the queue of turns."""
         model.recorder["items"].declare({"set": "text", "source": "text"})
         model.recorder["events"].declare({"shown": "text"})
         model.recorder["estimates"].declare({"shown": "text"})
@@ -146,7 +138,7 @@ class MuseumWorld(World):
             self._record_irrelevant()
         count = round_half_up(draw(habits.questions, lots))
         asked = self.questions.draw(count, visitor.head_share, irrelevant_share, lots)
-        shown = self._live().replies[asked].tolist()
+        shown = self.guides.live(self.settings.guide)[asked].tolist()
         if habits.visit_time is None:
             typed = sum(map(self.questions.words.__getitem__, asked))
             read = sum(map(self._answer_words.__getitem__, shown))
@@ -162,7 +154,7 @@ class MuseumWorld(World):
 
     def hand_in(self, visitor: Visitor) -> None:
         pairs, seconds = self._talks[visitor.unique_id]
-        each, slot = seconds / len(pairs), self._first_slot + len(self._votes_due)
+        each = seconds / len(pairs)
         voted = []
         for pair in pairs:
             if visitor.feedback == 1 or visitor.stream.uniform() < visitor.feedback:
@@ -174,7 +166,7 @@ class MuseumWorld(World):
                 )
         if voted:
             self._votes_due += voted
-            self.submit(visitor, slot, len(voted), each * len(voted), seconds)
+            self.submit(visitor, 0, len(voted), each * len(voted), seconds)
 
     def vacate(self, visitor: Visitor) -> None:
         self._talks.pop(visitor.unique_id, None)
@@ -204,7 +196,6 @@ class MuseumWorld(World):
         count = len(turns.slots)
         pairs, visits = np.array(self._votes_due[:count], dtype=np.int64).T
         del self._votes_due[:count]
-        self._first_slot += count
         questions = pairs // self._n_answers
         curated = self.questions.curated[questions]
         return Shown(pairs, self.truth(pairs), turns.drift, curated, visits, content=questions)
@@ -222,56 +213,21 @@ class MuseumWorld(World):
         return self.questions.library()
 
     def adopt(self, name: str, component: Component, findings: Findings) -> None:
-        guide, earlier = findings.detail, self._guides.get(name)
-        if not isinstance(guide, Guide) or (earlier is not None and earlier.guide is guide):
-            return
-        replies, scores = guide.reply(self.questions.texts)
-        self._guides[name] = _Installed(guide, replies)
-        n = len(self.corpus.questions)
-        changed = np.flatnonzero(
-            replies[:n] != (UNKNOWN if earlier is None else earlier.replies[:n])
-        )
-        self.model.recorder["estimates"].extend(
-            len(changed),
-            time=self.model.now,
-            component=name,
-            item=changed,
-            label=Coded(replies[changed], self.corpus.answer_names),
-            confidence=np.clip(scores[changed], 0, 1),
-        )
-
-    def _live(self) -> _Installed:
-        """The guide that visitors meet. With no `retrain` component, one that never learns."""
-        if self._guides:
-            return self._guides[self.settings.guide or next(iter(self._guides))]
-        if self._untaught is None:
-            component = Retrain()
-            component.start(self.questions.library())
-            guide = component.train(self.model.stream.child("components"))
-            self._untaught = _Installed(guide, guide.reply(self.questions.texts)[0])
-        return self._untaught
+        if isinstance(findings.detail, Guide):
+            self.guides.install(name, findings.detail)
 
     # Metrics and records
 
     def measure(self, component: Component, seen: Observed, findings: Findings) -> dict[str, float]:
-        guide = findings.detail
-        if not isinstance(guide, Guide):
+        if not isinstance(findings.detail, Guide):
             return super().measure(component, seen, findings)
-        known = [
-            installed.replies for installed in self._guides.values() if installed.guide is guide
-        ]
-        return self._precision(known[0] if known else guide.reply(self.questions.texts)[0])
+        return self.guides.precision(self.guides.replies(findings.detail), self._targets())
 
     def measure_world(self) -> dict[str, float]:
         values = {"answers": self.answers_given, **self.kiosks.metrics()}
-        return values if self._guides else values | self._precision(self._live().replies)
-
-    def _precision(self, replies: Ints) -> dict[str, float]:
-        questions = np.arange(len(self.corpus.questions))
-        right = self.judge.right(questions * self._n_answers + replies[questions])
-        targets = list(self._targets().values())
-        more = {"precision_targeted": np.any(targets, axis=0)} if targets else {}
-        return self.questions.precision(right, more)
+        if self.guides.installed:
+            return values
+        return values | self.guides.precision(self.guides.live(None), self._targets())
 
     def _targets(self) -> dict[str, Bools]:
         """For each targeting population, the questions whose right answer it has chosen."""
