@@ -17,6 +17,7 @@ from .questionnaire import Contents, Item, Questionnaire
 
 _LONGEST_SCALE = 12
 """A longer list of options, such as one of countries, is no scale."""
+_OFF_SCALE = re.compile(r"n/a\b|not applicable|(?:i )?(?:don.t know|prefer not to)")
 _ASSENT = re.compile(r"^yes\b|^always\b|(?<!not )\b(?:agree|true|satisfied|likely)\b(?! nor)")
 _DISSENT = re.compile(r"\b(?:not?|never|dis\w+|un\w+|false)\b|n't")
 
@@ -63,7 +64,8 @@ def _from_qualtrics(path: Path) -> Contents:
 
 def _item(question: Question) -> Item:
     """A matrix's rows share a topic, and so do a block's questions with equally many options."""
-    options = question.options
+    on_scale = tuple(one for one in question.options if not _OFF_SCALE.match(one.casefold()))
+    options = on_scale if len(on_scale) > 1 else question.options
     first, last = options[0].casefold(), options[-1].casefold()
     if _ASSENT.search(first) and not _DISSENT.search(first) and _DISSENT.search(last):
         options = options[::-1]

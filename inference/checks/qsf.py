@@ -163,7 +163,7 @@ def _labels(payload: Mapping[str, Any], field: str, order_field: str) -> dict[st
     order = [key for key in map(str, _mapping(payload.get(order_field)).values()) if key in entries]
     return {
         key: _text(entry.get("Display") if isinstance(entry := entries[key], dict) else entry)
-        for key in (order if len(order) == len(entries) else [*order, *entries])
+        for key in [*order, *entries]
     }
 
 

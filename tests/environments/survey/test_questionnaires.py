@@ -96,7 +96,7 @@ def test_mistakes_in_the_scenario(poll, simulate, key, value, message):
 
 def test_a_qualtrics_file_names_what_it_skips(using, simulate):
     content = qsf(
-        tea=("MC", "SAVR", "I like tea.", ["Agree", "Neutral", "Disagree"]),
+        tea=("MC", "SAVR", "I like tea.", ["Agree", "Neutral", "Disagree", "N/A"]),
         age=("TE", "SL", "Age?", []),
         pets=("MC", "MAVR", "Pets?", ["Cat", "Dog"]),
         land=("MC", "DL", "Country?", list("abcdefghijklmnop")),
