@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ...agents.respondent import effort
+from ...agents.respondent_opinions import Opinions
 from ...core.arrays import UNKNOWN, Bools, Floats, Ints
 from ...core.errors import SettingError, keys_under
 from ...core.recorder import Table
@@ -21,7 +22,7 @@ from ...inference.checks import (
 from ...inference.components.screens import AnswerKey
 from ...inference.screening.responses import listed
 from .questionnaire import Contents, Item
-from .settings import Checks
+from .settings import Checks, SurveySettings
 
 _USUAL_COUNT = 2
 
@@ -29,12 +30,12 @@ _USUAL_COUNT = 2
 class Catalogue:
     """Each hardening of the bank adds all of its checks again, under new ids."""
 
-    def __init__(self, contents: Contents, settings: Checks, table: Table) -> None:
+    def __init__(self, contents: Contents, settings: SurveySettings, table: Table) -> None:
         self.notes = list(contents.notes)
         with keys_under("checks"):
-            self.bank, self.count = self._choose_bank(contents.checks, settings)
+            self.bank, self.count = self._choose_bank(contents.checks, settings.checks)
         # A bank can correct the reading of a .qsf, by naming a check that was taken for an item.
-        named = {check.id for check in self.bank} if isinstance(settings.bank, Path) else set()
+        named = {check.id for check in self.bank if isinstance(settings.checks.bank, Path)}
         self.items = [item for item in contents.items if item.name not in named]
         if not self.items:
             problem = ". ".join(["it has no opinion item that can be simulated", *self.notes])
@@ -42,8 +43,13 @@ class Catalogue:
         self.widest = max(
             [len(item.options) for item in self.items] + [len(one.options) for one in self.bank]
         )
-        self.topics = list(dict.fromkeys(item.topic for item in self.items))
-        self.key = self._answer_key()
+        topics = {name: n for n, name in enumerate(dict.fromkeys(one.topic for one in self.items))}
+        topic = np.array([topics[item.topic] for item in self.items])
+        self.key = self._answer_key(topic)
+        means = [item.mean for item in self.items]
+        self.opinions = Opinions(
+            self.key.points, topic, self.key.reverse, means, settings.correlation
+        )
 
         self.entries: list[Item | Check] = []
         self.points = self.truth = self.hardenings = np.empty(0, dtype=np.int64)
@@ -106,17 +112,15 @@ class Catalogue:
             self.notes.append(f"skipped checks that no single option decides: {listed(skipped)}")
         return usable
 
-    def _answer_key(self) -> AnswerKey:
+    def _answer_key(self, topic: Ints) -> AnswerKey:
         right = np.zeros((len(self.bank), self.widest), dtype=bool)
         for row, check in enumerate(self.bank):
             right[row, list(check.correct)] = True
-        scales: dict[str, list[int]] = {topic: [] for topic in self.topics}
-        for place, item in enumerate(self.items):
-            scales[item.topic].append(place)
+        scales = [np.flatnonzero(topic == number).tolist() for number in range(topic.max() + 1)]
         return AnswerKey(
             points=np.array([len(item.options) for item in self.items]),
             reverse=np.array([item.reverse for item in self.items]),
-            scales=[scale for scale in scales.values() if len(scale) > 1],
+            scales=[scale for scale in scales if len(scale) > 1],
             right=right,
         )
 

@@ -9,22 +9,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...agents import Account, Population
-from ...agents.answering import Response, Shown, recognized, respond
+from ...agents.answering import Response, Shown
 from ...agents.crowd import Group
 from ...agents.respondent import Form, Respondent, RespondentPopulation
-from ...agents.respondent_opinions import Opinions
-from ...agents.respondent_strategies import RespondentStrategy, SurveyBrief
+from ...agents.respondent_strategies import SurveyBrief
 from ...agents.worker import Worker
-from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Keys
+from ...core.arrays import UNKNOWN, Bools, Floats, Ints
 from ...core.errors import keys_under
 from ...core.model import Model
-from ...core.streams import Stream, derive, uniforms
+from ...core.streams import Stream
 from ...core.units import HOUR, MINUTE
 from ...inference.components import Answers, Component, Findings, Observed
 from ...inference.components.screens import AnswerKey
 from ..environment import Environment
 from ..marketplace import Hit, MarketWorld, Offer
 from ..turns import Turns, assignment_id
+from .answering import fill_in, keys_and_shifts
 from .catalogue import Catalogue
 from .files import read_questionnaire
 from .settings import SurveySettings
@@ -45,7 +45,7 @@ class SurveyWorld(MarketWorld):
         source = settings.questionnaire
         with keys_under("questionnaire"):
             contents = read_questionnaire(source) if isinstance(source, Path) else source.contents()
-        self.catalogue = catalogue = Catalogue(contents, settings.checks, model.recorder["items"])
+        self.catalogue = catalogue = Catalogue(contents, settings, model.recorder["items"])
         items = catalogue.items
         self.size = len(items) + catalogue.count
         super().__init__(model, settings)
@@ -53,14 +53,6 @@ class SurveyWorld(MarketWorld):
         model.recorder["events"].declare({"answer": "id", "hit": "id"})
         self.classes = [str(point + 1) for point in range(catalogue.widest)]
         self.item_names = [item.name for item in items]
-        topics = {topic: number for number, topic in enumerate(catalogue.topics)}
-        self.opinions = Opinions(
-            catalogue.key.points,
-            np.array([topics[item.topic] for item in items]),
-            catalogue.key.reverse,
-            [item.mean for item in items],
-            settings.correlation,
-        )
         self.submissions = Submissions(len(items))
         self._first_check = catalogue.first_check(settings.checks.harden)
         self._items_effort = float(catalogue.effort[: len(items)].sum())
@@ -157,45 +149,8 @@ class SurveyWorld(MarketWorld):
     def respond(
         self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
     ) -> Response:
-        strategy, catalogue = group.strategy, self.catalogue
-        assert isinstance(strategy, RespondentStrategy)
-        assert shown.gold is not None
-        assert shown.occasion is not None
-        own_keys, shifts = _keys_and_shifts(agents)
-        keys = derive(derive(own_keys[who], shown.items), shown.occasion)
-        points, is_check = catalogue.points[shown.items], shown.gold
-
-        meant = shown.truth.copy()
-        asked = who[~is_check]
-        meant[~is_check] = self.opinions.of(own_keys[asked], shifts[asked], shown.items[~is_check])
-        if strategy.solver is None:
-            clear = (1 - self.settings.checks.confuses) ** catalogue.hardenings[shown.items]
-            confused = uniforms(keys, "confused") > clear
-            meant[confused] = self._wrong(shown.items[confused], keys[confused])
-            met = replace(shown, truth=meant)
-        else:
-            # It reads no check itself: one that it fails to hand over is just another item to it.
-            meant[is_check] = uniforms(keys[is_check], "unread") * points[is_check]
-            met = replace(shown, truth=meant, gold=None)
-
-        answers, disguised = np.empty_like(meant), np.empty_like(is_check)
-        others = self.others(group)
-        for count in np.unique(points).tolist():
-            rows = np.flatnonzero(points == count)
-            brief = replace(group.brief, classes=self.classes[:count])
-            on_scale = replace(group, strategy=strategy.on_items, brief=brief)
-            answers[rows], disguised[rows] = respond(on_scale, agents, who[rows], met[rows], others)
-
-        if strategy.solver is not None:
-            # What it does not recognise, as a check or as an item, it judges by the text.
-            recognizes = np.array([agent.recognizes for agent in agents])[who]
-            unsure = uniforms(keys, "recognizes") >= recognizes
-            handed = recognized(group, agents, who, shown, keys)
-            handed |= unsure & catalogue.suspicious[shown.items]
-            lots = uniforms(keys[handed], "tie")
-            answers[handed] = catalogue.solved(strategy.solver, shown.items[handed], lots)
-            disguised[handed] = False
-        return Response(answers, disguised)
+        confuses, others = self.settings.checks.confuses, self.others(group)
+        return fill_in(self.catalogue, confuses, group, agents, who, shown, others)
 
     def record_answers(self, answers: Answers, correct: Ints, disguised: Bools, **own: Any) -> None:
         key, assignments = self.catalogue.key, answers.assignment[:: self.size]
@@ -225,13 +180,6 @@ class SurveyWorld(MarketWorld):
         """Each turn's time, shared among its items by the length of their text."""
         effort = self.catalogue.effort[items].reshape(-1, self.size)
         return np.asarray(evenly * (effort / effort.mean(axis=1, keepdims=True)).ravel())
-
-    def _wrong(self, checks: Ints, keys: Keys) -> Ints:
-        key = self.catalogue.key
-        offered = np.arange(self.catalogue.widest) < self.catalogue.points[checks, np.newaxis]
-        counts = np.cumsum(offered & ~key.right[key.check_of(checks)], axis=1)
-        lots = uniforms(keys, "wrong") * counts[:, -1]
-        return np.asarray((counts < lots[:, np.newaxis]).sum(axis=1))
 
     # The requester
 
@@ -276,12 +224,7 @@ class SurveyWorld(MarketWorld):
             if group.settings.intent == "honest"
             for account in group.members.values()
         ]
-        return self.opinions.mean(*_keys_and_shifts(honest)) if honest else None
-
-
-def _keys_and_shifts(respondents: Sequence[Any]) -> tuple[Keys, Floats]:
-    keys = np.array([one.stream.key for one in respondents], dtype=np.uint64)
-    return keys, np.array([one.opinion for one in respondents])
+        return self.catalogue.opinions.mean(*keys_and_shifts(honest)) if honest else None
 
 
 def _sample(stream: Stream, among: int, count: int) -> list[int]:

@@ -125,6 +125,7 @@ def test_a_questionnaire_that_outlasts_the_assignment_is_pointed_out(poll, simul
     assert "assignment_duration" in model.notes[0]
 
 
+@pytest.mark.slow
 def test_real_qualtrics_files_run(poll, data, simulate, final):
     poll["components"] = {kind: kind for kind in ("attention_checks", "speeders", "careless")}
     poll["populations"]["panel"]["size"] = 20

@@ -40,6 +40,7 @@ def busy():
     }
 
 
+@pytest.mark.slow
 def test_no_row_depends_on_how_the_run_is_cut_up(busy, simulate, assert_same_tables, monkeypatch):
     whole = simulate(busy)
     assert {"abandon", "ban", "reject"} < set(whole.table("events")["event"])
@@ -62,6 +63,7 @@ def test_an_interrupted_run_resumes_exactly(busy, assert_same_tables, tmp_path):
     assert_same_tables(resume(tmp_path / "cut"), whole)
 
 
+@pytest.mark.slow
 def test_a_passive_screen_changes_nothing(busy, simulate, assert_same_tables):
     watched = simulate(busy, {"components.watch": {"kind": "careless", "window": "9d"}})
     alone = simulate(busy)
@@ -70,6 +72,7 @@ def test_a_passive_screen_changes_nothing(busy, simulate, assert_same_tables):
     assert others.equals(alone.table("metrics"))
 
 
+@pytest.mark.slow
 def test_a_sweep_over_the_share_of_bots(poll, add, tmp_path):
     add("panel", 50)
     add("bots", intent="malicious", strategy=BOTS)

@@ -242,6 +242,7 @@ RICH = document(
 @pytest.mark.parametrize(
     "junk", [None, False, 7, "", "\ud83d<![x", [], [[1]], {"1": {}}], ids=ascii
 )
+@pytest.mark.slow
 def test_any_value_can_stand_anywhere(read, junk):
     for *parents, key in places(RICH):
         content = inner = json.loads(json.dumps(RICH))

@@ -1,0 +1,77 @@
+"""From opinions to answers: hardened checks confuse people, and bots call their solver."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...agents import Account
+from ...agents.answering import Response, Shown, recognized, respond
+from ...agents.crowd import Group
+from ...agents.respondent_strategies import RespondentStrategy
+from ...core.arrays import Floats, Ints, Keys
+from ...core.streams import derive, uniforms
+from ...inference.components import Answers
+from .catalogue import Catalogue
+
+
+def fill_in(
+    catalogue: Catalogue,
+    confuses: float,
+    group: Group,
+    agents: Sequence[Account],
+    who: Ints,
+    shown: Shown,
+    others: Answers | None,
+) -> Response:
+    """The answers of some respondents of one population. `who` gives each row's respondent."""
+    strategy = group.strategy
+    assert isinstance(strategy, RespondentStrategy)
+    assert shown.occasion is not None
+    own_keys, shifts = keys_and_shifts(agents)
+    keys = derive(derive(own_keys[who], shown.items), shown.occasion)
+    points, is_check = catalogue.points[shown.items], catalogue.key.is_check(shown.items)
+
+    meant, asked = shown.truth.copy(), who[~is_check]
+    meant[~is_check] = catalogue.opinions.of(own_keys[asked], shifts[asked], shown.items[~is_check])
+    if strategy.solver is None:
+        confused = uniforms(keys, "confused") > (1 - confuses) ** catalogue.hardenings[shown.items]
+        meant[confused] = _wrong(catalogue, shown.items[confused], keys[confused])
+        met = replace(shown, truth=meant)
+    else:
+        # It reads no check itself: one that it fails to hand over is just another item to it.
+        meant[is_check] = uniforms(keys[is_check], "unread") * points[is_check]
+        met = replace(shown, truth=meant, gold=None)
+
+    answers, disguised = np.empty_like(meant), np.empty_like(is_check)
+    for count in np.unique(points).tolist():
+        rows = np.flatnonzero(points == count)
+        brief = replace(group.brief, classes=group.brief.classes[:count])
+        on_scale = replace(group, strategy=strategy.on_items, brief=brief)
+        answers[rows], disguised[rows] = respond(on_scale, agents, who[rows], met[rows], others)
+
+    if strategy.solver is not None:
+        # What it does not recognise, as a check or as an item, it judges by the text.
+        unsure = uniforms(keys, "recognizes") >= np.array([one.recognizes for one in agents])[who]
+        handed = recognized(group, agents, who, shown, keys)
+        handed |= unsure & catalogue.suspicious[shown.items]
+        lots = uniforms(keys[handed], "tie")
+        answers[handed] = catalogue.solved(strategy.solver, shown.items[handed], lots)
+        disguised[handed] = False
+    return Response(answers, disguised)
+
+
+def keys_and_shifts(respondents: Sequence[Any]) -> tuple[Keys, Floats]:
+    """All that their opinions depend on."""
+    keys = np.array([one.stream.key for one in respondents], dtype=np.uint64)
+    return keys, np.array([one.opinion for one in respondents])
+
+
+def _wrong(catalogue: Catalogue, checks: Ints, keys: Keys) -> Ints:
+    """Any wrong option of each check."""
+    key = catalogue.key
+    offered = np.arange(catalogue.widest) < catalogue.points[checks, np.newaxis]
+    counts = np.cumsum(offered & ~key.right[key.check_of(checks)], axis=1)
+    lots = uniforms(keys, "wrong") * counts[:, -1]
+    return np.asarray((counts < lots[:, np.newaxis]).sum(axis=1))
