@@ -73,7 +73,7 @@ def clean():
 
 def inverting():
     for dataset in SETS:
-        tenths = range(9) if dataset in WITH_TARGETS else (0, 2, 4, 5, 6, 8)
+        tenths = (0, 2, 4, 5, 6, 8)
         for share in (0.6, 0.8):
             means = pd.DataFrame(
                 {

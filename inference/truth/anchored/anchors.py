@@ -1,4 +1,4 @@
-"""What the tasks with known labels say about two rival accounts of the answers."""
+"""What the tasks with known labels say about two camps, or about two fits."""
 
 import numpy as np
 from scipy import special
@@ -22,55 +22,59 @@ _HEAD_COUNT = 3.0
 """Log odds, before looking, that a camp of nearly everyone is the crowd."""
 
 
-def log_odds(
-    votes: Votes, one: Floats, other: Floats, audit_weights: Floats | float = 1.0
-) -> float:
+def log_odds(votes: Votes, one: Floats, other: Floats) -> float:
     """How much better `one` predicts the known labels than `other`. Neither was told them."""
-    audited = is_audited(votes)
-    gold = (votes.known >= 0) & ~audited
-
-    def leads(tasks: Bools, first: Floats, second: Floats) -> Floats:
-        ones, others = (
-            (1 - _DOUBT) * np.broadcast_to(rows, one.shape)[tasks, votes.known[tasks]]
-            + _DOUBT / votes.n_classes
-            for rows in (first, second)
-        )
-        return np.log(ones / others)
-
-    on_audits = leads(audited, one, other) @ np.broadcast_to(audit_weights, len(one))[audited]
-    if _is_recognised(one.argmax(axis=1) != other.argmax(axis=1), gold):
-        # Being right on gold then proves nothing. What is left is that gold is a sample of the
-        # tasks, so each class should be about as common there as elsewhere.
-        on_gold = leads(gold, one.mean(axis=0), other.mean(axis=0)).sum()
+    gold = _is_gold(votes)
+    if _is_recognised(votes, one, other):
+        on_gold = _by_class_shares(votes, one, other)
     else:
-        on_gold = leads(gold, one, other).sum()
-    return float(
-        _AUDIT_KNEE * np.arcsinh(on_audits / _AUDIT_KNEE)
-        + _GOLD_KNEE * np.arcsinh(on_gold / _GOLD_KNEE)
-    )
+        on_gold = _damped(_leads(votes, gold, one, other).sum(), _GOLD_KNEE)
+    return on_gold + _damped(_leads(votes, is_audited(votes), one, other).sum(), _AUDIT_KNEE)
 
 
 def crowd_of(votes: Votes, division: Division) -> int:
     """Which camp is the honest crowd."""
     view_0, view_1 = division.views
-    # Audits go to the tasks on which the crowd is divided, where any ring can shine.
-    accuracy = log_odds(votes, view_1, view_0, audit_weights=division.firmness.min(axis=0))
-    lies = guilt(votes, division, 0) - guilt(votes, division, 1)
-    head_count = _HEAD_COUNT * (division.sizes[1] - division.sizes[0])
-    return int(accuracy + lies + head_count > 0)
+    audited = is_audited(votes)
+    # Most audits go to tasks on which the crowd is divided, where any ring can shine.
+    weights = division.firmness.min(axis=0)[audited] ** 2
+    for_1 = _damped(_leads(votes, audited, view_1, view_0) @ weights, _AUDIT_KNEE)
+    for_1 += guilt(votes, division, 0) - guilt(votes, division, 1)
+    for_1 += _HEAD_COUNT * (division.sizes[1] - division.sizes[0])
+    if _is_recognised(votes, view_0, view_1):
+        for_1 += _by_class_shares(votes, view_1, view_0)
+    else:
+        gold = _is_gold(votes)
+        hits_0, hits_1 = (
+            (view.argmax(axis=1) == votes.known)[gold].sum() for view in division.views
+        )
+        for_1 += _damped((hits_1 - hits_0) / 2, _GOLD_KNEE)
+    return int(for_1 > 0)
 
 
 def guilt(votes: Votes, division: Division, camp: int) -> float:
     """The evidence, in log odds, that a camp's mistakes on known tasks are lies.
 
-    An honest crowd is wrong mostly where it is divided. A ring is as united in a lie as it is
-    anywhere, unless it takes care not to be, which is given even odds.
+    Being right proves little, since a ring is right whenever it chooses. But an honest crowd is
+    wrong only about as often as its members differ, and mostly where they do.
     """
     labels, others = (division.views[side].argmax(axis=1) for side in (camp, 1 - camp))
-    firmness = division.firmness[camp][(others == votes.known) & (labels != votes.known)]
-    # Firmness is a rank, so its density is 1 over a ring's lies. This is its density over mistakes.
-    if_honest = 0.1 + 0.9 * 4 * (1 - firmness[firmness > 0]) ** 3
-    return float(np.logaddexp(0, -np.log(if_honest).sum()) - np.log(2))
+    heard = division.firmness[camp] > 0
+    mistaken = heard & (others == votes.known) & (labels != votes.known)
+    gold = _is_gold(votes) & heard & (not _is_recognised(votes, *division.views))
+
+    # How often: only gold is a fair sample. A crowd errs on a third of its discord, give or take.
+    wrong, right = (gold & mistaken).sum(), (gold & ~mistaken).sum()
+    usual = division.discord[camp] / 3 + 0.005
+    how_often = _log_evidence(wrong, right, 1, 2) - _log_evidence(wrong, right, 2, 2 / usual - 2)
+
+    # Where: firmness is a rank, so its density over lies is 1, unless the ring takes care to look
+    # divided, which is given even odds. One job in ten has many tasks that fool the whole crowd.
+    firmness = division.firmness[camp][mistaken & (gold | is_audited(votes))]
+    fooled = np.array([[0.1], [0.6]])
+    density = fooled + (1 - fooled) * 4 * (1 - firmness) ** 3
+    if_honest = special.logsumexp(np.log(density).sum(axis=1), b=[0.9, 0.1])
+    return float(how_often + np.logaddexp(0, -if_honest) - np.log(2))
 
 
 def is_audited(votes: Votes) -> Bools:
@@ -80,12 +84,40 @@ def is_audited(votes: Votes) -> Bools:
     return audited
 
 
-def _is_recognised(disputed: Bools, gold: Bools) -> bool:
-    """Whether disputes are too rare on gold for chance."""
-    count, hits = gold.sum(), disputed[gold].sum()
-    usual = (disputed[~gold].sum() + 1) / ((~gold).sum() + 2)
-    if hits >= usual * count:
+def _is_gold(votes: Votes) -> Bools:
+    return (votes.known >= 0) & ~is_audited(votes)
+
+
+def _is_recognised(votes: Votes, one: Floats, other: Floats) -> bool:
+    """Whether the two differ too seldom on gold for chance. Gold then cannot judge between them."""
+    differ, gold = one.argmax(axis=1) != other.argmax(axis=1), _is_gold(votes)
+    hits, misses = (differ & gold).sum(), (~differ & gold).sum()
+    usual = (differ[~gold].sum() + 1) / ((~gold).sum() + 2)
+    if hits >= usual * (hits + misses):
         return False
-    own_rate = special.betaln(hits + 1, count - hits + 1)
-    usual_rate = hits * np.log(usual) + (count - hits) * np.log1p(-usual)
-    return bool(own_rate - usual_rate + _RECOGNITION_ODDS > 0)
+    by_chance = hits * np.log(usual) + misses * np.log1p(-usual)
+    return bool(_log_evidence(hits, misses, 1, 1) - by_chance + _RECOGNITION_ODDS > 0)
+
+
+def _by_class_shares(votes: Votes, one: Floats, other: Floats) -> float:
+    """Recognised gold is still a sample of the tasks, with about their share of each class."""
+    shares = (np.broadcast_to(rows.mean(axis=0), rows.shape) for rows in (one, other))
+    return _damped(_leads(votes, _is_gold(votes), *shares).sum(), _GOLD_KNEE)
+
+
+def _leads(votes: Votes, tasks: Bools, one: Floats, other: Floats) -> Floats:
+    """For each of these tasks, the log ratio of the two probabilities of its known label."""
+    ones, others = (
+        (1 - _DOUBT) * rows[tasks, votes.known[tasks]] + _DOUBT / votes.n_classes
+        for rows in (one, other)
+    )
+    return np.log(ones / others)
+
+
+def _damped(evidence: float, knee: float) -> float:
+    return float(knee * np.arcsinh(evidence / knee))
+
+
+def _log_evidence(hits: int, misses: int, a: float, b: float) -> float:
+    """Of these outcomes, if their rate comes from Beta(a, b)."""
+    return float(special.betaln(hits + a, misses + b) - special.betaln(a, b))

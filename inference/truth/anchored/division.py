@@ -28,6 +28,8 @@ class Division:
     """[task, label] for each camp."""
     firmness: Floats
     """[camp, task]: how united the camp is, as a rank from 0 to 1. It is 0 where it is silent."""
+    discord: Floats
+    """For each camp, how often two of its members differ on a task."""
     sizes: Floats
     """Each camp's share: the mean of its share of accounts and of answers."""
     collusion: float
@@ -75,25 +77,37 @@ def divide(votes: Votes, among: Bools, predicted: Floats) -> Division | None:
     membership[:, workers] = 1 - camps.membership, camps.membership
     size = (share + camps.membership.mean()) / 2
     views = [_unfolded(camps.views[camp].T, votes, membership[camp]) for camp in (0, 1)]
+    agrees = [votes.label == view.argmax(axis=1)[votes.task] for view in views]
+    says = [_say(votes, agrees[camp], membership[camp]) for camp in (0, 1)]
     return Division(
         membership,
         (views[0], views[1]),
-        np.array([_firmness(views[camp], votes, membership[camp]) for camp in (0, 1)]),
+        np.array([_firmness(votes, agrees[camp], says[camp], membership[camp]) for camp in (0, 1)]),
+        np.array([_discord(votes, say) for say in says]),
         np.array([1 - size, size]),
         camps.score - innocent - price,
     )
 
 
-def _firmness(view: Floats, votes: Votes, inside: Floats) -> Floats:
-    agrees = votes.label == view.argmax(axis=1)[votes.task]
+def _say(votes: Votes, agrees: Bools, inside: Floats) -> Floats:
+    """Each answer's weight within a camp. Guessers, who drift into either camp, have none."""
     right = np.bincount(votes.worker, agrees)
     odds = (right + 2) * (votes.n_classes - 1) / (votes.workload - right + 1)
-    say = (inside * np.maximum(np.log(odds), 0))[votes.worker]
+    return np.asarray(inside * np.maximum(np.log(odds), 0))[votes.worker]
+
+
+def _firmness(votes: Votes, agrees: Bools, say: Floats, inside: Floats) -> Floats:
     margin = np.bincount(votes.task, np.where(agrees, say, -say))
     heard = np.bincount(votes.task, inside[votes.worker]) > 0.5
     ladder = np.sort(margin[heard])
     rank = ladder.searchsorted(margin, "left") + ladder.searchsorted(margin, "right")
     return np.asarray(heard * rank / max(2 * len(ladder), 1))
+
+
+def _discord(votes: Votes, say: Floats) -> float:
+    pairs = (np.bincount(votes.task, say) ** 2).sum()
+    alike = (np.bincount(votes.cell, say) ** 2).sum()
+    return float((pairs - alike + 1) / (pairs - say @ say + 4))
 
 
 def _unfolded(view: Floats, votes: Votes, inside: Floats) -> Floats:

@@ -22,18 +22,30 @@ _LEAST_SUSPICION = -3.0
 _CHORUS_SUSPICION = -5.0
 """Log odds. It is lower, because a chorus is usually the best workers."""
 
+_CONVICTION = 7.0
+"""Log odds. Even odds are enough to leave answers out, but not for a score that gets people banned."""
+
 _LEAST_HEARD = 0.2
 """The share of tasks that the remaining workers must have answered, to be called a crowd."""
 
-_DISPUTES_TO_AUDIT = 12
+_STANDOFFS = 12
+"""How many of the firmest standoffs are audited."""
 
 
 class _Verdict(NamedTuple):
     probabilities: Floats
-    trust: Floats
-    """For each worker, the probability of belonging to no bloc that was set aside."""
+    innocence: Floats
+    """For each worker, the probability of belonging to no bloc that was convicted."""
     standoff: Floats
     """For each task, how firmly two camps oppose each other on it, from 0 to 1."""
+
+
+class _Removal(NamedTuple):
+    fit: Fit
+    trust: Floats
+    """The weight of each worker's answers in that fit."""
+    log_odds: float
+    """That the workers who were left out are hostile."""
 
 
 class Anchored(TruthMethod, kind="anchored"):
@@ -45,28 +57,29 @@ class Anchored(TruthMethod, kind="anchored"):
     """The most blocs that it sets aside. With 0 it takes all workers to be independent."""
 
     def infer(self, votes: Votes) -> Inferred:
-        probabilities, trust, _ = self._judge(votes)
+        probabilities, innocence, _ = self._judge(votes)
         accuracy = expected_accuracy(votes, votes.with_known(probabilities))
         # A ring is right on most tasks, so accuracy alone would let it pass any threshold.
-        return Inferred(probabilities, accuracy * np.minimum(2 * trust, 1))
+        return Inferred(probabilities, accuracy * np.minimum(2 * innocence, 1))
 
     def choose_audits(self, votes: Votes, budget: int) -> Ints:
         """First the firmest standoffs, which show who lies; then the least certain tasks."""
         verdict = self._judge(replace(votes, stream=votes.stream.child(self.seed)))
-        unknown = np.flatnonzero(votes.known < 0)
-        urgency = verdict.standoff[unknown]
-        settled = np.count_nonzero(verdict.standoff[is_audited(votes)])
-        if urgency.any() and settled < _DISPUTES_TO_AUDIT / 2:
-            budget = min(budget, _DISPUTES_TO_AUDIT, int(np.count_nonzero(urgency)))
-        else:
-            urgency = -verdict.probabilities[unknown].max(axis=1)
-        lots = votes.stream.at(votes.task_ids[unknown], "audit")
-        return unknown[np.lexsort((lots, -urgency))[:budget]]
+        lots = votes.stream.at(votes.task_ids, "audit")
+        unknown = votes.known < 0
+        standoff = verdict.standoff * (unknown | is_audited(votes))
+        firmest = np.lexsort((lots, -standoff))[: min(_STANDOFFS, np.count_nonzero(standoff))]
+        # Each round costs a fit, so a few newcomers among the firmest do not call for another.
+        if unknown[firmest].sum() > len(firmest) / 2:
+            return firmest[unknown[firmest]][:budget]
+        doubtful = np.lexsort((lots, verdict.probabilities.max(axis=1)))
+        return doubtful[unknown[doubtful]][:budget]
 
     def _judge(self, votes: Votes) -> _Verdict:
         trust, standoff = np.ones(votes.n_workers), np.zeros(votes.n_tasks)
+        innocence = trust
         if votes.n_classes == 1:
-            return _Verdict(votes.shares(), trust, standoff)
+            return _Verdict(votes.shares(), innocence, standoff)
         fit = fit_confusions(votes, votes.shares() if votes.warm is None else votes.warm, trust)
         for _ in range(self.blocs):
             found = None
@@ -74,31 +87,35 @@ class Anchored(TruthMethod, kind="anchored"):
                 standoff = np.maximum(standoff, division.standoff)
                 if division.collusion > 0 or votes.known.max() >= 0:
                     crowd = crowd_of(votes, division)
-                    fit = _oriented(votes, fit, division.views[crowd], trust)
+                    fit = _oriented(votes, fit, trust, division, crowd)
                     found = _without_camp(votes, fit, trust, division, 1 - crowd)
             if not (found := found or _without_chorus(votes, fit, trust)):
                 break
-            fit, trust = found
-        return _Verdict(fit.probabilities, trust, standoff)
+            fit, trust = found.fit, found.trust
+            if found.log_odds > _CONVICTION:
+                innocence = trust
+        return _Verdict(fit.probabilities, innocence, standoff)
 
 
-def _oriented(votes: Votes, fit: Fit, view: Floats, trust: Floats) -> Fit:
-    """A fit that starts from the vote takes a hostile majority's side. Try the crowd's view."""
-    if log_odds(votes, view, fit.probabilities) <= 0:
+def _oriented(votes: Votes, fit: Fit, trust: Floats, division: Division, crowd: int) -> Fit:
+    """A fit that starts from the vote can take the bloc's side. If so, try the crowd's view."""
+    view, rival = division.views[crowd], division.views[1 - crowd]
+    if (fit.probabilities * (view - rival)).sum() >= 0:
         return fit
     again = fit_confusions(votes, view, trust)
-    return again if log_odds(votes, again.probabilities, fit.probabilities) > 0 else fit
+    is_worse = log_odds(votes, again.probabilities, fit.probabilities) < _LEAST_SUSPICION
+    return fit if is_worse else again
 
 
 def _without_camp(
     votes: Votes, fit: Fit, trust: Floats, division: Division, bloc: int
-) -> tuple[Fit, Floats] | None:
+) -> _Removal | None:
     suspicion = max(division.collusion + guilt(votes, division, bloc), _LEAST_SUSPICION)
     kept = trust * (1 - division.membership[bloc])
     return _set_aside(votes, fit, kept, division.views[1 - bloc], suspicion)
 
 
-def _without_chorus(votes: Votes, fit: Fit, trust: Floats) -> tuple[Fit, Floats] | None:
+def _without_chorus(votes: Votes, fit: Fit, trust: Floats) -> _Removal | None:
     labels = fit.probabilities.argmax(axis=1)
     if not ((votes.known >= 0) & (votes.known != labels)).any():
         return None
@@ -109,8 +126,8 @@ def _without_chorus(votes: Votes, fit: Fit, trust: Floats) -> tuple[Fit, Floats]
 
 def _set_aside(
     votes: Votes, fit: Fit, kept: Floats, view: Floats, suspicion: float
-) -> tuple[Fit, Floats] | None:
-    """The fit to the workers `kept`, with them, if suspicion and the known tasks call for it.
+) -> _Removal | None:
+    """The fit to the workers `kept`, if suspicion and the known tasks call for it.
 
     `view` is its start, and stands for the tasks that none of those workers answered."""
     heard = np.minimum(np.bincount(votes.task, kept[votes.worker]), 1)[:, np.newaxis]
@@ -118,6 +135,5 @@ def _set_aside(
         return None
     without = fit_confusions(votes, view, kept)
     probabilities = heard * without.probabilities + (1 - heard) * view
-    if suspicion + log_odds(votes, probabilities, fit.probabilities) <= 0:
-        return None
-    return Fit(probabilities, without.predicted), kept
+    odds = suspicion + log_odds(votes, probabilities, fit.probabilities)
+    return _Removal(Fit(probabilities, without.predicted), kept, odds) if odds > 0 else None
