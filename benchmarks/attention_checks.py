@@ -105,7 +105,7 @@ def section_4_3(original, title, bcnn, ac_easypass):
     show(f"Section 4.3, {title}", ["measure", "first", "second", "p"], rows)
 
 
-def main(arguments, folder):
+def as_in_the_paper(arguments, folder):
     material, test = wikiqa("train"), wikiqa("test")
     original = [check for check in bank() if check.kind in ("imc", "instructed")]
     sets = {"original": original, "answer-based": vary_answers(original)}
@@ -140,12 +140,18 @@ def main(arguments, folder):
     for title in ("published", "repaired"):
         section_4_3(original, title, trained[f"bcnn, {title}"], trained[f"ac_easypass, {title}"])
 
+
+def out_of_the_box(arguments):
     solvers = {kind.registered_as: kind() for kind in (Fixed, Random, WordOverlap, CueWords)}
-    solvers |= {"bcnn": BCNN(), "ac_easypass": ACEasyPass(), **tough}
-    solvers["ac_easypass, published"] = ACEasyPass(repaired=False)
+    solvers |= {
+        "bcnn": BCNN(),
+        "ac_easypass": ACEasyPass(),
+        "ac_easypass, adversarial training": ACEasyPass(adversarial_training=True),
+        "ac_easypass, published": ACEasyPass(repaired=False),
+    }
+    pass_rates("The bank", bank(), solvers)
     if arguments.language_model:
         solvers["language_model"] = LanguageModel()
-    pass_rates("The bank", bank(), solvers)
     for path in arguments.checks:
         pass_rates(path.name, read_checks(path), solvers)
 
@@ -154,6 +160,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checks", nargs="*", type=Path)
     parser.add_argument("--paraphrases", type=Path)
-    parser.add_argument("--language-model", action="store_true")
+    parser.add_argument("--language-model", action="store_true", help="on the named files")
+    arguments = parser.parse_args()
+    out_of_the_box(arguments)
     with tempfile.TemporaryDirectory() as scratch:
-        main(parser.parse_args(), Path(scratch))
+        as_in_the_paper(arguments, Path(scratch))

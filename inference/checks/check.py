@@ -31,9 +31,8 @@ class Check:
             raise InputError("a check needs a correct option")
         for place in self.correct:
             if not 0 <= place < len(self.options):
-                raise InputError(
-                    f"there is no option {place}: they are counted from 0 to {len(self.options) - 1}"
-                )
+                last = len(self.options) - 1
+                raise InputError(f"there is no option {place}: they are counted from 0 to {last}")
         if self.need not in ("any", "all"):
             raise InputError(f"need is 'any' or 'all', not {self.need!r}")
 

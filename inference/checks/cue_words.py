@@ -13,8 +13,9 @@ from .numerals import with_digits
 from .solver import Solver
 
 _COMMAND = re.compile(
-    r"(?<!\bi )\b(?:select|choos|chos|pick|click|mark|tick|check|answer|respon[ds]|reply|press|indicat"
-    r"|enter|put|rate|giv|typ|writ|say)(?:e|es|ed|s|ing)?\b|\b(?:must|should) be\b|\byou to\b"
+    r"(?<!\bi )\b(?:select|choos|chos|pick|click|mark|tick|check|answer|respon[ds]|reply|press"
+    r"|indicat|enter|put|rate|giv|typ|writ|say)(?:e|es|ed|s|ing)?\b"
+    r"|\b(?:must|should) be\b|\byou to\b"
 )
 _WARNING = re.compile(
     r"(?:\bnot|n't|\bnever|\bavoid|\brather than|\binstead of)(?: \w+ing\b| (?:select|choose|pick"
@@ -30,7 +31,8 @@ _PLACES = {
 }
 _PLACE = re.compile(
     rf"\b({'|'.join(_PLACES.keys() - {'left', 'right'})}|middle)"
-    r" (?:option|answer|response|choice|box|button|circle)\b|\b(?:far|furthest)(?: \w+)*? (left|right)\b"
+    r" (?:option|answer|response|choice|box|button|circle)\b"
+    r"|\b(?:far|furthest)(?: \w+)*? (left|right)\b"
 )
 _OPERATIONS = {
     **dict.fromkeys(["+", "plus"], operator.add),
@@ -52,7 +54,7 @@ class CueWords(Solver, kind="cue_words"):
     def score(self, text: str, options: Sequence[str]) -> Floats:
         vectors = load_word_vectors().of_texts([text, *options])
         nearness = (vectors[1:] @ vectors[0]).astype(np.float64)
-        return cue_strengths(text, options) + nearness / 2
+        return np.asarray(cue_strengths(text, options) + nearness / 2)
 
 
 def cue_strengths(text: str, options: Sequence[str]) -> Floats:

@@ -100,7 +100,8 @@ def _table_records(path: Path) -> _Records:
     expected = "the columns text, options (or option1, option2, ...) and correct"
     table = read_table(path, has_columns(_REQUIRED), expected)
     table = table.map(lambda cell: cell[1:] if cell and as_text(cell[1:]) == cell else cell)
-    spread = table.loc[:, [bool(_OPTION_COLUMN.fullmatch(column_key(name))) for name in table]]
+    keys = map(column_key, table.columns)
+    spread = table.iloc[:, [n for n, key in enumerate(keys) if _OPTION_COLUMN.fullmatch(key)]]
     records = pick_columns(path, table, _REQUIRED | _OPTIONAL).to_dict("records")
     for line, record, cells in zip(table.index, records, spread.to_numpy(), strict=True):
         listed = record.get("options")
@@ -126,8 +127,8 @@ def _check(record: Any, number: int) -> Check:
     else:
         right = _positions(correct if isinstance(correct, list) else [correct], options)
     name = _mended(number if record.get("id") in (None, "") else record["id"])
-    kind = _mended(record.get("kind") or "other").lower()
-    need: Any = str(record.get("need") or "any").lower()
+    kind = _mended(record.get("kind") or "other").strip().lower()
+    need: Any = str(record.get("need") or "any").strip().lower()
     return Check(name, kind, _mended(text), options, right, need)
 
 

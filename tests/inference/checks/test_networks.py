@@ -145,7 +145,8 @@ def test_two_processes_share_one_training(tmp_path):
         import pathlib, time
         from crowdproof.inference.checks import BCNN, material, neural
         neural.cache_folder = lambda: pathlib.Path({str(tmp_path)!r})
-        neural.training_material = lambda: print("trained") or time.sleep(2) or material.training_material(40)
+        few = material.training_material(40)
+        neural.training_material = lambda: print("trained") or time.sleep(2) or few
         print(BCNN().score("Select No.", ["Yes", "No"]).tolist())"""
     command = [sys.executable, "-c", script]
     started = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
