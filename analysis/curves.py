@@ -44,12 +44,13 @@ def over_time(source: Source, metric: str | None = None, where: Where | None = N
     """A line for each component and each setting, averaged over seeds."""
     rows, keys, first = results(source)
     metric = metric or first.headline
+    # A line is named by its setting even if the other settings lack this metric.
+    varied = [key for key in keys[1:] if key not in (where or {}) and rows[key].nunique() > 1]
     rows = _selected(rows, keys, metric, where)
     summary = summarize(rows.assign(x=rows["time"] / DAY), [*keys, "x"])
     title = titled(f"{phrase(metric)} over time", where)
-    return _curves(
-        summary.sort_values("x", kind="stable"), keys, first, metric, title, "Time (days)"
-    )
+    summary = summary.sort_values("x", kind="stable")
+    return _curves(summary, varied, first, metric, title, "Time (days)")
 
 
 def along(
@@ -66,8 +67,8 @@ def along(
     order = {value: place for place, value in enumerate(sweep.info["values"][parameter])}
     summary["x"] = summary[parameter].map(places or str)
     summary = summary.loc[summary[parameter].map(places or order).sort_values(kind="stable").index]
-    keys = [key for key in ("component", *sweep.parameters) if key != parameter]
-    return _curves(summary, keys, sweep, metric, titled(heading(metric, when), where), label)
+    varied = [key for key in sweep.parameters if key != parameter and summary[key].nunique() > 1]
+    return _curves(summary, varied, sweep, metric, titled(heading(metric, when), where), label)
 
 
 def grid(
@@ -145,7 +146,12 @@ def heading(metric: str, when: When) -> str:
 def results(source: Source) -> tuple[pd.DataFrame, list[str], Run | Sweep]:
     """All metrics' rows, the columns that tell lines apart, and what names the headline."""
     if isinstance(source, Sweep):
-        return source.results, ["component", *source.parameters], source
+        rows = source.results
+        if source.info["design"]["study"] == "breakpoint" and len(rows):
+            # Each seed narrows in on its own values, and a mean over some seeds would zigzag.
+            seeds = rows.groupby(source.parameters)["seed"].transform("nunique")
+            rows = rows[seeds == seeds.max()]
+        return rows, ["component", *source.parameters], source
     runs = [source] if isinstance(source, Run) else list(source)
     if not runs:
         raise InputError("give at least one run")
@@ -160,7 +166,7 @@ def main_parameter(sweep: Sweep) -> str:
     """The one with the most values, numbers before names."""
     if not sweep.parameters:
         raise NothingToDrawError(f"{sweep.path} varies nothing but the seed")
-    sizes = {name: len(labels) for name, labels in sweep.info["values"].items()}
+    sizes = {name: len(sweep.info["values"][name]) for name in sweep.parameters}
     return max(sizes, key=lambda name: (sizes[name] > 1, bool(sweep.positions(name)), sizes[name]))
 
 
@@ -238,20 +244,23 @@ def _selected(
 
 
 def _curves(
-    summary: pd.DataFrame, keys: list[str], first: Run | Sweep, metric: str, title: str, x: str
+    summary: pd.DataFrame, varied: list[str], first: Run | Sweep, metric: str, title: str, x: str
 ) -> Curves:
-    telling = [key for key in keys if summary[key].nunique() > 1] or ["component"]
+    telling = ["component", *varied] if summary["component"].nunique() > 1 or not varied else varied
+    is_parameter = len(telling) == 1 and bool(varied)
+    places = first.positions(varied[0]) if is_parameter and isinstance(first, Sweep) else None
+    groups = list(summary.sort_index().groupby(telling, sort=False))
+    if places:
+        groups.sort(key=lambda group: places[group[1][varied[0]].iloc[0]])
     series = {}
-    for labels, rows in summary.sort_index().groupby(telling, sort=False):
+    for labels, rows in groups:
         pairs = zip(telling, labels, strict=True)
         name = str(labels[0]) if len(telling) == 1 else ", ".join(setting(*pair) for pair in pairs)
         series[name] = summary[summary.index.isin(rows.index)]
-    by_component = telling == ["component"]
-    colours = series_colours([*first.info["components"], *series] if by_component else series)
-    is_parameter = len(telling) == 1 and not by_component
-    if is_parameter and isinstance(first, Sweep) and (places := first.positions(telling[0])):
-        colours = ordered_colours(sorted(places, key=places.__getitem__))
-        series = {name: series[name] for name in colours if name in series}
+    if places:
+        colours = ordered_colours(list(series))
+    else:
+        colours = series_colours(series if varied else [*first.info["components"], *series])
     if list(series) == [WORLD]:
         series, colours = {"": series[WORLD]}, series_colours([""])
     seeds = int(summary["seeds"].max())

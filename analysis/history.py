@@ -13,6 +13,7 @@ class History:
     def __init__(self, agents: pd.DataFrame, changes: pd.DataFrame) -> None:
         self._agents = agents.set_index("agent")
         self._changes = changes.dropna(subset="agent").astype({"agent": "int64"})
+        self._changes = self._changes.sort_values("time", kind="stable")
         self._traits: dict[str, tuple[Any, pd.DataFrame]] = {}
 
     def ever_in(self, populations: frozenset[str]) -> frozenset[int]:

@@ -30,7 +30,12 @@ class OneOf:
             return pa.chunked_array([pa.repeat(False, len(column))])
         if len(self.values) == 1 and pa.types.is_integer(column.type):
             return pc.equal(column, next(iter(self.values)))
-        return pc.is_in(column, pa.array(list(self.values)))
+        wanted = pa.array(list(self.values))
+        if not pa.types.is_dictionary(column.type):
+            return pc.is_in(column, wanted)
+        # Asking of each distinct text once is several times faster than asking of each row.
+        masks = [pc.is_in(chunk.dictionary, wanted).take(chunk.indices) for chunk in column.chunks]
+        return pa.chunked_array(masks, pa.bool_())
 
 
 @dataclass(frozen=True)

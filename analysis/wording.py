@@ -1,10 +1,13 @@
 """Numbers, times and users' names as a reader would like to see them."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from ..core.units import DAY
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def number(value: float) -> str:
@@ -40,8 +43,10 @@ def listed(names: Iterable[str]) -> str:
 
 def shortened(text: object, most: int = 60) -> str:
     """On one line. The middle goes, since names often differ only at the end."""
-    line = "".join(letter if letter.isprintable() else " " for letter in str(text))
-    return line if len(line) <= most else f"{line[: most // 2]}…{line[1 - most // 2 :]}"
+    line = str(text)
+    if len(line) > most:
+        line = f"{line[: most // 2]}…{line[1 - most // 2 :]}"
+    return line if line.isprintable() else _CONTROLS.sub(" ", line)
 
 
 def phrase(name: str) -> str:

@@ -2,7 +2,7 @@
 
 A real run of a busy market is recorded, and its files of events are then linked again and again
 until the table is large enough. The reader decodes each link as it would a new file, but they
-come from the file cache, so a slow disk's time is not in the figure.
+come from the file cache, so a slow disk's time is not in the figure. It runs on Linux.
 """
 
 import json
@@ -42,7 +42,7 @@ READER = """
 import json, re, sys, time
 from crowdproof.analysis import load_run
 wall, cpu = time.perf_counter(), time.process_time()
-trace = load_run(sys.argv[1], agent=int(sys.argv[2])).events
+trace = load_run(sys.argv[1], agent=int(sys.argv[2]), attach=True).events
 wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
 peak = int(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1])
 print(json.dumps([len(trace), wall, cpu, peak * 1024 / 1e6]))
@@ -68,8 +68,8 @@ def main() -> bool:
         rows = enlarge(folder / "events")
         command = [sys.executable, "-c", READER, str(folder), str(busiest)]
         found, wall, cpu, peak = json.loads(subprocess.check_output(command))
-    print(f"The busiest agent has {found:,} of {rows:,} rows. Processor time: {cpu:.2f} s.")
-    quick = verdict("seconds on the clock", wall, 5, at_most=True)
+    print(f"The busiest agent has {found:,} of {rows:,} rows. On the clock: {wall:.2f} s.")
+    quick = verdict("processor seconds, all threads together", cpu, 5, at_most=True)
     return verdict("peak memory in MB", peak, 500, at_most=True) and quick
 
 

@@ -47,8 +47,9 @@ def agent_life(run: Run, agent: int | str, *, ax: Axes | None = None) -> Axes:
         if heights.any() or (outcome in ("right", "wrong") and answers["correct"].notna().any()):
             floor -= _LANE
             ticks[floor] = f"{outcome} ({heights.sum():,})"
+            some = heights > 0
             ax.bar(
-                bins.edges[:-1][heights > 0] / DAY, heights[heights > 0] / counts.max() * _LANE * 0.9,
+                bins.edges[:-1][some] / DAY, heights[some] / counts.max() * _LANE * 0.9,
                 bins.step / DAY, floor, align="edge", color=OUTCOME_COLOURS[outcome], linewidth=0,
             )  # fmt: skip
     for event, rows in events[events["event"] != "answer"].groupby("event", sort=False):

@@ -42,8 +42,8 @@ def trust_by_intent(run: Run, component: str | None = None, *, ax: Axes | None =
     if scores["time"].nunique() < 3:
         last = scores[scores["time"] == scores["time"].max()].astype({"intent": str})
         sns.histplot(
-            last, x="score", hue="intent", palette=colours, bins=25, binrange=(0, 1), stat="percent",
-            common_norm=False, element="step", legend=False, ax=ax,
+            last, x="score", hue="intent", palette=colours, bins=25, binrange=(0, 1),
+            stat="percent", common_norm=False, element="step", legend=False, ax=ax,
         )  # fmt: skip
         ax.yaxis.set_major_formatter(PercentFormatter(decimals=0))
         legend(ax, {name: line_key(colour) for name, colour in colours.items()})

@@ -101,7 +101,9 @@ def legend(ax: Axes, entries: Mapping[str, Artist], title: str = "") -> None:
 
 
 def line_key(colour: str, marker: str = "", **more: Any) -> Line2D:
-    return Line2D([], [], color=colour, marker=marker, **{"linewidth": 2, "markersize": 5} | more)
+    key = Line2D([], [], color=colour, marker=marker, linewidth=2, markersize=5)
+    key.set(**more)
+    return key
 
 
 def time_axis(ax: Axes, source: Source, span: Sequence[float] | None = None) -> dict[str, Artist]:

@@ -84,13 +84,15 @@ def susceptibility_plot(
         raise InputError(
             "give one row for each component: select a setting of the other parameters"
         )
-    points = pd.DataFrame({n: side["mean"] for n, side in enumerate(sides)}).dropna()
+    points = pd.DataFrame(
+        {axis: side["mean"] for axis, side in zip("xy", sides, strict=False)}
+    ).dropna()
     if points.empty:
         raise InputError("there is no component with a susceptibility to each attack")
     errors = [(side["high"] - side["mean"]).fillna(0) for side in sides]
     colours, ax = series_colours(sides[0].index), axes(ax)
     if second is None:
-        means = points[0].sort_values()
+        means = points["x"].sort_values()
         rows = range(len(means))
         ax.barh(
             rows,
@@ -110,10 +112,16 @@ def susceptibility_plot(
         colour, marker = colours[name], MARKERS[place % len(MARKERS)]
         ax.errorbar(x, y, errors[1][name], errors[0][name], marker, color=colour, ms=9, lw=1)
         keys[name] = line_key(colour, marker, linewidth=0, markersize=8)
-    ranked = points.sort_values([0, 1])
-    unbeaten = ranked[ranked[1] < ranked[1].cummin().shift(fill_value=float("inf"))]
+    ranked = points.sort_values(["x", "y"])
+    unbeaten = ranked[ranked["y"] < ranked["y"].cummin().shift(fill_value=float("inf"))]
     keys["unbeaten on both"] = ax.plot(
-        unbeaten[0], unbeaten[1], "o--", color=MUTED, linewidth=1, markersize=17, fillstyle="none"
+        unbeaten["x"],
+        unbeaten["y"],
+        "o--",
+        color=MUTED,
+        linewidth=1,
+        markersize=17,
+        fillstyle="none",
     )[0]
     ax.margins(0.1)
     legend(ax, keys)

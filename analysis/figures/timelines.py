@@ -41,7 +41,7 @@ def load_over_time(run: Run, *, ax: Axes | None = None) -> Axes:
     ax = axes(ax)
     rows = counts.set_axis((bins.edges[:-1] + bins.step / 2) / DAY).rename_axis("day")
     sns.histplot(
-        rows.stack().rename("answers").reset_index(), x="day", weights="answers", hue="intent",
+        rows.reset_index().melt("day"), x="day", weights="value", hue="intent",
         hue_order=list(colours)[::-1], palette=colours, bins=list(bins.edges / DAY),
         multiple="stack", element="step", alpha=1, linewidth=0, legend=False, ax=ax,
     )  # fmt: skip
@@ -66,9 +66,7 @@ def draw_curves(ax: Axes, curves: Curves) -> dict[str, Artist]:
             aside = (place - (len(series) - 1) / 2) * min(0.12, 0.7 / len(series))
             x = rows["x"].map(names.index) + aside if named else rows["x"]
             error = (rows["high"] - rows["mean"]).fillna(0)
-            ax.errorbar(
-                x, rows["mean"], error, fmt=marker or "o", color=colour, markersize=7, clip_on=False
-            )
+            ax.errorbar(x, rows["mean"], error, fmt=marker or "o", color=colour, markersize=7)
         else:
             ax.fill_between(rows["x"], rows["low"], rows["high"], color=colour, alpha=0.16, lw=0)
             sns.lineplot(
@@ -82,8 +80,8 @@ def draw_curves(ax: Axes, curves: Curves) -> dict[str, Artist]:
         is_tight = len(names) * max(map(len, names)) > 45
         ax.set_xticks(range(len(names)), [literal(name, 30) for name in names])
         ax.set_xlim(-0.5, len(names) - 0.5)
-        for label in ax.get_xticklabels() if is_tight else ():
-            label.set(rotation=30, horizontalalignment="right", rotation_mode="anchor")
+        for tick in ax.get_xticklabels() if is_tight else ():
+            tick.set(rotation=30, horizontalalignment="right", rotation_mode="anchor")
         ax.grid(False, axis="x")
     ax.set_ylim(y_range([curves]))
     if ax.get_ylim()[1] >= 1000:

@@ -13,7 +13,7 @@ from ..sweep import Sweep
 Folder = str | Path | Run | Sweep
 REPORT = "report.html"
 MOST_BYTES = 15_000_000
-_SHARES = (1, 0.4, 0.15, 0.05, 0.01)
+_ATTEMPTS = 6
 
 
 def write_report(
@@ -31,8 +31,10 @@ def write_report(
     check_writable(path, force=force)
     report = SweepReport(loaded[0]) if isinstance(loaded[0], Sweep) else RunsReport(runs)
     # Users' texts make a sample's size hard to foresee, so a page that is too large is made again.
-    for share in _SHARES:
-        if len((text := report.html(share)).encode()) < MOST_BYTES:
+    share = 1.0
+    for _ in range(_ATTEMPTS):
+        if (size := len((text := report.html(share)).encode())) < MOST_BYTES:
             break
+        share *= MOST_BYTES / size / 2
     write_atomically(path, text)
     return path

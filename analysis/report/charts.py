@@ -48,7 +48,7 @@ def lines(
     for place, (name, whole) in enumerate(list(series.items())[:SERIES]):
         rows, colour = thinned(whole, "mean", points), colours[name]
         xs = [plain(one) for one in rows["x"]] if named else values(rows["x"])
-        trace = {
+        trace: Spec = {
             "name": plain(name), "legendgroup": str(place), "x": xs, "y": values(rows["mean"]),
             "mode": "markers" if named else "lines+markers" if len(rows) <= 60 else "lines",
             "line": {"color": colour, "width": 2.2, "dash": "dot" if name == WORLD else "solid"},
@@ -104,7 +104,7 @@ def heat_map(grid: pd.DataFrame, limits: tuple[float, float], *, reverse: bool =
 
 def timeline(peaks: Sequence[Mapping[str, Any]]) -> Spec:
     """The part of a layout that shades the timeline's entries, and names each once."""
-    shapes, labels = [], {}
+    shapes, labels = list[Spec](), dict[str, Spec]()
     for peak in peaks:
         start, lasts = peak["start"] / DAY, peak["end"] is not None
         look = (

@@ -100,7 +100,9 @@ def _content(census: Census, share: float) -> tuple[dict[str, Any], list[str]]:
     content = {
         "agents": entries,
         "words": list(words),
-        "components": [{"name": shortened(name), "colour": colours[name]} for name in trust],
+        "components": [
+            {"name": shortened(name), "colour": colours[name]} for name in trust.columns
+        ],
         "weekday": WEEKDAYS.index(run.info["start"]),
         "timeline": charts.timeline(peaks(run)),
     }

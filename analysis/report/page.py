@@ -104,14 +104,15 @@ def table(frame: pd.DataFrame, *, numeric: Iterable[str] = ()) -> Markup:
         return Markup("<tr>{}</tr>").format(_NOTHING.join(cells))
 
     body = _NOTHING.join(row("td", values) for values in shown.itertuples(False, None))
-    cut = f"The first {len(shown):,} of {len(frame):,} rows, and {shown.shape[1]:,} of {frame.shape[1]:,} columns."
-    return Markup(
-        '<div class="scroll"><table><thead>{}</thead><tbody>{}</tbody></table></div>{}'
-    ).format(row("th", shown.columns), body, "" if shown.shape == frame.shape else note(cut))
+    cut = f"Shown: {len(shown):,} of {len(frame):,} rows, {len(right)} of {frame.shape[1]} columns."
+    layout = Markup('<div class="scroll"><table><thead>{}</thead><tbody>{}</tbody></table></div>{}')
+    return layout.format(
+        row("th", shown.columns), body, "" if shown.shape == frame.shape else note(cut)
+    )
 
 
 def chart(figure: Any, title: str = "", caption: str = "", *, height: int = 360) -> Markup:
-    """A plotly figure, or its `data` and `layout` as a mapping. Pass users' text through `plain`."""
+    """A plotly figure, or a mapping like one. Users' text in it must have been made `plain`."""
     spec = figure if isinstance(figure, Mapping) else json.loads(figure.to_json())
     return Markup(
         '<figure><figcaption><h3>{}</h3>{}</figcaption><div class="chart" style="height:{}px">'

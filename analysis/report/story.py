@@ -104,7 +104,8 @@ def of_runs(runs: Sequence[Run]) -> Iterator[Markup]:
         if own["run"].nunique() == 1:
             seeds = own["seed"].nunique()
             yield sentence(
-                "{} the end, {} was {}.", f"Over {seeds} seeds, on average at" if seeds > 1 else "At",
+                "{}, {} was {}.",
+                f"Over {seeds} seeds, on average at the end" if seeds > 1 else "At the end",
                 _spoken(metric), _ranking(last.droplevel("run"), is_low),
             )  # fmt: skip
             yield sentence("At its worst it was {}.", _ranking(worst.droplevel("run"), is_low))
@@ -168,7 +169,7 @@ def _ranking(values: "pd.Series[float]", is_low: bool, word: str = "for") -> Mar
 
 
 def _worst(line: "pd.Series[float]", is_low: bool) -> float:
-    return float(line.idxmax() if is_low else line.idxmin())
+    return float(line.index[line.argmax() if is_low else line.argmin()])
 
 
 def _moved(line: "pd.Series[float]") -> bool:

@@ -1,5 +1,6 @@
 """The report on a sweep."""
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -56,7 +57,7 @@ class SweepReport:
         )
         pieces = [
             *self._warnings(),
-            page.findings(story.of_sweep(sweep)),
+            page.findings([*self._breaking_point(), *story.of_sweep(sweep)]),
             page.section("Outcome", *outcome),
             page.section("Over time", drawn.over_time(sweep.headline)),
             page.section("Metrics", self._other_metrics(drawn)),
@@ -82,11 +83,15 @@ class SweepReport:
         ]
         return page.page(sweep.path.resolve().name, pieces, about=info["description"], facts=facts)
 
+    def _breaking_point(self) -> list[str]:
+        found = self.sweep.path / "breakpoint.json"
+        return [json.loads(found.read_bytes())["message"]] if found.exists() else []
+
     def _warnings(self) -> Iterator[Markup]:
         runs = self.sweep.info["runs"]
         if runs["failed"]:
             yield page.warning(
-                f"{runs['failed']:,} of {counted(runs['planned'], 'run')} failed. They count in no mean."
+                f"{runs['failed']:,} of {counted(runs['planned'], 'run')} failed. Means omit them."
             )
         if (missing := runs["planned"] - runs["finished"] - runs["failed"]) > 0:
             yield page.warning(f"This sweep had not finished: {counted(missing, 'run')} to go.")

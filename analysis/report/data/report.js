@@ -16,7 +16,7 @@ const TEMPLATE = {
     margin: { l: 64, r: 12, t: 26, b: 44 },
     xaxis: { ...AXIS, showline: true, ticks: "outside", tickcolor: "#9AA5B1", hoverformat: ".4~g" },
     yaxis: { ...AXIS, hoverformat: ",.4~r" },
-    legend: { orientation: "h", x: 0, y: 1, yref: "container", yanchor: "top", traceorder: "normal" },
+    legend: { orientation: "h", x: 0, y: 1, yref: "container", yanchor: "top", traceorder: "normal", title: { font: { size: 13 } } },
     hovermode: "x unified",
     hoverlabel: { namelength: -1 },
   },
