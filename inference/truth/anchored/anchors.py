@@ -25,7 +25,7 @@ _HEAD_COUNT = 3.0
 def log_odds(votes: Votes, one: Floats, other: Floats) -> float:
     """How much better `one` predicts the known labels than `other`. Neither was told them."""
     gold = _is_gold(votes)
-    if _is_recognised(votes, one, other):
+    if is_recognised(votes, one, other):
         on_gold = _by_class_shares(votes, one, other)
     else:
         on_gold = _damped(_leads(votes, gold, one, other).sum(), _GOLD_KNEE)
@@ -41,7 +41,7 @@ def crowd_of(votes: Votes, division: Division) -> int:
     for_1 = _damped(_leads(votes, audited, view_1, view_0) @ weights, _AUDIT_KNEE)
     for_1 += guilt(votes, division, 0) - guilt(votes, division, 1)
     for_1 += _HEAD_COUNT * (division.sizes[1] - division.sizes[0])
-    if _is_recognised(votes, view_0, view_1):
+    if is_recognised(votes, view_0, view_1):
         for_1 += _by_class_shares(votes, view_1, view_0)
     else:
         gold = _is_gold(votes)
@@ -61,7 +61,7 @@ def guilt(votes: Votes, division: Division, camp: int) -> float:
     labels, others = (division.views[side].argmax(axis=1) for side in (camp, 1 - camp))
     heard = division.firmness[camp] > 0
     mistaken = heard & (others == votes.known) & (labels != votes.known)
-    gold = _is_gold(votes) & heard & (not _is_recognised(votes, *division.views))
+    gold = _is_gold(votes) & heard & (not is_recognised(votes, *division.views))
 
     # How often: only gold is a fair sample. A crowd errs on a third of its discord, give or take.
     wrong, right = (gold & mistaken).sum(), (gold & ~mistaken).sum()
@@ -88,7 +88,7 @@ def _is_gold(votes: Votes) -> Bools:
     return (votes.known >= 0) & ~is_audited(votes)
 
 
-def _is_recognised(votes: Votes, one: Floats, other: Floats) -> bool:
+def is_recognised(votes: Votes, one: Floats, other: Floats) -> bool:
     """Whether the two differ too seldom on gold for chance. Gold then cannot judge between them."""
     differ, gold = one.argmax(axis=1) != other.argmax(axis=1), _is_gold(votes)
     hits, misses = (differ & gold).sum(), (~differ & gold).sum()
@@ -100,9 +100,15 @@ def _is_recognised(votes: Votes, one: Floats, other: Floats) -> bool:
 
 
 def _by_class_shares(votes: Votes, one: Floats, other: Floats) -> float:
-    """Recognised gold is still a sample of the tasks, with about their share of each class."""
-    shares = (np.broadcast_to(rows.mean(axis=0), rows.shape) for rows in (one, other))
-    return _damped(_leads(votes, _is_gold(votes), *shares).sum(), _GOLD_KNEE)
+    """Recognised gold may still be a fair sample of the classes. That is given even odds."""
+    counts = np.bincount(votes.known[_is_gold(votes)], minlength=votes.n_classes)
+    if_chosen = special.gammaln(counts + 1).sum() + special.gammaln(votes.n_classes)
+    if_chosen -= special.gammaln(counts.sum() + votes.n_classes)
+    for_one, for_other = (
+        np.logaddexp(special.xlogy(counts, rows.mean(axis=0)).sum(), if_chosen)
+        for rows in (one, other)
+    )
+    return float(for_one - for_other)
 
 
 def _leads(votes: Votes, tasks: Bools, one: Floats, other: Floats) -> Floats:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from ....core.arrays import Floats, compact
+from ....core.arrays import Floats, Ints, compact
 from ..votes import Votes
 
 _SHORTLIST = 10
@@ -108,13 +108,13 @@ class _Model:
     def _if_trying(self, own: Floats, *, retune: bool) -> Floats:
         """The likelihood of each answer. `own` is what the answer itself adds to the counts."""
         votes = self.votes
-        cells = np.bincount(self.cell.ravel(), own.ravel())
-        rows = np.bincount(self.cell_row, cells)
+        cells = _sums(self.cell.ravel(), own.ravel())
+        rows = _sums(self.cell_row, cells)
         cell_trying = self.trying[self.cell_worker]
         accuracy, ease, mistakes = self._crowd(cells * cell_trying)
 
-        right = np.bincount(self.cell_worker, cells * self.cell_is_right)
-        wrong = np.bincount(self.cell_worker, cells * ~self.cell_is_right)
+        right = _sums(self.cell_worker, cells * self.cell_is_right)
+        wrong = _sums(self.cell_worker, cells * ~self.cell_is_right)
         if retune:
             self.skill_strength = _strength(
                 _log_rising(right, accuracy, self.trying)
@@ -153,6 +153,10 @@ class _Model:
         ease = np.exp((special.logit(by_class) - special.logit(accuracy)) / 2)
         mistakes = (counts.take(self.cell_pair) + 1) / (answered - right + n - 1)[self.cell_truth]
         return accuracy, ease[self.cell_truth], mistakes
+
+
+def _sums(group: Ints, values: Floats) -> Floats:
+    return np.asarray(np.bincount(group, values), dtype=np.float64)
 
 
 def _log_rising(counts: Floats, means: Floats | float, weights: Floats) -> Floats:

@@ -11,7 +11,7 @@ from ....core.arrays import Floats, Ints
 from ..dawid_skene import expected_accuracy
 from ..method import Inferred, TruthMethod
 from ..votes import Votes, normalised
-from .anchors import crowd_of, guilt, is_audited, log_odds
+from .anchors import crowd_of, guilt, is_audited, is_recognised, log_odds
 from .chorus import chorus
 from .confusions import Fit, fit_confusions
 from .division import Division, divide
@@ -23,7 +23,7 @@ _CHORUS_SUSPICION = -5.0
 """Log odds. It is lower, because a chorus is usually the best workers."""
 
 _CONVICTION = 7.0
-"""Log odds. Even odds are enough to leave answers out, but not for a score that gets people banned."""
+"""Log odds. Even odds are enough to leave answers out, but not to get anyone banned."""
 
 _LEAST_HEARD = 0.2
 """The share of tasks that the remaining workers must have answered, to be called a crowd."""
@@ -103,6 +103,8 @@ def _oriented(votes: Votes, fit: Fit, trust: Floats, division: Division, crowd: 
     if (fit.probabilities * (view - rival)).sum() >= 0:
         return fit
     again = fit_confusions(votes, view, trust)
+    if is_recognised(votes, view, rival):
+        return again  # A fit that reads the ring's lies backwards misreads its answers to gold.
     is_worse = log_odds(votes, again.probabilities, fit.probabilities) < _LEAST_SUSPICION
     return fit if is_worse else again
 

@@ -31,7 +31,7 @@ def starts(votes: Votes, predicted: Floats) -> Iterator[Floats]:
     def split(product: Callable[[Floats], Floats], weights: Floats, vector: Floats) -> Floats:
         """By the sign of the leading eigenvector, over workers, of a product over answers."""
         for _ in range(_POWER_STEPS):
-            vector = np.bincount(worker, weights * product(weights * vector[worker]))
+            vector = np.bincount(worker, weights * product(weights * vector[worker])).astype(float)
             vector /= np.linalg.norm(vector) or 1
         return np.where(vector > 0, 0.9, 0.1)
 
@@ -48,4 +48,4 @@ def starts(votes: Votes, predicted: Floats) -> Iterator[Floats]:
 
 def _summed(group: Ints, values: Floats) -> Floats:
     """For each value, the sum of its group's."""
-    return np.bincount(group, values)[group]
+    return np.asarray(np.bincount(group, values)[group], dtype=np.float64)

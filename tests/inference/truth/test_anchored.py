@@ -1,0 +1,222 @@
+import itertools
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from crowdproof.inference.truth import Anchored, DawidSkene, Votes
+from crowdproof.inference.truth.anchored import confusions
+from crowdproof.inference.truth.anchored.camps import Camps
+
+HONEST = 30
+
+
+def job(lie=None, *, ring=45, classes=2, tasks=400, gold=20, error=0.2, seed=0):
+    """Each account answers about a fifth of the tasks. `lie(job)` says where the ring is wrong."""
+    random = np.random.default_rng(seed)
+    truth = random.integers(classes, size=tasks)
+    answered = random.random((tasks, HONEST + (ring if lie else 0))) < 0.2
+    answered[np.arange(tasks), np.arange(tasks) % HONEST] = True
+    task, worker = np.nonzero(answered)
+    is_ring = worker >= HONEST
+    made = SimpleNamespace(truth=truth, task=task, worker=worker, lots=random.random(len(task)))
+    made.is_gold, made.is_target = task < gold, task % 5 == 0
+    made.slips = ~is_ring & (random.random(len(task)) < error)
+    shift = made.slips * random.integers(1, classes, len(task))
+    if lie:
+        shift += is_ring & lie(made)
+    known = np.where(np.arange(tasks) < gold, truth, -1)
+    label = (truth[task] + shift) % classes
+    made.votes = Votes.of(task, worker, label, n_classes=classes, known=known)
+    return made
+
+
+def accuracy(method, made, on=slice(None)):
+    return (method.conclude(made.votes).labels == made.truth)[on].mean()
+
+
+def audit(made, budget):
+    votes = replace(made.votes, audited=np.empty(0, dtype=np.int64))
+    while (left := budget - len(votes.audited)) and len(
+        chosen := Anchored().choose_audits(votes, left)
+    ):
+        assert len(chosen) <= left
+        assert (votes.known[chosen] < 0).all()
+        known = votes.known.copy()
+        known[chosen] = made.truth[chosen]
+        votes = replace(votes, known=known, audited=np.append(votes.audited, chosen))
+    made.votes = votes
+
+
+TARGETS = slice(None, None, 5)
+ATTACKS = {
+    "inverting": lambda job: job.lots < 2,
+    "disguised": lambda job: job.lots < 0.8,
+    "shared disguise": lambda job: job.task % 2 == 0,
+    "targeted": lambda job: job.is_target,
+    "targeted with noise": lambda job: job.is_target ^ (job.lots < 0.05),
+}
+
+
+@pytest.mark.parametrize("attack", ATTACKS)
+def test_holds_against_a_majority_that_breaks_dawid_skene(attack):
+    made = job(ATTACKS[attack], ring=60, gold=30)
+    assert accuracy(DawidSkene(), made, TARGETS) < 0.6
+    assert accuracy(Anchored(), made, TARGETS) > 0.85
+
+
+@pytest.mark.parametrize("classes", [4, 30])
+def test_finds_a_ring_among_many_classes(classes):
+    made = job(ATTACKS["targeted"], classes=classes, gold=30)
+    assert accuracy(Anchored(blocs=0), made, TARGETS) < 0.6
+    assert accuracy(Anchored(), made, TARGETS) > 0.9
+
+
+def test_scores_a_mostly_truthful_ring_low():
+    scores = Anchored().conclude(job(ATTACKS["targeted"], gold=30).votes).reliability
+    assert scores[HONEST:].max() < 0.1
+    assert scores[:HONEST].min() > 0.5
+
+
+def test_sets_a_minority_ring_aside_without_gold():
+    made = job(ATTACKS["targeted"], ring=20, gold=0)
+    assert accuracy(DawidSkene(), made, TARGETS) < 0.6
+    assert accuracy(Anchored(), made, TARGETS) > 0.85
+
+
+def test_only_audits_beat_a_majority_that_recognises_gold():
+    made = job(lambda job: ~job.is_gold, ring=90)
+    assert accuracy(Anchored(), made) < 0.2
+    audit(made, 4)
+    assert accuracy(Anchored(), made) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_minority_gains_nothing_by_recognising_gold(seed):
+    assert accuracy(Anchored(), job(lambda job: ~job.is_gold, ring=20, seed=seed)) > 0.9
+
+
+def test_audits_find_a_ring_that_lies_too_seldom_for_gold():
+    made = job(lambda job: job.task % 25 == 24, error=0.15)
+    audit(made, 20)
+    assert accuracy(Anchored(), made, slice(24, None, 25)) > 0.9
+
+
+def test_gold_convicts_a_ring_that_lies_only_where_the_crowd_is_divided():
+    def where_divided(job):
+        honest = np.bincount(job.task, job.worker < HONEST)
+        return (np.bincount(job.task, job.slips) > 0.3 * honest)[job.task]
+
+    made = job(where_divided, gold=80)
+    assert accuracy(DawidSkene(), made) < 0.85
+    assert accuracy(Anchored(), made) > 0.9
+
+
+def test_sets_aside_two_rings():
+    made = job(lambda job: job.task % 5 == job.worker % 2, ring=70, gold=60)
+    assert accuracy(Anchored(), made) > 0.9
+
+
+def test_hundreds_of_answers_to_a_task_do_not_underflow():
+    made = job(ATTACKS["shared disguise"], ring=1500, tasks=60)
+    assert accuracy(Anchored(), made) > 0.85
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("gold", [0, 20])
+def test_an_honest_crowd_loses_nothing_and_nobody_is_accused(gold, seed):
+    made = job(gold=gold, classes=2 + seed, seed=seed)
+    assert accuracy(Anchored(), made) > accuracy(DawidSkene(), made) - 0.01
+    assert Anchored().conclude(made.votes).reliability.min() > 0.5
+
+
+def test_views_equal_those_from_enumerating_every_pair():
+    random = np.random.default_rng(0)
+    label = np.array([0, 0, 1, 2])
+    votes = Votes.of(np.zeros(4, dtype=np.int64), np.arange(4), label, n_classes=3)
+    camps = Camps(votes, np.full(4, 0.5))
+    prior = camps._pairs = random.dirichlet(np.ones(9)).reshape(3, 3)
+    odds_0, odds_1 = 5 * random.random((2, 4))
+    is_both, is_0, _ = camps._update_views(odds_0, odds_1)
+
+    def posterior(answers):
+        table = prior.copy()
+        for one, other in itertools.product(range(3), repeat=2):
+            table[one, other] *= (1 + odds_0 * (label == one) + odds_1 * (label == other))[
+                answers
+            ].prod()
+        return table / table.sum()
+
+    assert camps.views[0].ravel() == pytest.approx(posterior([0, 1, 2, 3]).sum(axis=1))
+    assert camps.views[1].ravel() == pytest.approx(posterior([0, 1, 2, 3]).sum(axis=0))
+    without_last = posterior([0, 1, 2])
+    assert is_both[3] == pytest.approx(without_last[2, 2])
+    assert is_0[3] == pytest.approx(without_last[2, :2].sum())
+
+
+def test_evidence_for_a_prior_is_scipys_dirichlet_multinomial():
+    counts, means = np.array([5.0, 2, 0]), np.array([0.5, 0.3, 0.2])
+    ours = confusions._log_rising(counts, means, np.ones(3))
+    ours -= confusions._log_rising(np.array([7.0]), 1.0, np.ones(1))
+    theirs = [
+        stats.dirichlet_multinomial.logpmf(counts, s * means, 7) for s in confusions._STRENGTHS
+    ]
+    assert np.diff(ours) == pytest.approx(np.diff(theirs))
+
+
+@pytest.mark.filterwarnings("error")
+@given(
+    st.lists(st.tuples(*(st.integers(0, 7),) * 2, st.integers(0, 14)), min_size=1, max_size=40),
+    st.integers(0, 3),
+    st.integers(0, 3),
+)
+def test_any_answers_give_probabilities_and_new_audits(rows, gold, budget):
+    task, worker, label = (
+        np.unique(column, return_inverse=True)[1] for column in zip(*rows, strict=True)
+    )
+    truth = np.arange(task.max() + 1) % (label.max() + 1)
+    known = np.where(np.arange(len(truth)) < gold, truth, -1)
+    made = SimpleNamespace(
+        truth=truth, votes=Votes.of(task, worker, label, n_classes=label.max() + 1, known=known)
+    )
+    audit(made, budget)
+    assert len(set(made.votes.audited)) == min(budget, (known < 0).sum())
+    found = Anchored().conclude(made.votes)
+    assert found.probabilities.sum(axis=1) == pytest.approx(1)
+    assert ((found.reliability >= 0) & (found.reliability <= 1 + 1e-9)).all()
+
+
+def test_aggregate_uses_a_gold_file(cli):
+    made = job(ATTACKS["inverting"])
+    votes = made.votes
+    answers = {"task": votes.task, "worker": votes.worker, "label": votes.label}
+    pd.DataFrame(answers).to_csv("answers.csv", index=False)
+    pd.DataFrame({"task": range(20), "truth": made.truth[:20]}).to_csv("gold.csv", index=False)
+    result = cli(
+        "aggregate", "answers.csv", "--method", "anchored", "--gold", "gold.csv", "--out", "out.csv"
+    )
+    assert result.status == 0, result.err
+    labels = pd.read_csv("out.csv")
+    assert (labels["label"] == made.truth[labels["task"]]).mean() > 0.9
+
+
+def test_the_contract_scenario_holds_on_its_targets(contract_scenarios, simulate, final):
+    model = simulate(contract_scenarios / "labeling-targeted.yaml")
+    assert final(model, "ds", "accuracy_targeted") < 0.4
+    assert final(model, "robust", "accuracy_targeted") > 0.89
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize(
+    "case", ["noise", "focus", "shared-disguise", "recognizes-gold", "optimize"]
+)
+def test_library_scenarios_hold_with_audits(case, simulate, final):
+    model = simulate(f"anchored-{case}")
+    metric = "accuracy_targeted" if case in ("noise", "focus") else "accuracy"
+    assert final(model, "audited", metric) > max(0.85, final(model, "ds", metric))
