@@ -1,7 +1,8 @@
 """The figures of docs/anchored.md, from whole runs on the public label sets.
 
-    python benchmarks/anchored.py [clean] [inverting] [targeted] [open] [optimize] [limits] [speed]
+    python benchmarks/anchored.py [PART]...
 
+The parts are speed, clean, inverting, targeted, open, optimize, audits and limits.
 The exit status is 1 if a target is missed. The aim of 0.85 in the open cases is not a target.
 """
 
@@ -73,7 +74,7 @@ def clean():
 
 def inverting():
     for dataset in SETS:
-        tenths = (0, 2, 4, 5, 6, 8)
+        tenths = (0, 2, 4, 5, 6, 8) if dataset in WITH_TARGETS else (0, 4, 5, 8)
         for share in (0.6, 0.8):
             means = pd.DataFrame(
                 {
@@ -111,9 +112,13 @@ def open_cases():
 def optimize():
     for dataset in SETS:
         show("against anchored", dataset, runs=accuracies("anchored-optimize", dataset))
+    return []
+
+
+def optimize_against_audits():
     changes = {f"{RING}.strategy.against": "audited"}
     for dataset in WITH_TARGETS:
-        runs = accuracies("anchored-optimize", dataset, changes, seeds=(1, 2))
+        runs = accuracies("anchored-optimize", dataset, changes, seeds=[1])
         show("against audited", dataset, runs=runs)
     return []
 
@@ -173,6 +178,7 @@ PARTS = {
     "targeted": targeted,
     "open": open_cases,
     "optimize": optimize,
+    "audits": optimize_against_audits,
     "limits": limits,
 }
 

@@ -44,10 +44,7 @@ def crowd_of(votes: Votes, division: Division) -> int:
     if is_recognised(votes, view_0, view_1):
         for_1 += _by_class_shares(votes, view_1, view_0)
     else:
-        gold = _is_gold(votes)
-        hits_0, hits_1 = (
-            (view.argmax(axis=1) == votes.known)[gold].sum() for view in division.views
-        )
+        hits_0, hits_1 = division.is_right[:, _is_gold(votes)].sum(axis=1)
         for_1 += _damped((hits_1 - hits_0) / 2, _GOLD_KNEE)
     return int(for_1 > 0)
 
@@ -58,9 +55,8 @@ def guilt(votes: Votes, division: Division, camp: int) -> float:
     Being right proves little, since a ring is right whenever it chooses. But an honest crowd is
     wrong only about as often as its members differ, and mostly where they do.
     """
-    labels, others = (division.views[side].argmax(axis=1) for side in (camp, 1 - camp))
     heard = division.firmness[camp] > 0
-    mistaken = heard & (others == votes.known) & (labels != votes.known)
+    mistaken = heard & division.is_right[1 - camp] & ~division.is_right[camp]
     gold = _is_gold(votes) & heard & (not is_recognised(votes, *division.views))
 
     # How often: only gold is a fair sample. A crowd errs on a third of its discord, give or take.

@@ -26,6 +26,8 @@ class Division:
     """[camp, worker]. Both are 0 for a worker who was left out."""
     views: tuple[Floats, Floats]
     """[task, label] for each camp."""
+    is_right: Bools
+    """[camp, task]: whether its view, or else its own vote, is the task's known label."""
     firmness: Floats
     """[camp, task]: how united the camp is, as a rank from 0 to 1. It is 0 where it is silent."""
     discord: Floats
@@ -82,6 +84,7 @@ def divide(votes: Votes, among: Bools, predicted: Floats) -> Division | None:
     return Division(
         membership,
         (views[0], views[1]),
+        np.array([_is_right(votes, views[camp], says[camp]) for camp in (0, 1)]),
         np.array([_firmness(votes, agrees[camp], says[camp], membership[camp]) for camp in (0, 1)]),
         np.array([_discord(votes, say) for say in says]),
         np.array([1 - size, size]),
@@ -94,6 +97,13 @@ def _say(votes: Votes, agrees: Bools, inside: Floats) -> Floats:
     right = np.bincount(votes.worker, agrees)
     odds = (right + 2) * (votes.n_classes - 1) / (votes.workload - right + 1)
     return np.asarray(inside * np.maximum(np.log(odds), 0))[votes.worker]
+
+
+def _is_right(votes: Votes, view: Floats, say: Floats) -> Bools:
+    """A view alone can be far off where workers confuse particular classes."""
+    tally = votes.tally(say)
+    by_vote = (tally.argmax(axis=1) == votes.known) & (np.bincount(votes.task, say) > 0.5)
+    return np.asarray(by_vote | (view.argmax(axis=1) == votes.known))
 
 
 def _firmness(votes: Votes, agrees: Bools, say: Floats, inside: Floats) -> Floats:
