@@ -139,7 +139,7 @@ def compare_runs(
 def _readings(side: Run | pd.DataFrame, metric: str | None) -> "dict[str, pd.Series[float]]":
     """Each component's values by time."""
     if isinstance(side, Run):
-        side, metric = side.metrics, metric or side.headline
+        return _readings(side.metrics, metric or side.headline)
     names = list(side["metric"].unique())
     if metric is None and len(names) != 1:
         raise InputError(f"name the metric to compare. {suggest('', names)}")

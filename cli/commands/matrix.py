@@ -6,8 +6,7 @@ import typer
 
 from ..options import Changes, Force, overrides
 from ..output import print_table
-from ..studies import Jobs, Out, Scheduler, Timeout, Traces, watched
-from ..studies import conclude as conclude
+from ..studies import Jobs, Out, Scheduler, Timeout, Traces, conclude, watched
 
 app = typer.Typer()
 

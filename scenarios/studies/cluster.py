@@ -116,6 +116,7 @@ class _Site:
         return replace(
             job,
             values=with_paths(job.values, job.inputs, self.copy_of),
+            inputs={self.copy_of(path): digest for path, digest in job.inputs.items()},
             trace=job.trace and self.root / "runs" / job.name,
             data_folder=str(self.root / "data"),
         )

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 import pandas as pd
 
+from ...core.files import sha256
 from ..loader import load_scenario
 from ..runner import run
 from ..schema import Scenario
@@ -18,6 +19,7 @@ from ..simulation import Simulation
 from .local_kinds import LocalKinds
 
 _EVENTS_PER_SLICE = 512
+_VERSION = version("crowdproof")
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Job:
     timeout: float | None
     data_folder: str | None = None
     """In place of the worker's own `CROWDPROOF_DATA`."""
-    version: str = version("crowdproof")
+    version: str = field(default_factory=lambda: _VERSION)
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,13 @@ class Executor(Protocol):
 def perform(job: Job) -> Outcome:
     started = time.monotonic()
     try:
-        if job.version != version("crowdproof"):
-            raise RuntimeError(f"this worker has crowdproof {version('crowdproof')}")
+        if job.version != _VERSION:
+            raise RuntimeError(f"this worker has crowdproof {_VERSION}, not {job.version}")
         if job.data_folder:
             os.environ["CROWDPROOF_DATA"] = job.data_folder
+        for path, digest in job.inputs.items():
+            if sha256(Path(path)) != digest:
+                raise RuntimeError(f"{path} has changed since the study began")
         job.kinds.register()
         if job.trace is None:
             model = run_for_metrics(load_scenario(job.values, seed=job.seed))

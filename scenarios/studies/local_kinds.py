@@ -46,7 +46,7 @@ def _installed() -> set[str]:
 
 
 def _by_value(classes: list[type[Kind]]) -> bytes:
-    import cloudpickle
+    import cloudpickle  # type: ignore[import-untyped]
 
     names = {kind.__module__ for kind in classes} - cloudpickle.list_registry_pickle_by_value()
     modules = [sys.modules[name] for name in names & sys.modules.keys()]

@@ -78,6 +78,9 @@ class Child:
         return outcome
 
     def kill(self) -> None:
+        if self.alive and hasattr(os, "killpg"):  # With any processes that a plug-in started.
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
         self._process.wait()
 

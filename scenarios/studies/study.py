@@ -126,7 +126,8 @@ class Study:
 
     def write_tables(self) -> None:
         parameters = list(self.manifest["values"])
-        runs, notes = [], {}
+        runs = []
+        notes: dict[str, None] = {}
         unfinished = self.folder / f".{RESULTS}.unfinished"
         with unfinished.open("w", encoding="utf-8", newline="") as results:
             results.write(to_csv(pd.DataFrame(columns=[*parameters, "seed", *_METRICS])))

@@ -38,8 +38,9 @@ class Attack:
             return {"strategy": {"kind": "invert", "shift": 1}}
         if self is TARGETED:
             return {"strategy": {"kind": "targeted", "targets": TARGETS}}
-        # One fit of the anchored method costs as much as twenty of the others.
-        fits = 4 if defence.method == ANCHORED else 12
+        # The anchored method is slow to fit. With fewer than eight, the ring never gets to try
+        # a small number of lies, which is what works best against it.
+        fits = 8 if defence.method == ANCHORED else 12
         return {"knowledge": "white_box", "strategy": {"kind": "optimize", "fits": fits}}
 
 

@@ -19,6 +19,8 @@ _RINGS = {
     WHITE_BOX: "a ring that sees every answer and knows your method",
 }
 _GOOD_FIT = 0.04
+_WORTH_CHANGING = 1.5
+"""Times as many accounts. A smaller lead could come from the seeds or from the fit."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,17 @@ class Findings:
         if limit.failed:
             return "a run failed"
         if limit.broke is None:
-            return f"held at {limit.held:,}"
+            worst = min(limit.curve.values())
+            return f"held at {limit.held:,}" + (
+                f", at worst {percent(worst)} right" if math.isfinite(worst) else ""
+            )
         if limit.held is None:
             return "too poor even unattacked"
         disguise = f", disguise {limit.disguise:g}" if limit.disguise else ""
         return f"{limit.broke:,} ({percent(self.share(limit.broke))}{disguise})"
+
+    def _vote(self, column: str) -> float:
+        return float(self.fit.set_index("method")[column][VOTE.method])
 
     def _is_whole(self, defence: Defence) -> bool:
         limits = self.of(defence)
@@ -98,14 +106,16 @@ class Findings:
             return None
         if limit.broke is None:
             return sentence("<b>{} held against every attack</b>, without gold.", best.name)
-        if (limit.held or 0) < vote.broke:
+        if limit.broke < _WORTH_CHANGING * vote.broke:
             return sentence(
-                "<b>Changing the method alone does not help.</b> Without gold, none of the {} "
-                "methods tried withstood that many under every attack.",
+                "<b>Changing the method alone does not help much.</b> Without gold, each of the {} "
+                "methods tried fell to {} or fewer.",
                 len(plain),
+                counted(limit.broke, "account"),
             )
         return sentence(
-            "<b>Without gold, {} lasts longest</b> of the {} methods tried. It takes {} to break it.",
+            "<b>Without gold, {} lasts longest</b> of the {} methods tried. It takes {} to break "
+            "it.",
             best.name,
             len(plain),
             counted(limit.broke, "account"),
@@ -164,13 +174,13 @@ class Findings:
         )
 
     def _meaning(self) -> Markup:
-        calm = float(self.fit.set_index("method")["simulated"][VOTE.method])
         return sentence(
             "Broken means that the share of right labels falls {} points below the {} that the "
             "vote gets without attackers. For a targeted ring, only its targets count. The figures "
-            "come from a simulated crowd that was fitted to yours.",
+            "come from a simulated crowd that was fitted to yours, and cleverer attacks than these "
+            "three are possible.",
             f"{self.drop * 100:g}",
-            percent(calm),
+            percent(self._vote("simulated")),
         )
 
     def _doubts(self) -> list[Markup]:
@@ -183,7 +193,7 @@ class Findings:
                     "better than it is. Give --truth, even for a sample of the tasks, to mend that."
                 )
             )
-        real, simulated = self.fit.set_index("method").loc[VOTE.method, ["real", "simulated"]]
+        real, simulated = self._vote("real"), self._vote("simulated")
         if abs(real - simulated) > _GOOD_FIT:
             doubts.append(
                 sentence(

@@ -102,7 +102,10 @@ def stress(
     runs = load_sweep(folder / _RUNS)
     simulated = runs.summary("accuracy").query("accounts == 0 and gold == 0").set_index("method")
     fit = pd.DataFrame(
-        [(name, job.accuracy(estimators[name]), mean) for name, mean in simulated["mean"].items()],
+        [
+            (name, job.accuracy(estimators[str(name)]), mean)
+            for name, mean in simulated["mean"].items()
+        ],
         columns=["method", "real", "simulated"],
     )
     findings = Findings(job, limits, fit, margin, seeds)

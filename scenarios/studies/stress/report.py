@@ -22,8 +22,8 @@ _LIMITS = (
     "worker, on top of the crowd's. Busier accounts would break the job with fewer.",
     "A method that held was tried against these three attacks only. A ring that recognises gold, "
     "picks its own tasks or searches for longer can do more harm.",
-    "Simulated workers err independently, given a task's difficulty. Attackers who are in your "
-    "file already are fitted as poor workers.",
+    "Simulated workers err independently, given a task's difficulty. Any attackers who are "
+    "already in your file are fitted as poor workers.",
 )
 
 
@@ -32,7 +32,7 @@ def report_page(findings: Findings, scenario: str) -> str:
     pieces = [
         page.findings(findings.opening()),
         page.section(
-            "Hostile accounts that break each method",
+            "Accounts that break each method",
             page.table(findings.table()),
             page.note(
                 "The smallest ring found at which the method broke for at least half of "
@@ -43,7 +43,7 @@ def report_page(findings: Findings, scenario: str) -> str:
         ),
         page.section("The three attacks", *(_curves(findings, attack) for attack in ATTACKS)),
         page.section(
-            "How well the simulation fits",
+            "The fit",
             page.table(findings.fit.set_axis(["Method", "Your answers", "Simulated"], axis=1)),
             page.note(
                 "Accuracy without attackers, against "
@@ -57,9 +57,7 @@ def report_page(findings: Findings, scenario: str) -> str:
             ),
             *map(page.note, job.notes),
         ),
-        page.section(
-            "What this does not show", *map(page.sentence, (f"<p>{one}</p>" for one in _LIMITS))
-        ),
+        page.section("Limits", *map(page.sentence, (f"<p>{one}</p>" for one in _LIMITS))),
         page.section(
             "Going further",
             page.sentence(

@@ -125,12 +125,14 @@ class Searches:
         held, broke, best = 0, None, None
         curve: dict[int, float] = {}
         disguises = list(attack.disguises)
+        # Runs with gold are the slow ones, and seldom fall to the smallest ring.
+        ladder = rings(self.workers)[1:] if defence.gold else rings(self.workers)
         close = _CLOSE_WITH_GOLD if defence.gold else _CLOSE
         try:
             curve[0], is_broken = yield from self._probe(self.trials.calm(defence), attack)
             if is_broken:
                 return Limit(defence, attack, None, 0, None, curve)
-            while accounts := next_size(held, broke, self.workers, close):
+            while accounts := next_size(held, broke, ladder, close):
                 points = [self.trials.point(defence, attack, accounts, one) for one in disguises]
                 probes = yield from _together(self._probe(point, attack) for point in points)
                 curve[accounts] = min(mean for mean, _ in probes)
@@ -174,11 +176,15 @@ class Searches:
         return dict(zip(own["metric"], own["value"], strict=True))
 
 
-def next_size(held: int, broke: int | None, workers: int, close: float) -> int | None:
-    """Rings of 25%, 50% and 80% of all accounts until one wins, then bisection by ratio."""
+def rings(workers: int) -> list[int]:
+    """25%, 50% and 80% of all accounts."""
+    return [math.ceil(workers / 3), workers, LARGEST_RING * workers]
+
+
+def next_size(held: int, broke: int | None, ladder: Sequence[int], close: float) -> int | None:
+    """Up the ladder until a ring wins, then bisection by ratio."""
     if broke is None:
-        sizes = (math.ceil(workers / 3), workers, LARGEST_RING * workers)
-        return next((size for size in sizes if size > held), None)
+        return next((size for size in ladder if size > held), None)
     if broke <= max(held + 1, held * close):
         return None
     middle = round(math.sqrt(held * broke)) if held else broke // 3

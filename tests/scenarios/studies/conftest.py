@@ -54,7 +54,8 @@ class ToyWorld(World):
         while toy.trouble == "wait" and not Path(toy.diary + ".go").exists():
             time.sleep(0.05)
         level = toy.x * (1 - toy.x) if toy.hump else toy.x
-        return {"level": level + toy.count + toy.per_seed * self.model.settings.seed + now / 86400 - 1}
+        luck = toy.per_seed * self.model.settings.seed
+        return {"level": level + toy.count + luck + now / 86400 - 1}
 '''
 
 

@@ -63,6 +63,7 @@ def test_a_run_that_goes_wrong_costs_only_itself(toy, tmp_path):
     assert set(psutil.Process().children()) <= children
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard_and_can_define_kinds(tmp_path):
     (tmp_path / "study.py").write_text(SCRIPT)
     done = subprocess.run(

@@ -122,6 +122,15 @@ def test_earlier_results_are_neither_mixed_nor_lost(toy, out, change, message):
     assert (out / "notes.txt").exists()
 
 
+def test_a_file_that_changes_meanwhile_fails_the_later_runs(toy, out):
+    def edit(done):
+        toy.with_suffix(".py").write_text(toy.with_suffix(".py").read_text() + "# edited\n")
+
+    runs = sweep(toy, out, seeds=2, progress=edit).runs
+    assert runs["status"].tolist() == ["finished", "failed"]
+    assert "toy.py has changed" in runs["error"][1]
+
+
 def test_someone_elses_results_are_left_alone(toy, out):
     out.mkdir()
     (out / "results.csv").write_text("mine")
@@ -170,6 +179,7 @@ def test_a_mistake_in_the_files_block_has_its_line(cli, toy, out):
     assert "toy.yaml, line 5: environment.count" in cli("sweep", toy, "--out", out).err
 
 
+@pytest.mark.slow
 def test_the_command_prints_draws_and_reports_failures(cli, toy, out):
     flags = ["--vary", f"{X}=0,0.25", "--vary", "environment.trouble=none,raise"]
     result = cli("sweep", toy, *flags, "--out", out)

@@ -11,6 +11,7 @@ from crowdproof.scenarios.studies.stress.groups import similar_workers
 from crowdproof.scenarios.studies.stress.job import RealJob
 
 
+@pytest.mark.slow
 def test_a_known_crowd_is_recovered(write_job, simulate):
     job = RealJob.read(*write_job(6000, [0.05] * 6 + [0.4] * 3, redundancy=7, spread=1.2))
     scenario = fit_scenario(job)
@@ -33,6 +34,7 @@ def test_independent_errors_give_no_difficulty(write_job):
     assert np.std(quantiles) < 0.5  # The grid is one unit wide, which alone gives 0.29.
 
 
+@pytest.mark.slow
 def test_times_are_fitted(write_job):
     answers, truth = write_job(8000, [0.1] * 4, redundancy=4)
     rows = pd.read_csv(answers)

@@ -10,7 +10,7 @@ from crowdproof.scenarios.studies import stress
 from crowdproof.scenarios.studies.stress import fitting
 from crowdproof.scenarios.studies.stress.attacks import ATTACKS, Defence, gold_defences
 from crowdproof.scenarios.studies.stress.findings import Findings
-from crowdproof.scenarios.studies.stress.search import VOTE, Limit, next_size
+from crowdproof.scenarios.studies.stress.search import VOTE, Limit, next_size, rings
 
 pytestmark = pytest.mark.usefixtures("inline")
 
@@ -23,7 +23,7 @@ def few_trials(monkeypatch):
 @given(st.integers(2, 5000), st.integers(1, 25_000))
 def test_the_search_brackets_any_limit_in_few_steps(workers, limit):
     held, broke, steps = 0, None, 0
-    while size := next_size(held, broke, workers, 1.15):
+    while size := next_size(held, broke, rings(workers), 1.15):
         held, broke, steps = (held, size, steps + 1) if size >= limit else (size, broke, steps + 1)
     assert steps <= 11
     if limit > 4 * workers:
