@@ -24,10 +24,12 @@ _WARNING = re.compile(
 )
 _SENTENCE_END = re.compile(r"[.!?]['\")]*\s|\n")
 _QUOTES = "\"'\u201c\u201d\u2018\u00ab"
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh")
 _PLACES = {
-    **{"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "sixth": 5, "seventh": 6},
-    **{"top": 0, "leftmost": 0, "left": 0, "second to last": -2, "second last": -2},
-    **{"last": -1, "final": -1, "bottom": -1, "rightmost": -1, "right": -1},
+    **{word: place for place, word in enumerate(_ORDINALS)},
+    **dict.fromkeys(["top", "leftmost", "left"], 0),
+    **dict.fromkeys(["second to last", "second last"], -2),
+    **dict.fromkeys(["last", "final", "bottom", "rightmost", "right"], -1),
 }
 _PLACE = re.compile(
     rf"\b({'|'.join(_PLACES.keys() - {'left', 'right'})}|middle)"
