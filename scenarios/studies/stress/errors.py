@@ -44,7 +44,7 @@ def fit_errors(
     weights = 0.98 * softmax(-(_GRID**2) / 2) + 0.02 / len(_GRID)
 
     def log_odds() -> Floats:
-        return np.add.outer(of_class + of_worker + of_both, _GRID)
+        return np.asarray(np.add.outer(of_class + of_worker + of_both, _GRID))
 
     def slopes() -> tuple[Floats, Floats]:
         """The first derivative and minus the second, by [worker, class, node]."""

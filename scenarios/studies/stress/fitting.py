@@ -42,7 +42,7 @@ def fit_scenario(job: RealJob) -> dict[str, Any]:
     while len(trials) < _TRIALS:
         scenario = crowd.scenario(spread)
         accuracies = _vote_accuracies(scenario, len(job.answers))
-        typical = accuracies.index[(accuracies - accuracies.mean()).abs().argmin()]
+        typical = accuracies.index[int((accuracies - accuracies.mean()).abs().argmin())]
         trials.append(_Trial(spread, accuracies.mean() - real, scenario | {"seed": int(typical)}))
         spread = _next_spread(trials)
         if abs(trials[-1].gap) <= _CLOSE_ENOUGH or spread == trials[-1].spread:
