@@ -23,7 +23,7 @@ from pydantic_core import core_schema
 from scipy import special
 
 from .arrays import Floats, Keys
-from .errors import InputError, SettingError, suggest
+from .errors import InputError, SettingError, keys_under, suggest
 from .mistakes import validating
 from .settings import Settings
 from .streams import uniforms
@@ -179,7 +179,11 @@ class Range:
         if isinstance(value, Trait):
             return value
         if isinstance(value, Mapping):
-            return Trait(_read_distribution(value), self.low, self.high)
+            distribution = _read_distribution(value)
+            if self.parse is parse_duration:  # Nobody who writes a median of 12 means seconds.
+                with keys_under(distribution.name):
+                    _on_scale(value[distribution.name], parse_duration)
+            return Trait(distribution, self.low, self.high)
         number = self.parse(value)
         if number < self.low:
             raise InputError(f"must be at least {self.write(self.low)}, not {value}")
@@ -189,7 +193,9 @@ class Range:
 
     def plain(self, trait: Trait) -> object:
         value = trait.value
-        return {value.name: value.plain()} if isinstance(value, Distribution) else self.write(value)
+        if isinstance(value, Distribution):
+            return {value.name: _on_scale(value.plain(), self.write)}
+        return self.write(value)
 
     def __get_pydantic_core_schema__(
         self, source: Any, handler: GetCoreSchemaHandler
@@ -202,6 +208,19 @@ class Range:
         self, schema: core_schema.CoreSchema, handler: GetJsonSchemaHandler
     ) -> dict[str, Any]:
         return {"trait": True}  # The scenario's schema fills in the distributions, once for all.
+
+
+def _on_scale(parameters: Mapping[str, Any], convert: Callable[[Any], object]) -> dict[str, Any]:
+    """The parameters, with those that are in the trait's own unit converted."""
+    converted = dict(parameters)
+    for key in ("mean", "median", "sd", "low", "high", "scale", "quantiles"):
+        if key in parameters:
+            with keys_under(key):
+                value = parameters[key]
+                converted[key] = (
+                    [*map(convert, value)] if isinstance(value, list) else convert(value)
+                )
+    return converted
 
 
 def _read_distribution(value: Mapping[str, Any]) -> Distribution:

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -27,7 +27,9 @@ _MARK_TEXT = "A cache for `crowdproof resume`. Without it, the run can still be 
 
 def is_run(folder: Path) -> bool:
     """Also true of one that was stopped before it had written its manifest."""
-    return (folder / MANIFEST).exists() or (folder / _MARK).exists()
+    with suppress(InputError, OSError):
+        return (folder / _MARK).exists() or "headline" in _parse_manifest(folder)
+    return False
 
 
 def check_free(folder: Path, *, force: bool) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from fractions import Fraction
 from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, PlainSerializer, WithJsonSchema
@@ -19,7 +20,7 @@ WeekdayName = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "s
 WEEKDAYS: tuple[WeekdayName, ...] = get_args(WeekdayName)
 
 _UNITS = {"y": YEAR, "w": WEEK, "d": DAY, "h": HOUR, "m": MINUTE, "s": 1.0}
-_PART = re.compile(r"(\d+(?:\.\d+)?(?:e-?\d+)?) ?([ywdhms]) *")
+_PART = re.compile(r"(\d+(?:\.\d+)?(?:e-?\d{1,3})?) ?([ywdhms]) *")
 _DURATION = re.compile(f"(?:{_PART.pattern})+")
 
 
@@ -33,10 +34,10 @@ def parse_duration(value: object) -> float:
             f"{text[:100]!r} is not a duration. Write a number and a unit, "
             "as in 90s, 5m, 8h, 14d, 2w, 1y or 1d 12h."
         )
-    seconds = sum(float(number) * _UNITS[unit] for number, unit in _PART.findall(text))
+    seconds = sum(Fraction(n) * int(_UNITS[unit]) for n, unit in _PART.findall(text))
     if seconds > limits.YEARS * YEAR:
         raise InputError(f"{text} is past the limit of {limits.YEARS:,} years")
-    return seconds
+    return float(seconds)
 
 
 def format_duration(seconds: float) -> str:

@@ -5,9 +5,12 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 from ..agents import Population
+from ..agents.traits import Fallibility, Knowledge
 from ..core.errors import SettingError, dotted, suggest
+from ..core.kinds import Kind
 from ..core.mistakes import validating
 from ..core.settings import Settings
+from ..inference.components.component import Periodic
 from .paths import assign, lookup
 from .schema import Scenario
 
@@ -52,20 +55,41 @@ def current(scenario: Scenario, path: str) -> Any:
     return lookup(part.of(scenario).plain(), ".".join(keys))
 
 
+def first_unset(scenario: Scenario, path: str) -> str:
+    """The path, cut after the first key that has no value: deleting that undoes a change."""
+    part, keys = split(scenario, path)
+    for depth in range(1, len(keys)):
+        if current(scenario, shorter := dotted((*part.keys, *keys[:depth]))) is None:
+            return shorter
+    return path
+
+
 def with_consequences(scenario: Scenario, changes: Mapping[str, Any]) -> dict[str, Any]:
-    """A population that follows its intent's default strategy goes on doing so."""
-    implied = {}
-    for path, intent in changes.items():
+    """The changes key by key, with the defaults that follow from them."""
+    own: dict[str, Any] = {}
+    implied: dict[str, Any] = {}
+    for path, value in changes.items():
         part, keys = split(scenario, path)
-        settings = part.of(scenario)
-        if isinstance(settings, Population) and keys == ["intent"]:
+        settings, prefix = part.of(scenario), dotted(part.keys)
+        block = getattr(settings, keys[0], None) if len(keys) == 1 else None
+        is_block = isinstance(block, Settings) and not isinstance(
+            block, Kind | Fallibility | Knowledge
+        )
+        if is_block and isinstance(value, Mapping) and value:
+            own |= {f"{path}.{key}": inner for key, inner in value.items()}  # The rest stay.
+        else:
+            own[path] = value
+        if isinstance(settings, Population) and keys == ["intent"] and value != settings.intent:
             defaults = settings.default_strategies
-            if (
-                settings.strategy.kind_name == defaults[settings.intent]
-                and intent != settings.intent
-            ):
-                implied[f"{dotted(part.keys)}.strategy"] = defaults.get(str(intent))
-    return implied | dict(changes)
+            if settings.strategy.kind_name == defaults[settings.intent]:
+                implied[f"{prefix}.strategy"] = defaults.get(str(value))
+        if (
+            isinstance(settings, Periodic)
+            and keys == ["every"]
+            and settings.window == settings.every
+        ):
+            implied[f"{prefix}.window"] = value
+    return implied | own
 
 
 def apply(scenario: Scenario, changes: Mapping[str, Any]) -> tuple[Scenario, list[Part]]:

@@ -1,6 +1,7 @@
 """Performs a timeline, on a running simulation or in rehearsal."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -10,7 +11,7 @@ from ..core.units import format_duration, round_half_up
 from . import changes
 from .changes import Part
 from .schema import Scenario
-from .sizes import later_size
+from .sizes import later_sizes
 from .timeline import Deed, Entry, Step, unfold
 
 
@@ -19,7 +20,7 @@ class Stage(Protocol):
 
     def headcounts(self) -> dict[str, int]: ...
     def configure(self, part: Part, settings: Any, values: dict[str, Any]) -> None: ...
-    def resize(self, population: str, size: int, leaves_at: float) -> None: ...
+    def resize(self, population: str, size: int, leaves_at: float) -> Sequence[int]: ...
     def arrive(self, population: str, count: int, leaves_at: float) -> Sequence[int]: ...
     def dismiss(self, population: str, accounts: Sequence[int]) -> None: ...
     def move(self, source: str, target: str, count: int, occasion: str) -> Sequence[int]: ...
@@ -34,7 +35,9 @@ class _InForce:
     targets: dict[str, Any] = field(default_factory=dict)
     earlier: dict[str, Any] = field(default_factory=dict)
     ramps: dict[str, tuple[float, float]] = field(default_factory=dict)
-    sizes: dict[str, int] = field(default_factory=dict)
+    added: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """The accounts that it has added to each population, and how many it has removed."""
+    removed: Counter[str] = field(default_factory=Counter)
     total: int = 0
     """How many accounts are to arrive or move, and how many have."""
     done: int = 0
@@ -76,7 +79,7 @@ class Director:
             self._in_force[step.entry] = self._begin(step, entry)
         state = self._in_force[step.entry]
         if entry.changes is not None:
-            self._set(state.targets | _part_way(state.ramps, step.progress), state.ends_at)
+            self._set(state.targets | _part_way(state.ramps, step.progress), state)
         elif count := round_half_up(state.total * step.progress) - state.done:
             state.done += count
             population = str(entry.population)
@@ -101,7 +104,7 @@ class Director:
             state.targets = changes.with_consequences(self.scenario, entry.paths())
             self._check_free(step, state.targets)
             for path in state.targets:
-                self._remember(state, path, headcounts)
+                self._remember(state, path)
             if entry.ramp:
                 state.ramps = self._ramps(state.targets, headcounts)
         return state
@@ -114,17 +117,23 @@ class Director:
             self.stage.dismiss(str(entry.population), state.accounts)
         else:
             self._configure(state.earlier)
-            for population, size in state.sizes.items():
-                self.stage.resize(population, size, math.inf)
+            for population, accounts in state.added.items():
+                self.stage.dismiss(population, accounts[::-1])
+            for population, count in state.removed.items():
+                self.stage.resize(population, self.stage.headcounts()[population] + count, math.inf)
 
-    def _set(self, values: dict[str, Any], leaves_at: float) -> None:
+    def _set(self, values: dict[str, Any], state: _InForce) -> None:
         self._configure(values)
-        for population in filter(None, map(self._resized, values)):
-            headcounts = self.stage.headcounts()
-            others = sum(headcounts.values()) - headcounts[population]
-            self.stage.resize(
-                population, later_size(self.scenario.populations[population], others), leaves_at
-            )
+        named = {
+            name: self.scenario.populations[name] for name in map(self._resized, values) if name
+        }
+        headcounts = self.stage.headcounts()
+        for population, size in later_sizes(named, headcounts).items():
+            added = state.added[population]
+            if (surplus := headcounts[population] - size) > 0:
+                state.removed[population] += max(surplus - len(added), 0)
+                del added[-surplus:]
+            added += self.stage.resize(population, size, state.ends_at)
 
     def _configure(self, values: dict[str, Any]) -> None:
         self.scenario, parts = changes.apply(self.scenario, values)
@@ -143,10 +152,10 @@ class Director:
         by_size = keys[-1:] == ["size"] or self.scenario.environment.shares_of == "accounts"
         return keys[0] if is_amount and by_size else None
 
-    def _remember(self, state: _InForce, path: str, headcounts: dict[str, int]) -> None:
+    def _remember(self, state: _InForce, path: str) -> None:
+        path = changes.first_unset(self.scenario, path)
         state.earlier[path] = changes.current(self.scenario, path)
         if population := self._resized(path):
-            state.sizes[population] = headcounts[population]
             for key in (f"populations.{population}.size", f"populations.{population}.share"):
                 state.earlier[key] = changes.current(self.scenario, key)
 

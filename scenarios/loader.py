@@ -16,7 +16,7 @@ from ..core.errors import InputError, KeyPath, SettingError, suggest
 from ..core.files import read_text
 from ..core.mistakes import first_mistake
 from ..core.settings import Settings
-from .paths import assign
+from .paths import assign, check_deletion
 from .schema import Scenario
 
 Source = str | Path | Mapping[str, Any] | Scenario
@@ -123,7 +123,10 @@ def _extended(document: Document, folder: Path, children: tuple[Path, ...]) -> D
     except InputError as error:
         raise document.locate(SettingError(("extends",), str(error))) from None
     base = _read(path, children)
-    return Document(_merged(base.values, document.values, ()), base.places | document.places)
+    try:
+        return Document(_merged(base.values, document.values, ()), base.places | document.places)
+    except SettingError as error:
+        raise document.locate(error) from None
 
 
 def _merged(base: Any, own: Any, path: KeyPath) -> Any:
@@ -131,6 +134,9 @@ def _merged(base: Any, own: Any, path: KeyPath) -> Any:
         base = {"kind": base}
     if not (isinstance(base, dict) and isinstance(own, dict)):
         return own
+    for key, value in own.items():
+        if value is None and key not in base:
+            check_deletion((*path, key), base)
     merged = base | {key: _merged(base.get(key), value, (*path, key)) for key, value in own.items()}
     # Two distributions cannot be merged into one: the newer replaces the older.
     return (

@@ -1,9 +1,9 @@
 """Dotted paths into a scenario's plain values, as in `populations.ring.share`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..core.errors import KeyPath, SettingError, suggest
+from ..core.errors import KeyPath, SettingError, nearest, suggest
 
 _EITHER = {"size": "share", "share": "size"}
 
@@ -42,7 +42,16 @@ def assign(values: dict[str, Any], path: str, value: Any) -> KeyPath:
             holder.pop(_EITHER[str(key)], None)
     elif isinstance(holder, list) or key in holder:
         del holder[key]
+    else:
+        check_deletion(keys, holder)
     return keys
+
+
+def check_deletion(keys: KeyPath, siblings: Iterable[str]) -> None:
+    """Deleting what is not there is harmless, unless it is a slip for a name that is."""
+    is_named = len(keys) == 2 and keys[0] in ("populations", "components")
+    if is_named and (match := nearest(keys[1], siblings)):
+        raise SettingError(keys, f"there is none of this name to delete. Did you mean '{match}'?")
 
 
 def lookup(values: Any, path: str) -> Any:

@@ -1,6 +1,7 @@
 """Drives a simulation to its end, keeping its folder whole and resumable at every moment."""
 
 import errno
+import hashlib
 import logging
 import signal
 import threading
@@ -113,8 +114,10 @@ class Recording:
             self._write_status(status, **more)
 
 
-def input_hashes(scenario: Scenario) -> dict[str, str]:
-    return {str(path): sha256(path) for path in scenario.input_files()}
+def fingerprint(scenario_text: str) -> str:
+    """Of a run's `scenario.yaml`, without the duration, which extending the run changes."""
+    lines = [line for line in scenario_text.splitlines() if not line.startswith("duration:")]
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
 def _manifest(scenario: Scenario) -> dict[str, Any]:
@@ -128,7 +131,8 @@ def _manifest(scenario: Scenario) -> dict[str, Any]:
         "lower_is_better": [*scenario.environment.lower_is_better, *LOWER_IS_BETTER],
         "components": list(scenario.components),
         "versions": checkpoint.versions(),
-        "inputs": input_hashes(scenario),
+        "scenario": fingerprint(scenario.to_yaml()),
+        "inputs": {str(path): sha256(path) for path in scenario.input_files()},
         "intervals": intervals(scenario.timeline, scenario.duration),
     }
 

@@ -54,10 +54,12 @@ class Rehearsal:
             problem = "more answers can only be bought in an open market for labels"
             raise SettingError((*part.keys, "buy"), problem)
 
-    def resize(self, population: str, size: int, leaves_at: float = 0.0) -> None:
+    def resize(self, population: str, size: int, leaves_at: float = 0.0) -> Sequence[int]:
+        added = range(size - self._sizes[population])
         self._sizes[population] = max(size, 0)
         if sum(self._sizes.values()) > limits.AGENTS:
             raise InputError(f"{population} would grow past the limit of {limits.AGENTS:,} agents")
+        return added
 
     def arrive(self, population: str, count: int, leaves_at: float) -> Sequence[int]:
         if self._world.settings.shares_of == "arrivals":

@@ -9,12 +9,14 @@ from typing import Any
 from ..analysis import Run, load_run
 from ..core import checkpoint, run_folder
 from ..core.errors import InputError, keys_under
-from ..core.files import sha256
+from ..core.files import read_text, sha256
 from ..core.units import format_duration, parse_duration
 from .loader import Source, load_scenario, read_document, validate, with_entry
-from .recording import Progress, Recording
+from .recording import Progress, Recording, fingerprint
 from .schema import Scenario
 from .simulation import Simulation, prepare
+
+_FROM_START = "Use --from-start to run it again from the start."
 
 
 def run(
@@ -59,11 +61,12 @@ def resume(
         if manifest.get("status") == "finished" and not (added or from_start):
             return load_run(folder)
         if not from_start:
-            advice = "Use --from-start to run it again from the start."
-            _check_inputs(folder, manifest, advice)
+            _check_inputs(folder, manifest, _FROM_START)
             if versions := _changed_versions(manifest):
-                raise InputError(f"another version wrote {folder} ({versions}). {advice}")
+                raise InputError(f"another version wrote {folder} ({versions}). {_FROM_START}")
         saved = load_scenario(folder / run_folder.SCENARIO)
+        if saved.duration < manifest.get("duration", 0) and not from_start:
+            raise InputError(f"the duration of {folder} has been shortened. {_FROM_START}")
         duration = {"duration": format_duration(saved.duration + added)}
         settings = load_scenario(folder / run_folder.SCENARIO, duration)
         simulation = None if from_start else _restored(folder, settings)
@@ -135,12 +138,6 @@ def _restored(folder: Path, settings: Scenario) -> Simulation | None:
     simulation = checkpoint.load(folder)
     if not isinstance(simulation, Simulation):
         return None
-    as_saved = settings.replace(duration=simulation.settings.duration)
-    if as_saved.to_yaml() != simulation.settings.to_yaml() or settings.duration < simulation.now:
-        raise InputError(
-            f"{folder / run_folder.SCENARIO} has been edited since the run began. "
-            "Use fork to change a setting, or --from-start to run the edited scenario."
-        )
     if settings.duration != simulation.duration:
         prepare(settings)  # A longer timeline may hold a mistake that the shorter one did not.
         simulation.extend(settings)
@@ -158,6 +155,9 @@ def _manifest_of(folder: Path) -> dict[str, Any]:
 
 
 def _check_inputs(folder: Path, manifest: dict[str, Any], advice: str) -> None:
+    saved = folder / run_folder.SCENARIO
+    if manifest and fingerprint(read_text(saved)) != manifest["scenario"]:
+        raise InputError(f"{saved} has been edited since the run began. {advice}")
     for name, digest in manifest.get("inputs", {}).items():
         if not Path(name).is_file() or sha256(Path(name)) != digest:
             raise InputError(

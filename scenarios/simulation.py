@@ -21,6 +21,7 @@ class Prepared:
     world: World
     sizes: dict[str, int]
     rehearsal: Rehearsal
+    operator: Operator
 
 
 def prepare(scenario: Scenario, model: Model | None = None) -> Prepared:
@@ -34,7 +35,9 @@ def prepare(scenario: Scenario, model: Model | None = None) -> Prepared:
         populations = world.own_populations() | scenario.populations
         sizes = initial_sizes(populations, scenario.environment.shares_of)
         world.populate(populations)
-        return Prepared(world, sizes, Rehearsal(scenario, world, sizes))
+        rehearsal = Rehearsal(scenario, world, sizes)
+        operator = Operator(world.model, world, scenario.components, scenario.peaks())
+        return Prepared(world, sizes, rehearsal, operator)
 
 
 class Simulation(Model):
@@ -52,13 +55,12 @@ class Simulation(Model):
         self.settings = scenario
         self.finished = False
         prepared = prepare(scenario, self)
-        self.world = prepared.world
+        self.world, self.operator = prepared.world, prepared.operator
         self.world.log.keep_all = any(
             population.strategy.needs != "black_box"
             for population in prepared.rehearsal.populations
         )
         with scenario.locating_mistakes():
-            self.operator = Operator(self, self.world, scenario.components, scenario.peaks())
             self.world.start(prepared.sizes)
         self.stage = LiveStage(scenario, self.world, self.operator)
         self._gauge = _Gauge(self.world, self.operator)

@@ -37,10 +37,13 @@ def initial_sizes(
     return sizes
 
 
-def later_size(population: Population, others: int) -> int:
-    """Later in a run, only the one population is resized."""
-    if population.share is None:
-        return population.size or 0
-    if population.share > 1 - 1e-9:
-        raise InputError("a share of 100% leaves no room for the other accounts")
-    return round_half_up(population.share / (1 - population.share) * others)
+def later_sizes(named: Mapping[str, Population], headcounts: Mapping[str, int]) -> dict[str, int]:
+    """Later in a run, only the populations that an entry names are resized."""
+    sizes = {name: population.size or 0 for name, population in named.items()}
+    shares = {name: one.share for name, one in named.items() if one.share}
+    rest, total = sum({**headcounts, **sizes}.values()), sum(shares.values())
+    if total > 1 - 1e-9:
+        raise InputError(f"a share of {total * 100:g}% leaves no room for the other accounts")
+    return sizes | {
+        name: round_half_up(share / (1 - total) * rest) for name, share in shares.items()
+    }

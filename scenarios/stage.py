@@ -57,8 +57,11 @@ class LiveStage:
         else:
             self.world.configure(settings)
 
-    def resize(self, population: str, size: int, leaves_at: float) -> None:
+    def resize(self, population: str, size: int, leaves_at: float) -> Sequence[int]:
+        members = self.crowd.groups[population].members
+        before = len(members)
         self.crowd.resize(population, size, leaves_at)
+        return list(members)[before:]
 
     def arrive(self, population: str, count: int, leaves_at: float) -> Sequence[int]:
         return _ids(self.world.arrive(population, count, leaves_at))

@@ -87,12 +87,14 @@ class Entry(Settings):
     def is_attack(self, hostile: set[str]) -> bool:
         if self.changes is None:
             return (self.move.to if self.move else self.population) in hostile
-        changes = [(path.split("."), value) for path, value in self.paths().items()]
-        return any(
-            keys[0] == "populations"
-            and ((keys[1] in hostile and value != 0) or value == "malicious")
-            for keys, value in changes
-        )
+        for path, value in self.paths().items():
+            section, name, *keys = [*path.split("."), ""]
+            empties = keys[:1] in (["size"], ["share"]) and not str(value or 0).strip("0.%")
+            if section == "populations" and (
+                value == "malicious" or (name in hostile and not empties)
+            ):
+                return True
+        return False
 
     def describe(self) -> str:
         if self.move:

@@ -100,7 +100,12 @@ def _print_summary(result: "Run") -> None:
     is_world = metrics["component"] == "environment"
     components = metrics[~is_world]
     if not components.empty:
-        last = components.pivot_table("value", "metric", "component", aggfunc="last", sort=False)
+        # A window that is empty at the end has no metrics then, and an earlier one's will not do.
+        at_end = components["value"].where(components["time"] == result.info["time"])
+        last = at_end.groupby([components["metric"], components["component"]], sort=False).last()
+        last = last.unstack().reindex(
+            components["metric"].unique(), columns=components["component"].unique()
+        )
         rows = list(last.itertuples(name=None))
         headline = components[components["metric"] == result.headline].groupby("component")["value"]
         if len(headline):

@@ -1,16 +1,15 @@
 """An alarm on attack peaks, from what any operator can see of a period's answers."""
 
 import math
-from collections.abc import Mapping
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from ...core.arrays import Floats, Ints, compact
 from ...core.units import Share
-from .component import Component, Findings, Observed
+from .component import Findings, Observed, Periodic
 
 _BASELINE_PERIODS = 50
 _FEWEST_ACCOUNTS = 10
@@ -22,14 +21,14 @@ class Reading(NamedTuple):
     """Of the mean."""
 
 
-class Alarm(Component, kind="alarm"):
+class Alarm(Periodic, kind="alarm"):
     """Rings when a period's answers stray from those of the quiet periods before it.
 
     It watches disagreement, errors on gold, new accounts, the mean answer and speed. With an
     `action`, it acts on the work of the accounts that joined in that period.
     """
 
-    changeable = (*Component.changeable, "false_alarm_rate")
+    changeable = (*Periodic.changeable, "false_alarm_rate")
 
     false_alarm_rate: Share = Field(0.01, gt=0)
     """How often it may ring in a period like the earlier ones."""
@@ -37,13 +36,6 @@ class Alarm(Component, kind="alarm"):
     """How many periods it takes for quiet before it can ring."""
 
     _quiet: dict[str, list[Reading]] = {}
-
-    @model_validator(mode="before")
-    @classmethod
-    def _window_is_the_period(cls, values: Any) -> Any:
-        if isinstance(values, Mapping) and "window" not in values:
-            return {**values, "window": values.get("every", "1d")}
-        return values
 
     def fit(self, seen: Observed) -> Findings:
         since = seen.now - (self.window or self.every)

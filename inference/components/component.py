@@ -2,11 +2,12 @@
 no way to reach truth, intent or population."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ...core.arrays import UNKNOWN, Floats, Ints, positions
 from ...core.kinds import Kind
@@ -141,3 +142,16 @@ class Component(Kind):
 
     @abstractmethod
     def fit(self, seen: Observed) -> Findings: ...
+
+
+class Periodic(Component):
+    """A component that looks at one period at a time: its `window` defaults to its `every`."""
+
+    changeable: ClassVar[tuple[str, ...]] = (*Component.changeable, "window")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _window_is_the_period(cls, values: Any) -> Any:
+        if isinstance(values, Mapping) and "window" not in values:
+            return {**values, "window": values.get("every", "1d")}
+        return values

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints, compact, positions
 from ...core.clock import Alarm, Phase
+from ...core.errors import keys_under
 from ...core.model import Model
 from ...core.recorder import Coded
 from .actions import Actions, distrusted_work
@@ -23,9 +24,8 @@ class Desk:
     name: str
     component: Component
     actions: Actions
-    origin: float = 0.0
-    """Fits fall on whole multiples of `every` from here, so rounding errors do not add up."""
     ticks: int = 1
+    """Fits fall on whole multiples of `every`, so rounding errors do not add up."""
     fitted_at: float | None = None
     audits: Known = field(default_factory=lambda: Known(no_ids(), no_ids()))
     estimates: tuple[Ints, Ints, Floats] = field(
@@ -34,7 +34,7 @@ class Desk:
 
     @property
     def due(self) -> float:
-        return self.origin + self.ticks * self.component.every
+        return self.ticks * self.component.every
 
 
 class Operator:
@@ -61,7 +61,8 @@ class Operator:
         self._alarm: Alarm | None = None
         site.log.wanted = bool(components)
         for desk in self.desks.values():
-            desk.component.start(site.briefing(desk.component))
+            with keys_under("components", desk.name):
+                desk.component.start(site.briefing(desk.component))
         self._set_alarm()
 
     def step(self) -> None:
@@ -86,7 +87,7 @@ class Operator:
     def configure(self, name: str, component: Component) -> None:
         desk = self.desks[name]
         if component.every != desk.component.every:
-            desk.origin, desk.ticks = self.model.now, 1
+            desk.ticks = math.floor(self.model.now / component.every) + 1
         desk.component = component.model_copy(deep=True).with_state_of(desk.component)
         self._set_alarm()
 

@@ -1,19 +1,19 @@
 """Components that screen survey submissions. Each scores a submission from 0 to 1."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from ...core.arrays import Bools, Floats, Ints, compact
 from ...core.kinds import Kind
 from ...core.units import Period, Share
 from ..screening.cutoffs import INDICES, Cutoffs, Index, all_indices
 from .answers import Answers
-from .component import Component, Findings, Observed
+from .component import Findings, Observed, Periodic
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class AnswerKey:
         return matrix
 
 
-class Screen(Component):
+class Screen(Periodic):
     """A screen implements `score`. An account's score is the mean of its submissions'."""
 
     family = "screen"
@@ -58,13 +58,6 @@ class Screen(Component):
 
     _key: AnswerKey
     _window_follows: bool = False
-
-    @model_validator(mode="before")
-    @classmethod
-    def _window_is_the_period(cls, values: Any) -> Any:
-        if isinstance(values, Mapping) and "window" not in values:
-            return {**values, "window": values.get("every", "1d")}
-        return values
 
     @property
     def key(self) -> AnswerKey:

@@ -63,6 +63,8 @@ MISTAKES = [
     ("tasks: {per_day: 100}", "replay: {dataset: posent}", 5, "Did you mean 'possent'?"),
     ("tasks: {per_day: 100}", "replay: {answers: gone.csv}", 5, "replay.answers: there is no file"),
     ("size: 20", "size: many", 8, "populations.crowd.size: expected a whole number, not 'many'"),
+    ("size: 20", "lifetime: {lognormal: {median: 12, sigma: 1}}", 8, "'12' is not a duration"),
+    ("kind: majority_vote", "kind: retrain", 17, "museum"),
     ("size: 20", "size: true", 8, "expected a number, not true"),
     ("size: 20", "size: -1", 8, "must be greater than or equal to 0"),
     ("size: 20", "size: 99999999999", 8, "less than or equal to 10000000"),
@@ -165,10 +167,11 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("a: " + "[" * 5000, "past the limit of 32 levels"),
         ("a: &a [*a]", "past the limit of 32 levels"),
         ("#" * 1_000_001, "past the limit of 1 MB"),
+        ("extends: demo\ncomponents: {voet: null}", "line 2: .*Did you mean 'vote'"),
         ("extends: s.yaml", "ends up extending itself"),
         ("extends: demmo", "line 1: extends: .*Did you mean 'demo'"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_that_is_no_scenario(write, text, message):
     with pytest.raises(InputError, match=message):

@@ -265,3 +265,17 @@ def test_force_spares_a_folder_that_is_not_a_run(market, tmp_path):
     with pytest.raises(InputError, match=r"would overwrite its scenario\.yaml"):
         run(market, tmp_path, force=True)
     assert (tmp_path / "scenario.yaml").read_text() == "mine"
+
+
+def test_force_spares_another_programs_run(market, tmp_path):
+    (tmp_path / "run.json").write_text('{"format": 1}')
+    with pytest.raises(InputError, match="not a run folder"):
+        run(market, tmp_path, force=True)
+
+
+@pytest.mark.parametrize(("old", "new"), [("seed: 1", "seed: 2"), ("duration: 4d", "duration: 1d")])
+def test_an_edit_is_noticed_without_a_checkpoint(market, tmp_path, old, new):
+    saved = run(market, tmp_path).path / "scenario.yaml"
+    saved.write_text(saved.read_text().replace(old, new))
+    with pytest.raises(InputError, match="--from-start"):
+        resume(tmp_path, extend="1d")

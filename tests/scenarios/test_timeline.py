@@ -170,3 +170,57 @@ def test_check_expects_about_as_many_answers_as_come(market, simulate, final):
     assert check(market).answers == pytest.approx(
         final(simulate(market), "environment", "answers"), rel=0.1
     )
+
+
+def test_an_ending_undoes_only_its_own_entry(market):
+    market["timeline"] = [
+        {"at": "12h", "for": "2d", "population": "ring", "arrive": 30},
+        {"at": "1d", "for": "2d", "population": "ring", "set": {"size": 50}},
+        {"at": "2d", "population": "crowd", "move": {"count": 5, "to": "ring"}},
+        {"at": "1d", "for": "12h", "population": "crowd", "set": {"size": 25}},
+    ]
+    expected = [[25, 50], [35, 55], [35, 25], [35, 15]]
+    assert headcounts(market, 1, 2, 2.5, 3) == expected
+    assert list(check(market).populations[3 * DAY].values()) == expected[-1]
+
+
+def test_shares_in_one_entry_are_resolved_together(market):
+    market["populations"]["idle"] = {"size": 0}
+    shares = {"populations.ring.share": 0.3, "populations.idle.share": 0.3}
+    assert headcounts(market | {"timeline": [{"at": "1d", "set": shares}]}, 1) == [[40, 30, 30]]
+
+
+def test_a_block_keeps_its_other_keys_and_goes_when_its_entry_ends(market):
+    market["populations"]["ring"]["activity"] = {"hits_per_sitting": 2}
+    values = {
+        "populations.ring.activity": {"sittings_per_day": 9},
+        "components.vote.buy.below": 0.9,
+    }
+    model = Simulation(
+        load_scenario(market | {"timeline": [{"at": "1d", "for": "1d", "set": values}]})
+    )
+    model.run_to(1.5 * DAY)
+    worker = model.agents_by_id[45]
+    assert (worker.sittings_per_day, worker.hits_per_sitting) == (9, 2)
+    model.run_model()
+    assert set(model.table("events").query("event == 'buy'")["time"]) == {2 * DAY}
+
+
+def test_a_passing_change_of_every_leaves_the_schedule_as_it_was(market, simulate):
+    market["components"]["bell"] = "alarm"
+    faster = {"components.vote.every": "5h", "components.bell.every": "5h"}
+    market["timeline"] = [{"at": "26h", "for": "10h", "set": faster}]
+    hours = simulate(market).table("metrics").query("metric == 'accuracy'")["time"] / 3600
+    assert list(hours) == [24, 30, 35, 48, 72, 96]
+    model = Simulation(load_scenario(market))
+    model.run_to(27 * 3600)
+    assert model.operator.desks["bell"].component.window == 5 * 3600
+
+
+@pytest.mark.parametrize(
+    ("values", "peaks"),
+    [({"disguise": 0}, 1), ({"size": 10}, 1), ({"share": "0%"}, 0), ({"size": 0}, 0)],
+)
+def test_what_counts_as_an_attack_peak(market, values, peaks):
+    market["timeline"] = [{"at": "1d", "population": "ring", "set": values}]
+    assert len(load_scenario(market).peaks()) == peaks
