@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice, product
 from typing import Any, Literal
 
@@ -152,14 +153,20 @@ def results(source: Source) -> tuple[pd.DataFrame, list[str], Run | Sweep]:
             seeds = rows.groupby(source.parameters)["seed"].transform("nunique")
             rows = rows[seeds == seeds.max()]
         return rows, ["component", *source.parameters], source
-    runs = [source] if isinstance(source, Run) else list(source)
+    runs = (source,) if isinstance(source, Run) else tuple(source)
     if not runs:
         raise InputError("give at least one run")
+    return _metrics_of(runs), ["component", "run"], runs[0]
+
+
+@lru_cache(maxsize=1)
+def _metrics_of(runs: tuple[Run, ...]) -> pd.DataFrame:
+    """Each chart of a report asks again, and a loaded run does not change."""
     groups = variants(runs).items()
     tables = [
         run.metrics.assign(run=name, seed=run.info["seed"]) for name, own in groups for run in own
     ]
-    return pd.concat(tables, ignore_index=True), ["component", "run"], runs[0]
+    return pd.concat(tables, ignore_index=True)
 
 
 def main_parameter(sweep: Sweep) -> str:

@@ -114,12 +114,14 @@ def _read_group(
         return file.read_row_group(group, [name], use_threads=False).column(0)
 
     stored, names = file.metadata.row_group(group), file.schema.names
+    if stored.num_rows == 0:
+        return None
     for condition in conditions:
         known = stored.column(names.index(condition.column)).statistics
         if known and known.has_min_max and not condition.may_hold(known.min, known.max):
             return None
     if not conditions:
-        return file.read_row_group(group, columns, use_threads=False) if stored.num_rows else None
+        return file.read_row_group(group, columns, use_threads=False)
     decoded, mask = {}, None
     for condition in conditions:
         decoded[condition.column] = decode(condition.column)

@@ -42,7 +42,7 @@ READER = """
 import json, re, sys, time
 from crowdproof.analysis import load_run
 wall, cpu = time.perf_counter(), time.process_time()
-trace = load_run(sys.argv[1], agent=int(sys.argv[2]), attach=True).events
+trace = load_run(sys.argv[1], agent=int(sys.argv[2]), attach=sys.argv[3] == "True").events
 wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
 peak = int(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1])
 print(json.dumps([len(trace), wall, cpu, peak * 1024 / 1e6]))
@@ -66,11 +66,14 @@ def main() -> bool:
         folder = Path(scratch, "run")
         busiest = run(MARKET, folder).table("events", ["agent"])["agent"].mode()[0]
         rows = enlarge(folder / "events")
-        command = [sys.executable, "-c", READER, str(folder), str(busiest)]
-        found, wall, cpu, peak = json.loads(subprocess.check_output(command))
-    print(f"The busiest agent has {found:,} of {rows:,} rows. On the clock: {wall:.2f} s.")
-    quick = verdict("processor seconds, all threads together", cpu, 5, at_most=True)
-    return verdict("peak memory in MB", peak, 500, at_most=True) and quick
+        met = []
+        for attach in (False, True):
+            command = [sys.executable, "-c", READER, str(folder), str(busiest), str(attach)]
+            found, wall, cpu, peak = json.loads(subprocess.check_output(command))
+            print(f"attach={attach}: {found:,} of {rows:,} rows, {wall:.2f} s on the clock")
+            met.append(verdict("  processor seconds, all threads together", cpu, 5, at_most=True))
+            met.append(verdict("  peak memory in MB", peak, 500, at_most=True))
+    return all(met)
 
 
 if __name__ == "__main__":

@@ -92,6 +92,7 @@ def test_agents_can_be_sorted_filtered_and_clicked(show, hijack):
     assert page.locator("#trace-rows tbody tr").count() == len(own) - len(answers)
 
 
+@pytest.mark.slow
 def test_users_text_stays_text(show, nasty, nasty_text):
     page = show(nasty)
     assert page.locator("img").count() == 0

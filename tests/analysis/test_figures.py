@@ -130,6 +130,7 @@ def test_a_time_filter_zooms_a_figure(hijack, ax):
     assert "hijack" not in legend(ax)
 
 
+@pytest.mark.slow
 def test_sweep_curves_run_in_the_parameters_order(grid, ax):
     where = {"populations.ring.strategy": "invert"}
     assert figures.sweep_curves(grid, where=where, ax=ax) is ax
@@ -140,12 +141,14 @@ def test_sweep_curves_run_in_the_parameters_order(grid, ax):
     assert ax.lines[0].get_xydata() == pytest.approx(expected.to_numpy(float))
 
 
+@pytest.mark.slow
 def test_a_numbers_values_are_lines_in_their_order(grid, ax):
     where = {"populations.ring.strategy": "invert", "component": "vote"}
     figures.metric_over_time(grid, where=where, ax=ax)
     assert list(map(float, legend(ax))) == [0, 0.25, 0.5]
 
 
+@pytest.mark.slow
 def test_a_heat_map_has_each_mean_in_its_cell(grid, ax):
     x, y = grid.parameters
     with pytest.raises(InputError, match="Choose the component"):
@@ -194,6 +197,7 @@ def test_plot_overwrites_only_when_forced(cli, hijack, tmp_path):
     assert earlier.read_text("utf-8") != "mine"
 
 
+@pytest.mark.slow
 def test_plot_names_what_is_wrong(cli, hijack, grid, handmade):
     for arguments, message in {
         (hijack.path, "--agent", 999): "no agent '999'. Ids run from",

@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup
 
 from crowdproof.analysis import report, write_report
 from crowdproof.analysis.report import explorer, page
+from crowdproof.core.errors import InputError
 from crowdproof.scenarios import run
 
 DAY = 86_400.0
@@ -129,6 +130,7 @@ def test_a_run_that_is_large_in_every_way_stays_under_15_mb(handmade):
     assert write_report(handmade(**tables)).stat().st_size < 15_000_000
 
 
+@pytest.mark.slow
 def test_seeds_are_averaged(seeds, read):
     mean = np.mean([one.summary().loc["vote", "accuracy"] for one in seeds])
     soup = read(seeds)
@@ -137,6 +139,7 @@ def test_seeds_are_averaged(seeds, read):
     assert [one["name"] for one in explored(soup)] == ["hijack", "seed-4", "seed-5"]
 
 
+@pytest.mark.slow
 def test_different_runs_are_compared_with_what_differs(market, read, tmp_path):
     runs = [
         run(market, tmp_path / name, {"populations.ring.size": size, "duration": "1d"})
@@ -148,10 +151,13 @@ def test_different_runs_are_compared_with_what_differs(market, read, tmp_path):
     assert cells == ["populations.ring.size", "0", "90"]
 
 
+@pytest.mark.slow
 def test_a_sweep_is_told_by_its_best_and_worst_setting(grid, read):
     soup, means = read(grid.path), grid.summary("accuracy").query("component == 'vote'")["mean"]
     assert f"to {means.min():.3f} (ring.share = 0.5, ring.strategy = invert)" in findings(soup)[1]
     assert "The explorer holds 6 of 12 traces" in soup.text
+    with pytest.raises(InputError, match="one sweep by itself"):
+        read([grid, grid])
 
 
 @pytest.mark.parametrize(
@@ -179,14 +185,13 @@ def test_every_piece_keeps_text_as_text(nasty_text):
     assert not [piece for piece in pieces if "<img" in piece]
 
 
-def test_the_command_guards_its_output_and_names_mistakes(cli, handmade, grid):
+def test_the_command_guards_its_output_and_names_mistakes(cli, handmade):
     folder = handmade().path
     assert str(folder / "report.html") in cli("report", folder).out
     assert "--force" in cli("report", folder).err
     assert cli("report", folder, "--force").status == 0
     for arguments, message in {
         (folder, "--out", "."): "is a folder",
-        (folder, grid.path): "one sweep by itself",
         ("nowhere",): "not a run folder",
     }.items():
         result = cli("report", *arguments)
