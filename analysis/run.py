@@ -9,6 +9,7 @@ from typing import Any, Self, TypedDict, Unpack
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from ruamel.yaml import YAML
 
 from ..core.errors import InputError, suggest
@@ -146,8 +147,11 @@ class Run:
         stored = self._parts[name].schema
         schema = pa.schema([stored.field(column) for column in read], stored.metadata)
         pieces = [piece.cast(schema) for piece in view._read(name, read)]
-        frame = view._finish(pa.concat_tables([schema.empty_table(), *pieces]), schema, wanted)
-        return frame.reset_index(drop=True)
+        rows = pa.concat_tables([schema.empty_table(), *pieces])
+        only_by_agent = all(one.column == "agent" for one in view._conditions)
+        if name == "events" and columns is None and view._attach and only_by_agent:
+            view._history(rows)  # They hold the changes too, which saves a second pass.
+        return view._finish(rows, schema, wanted).reset_index(drop=True)
 
     def chunks(
         self, name: str, columns: Sequence[str] | None = None, **filters: Unpack[Filters]
@@ -220,14 +224,18 @@ class Run:
         view._conditions, view._populations, view._attach = conditions, None, ()
         return view
 
-    def _history(self) -> History:
+    def _history(self, events: pa.Table | None = None) -> History:
         """Of the agents that pass the filters. Views of one run share what has been read."""
         agents = tuple(one for one in self._conditions if one.column == "agent")
         for length in range(len(agents) + 1):
             if agents[:length] in self._histories:
                 return self._histories[agents[:length]]
         whole = self._whole(agents)
-        changes = whole.table("events", ["time", "agent", "field", "value"], event="change")
+        columns = ["time", "agent", "field", "value"]
+        if events is None:
+            changes = whole.table("events", columns, event="change")
+        else:
+            changes = events.filter(pc.field("event") == "change").select(columns).to_pandas()
         self._histories[agents] = History(whole.table("agents", ["agent", *TRAITS]), changes)
         return self._histories[agents]
 

@@ -169,7 +169,7 @@ def _ranking(values: "pd.Series[float]", is_low: bool, word: str = "for") -> Mar
 
 
 def _worst(line: "pd.Series[float]", is_low: bool) -> float:
-    return float(line.index[line.argmax() if is_low else line.argmin()])
+    return float(line.index[int(line.argmax() if is_low else line.argmin())])
 
 
 def _moved(line: "pd.Series[float]") -> bool:

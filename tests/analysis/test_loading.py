@@ -59,6 +59,8 @@ def test_filters_give_the_rows_that_filtering_afterwards_would(
 
 def test_each_row_gets_the_population_and_intent_of_its_time(hijack, replayed):
     found = load_run(hijack.path, attach=True).events
+    some = load_run(hijack.path).table("events", ["time", "intent"])
+    pd.testing.assert_frame_equal(some, found[["time", "intent"]])
     for trait in ("population", "intent"):
         assert (
             found[trait].astype(object).fillna("").tolist() == replayed[trait].fillna("").tolist()
