@@ -46,6 +46,7 @@ class Attacker(Agent):
     """
 
     intent = "malicious"
+    population = None
 
     def __init__(self, crowd: "Crowd", arena: Arena, group: "Group") -> None:
         super().__init__(crowd.model)
