@@ -18,7 +18,7 @@ from crowdproof.scenarios import Simulation, load_scenario
 DATASETS = ("product", "possent")
 METHODS = (
     "majority_vote", "mv_soft", "mv_hard", "pm", "dawid_skene", "bcc", "kos", "laa_s",
-    "one_coin", "ebcc", "anchored",
+    "one_coin", "ebcc",
 )  # fmt: skip
 OPTIMIZE = {"strategy": "optimize", "knowledge": "white_box"}
 
@@ -132,7 +132,7 @@ def arms_race(seeds):
             if len(lines) > 1:
                 ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
         for edge, name in zip(edges[1:-1], names[1:], strict=True):
-            axes[0].text(edge / DAY, 1.08, name, size="small", ha="center")
+            axes[0].text(edge / DAY, 1.08, name.replace(" ", "\n", 1), size="small", ha="center")
         axes[-1].set_xlabel("Time (days)")
         figure.savefig(Path(__file__).parent.parent / "docs/images/arms-race.png", dpi=100)
 
