@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -32,7 +32,7 @@ class Arena(Protocol):
 
     log: AnswerLog
     watchers: list[Watcher]
-    components: Mapping[str, Component]
+    components: dict[str, Component]
 
     def arrive(self, population: str, count: int, leaves_at: float = ...) -> list[Account]: ...
     def upcoming(self, account: Account) -> Ints: ...

@@ -61,7 +61,8 @@ def _skills(seen: Ballots, worker: Ints, tally: Floats, accuracy: float) -> Floa
     agreed = np.bincount(worker, (tally[seen.task, seen.label] - 1) / np.maximum(peers, 1))
     compared = np.bincount(worker, peers > 0)
     right = (agreed - slip * compared) / (accuracy - slip)
-    return np.clip((right + _ASSUMED_PAIRS * accuracy) / (compared + _ASSUMED_PAIRS), 0.01, 0.99)
+    skills = (right + _ASSUMED_PAIRS * accuracy) / (compared + _ASSUMED_PAIRS)
+    return np.asarray(np.clip(skills, 0.01, 0.99))
 
 
 def _repeat_numbers(keys: Ints) -> Ints:

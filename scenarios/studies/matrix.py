@@ -13,7 +13,7 @@ from ...analysis.sweep import Sweep
 from ...core.errors import InputError
 from ...core.spreadsheet import to_csv
 from ..loader import Source, load_scenario
-from ..runner import Progress
+from ..recording import Progress
 from .grid import sweep
 
 Cases = Mapping[str, Mapping[str, Any]]
