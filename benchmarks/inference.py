@@ -35,7 +35,7 @@ METHODS = {
 VARIANTS = {
     "mv_hard, lower_load": truth.MVHard(rule="lower_load"),
     "laa_s, no class prior": truth.LAAS(class_prior=False),
-    "laa_s, nor KL": truth.LAAS(class_prior=False, kl_weight=1e-4),
+    "laa_s, and KL 1e-4": truth.LAAS(class_prior=False, kl_weight=1e-4),
 }
 
 

@@ -90,7 +90,7 @@ def _are_labels(fields: pd.DataFrame, tasks: "pd.Series[str]") -> bool:
         pd.DataFrame({"task": tasks, "value": column})[column != ""].drop_duplicates()["value"]
         for _, column in fields.items()
     )
-    return given.nunique() > 1 and given.duplicated(keep=False).mean() >= 0.5
+    return bool(given.nunique() > 1 and given.duplicated(keep=False).mean() >= 0.5)
 
 
 def _refuse_twins(path: Path, export: Export, names: list[str]) -> None:

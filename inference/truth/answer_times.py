@@ -80,7 +80,7 @@ def _from_local(path: Path, text: "pd.Series[str]", month_first: bool) -> "pd.Se
     if (mark == ".").any() or month.astype(float).max() > 12:
         month, day = day, month
     elif not month_first and day.astype(float).max() <= 12:
-        line = day.notna().idxmax()
+        line = day.dropna().index[0]
         raise InputError(
             f"{path}, line {line}: {text[line]!r} may have the day or the month first. {_FORMS}"
         )

@@ -56,7 +56,7 @@ def train(votes: Votes, settings: "LAAS") -> Floats:
         return (summed(encoder) + bias).log_softmax(0)
 
     optimizer = torch.optim.Adam([encoder, bias, decoder], lr=settings.learning_rate)
-    with torch.enable_grad():  # type: ignore[no-untyped-call]
+    with torch.enable_grad():
         for epoch in range(settings.warm_up + settings.max_iter):
             log_label = encode()
             log_answers = summed(decoder.log_softmax(2).reshape(shape))
@@ -70,6 +70,6 @@ def train(votes: Votes, settings: "LAAS") -> Floats:
                     loss[:, known] = -start[:, known] * (log_label + log_answers)[:, known]
             size = encoder.abs().sum() + decoder.abs().sum()
             optimizer.zero_grad()
-            (loss.sum() / votes.n_tasks + settings.l1_weight * size).backward()
+            torch.autograd.backward(loss.sum() / votes.n_tasks + settings.l1_weight * size)
             optimizer.step()
     return np.ascontiguousarray(encode().detach().exp().numpy().T)

@@ -22,7 +22,7 @@ class Export:
     """A file's columns by what they mean. All are text, and indexed by line."""
 
     rows: pd.DataFrame
-    """`task` and `worker`, and whichever of `started`, `time`, `seconds` and `assignment` it has."""
+    """`task` and `worker`, and any of `started`, `time`, `seconds` and `assignment`."""
     fields: pd.DataFrame
     """Every column that a user may name as the answer."""
     likely: list[str]

@@ -26,7 +26,7 @@ def unpack_json(path: Path, column: "pd.Series[str]") -> pd.DataFrame:
 
 
 def _flattened(form: dict[str, Any], prefix: str = "") -> dict[str, str]:
-    cells = {}
+    cells: dict[str, str] = {}
     for key, value in form.items():
         if isinstance(value, dict):
             cells |= _flattened(value, f"{prefix}{key}.")
@@ -45,7 +45,7 @@ def join_buttons(fields: pd.DataFrame) -> pd.DataFrame:
             if button == "on":
                 group, button = "Answer.*.on", group.partition(".")[2]
             groups.setdefault(group, {})[button] = place
-    joined, used = {}, set()
+    joined, used = {}, set[int]()
     for group, buttons in groups.items():
         pressed = pd.DataFrame(
             {button: fields.iloc[:, n].str.lower() == "true" for button, n in buttons.items()}

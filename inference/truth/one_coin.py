@@ -30,7 +30,7 @@ class OneCoin(IterativeMethod, kind="one_coin"):
         other_classes = max(votes.n_classes - 1, 1)
 
         def improve(posterior: Floats) -> Floats:
-            right = gave @ posterior.ravel()
+            right = np.asarray(gave @ posterior.ravel())
             wrong = np.maximum(votes.workload - right, 0)
             weights = np.log((right + self.smoothing) / (wrong + self.smoothing) * other_classes)
             prior = column_sums(posterior) + self.smoothing

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from ...core.arrays import Floats, Ints
@@ -132,7 +133,7 @@ def _in_order(
     task_bits, worker_bits, label_bits = (int(size - 1).bit_length() for size in sizes)
     if (bits := task_bits + worker_bits + label_bits) < 64:
         # Sorting rows packed into one integer is several times faster than sorting by a key.
-        packed = task.astype(np.int32 if bits < 32 else np.int64)
+        packed: NDArray[np.signedinteger] = task.astype(np.int32 if bits < 32 else np.int64)
         for column, width in ((worker, worker_bits), (label, label_bits)):
             packed <<= width
             packed |= column.astype(packed.dtype)

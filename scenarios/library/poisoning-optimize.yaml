@@ -22,7 +22,7 @@ components:
   victim: {kind: dawid_skene, every: 10d}
 
 sweep:
-  seeds: 3
+  seeds: 1
   cases:
     product: {environment.replay.dataset: product}
     possent: {environment.replay.dataset: possent}

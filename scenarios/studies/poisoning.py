@@ -14,7 +14,7 @@ from ...analysis.sweep import RESULTS, Sweep, load_sweep
 from ...core.errors import InputError, suggest
 from ...core.run_folder import write_atomically
 from ...core.spreadsheet import to_csv
-from ..runner import Progress
+from ..recording import Progress
 from .grid import sweep
 
 _SHARE, _JOINING = "populations.ring.share", "timeline.attack.set.share"

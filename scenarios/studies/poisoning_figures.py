@@ -61,7 +61,7 @@ def draw_figures(study: "PoisoningStudy", folder: Path) -> None:
     """Write each figure whose experiments have been run."""
     folder.mkdir(exist_ok=True)
     points = study.measurements()
-    by_panel = {key: rows for key, rows in points.groupby(list(Panel._fields))}
+    by_panel = dict(list(points.groupby(list(Panel._fields))))
     with style():
         for number, (title, panels) in FIGURES.items():
             if all(panel in by_panel for panel in panels):
