@@ -106,6 +106,7 @@ def _susceptibility(areas: pd.DataFrame) -> Figure:
             untargeted, targeted = (own[own["experiment"] == name] for name in pair)
             susceptibility_plot(untargeted, targeted, ax=ax)
             ax.set_title(f"{attack} attacks on {_DATA[data]}", loc="left", fontweight="bold", pad=8)
+            ax.locator_params(nbins=5)
             for note in ax.texts:
                 note.remove()
     for ax in figure.axes:
