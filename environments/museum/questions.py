@@ -1,6 +1,5 @@
 """The questions of a run: which set each is in, and which ones a visitor asks."""
 
-
 import numpy as np
 
 from ...core.arrays import Ints
@@ -47,7 +46,10 @@ class Questions:
             else:
                 choices = [self._tail, self._head]
             for pools in choices:
-                if left := [pool for pool in pools if taken.get(id(pool), 0) < len(pool)]:
+                left = pools
+                if len(pools) > 1 or len(pools[0]) < count:
+                    left = [pool for pool in pools if taken.get(id(pool), 0) < len(pool)]
+                if left:
                     pool = left[int(lots.uniform() * len(left))] if len(left) > 1 else left[0]
                     while (question := pool[int(lots.uniform() * len(pool))]) in asked:
                         pass

@@ -44,8 +44,7 @@ class _Centroids:
     """[word, answer]"""
 
     def scores(self, questions: Sequence[str]) -> Scores:
-        text, hashes, counts = _words(questions, self.stem)
-        distinct, column = np.unique(hashes, return_inverse=True)
+        text, distinct, column, counts = _question_words(tuple(questions), self.stem)
         word = positions(self.vocabulary, distinct)
         known = word >= 0
         rows = known[column]
@@ -58,6 +57,14 @@ class _Centroids:
         )
         # Common words fill the product in, so it is faster with one side dense.
         return np.asarray(asked @ self.centroids[word[known]].toarray())
+
+
+@lru_cache(maxsize=1)
+def _question_words(questions: tuple[str, ...], stem: int) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each night's guide is asked the same questions."""
+    text, hashes, counts = _words(questions, stem)
+    distinct, column = np.unique(hashes, return_inverse=True)
+    return text, distinct, column, counts
 
 
 def _unit_rows(row: NDArray[np.integer], weights: Floats) -> Floats:
