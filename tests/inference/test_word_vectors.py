@@ -42,7 +42,7 @@ def test_the_default_vectors_load_offline_and_carry_meaning(monkeypatch):
         ("windows.txt", b"\xef\xbb\xbf" + GLOVE.replace(b"\n", b"\r\n") + b"\r\n"),
         ("word2vec.vec", b"3 3\n" + GLOVE),
         ("word2vec.bin", BINARY),
-        ("word2vec.bin.gz", gzip.compress(BINARY)),
+        ("word2vec.bin.gz", gzip.compress(BINARY, mtime=0)),
     ],
 )
 def test_each_format_gives_the_same_vectors(tmp_path, name, content):
