@@ -96,10 +96,6 @@ class Constant(RespondentStrategy, kind="constant"):
     pace: Pace = 0.25
     """The time that it takes, as a share of an attentive reader's."""
 
-    def start(self, brief: Brief) -> None:
-        if self.label is not None:
-            brief.code(self.label, "label")
-
     def answer(self, turn: Turn) -> Ints:
         if self.label is not None:
             return np.full(len(turn.items), min(int(self.label), turn.n_classes) - 1)

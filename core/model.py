@@ -94,15 +94,20 @@ class Agent(mesa.Agent):  # type: ignore[misc]
 
     def __getstate__(self) -> tuple[Any, ...]:
         """Flat, because pickle holds on to every agent's state until it has written them all."""
-        return vars(self) or None, *(getattr(self, name, ...) for name in _slots(type(self)))
+        return vars(self) or None, *(
+            getattr(self, name, ...) for name in _slots(type(self).__mro__)
+        )
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         others, *values = state
-        for name, value in (*zip(_slots(type(self)), values, strict=True), *(others or {}).items()):
+        for name, value in (
+            *zip(_slots(type(self).__mro__), values, strict=True),
+            *(others or {}).items(),
+        ):
             if value is not ...:
                 setattr(self, name, value)
 
 
 @cache
-def _slots(agent_class: type) -> list[str]:
-    return [name for base in agent_class.__mro__ for name in vars(base).get("__slots__", ())]
+def _slots(classes: tuple[type, ...]) -> list[str]:
+    return [name for base in classes for name in vars(base).get("__slots__", ())]

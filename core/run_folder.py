@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
@@ -17,10 +17,12 @@ FORMAT = 1
 MANIFEST = "run.json"
 SCENARIO = "scenario.yaml"
 CHECKPOINT = "checkpoint"
+FIGURES = "figures"
 Status = Literal["running", "finished", "interrupted", "failed"]
 
 # The manifest goes last, so that a folder that is half cleared is still known as a run's.
-_ENTRIES = (*COLUMNS, "figures", "report.html", SCENARIO, MANIFEST)
+_ENTRIES = (*COLUMNS, FIGURES, "report.html", SCENARIO, MANIFEST)
+_DRAWN = Path(".figures")
 _MARK = Path(CHECKPOINT, "README.txt")
 _MARK_TEXT = "A cache for `crowdproof resume`. Without it, the run can still be read.\n"
 
@@ -61,13 +63,33 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def clear(folder: Path) -> None:
-    """Remove what a run writes, and nothing else."""
-    for path in (folder / name for name in _ENTRIES):
-        if path.is_dir() and not path.is_symlink():
+def clear(folder: Path, entries: Iterable[str] = _ENTRIES) -> None:
+    """Remove what crowdproof wrote, and nothing else."""
+    for path in (folder / name for name in entries):
+        if path.name == FIGURES:  # People keep figures of their own here too.
+            for figure in drawn(folder):
+                figure.unlink()
+            (folder / _DRAWN).unlink(missing_ok=True)
+            with suppress(OSError):
+                path.rmdir()
+        elif path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
+
+
+def note_drawn(folder: Path, figure: Path) -> None:
+    """Remember a figure in the folder's `figures/` as ours, to go when the results go."""
+    if figure.parent == folder / FIGURES:
+        with (folder / _DRAWN).open("a", encoding="utf-8") as names:
+            print(figure.name, file=names)
+
+
+def drawn(folder: Path) -> list[Path]:
+    if not (folder / _DRAWN).exists():
+        return []
+    names = (folder / _DRAWN).read_text("utf-8").splitlines()
+    return sorted(path for path in (folder / FIGURES).iterdir() if path.name in names)
 
 
 def sync(path: Path) -> None:

@@ -1,6 +1,7 @@
 """Writes tables that people will open in a spreadsheet."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -18,6 +19,11 @@ def as_text(value: object) -> object:
     return f"'{value}" if is_formula else value
 
 
+def from_text(cell: str) -> str:
+    """Undo `as_text`, for a table that crowdproof may have written."""
+    return cell[1:] if cell and as_text(cell[1:]) == cell else cell
+
+
 def to_csv(frame: pd.DataFrame) -> str:
     """The frame without its index, with users' text kept as text."""
     safe = frame.copy()
@@ -26,6 +32,20 @@ def to_csv(frame: pd.DataFrame) -> str:
             safe.isetitem(place, frame.iloc[:, place].astype(object).map(as_text).array)
     safe.columns = pd.Index([as_text(name) for name in frame.columns])
     return safe.to_csv(index=False, lineterminator="\n")
+
+
+def check_outputs(
+    outputs: Iterable[Path | None], inputs: Iterable[Path | None], *, force: bool
+) -> None:
+    """For a command that reads some files and writes tables as text."""
+    taken = [path.resolve() for path in filter(None, inputs)]
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named twice. Give each output a file of its own.")
+        if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq"):
+            raise InputError(f"the output is CSV, so name it {path.with_suffix('.csv')}")
+        check_writable(path, force=force)
+        taken.append(path.resolve())
 
 
 def check_writable(path: Path, *, force: bool) -> None:

@@ -25,7 +25,9 @@ MOST_WORDS = 500_000
 
 _MOST_DIMENSIONS = 10_000
 _LONGEST_LINE = 1_000_000
-_WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:'\w+)*|\S")
+# Chinese and Japanese put no spaces between words, so each of their characters counts as one.
+_LETTER = r"[^\W\u3040-\u30ff\u3400-\u9fff]"
+_WORD = re.compile(rf"\d+(?:[.,]\d+)+|{_LETTER}+(?:'{_LETTER}+)*|\S")
 
 
 def split_words(text: str) -> list[str]:

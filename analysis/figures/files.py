@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...core.errors import InputError
+from ...core.run_folder import note_drawn
 from ...core.spreadsheet import check_writable
 from .. import curves
 from ..curves import NothingToDrawError, Where
@@ -175,5 +176,6 @@ def _write(
         for path, make in makers.items():
             with suppress(NothingToDrawError):
                 make().savefig(path)
+                note_drawn(source, path)
                 written.append(path)
     return written

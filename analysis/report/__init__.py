@@ -28,6 +28,8 @@ def write_report(
     if not loaded or (len(loaded) > 1 and len(runs) < len(loaded)):
         raise InputError("a report is of one or more runs, or of one sweep by itself")
     path = loaded[0].path / REPORT if out is None else Path(out)
+    if path.suffix.lower() not in (".html", ".htm") and not path.is_dir():
+        raise InputError(f"a report is a web page, so its name ends in .html: not {path}")
     check_writable(path, force=force)
     report = SweepReport(loaded[0]) if isinstance(loaded[0], Sweep) else RunsReport(runs)
     # Users' texts make a sample's size hard to foresee, so a page that is too large is made again.

@@ -129,7 +129,12 @@ def _populations(censuses: Mapping[str, Census]) -> Markup:
     unused += [name for name, share in shares.items() if share.isna().all()]
     texts = {name: share.map(percent, na_action="ignore") for name, share in shares.items()}
     shown = rows.assign(**texts).drop(columns=["rows", "wrong", *unused]).rename(columns=phrase)
-    return page.table(shown, numeric=["Right", "Disguised"])
+    table = page.table(shown, numeric=["Right", "Disguised"])
+    if 0 < (rows["right"] + rows["wrong"]).sum() < rows["answers"].sum():
+        return table + page.note(
+            "“Right” counts only items with a known right answer, such as checks."
+        )
+    return table
 
 
 def _timeline(run: Run) -> pd.DataFrame:

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import typer
 
-from ...core.errors import InputError
 from ..options import Force, overrides
 
 app = typer.Typer()
@@ -45,15 +44,10 @@ def aggregate(
     force: Force = False,
 ) -> None:
     """Infer a label for each task of a real file of answers."""
-    from ...core.spreadsheet import check_writable, to_csv
+    from ...core.spreadsheet import check_outputs, to_csv
     from ...inference import truth as inference
 
-    taken = [path.resolve() for path in (answers, gold, truth) if path]
-    for path in filter(None, (out, workers)):
-        if path.resolve() in taken:
-            raise InputError(f"{path} is named twice. Give each output a file of its own.")
-        taken.append(path.resolve())
-        check_writable(path, force=force)
+    check_outputs([out, workers], [answers, gold, truth], force=force)
     result = inference.aggregate(
         answers, _method(method, settings), gold=gold, truth=truth, answer=answer or ()
     )

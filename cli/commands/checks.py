@@ -69,13 +69,13 @@ def score(
     force: Force = False,
 ) -> None:
     """Print how often each solver passes a file's checks, plain and hardened."""
-    from ...core.spreadsheet import to_csv
+    from ...core.spreadsheet import check_outputs, to_csv
     from ...inference import checks as engine
 
     solvers = [_kind("solver", name, changes) for name in solver or _SOLVERS]
     hardenings = [_kind("hardening", name) for name in harden or _HARDENINGS]
     _check_format(wording)
-    _check_outputs([out, wording], file, force)
+    check_outputs([out, wording], [file], force=force)
     found = engine.gather_checks(file, dict(map(_id_and_option, answer or [])), not_a_check or [])
     if file.suffix.lower() == ".qsf" or not found.checks:
         _list_checks(file, found)
@@ -116,6 +116,7 @@ def train(
     force: Force = False,
 ) -> None:
     """Train a network on WikiQA or on your own checks, and save its weights."""
+    from ...core.spreadsheet import check_outputs
     from ...inference import checks as engine
     from ...inference.checks.neural import NetworkSolver
 
@@ -123,7 +124,7 @@ def train(
     if not isinstance(network, NetworkSolver):
         raise InputError(f"{network.kind_name} has nothing to train. Choose ac_easypass or bcnn.")
     out = out or Path(f"{network.registered_as}.safetensors")
-    _check_outputs([out], Path(source), force)
+    check_outputs([out], [Path(source)], force=force)
     tests = {str(test): engine.gather_checks(test).checks} if test else {}
     if source == "wikiqa":
         material = engine.wikiqa("train")
@@ -153,12 +154,13 @@ def augment(
     force: Force = False,
 ) -> None:
     """Make new checks by asking for each other option or, with --there, by back-translation."""
+    from ...core.spreadsheet import check_outputs
     from ...inference import checks as engine
 
     if back and not there:
         raise InputError("--back needs --there, the model that translates from English")
     _check_format(out)
-    _check_outputs([out], file, force)
+    check_outputs([out], [file], force=force)
     originals = engine.gather_checks(file).checks
     if there:
         translation = engine.BackTranslation(there=there, back=back or there, language=language)
@@ -193,17 +195,6 @@ def _id_and_option(written: str) -> tuple[str, str]:
 def _check_format(path: Path | None) -> None:
     if path and path.suffix.lower() not in (".csv", ".jsonl"):
         raise InputError(f"checks are written as .csv or .jsonl, so {path} needs another ending")
-
-
-def _check_outputs(outputs: list[Path | None], source: Path, force: bool) -> None:
-    from ...core.spreadsheet import check_writable
-
-    taken = [source.resolve()]
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise InputError(f"{path} is named twice. Give each output a file of its own.")
-        check_writable(path, force=force)
-        taken.append(path.resolve())
 
 
 def _list_checks(file: Path, found: "Found") -> None:

@@ -26,6 +26,7 @@ def plot(
 ) -> None:
     """Draw the figures of a run or a sweep."""
     from ...analysis import Run, figures, sources
+    from ...core.run_folder import drawn
 
     source = sources.load(folder)
     if isinstance(source, Run):
@@ -33,6 +34,8 @@ def plot(
         written = figures.plot_run(source, out, agents=chosen, format=format, force=force)
     elif agents:
         raise InputError(f"{folder} is a sweep. For --agent, name the folder of one of its traces.")
+    elif (out, format, force) == (None, "png", False) and drawn(source.path):
+        written = drawn(source.path)  # The sweep has drawn them.
     else:
         written = figures.plot_sweep(source, out, format=format, force=force)
     if not written:

@@ -102,8 +102,8 @@ def _print_summary(result: "Run") -> None:
     if not components.empty:
         # A window that is empty at the end has no metrics then, and an earlier one's will not do.
         at_end = components["value"].where(components["time"] == result.info["time"])
-        last = at_end.groupby([components["metric"], components["component"]], sort=False).last()
-        last = last.unstack().reindex(
+        values = at_end.groupby([components["metric"], components["component"]], sort=False).last()
+        last = values.unstack().reindex(
             components["metric"].unique(), columns=components["component"].unique()
         )
         rows = list(last.itertuples(name=None))

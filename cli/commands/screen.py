@@ -42,7 +42,7 @@ def screen(
     force: Force = False,
 ) -> None:
     """Write careless-response indices for each respondent of a real survey."""
-    from ...core.spreadsheet import check_writable, to_csv
+    from ...core.spreadsheet import check_outputs, to_csv
     from ...inference import screening
 
     if scales and not re.fullmatch(r"[0-9]{1,6}(, ?[0-9]{1,6})*", scales):
@@ -50,10 +50,7 @@ def screen(
     bounds = re.fullmatch(r"(-?[0-9]{1,6})(?:\.\.|-)([0-9]{1,6})", ends or "")
     if ends and not bounds:
         raise InputError(f"--range takes the ends of the scale, as in 1..7, not {ends!r}")
-    if out is not None:
-        check_writable(out, force=force)
-        if out.exists() and responses.exists() and out.samefile(responses):
-            raise InputError(f"{out} holds the responses themselves. Choose another name.")
+    check_outputs([out], [responses], force=force)
     result = screening.screen(
         responses,
         items=_split(items),

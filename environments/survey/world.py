@@ -12,10 +12,10 @@ from ...agents import Account, Population
 from ...agents.answering import Response, Shown
 from ...agents.crowd import Group
 from ...agents.respondent import Form, Respondent, RespondentPopulation
-from ...agents.respondent_strategies import SurveyBrief
+from ...agents.respondent_strategies import Constant, SurveyBrief
 from ...agents.worker import Worker
 from ...core.arrays import UNKNOWN, Bools, Floats, Ints
-from ...core.errors import keys_under
+from ...core.errors import SettingError, keys_under
 from ...core.model import Model
 from ...core.streams import Stream
 from ...core.units import HOUR, MINUTE
@@ -60,6 +60,13 @@ class SurveyWorld(MarketWorld):
         self._waiting: dict[int, _HandedIn] = {}
         self._longest_window = 0.0
         self._measured_at = 0.0
+
+    def foresee(self, name: str, population: Population) -> None:
+        strategy, longest = population.strategy, int(self.catalogue.key.points.max())
+        if isinstance(strategy, Constant) and strategy.label not in (None, *self.classes[:longest]):
+            problem = f"expected a scale point from 1 to {longest}, not {strategy.label!r}"
+            raise SettingError(("strategy", "label"), problem)
+        super().foresee(name, population)
 
     def offer(self) -> Offer:
         rules = self.settings

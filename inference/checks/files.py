@@ -14,7 +14,7 @@ import pandas as pd
 from ...core.datasets import datasets
 from ...core.errors import InputError, suggest
 from ...core.files import read_text
-from ...core.spreadsheet import as_text, to_csv
+from ...core.spreadsheet import from_text, to_csv
 from ...core.tables import column_key, has_columns, pick_columns, read_table
 from .check import Check
 
@@ -99,7 +99,7 @@ def _json_records(path: Path) -> _Records:
 def _table_records(path: Path) -> _Records:
     expected = "the columns text, options (or option1, option2, ...) and correct"
     table = read_table(path, has_columns(_REQUIRED), expected)
-    table = table.map(lambda cell: cell[1:] if cell and as_text(cell[1:]) == cell else cell)
+    table = table.map(from_text)
     keys = map(column_key, table.columns)
     spread = table.iloc[:, [n for n, key in enumerate(keys) if _OPTION_COLUMN.fullmatch(key)]]
     records = pick_columns(path, table, _REQUIRED | _OPTIONAL).to_dict("records")

@@ -43,7 +43,9 @@ class Alarm(Periodic, kind="alarm"):
         recent = answers.time >= since
         is_new = seen.joined >= max(since, math.ulp(0))
         readings = {}
-        for signal, values in (_signals(seen) | {"new accounts": is_new * 1.0}).items():
+        for signal, values in (
+            _signals(seen) | {"new accounts": is_new.astype(np.float64)}
+        ).items():
             rows = recent & ~np.isnan(values)
             if reading := _reading(values[rows], answers.account[rows], answers.item[rows]):
                 readings[signal] = reading

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...core.errors import InputError
+from ...core.spreadsheet import from_text
 from ...core.tables import describe_columns, has_columns, pick_columns, read_table
 from .answer_columns import choose_columns, short_name
 from .answer_times import timing
@@ -66,7 +67,7 @@ def read_truth(path: Path, *, answer: Sequence[str] = ()) -> "pd.Series[str]":
     if reader := platform_of(list(table.columns)):
         table = _known_answers(path, reader(path, table), answer)
     else:
-        table = pick_columns(path, table, _TRUTH)
+        table = pick_columns(path, table, _TRUTH).map(from_text)
     table = table[table["truth"] != ""].drop_duplicates()
     if table.empty:
         raise InputError(f"{path} holds no labels that are known to be true")

@@ -237,7 +237,8 @@ def open_study(
         if not (folder / MANIFEST).exists():
             _check_unused(folder)
         elif force:
-            _clear(folder)
+            # The manifest stays, so that a half-cleared folder is still known as a study's.
+            run_folder.clear(folder, _ENTRIES)
         elif change := _what_changed(read_manifest(folder), manifest, points):
             raise InputError(
                 f"{folder} holds earlier results, and {change}. "
@@ -320,12 +321,3 @@ def _check_unused(folder: Path) -> None:
         raise InputError(
             f"{folder} is not a sweep's folder, and has a {taken[0]} of its own. Choose another."
         )
-
-
-def _clear(folder: Path) -> None:
-    """The manifest stays, so that a folder that is half cleared is still known as a study's."""
-    for path in (folder / name for name in _ENTRIES):
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)

@@ -8,6 +8,7 @@ import pytest
 
 from crowdproof.core.document import parse
 from crowdproof.core.kinds import kinds
+from crowdproof.inference.truth.files import read_truth
 from crowdproof.scenarios import load_scenario
 from crowdproof.scenarios.json_schema import json_schema
 from crowdproof.scenarios.loader import library
@@ -129,3 +130,10 @@ def test_heavy_libraries_are_imported_only_when_used(code, unwanted, tmp_path):
         command, cwd=tmp_path, capture_output=True, text=True, check=True
     ).stdout
     assert unwanted & set(imported.split()) == set()
+
+
+def test_aggregate_reads_its_own_output_and_writes_only_csv(cli):
+    Path("answers.csv").write_text("task,worker,label\n=a,w,+x\nb,w,-1\n")
+    assert cli("aggregate", "answers.csv", "--out", "labels.csv").status == 0
+    assert read_truth(Path("labels.csv")).to_dict() == {"=a": "+x", "b": "-1"}
+    assert "name it labels.csv" in cli("aggregate", "answers.csv", "--out", "labels.xlsx").err

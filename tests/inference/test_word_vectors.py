@@ -70,3 +70,7 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=cause):
         load_word_vectors(tmp_path / name)
+
+
+def test_text_without_spaces_is_split_into_characters():
+    assert split_words("咖啡馆有WiFi吗") == ["咖", "啡", "馆", "有", "wifi", "吗"]

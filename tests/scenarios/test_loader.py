@@ -267,3 +267,9 @@ def test_overrides(write):
 def test_a_mistaken_override_names_its_flag(write, path, message):
     with pytest.raises(InputError, match=f"^--set {path}: .*{message}"):
         load_scenario(write(), {path: 0.1})
+
+
+def test_a_constant_respondent_must_be_on_the_scale():
+    off_scale = {"size": 1, "strategy": {"kind": "constant", "label": 9}}
+    with pytest.raises(InputError, match="a scale point from 1 to 5, not '9'"):
+        check({"duration": "1d", "environment": "survey", "populations": {"bots": off_scale}})
