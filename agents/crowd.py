@@ -4,7 +4,7 @@ import math
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from heapq import nlargest
 from typing import Any
 
 import numpy as np
@@ -37,11 +37,13 @@ class Group:
     brief: Brief
     stream: Stream
     members: dict[int, Account] = field(default_factory=dict)
-    """By id, oldest first."""
+    """By id, in order of joining or moving here."""
     made: int = 0
     """How many indices have been used. None is used twice."""
     arrivals: Alarm | None = None
     attacker: Attacker | None = None
+    past_strategies: list[Strategy] = field(default_factory=list)
+    """The settings of those that it had before."""
 
     def visible(self, others: Answers) -> Answers:
         """Those of other populations' answers that this one's knowledge shows it."""
@@ -176,8 +178,8 @@ class Crowd:
             attacker.forget_vacancies()
         if size > len(members):
             self.join(population, size - len(members), leaves_at=leaves_at)
-        for account in list(islice(reversed(members.values()), max(len(members) - size, 0))):
-            self.leave(account)
+        for newest in nlargest(len(members) - size, members):
+            self.leave(members[newest])
 
     def pick(self, population: str, count: int, occasion: str) -> list[Account]:
         """Some of a population's accounts, at random."""
@@ -207,6 +209,8 @@ class Crowd:
         before, after = group.settings.plain(), settings.plain()
         changed = {key for key in before | after if before.get(key) != after.get(key)}
         self.settle()
+        if "strategy" in changed and group.settings.strategy not in group.past_strategies:
+            group.past_strategies.append(group.settings.strategy)
         group.settings = settings
         if "arrivals_per_day" in changed:
             self.schedule_arrivals(population)

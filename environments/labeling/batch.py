@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...agents import Account, Brief
+from ...agents import Account, Brief, Population
 from ...agents.answering import Shown, preview
 from ...agents.strategies.targeted import Aimed
 from ...agents.worker import Worker
@@ -207,6 +207,14 @@ class GeneratedBatch(Batch):
         super().__init__(model, settings, tasks.class_names, truth, tasks.over or model.duration)
         self._workloads: Trait | None = None
         self._deck = truth[:0]  # With `even`, the tasks that are one answer behind.
+
+    def populate(self, populations: Mapping[str, Population]) -> None:
+        super().populate(populations)
+        if not any(population.size for population in populations.values()):
+            for name, population in populations.items():
+                if getattr(population, "workload", None) is None:
+                    problem = "needs a workload: nobody is there at time 0 to share the redundancy"
+                    raise SettingError(("populations", name), problem)
 
     def usual_workload(self, sizes: Mapping[str, int]) -> float:
         # The redundancy is that of the crowd without its attackers, who answer on top of it.

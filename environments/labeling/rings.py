@@ -1,18 +1,21 @@
 """What the rings are after, for the trace and the metrics."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from ...agents import Brief, Population
-from ...agents.crowd import started
+from ...agents.crowd import Group, started
 from ...agents.strategies.targeted import Aim, Aimed
 from ...core.arrays import Bools, Ints
 from ...core.recorder import Coded
 
 
 class Rings:
-    """A task is a population's target if it is so at any time of the run, accounts or none."""
+    """A task is a population's target whether or not that has accounts.
+
+    The trace, which has one row for a task, covers the whole run. Metrics cover the run so far.
+    """
 
     def __init__(self) -> None:
         self._aims: dict[str, dict[str, Aim]] = {}
@@ -28,23 +31,32 @@ class Rings:
         if not self._aims:
             return None
         codes, names = np.zeros(len(items), dtype=np.int64), [""]
-        for ring, covered in self._targets(items, truth_of(items)).items():
+        for ring, covered in _targets(self._aims, items, truth_of(items)).items():
             earlier, place = np.unique(codes[covered], return_inverse=True)
             codes[covered] = len(names) + place
             names += [f"{names[code]},{ring}" if code else ring for code in earlier.tolist()]
         return Coded(codes - 1, names[1:])
 
-    def accuracies(self, items: Ints, truth: Ints, labels: Ints) -> dict[str, float]:
-        if not self._aims:
+    def accuracies(
+        self, groups: Mapping[str, Group], items: Ints, truth: Ints, labels: Ints
+    ) -> dict[str, float]:
+        adopted = {}
+        for ring, aims in self._aims.items():
+            had = [*groups[ring].past_strategies, groups[ring].strategy]
+            keys = {repr(one.targets) for one in had if isinstance(one, Aimed)}
+            if so_far := {key: aim for key, aim in aims.items() if key in keys}:
+                adopted[ring] = so_far
+        if not adopted:
             return {}
-        by_ring = self._targets(items, truth)
+        by_ring = _targets(adopted, items, truth)
         subsets = {"accuracy_targeted": np.any([*by_ring.values()], axis=0)}
         subsets |= {f"accuracy_targeted_{ring}": covered for ring, covered in by_ring.items()}
         right = labels == truth
         return {name: float(right[rows].mean()) for name, rows in subsets.items() if rows.any()}
 
-    def _targets(self, items: Ints, truth: Ints) -> dict[str, Bools]:
-        return {
-            ring: np.any([aim.covers(items, truth) for aim in aims.values()], axis=0)
-            for ring, aims in self._aims.items()
-        }
+
+def _targets(rings: Mapping[str, Mapping[str, Aim]], items: Ints, truth: Ints) -> dict[str, Bools]:
+    return {
+        ring: np.any([aim.covers(items, truth) for aim in aims.values()], axis=0)
+        for ring, aims in rings.items()
+    }

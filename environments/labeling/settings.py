@@ -142,7 +142,7 @@ class LabelingSettings(MarketRules):
     """In place of `tasks`: real answers, given again by the population `recorded`."""
     tasks_per_hit: int = Field(1, ge=1, le=limits.TASKS_PER_HIT)
     """How many tasks a worker answers in one turn."""
-    redundancy: float = Field(5, gt=0, le=1_000_000)
+    redundancy: int | float = Field(5, gt=0, le=1_000_000)
     """Answers a task: each HIT's assignments in a stream, and the mean in a batch."""
     gold: Share = 0.0
     """The share of tasks whose truth the operator knows."""

@@ -81,7 +81,7 @@ class LabelingWorld(MarketWorld):
         return {
             "accuracy": float(np.mean(labels == truth)),
             "f1": f1(truth, labels, len(self.classes), self.positive),
-            **self.rings.accuracies(items, truth, labels),
+            **self.rings.accuracies(self.crowd.groups, items, truth, labels),
             **self._recognizability(seen, findings),
         }
 

@@ -133,8 +133,11 @@ def test_mistakes_are_named(simulate, settings, message):
         simulate(batch({"kind": "targeted", **settings}))
 
 
-def test_targets_count_from_the_start_if_the_timeline_brings_them(simulate):
+def test_targets_that_the_timeline_brings_are_scored_from_then_on(simulate):
     scenario = batch("truthful")
     change = {"strategy": {"kind": "targeted", "targets": 0.1}}
-    scenario["timeline"] = [{"at": "12h", "population": "ring", "set": change}]
-    assert simulate(scenario).table("items")["targeted_by"].count() == 40
+    scenario["timeline"] = [{"at": "10h", "for": "1h", "population": "ring", "set": change}]
+    model = simulate(scenario, {"components": {"vote": {"kind": "majority_vote", "every": "8h"}}})
+    assert model.table("items")["targeted_by"].count() == 40
+    times = model.table("metrics").query("metric == 'accuracy_targeted'")["time"]
+    assert list(times / 3600) == [16, 24]
