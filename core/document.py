@@ -9,7 +9,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
+from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent, NodeEvent
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from . import limits
@@ -42,7 +42,7 @@ def parse(text: str, source: str, folder: Path, *, numbered: bool = True) -> Doc
     """`source` names the text in messages. Paths in it are relative to `folder`."""
     reader = _Reader(source, folder, numbered)
     try:
-        reader.check_depth(text)
+        reader.check_size(text)
         root = YAML(typ="safe", pure=True).compose(text)
     except MarkedYAMLError as error:
         raise InputError(reader.explain(error, text)) from None
@@ -83,7 +83,6 @@ class _Reader:
         self.folder = folder.resolve()
         self.numbered = numbered
         self.places: dict[KeyPath, str] = {}
-        self.count = 0
 
     def place(self, line: int) -> str:
         return f"{self.source}, line {line + 1}" if self.numbered else self.source
@@ -97,23 +96,30 @@ class _Reader:
             return f"{message} ({error.context} from line {error.context_mark.line + 1})"
         return message
 
-    def check_depth(self, text: str) -> None:
-        """Before the composer, which recurses, meets it."""
-        depth = 0
+    def check_size(self, text: str) -> None:
+        """From the parser's events, before anything recurses or expands an alias."""
+        count = 0
+        opened: list[tuple[str | None, int]] = []
+        sizes: dict[str | None, int] = {}
         for event in YAML(typ="safe", pure=True).parse(text):
-            depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
-            if depth > limits.YAML_DEPTH:
+            if isinstance(event, CollectionEndEvent):
+                anchor, before = opened.pop()
+                sizes[anchor] = count - before
+            elif isinstance(event, NodeEvent):
+                if isinstance(event, CollectionStartEvent):
+                    opened.append((event.anchor, count))
+                count += sizes.get(event.anchor, 1) if isinstance(event, AliasEvent) else 1
+            if len(opened) > limits.YAML_DEPTH:
                 raise self._too_deep(event.start_mark.line)
+            if count > limits.YAML_VALUES:
+                raise InputError(
+                    f"{self.source} is past the limit of {limits.YAML_VALUES:,} values, "
+                    "counted with its aliases expanded"
+                )
 
     def read(self, node: Node, path: KeyPath, depth: int = 0) -> Any:
-        self.count += 1
         if depth > limits.YAML_DEPTH:
             raise self._too_deep(node.start_mark.line)
-        if self.count > limits.YAML_VALUES:
-            raise InputError(
-                f"{self.source} is past the limit of {limits.YAML_VALUES:,} values, "
-                "counted with its aliases expanded"
-            )
         if isinstance(node, MappingNode):
             return self._mapping(node, path, depth + 1)
         if isinstance(node, SequenceNode):

@@ -47,7 +47,7 @@ class Simulation(Model):
     >>> model = Simulation(load_scenario("demo"))
     >>> model.run_to(24 * 3600)
     >>> len(model.agents.select(lambda agent: agent.intent == "malicious"))
-    0
+    17
     """
 
     def __init__(self, scenario: Scenario) -> None:

@@ -24,8 +24,10 @@ class Desk:
     name: str
     component: Component
     actions: Actions
+    first_every: float
+    origin: float = 0.0
     ticks: int = 1
-    """Fits fall on whole multiples of `every`, so rounding errors do not add up."""
+    """Fits fall on whole multiples of `every` from `origin`, so rounding errors do not add up."""
     fitted_at: float | None = None
     audits: Known = field(default_factory=lambda: Known(no_ids(), no_ids()))
     estimates: tuple[Ints, Ints, Floats] = field(
@@ -34,7 +36,7 @@ class Desk:
 
     @property
     def due(self) -> float:
-        return self.ticks * self.component.every
+        return self.origin + self.ticks * self.component.every
 
 
 class Operator:
@@ -54,6 +56,7 @@ class Operator:
                 name,
                 component.model_copy(deep=True),
                 Actions(model, site, name, Tally()),
+                first_every=component.every,
                 ticks=int(not component.runs_at_start),
             )
             for name, component in components.items()
@@ -87,7 +90,9 @@ class Operator:
     def configure(self, name: str, component: Component) -> None:
         desk = self.desks[name]
         if component.every != desk.component.every:
-            desk.ticks = math.floor(self.model.now / component.every) + 1
+            # A new period counts from the last fit, and the first one gets its own times back.
+            desk.origin = 0.0 if component.every == desk.first_every else desk.fitted_at or 0.0
+            desk.ticks = math.floor((self.model.now - desk.origin) / component.every) + 1
         desk.component = component.model_copy(deep=True).with_state_of(desk.component)
         self._set_alarm()
 

@@ -3,13 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from ...core.arrays import Bools, Floats, Ints, compact
-from ...core.kinds import Kind
 from ...core.units import Period, Share
 from ..screening.cutoffs import INDICES, Cutoffs, Index, all_indices
 from .answers import Answers
@@ -57,7 +56,6 @@ class Screen(Periodic):
     """A submission is objected to when its score is below this."""
 
     _key: AnswerKey
-    _window_follows: bool = False
 
     @property
     def key(self) -> AnswerKey:
@@ -65,11 +63,6 @@ class Screen(Periodic):
 
     def start(self, briefing: AnswerKey) -> None:
         self._key = briefing
-        self._window_follows = self.window == self.every
-
-    def with_state_of(self, earlier: Kind) -> Self:
-        changed = super().with_state_of(earlier)
-        return changed.replace(window=changed.every) if changed._window_follows else changed
 
     @abstractmethod
     def score(self, answers: Answers, submission: Ints) -> Floats:

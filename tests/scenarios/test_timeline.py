@@ -211,7 +211,7 @@ def test_a_passing_change_of_every_leaves_the_schedule_as_it_was(market, simulat
     faster = {"components.vote.every": "5h", "components.bell.every": "5h"}
     market["timeline"] = [{"at": "26h", "for": "10h", "set": faster}]
     hours = simulate(market).table("metrics").query("metric == 'accuracy'")["time"] / 3600
-    assert list(hours) == [24, 30, 35, 48, 72, 96]
+    assert list(hours) == [24, 29, 34, 48, 72, 96]
     model = Simulation(load_scenario(market))
     model.run_to(27 * 3600)
     assert model.operator.desks["bell"].component.window == 5 * 3600
