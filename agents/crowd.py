@@ -105,6 +105,12 @@ class Crowd:
         present = [account for group in rings for account in group.members]
         return np.concatenate([self._malicious_gone, np.array(present, dtype=np.int64)])
 
+    def forget_departed(self, except_for: Ints) -> None:
+        """Drop what is known of the accounts that have left."""
+        present = np.fromiter(self.model.agents_by_id, np.int64)
+        self.model.joined.keep(np.union1d(present, except_for))
+        self._malicious_gone = array("q", np.intersect1d(self._malicious_gone, except_for).tolist())
+
     def join(
         self,
         population: str,

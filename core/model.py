@@ -6,11 +6,40 @@ from functools import cache
 from typing import Any
 
 import mesa
+import numpy as np
 
+from .arrays import Floats, Ints
 from .clock import Alarm, Clock
 from .recorder import Recorder
 from .streams import Stream, key_of
 from .units import HOUR, WeekdayName
+
+
+class JoinTimes:
+    """When agents were made. Those who are gone can be forgotten, so that a run stays flat."""
+
+    def __init__(self) -> None:
+        self._ids, self._times = array("q"), array("d")
+        self._made = 0
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def add(self, time: float) -> int:
+        """Returns the new agent's id."""
+        self._ids.append(self._made)
+        self._times.append(time)
+        self._made += 1
+        return self._made - 1
+
+    def of(self, ids: Ints) -> Floats:
+        if len(self._ids) < self._made:
+            ids = np.searchsorted(np.frombuffer(self._ids, np.int64), ids)
+        return np.frombuffer(self._times)[ids]
+
+    def keep(self, ids: Ints) -> None:
+        """`ids` are in rising order."""
+        self._ids, self._times = array("q", ids.tobytes()), array("d", self.of(ids).tobytes())
 
 
 class Model(mesa.Model):  # type: ignore[misc]
@@ -27,8 +56,7 @@ class Model(mesa.Model):  # type: ignore[misc]
         self.stream = Stream(key_of(seed))
         self.recorder = Recorder()
         self.agents_by_id: dict[int, Agent] = {}
-        self.joined = array("d")
-        """When each agent was made, by id."""
+        self.joined = JoinTimes()
         self.on_removal: list[Callable[[Agent], None]] = []
         self.notes: list[str] = []
         """What the user should know about the input, such as rows that were left out."""
@@ -60,8 +88,7 @@ class Agent(mesa.Agent):  # type: ignore[misc]
         # Mesa 3.3 counts ids in a class attribute, which keeps every model alive and starts
         # again after unpickling.
         getattr(mesa.Agent, "_ids", {}).pop(model, None)
-        self.unique_id = len(model.joined)
-        model.joined.append(model.now)
+        self.unique_id = model.joined.add(model.now)
         model.agents_by_id[self.unique_id] = self
         self._alarm: Alarm | None = None
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from .errors import InputError, SettingError, suggest
 
-_NUMBERS: tuple[object, ...] = (int, float, int | None, float | None)
+_NUMBERS: tuple[object, ...] = (int, float, int | float, int | None, float | None)
 
 
 class Settings(BaseModel):

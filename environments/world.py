@@ -49,6 +49,7 @@ class World(ABC):
         self.components: dict[str, Component] = {}
         """Their settings as they stand, for an attacker whose knowledge grants them."""
         self.answers_given = 0
+        self._remembered = 0
         self._queue = TurnQueue()
 
     # Agents
@@ -97,6 +98,13 @@ class World(ABC):
     def arrive(self, population: str, count: int, leaves_at: float = math.inf) -> list[Account]:
         """Extra arrivals, together."""
         return self.crowd.join(population, count, leaves_at=leaves_at)
+
+    def tidy(self) -> None:
+        """Forget those who have left and whose answers nobody can still look at."""
+        if len(self.model.joined) > 2 * max(len(self.model.agents_by_id), self._remembered):
+            self.settle()
+            self.crowd.forget_departed(except_for=self.log.all().account)
+            self._remembered = len(self.model.joined)
 
     def configure(self, settings: Environment) -> None:
         """The timeline has changed a key that the settings list as `changeable`."""

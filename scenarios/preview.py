@@ -55,6 +55,8 @@ def check(scenario: Source, overrides: Mapping[str, Any] | None = None) -> Previ
             rest = 1 - sum(one.share or 0 for one in spell.populations.values())
             row = {
                 name: f"{rest if one.share is None else one.share:.0%}"
+                if one.size is None and (one.share is not None or not one.arrivals_per_day)
+                else spell.sizes[name]
                 for name, one in spell.populations.items()
             }
         if row != latest and not any(start < spell.start < end for start, end in ramps[:1000]):

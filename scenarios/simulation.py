@@ -103,6 +103,7 @@ class _Gauge:
 
     def step(self) -> None:
         self.read()
+        self.world.tidy()
         self.set_alarm()
 
     def read(self) -> None:

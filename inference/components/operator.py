@@ -134,7 +134,7 @@ class Operator:
         gold = Known(items[labels >= 0], labels[labels >= 0])
         # The key leaves out the component's name, so that components break ties alike.
         stream = self.model.stream.child("components")
-        joined, withheld = np.frombuffer(self.model.joined)[answers.account], None
+        joined, withheld = self.model.joined.of(answers.account), None
         if desk.component.probation is not None:
             is_new = joined > max(now - desk.component.probation, 0)
             if is_new.any():

@@ -1,3 +1,0 @@
-from ..core.document import Document, dump, parse
-
-__all__ = ["Document", "dump", "parse"]
