@@ -38,8 +38,11 @@ def check_outputs(
     outputs: Iterable[Path | None], inputs: Iterable[Path | None], *, force: bool
 ) -> None:
     """For a command that reads some files and writes tables as text."""
-    taken = [path.resolve() for path in filter(None, inputs)]
+    read = [path.resolve() for path in filter(None, inputs)]
+    taken = []
     for path in filter(None, outputs):
+        if path.resolve() in read:
+            raise InputError(f"{path} is an input, and would be lost. Name another output.")
         if path.resolve() in taken:
             raise InputError(f"{path} is named twice. Give each output a file of its own.")
         if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq"):

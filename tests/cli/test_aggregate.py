@@ -43,7 +43,7 @@ def test_settings_reach_the_method(cli, answers):
         (["--set", "maxiter=2"], "Did you mean 'max_iter'"),
         (["--set", "max_iter=0"], "max_iter: must be greater"),
         (["--out", "earlier.csv"], "use --force"),
-        (["--out", "answers.csv", "--force"], "named twice"),
+        (["--out", "answers.csv", "--force"], "is an input"),
         (["--out", "x.csv", "--workers", "x.csv"], "named twice"),
         (["--truth", "absent.csv"], "cannot read absent.csv"),
         (["--truth", "earlier.csv"], "no label in common"),

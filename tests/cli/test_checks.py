@@ -116,7 +116,7 @@ def test_augment_asks_for_the_other_options(cli):
         ("score checks.csv --answer esy=Often", "Did you mean 'easy'?"),
         ("score checks.csv --answer easy=Oftn", "the answer to easy: 'Oftn' is not one"),
         ("score checks.csv --answer easy", "expected --answer ID=OPTION"),
-        ("score checks.csv --out checks.csv --force", "named twice"),
+        ("score checks.csv --out checks.csv --force", "is an input"),
         ("score checks.csv --wording new.qsf", ".csv or .jsonl"),
         ("score checks.csv --solver bcnn --set weights=checks.csv", "does not hold weights"),
         ("train checks.csv", "at least 10 checks, not 2"),

@@ -109,7 +109,7 @@ def test_the_command(clean, cli):
     assert cli("screen", "r.csv", *options.split(), "--out", "o.csv").status == 0
     assert Path("o.csv").read_text() == printed.out
     assert "--force" in cli("screen", "r.csv", "--out", "o.csv").err
-    assert "themselves" in cli("screen", "r.csv", "--out", "r.csv", "--force").err
+    assert "is an input" in cli("screen", "r.csv", "--out", "r.csv", "--force").err
 
 
 @pytest.mark.parametrize(
