@@ -57,7 +57,8 @@ def late():
 
 def ring_answers(model):
     ids = model.table("agents").query("population == 'ring'")["agent"]
-    answers = model.table("events").query("event == 'answer' and agent in @ids")
+    answers = model.table("events").query("event == 'answer'")
+    answers = answers[answers["agent"].isin(ids)]
     return answers.merge(model.table("items"), on="item")
 
 

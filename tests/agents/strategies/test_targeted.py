@@ -24,7 +24,8 @@ def batch(strategy, classes=2, **ring):
 
 def ring_answers(model, ring="ring"):
     ids = model.table("agents").query("population == @ring")["agent"]
-    answers = model.table("events").query("event == 'answer' and agent in @ids")
+    answers = model.table("events").query("event == 'answer'")
+    answers = answers[answers["agent"].isin(ids)]
     answers = answers.merge(model.table("items"), on="item")
     return answers.assign(target=answers["targeted_by"].notna())
 
