@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 _FAILURES_SHOWN = 10
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")]
+Seeds = Annotated[
+    int | None, typer.Option(metavar="N", help="How many seeds, in place of the file's.")
+]
 Jobs = Annotated[
     int | None, typer.Option(metavar="N", help="How many runs at once. By default, one a core.")
 ]

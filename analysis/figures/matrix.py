@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 import seaborn as sns
 
+from ...core.run_folder import FIGURES, note_drawn
 from ..sweep import Sweep
 from ..wording import phrase
 from .drawing import describe, literal, new_figure, style
@@ -24,7 +25,7 @@ def plot_matrix(table: pd.DataFrame, sweep: Sweep) -> Path:
     attacks, defences = table["attack"].unique(), table["defence"].unique()
     columns, rows = min(len(panels), 2), (len(panels) + 1) // 2
     size = 2.8 + columns * max(0.5 * len(attacks), 3), 1.2 + rows * (0.7 + 0.33 * len(defences))
-    path = sweep.path / "figures" / "matrix.png"
+    path = sweep.path / FIGURES / "matrix.png"
     path.parent.mkdir(exist_ok=True)
     with style():
         figure = new_figure(size)
@@ -47,4 +48,5 @@ def plot_matrix(table: pd.DataFrame, sweep: Sweep) -> Path:
             ax.grid(False)
             describe(ax, title, note)
         figure.savefig(path, dpi=120)
+    note_drawn(sweep.path, path)
     return path

@@ -8,7 +8,7 @@ import typer
 from ...core.errors import InputError
 from ..options import Changes, Force, ScenarioName, overrides
 from ..output import print_table
-from ..studies import Jobs, Out, Scheduler, Timeout, Traces, conclude, label_text, watched
+from ..studies import Jobs, Out, Scheduler, Seeds, Timeout, Traces, conclude, label_text, watched
 
 app = typer.Typer()
 
@@ -21,9 +21,7 @@ def sweep(
         list[str] | None,
         typer.Option(metavar="PATH=A,B,...", help="Values to try, in place of the file's."),
     ] = None,
-    seeds: Annotated[
-        int | None, typer.Option(metavar="N", help="How many seeds, in place of the file's.")
-    ] = None,
+    seeds: Seeds = None,
     changes: Changes = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,

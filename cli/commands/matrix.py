@@ -6,7 +6,7 @@ import typer
 
 from ..options import Changes, Force, overrides
 from ..output import print_table
-from ..studies import Jobs, Out, Scheduler, Timeout, Traces, conclude, watched
+from ..studies import Jobs, Out, Scheduler, Seeds, Timeout, Traces, conclude, watched
 
 app = typer.Typer()
 
@@ -21,9 +21,7 @@ def matrix(
             help="With sweep cases named attack/NAME and defence/NAME, or a population named ring.",
         ),
     ] = "matrix",
-    seeds: Annotated[
-        int | None, typer.Option(metavar="N", help="How many seeds, in place of the file's.")
-    ] = None,
+    seeds: Seeds = None,
     changes: Changes = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
