@@ -31,7 +31,9 @@ def load_pretrained(name: str) -> Pretrained:
     try:
         import transformers
     except ImportError:
-        raise InputError(f"{name} needs an extra: pip install 'crowdproof[llm]'") from None
+        raise InputError(
+            f'{name} needs an extra. In the clone of crowdproof: pip install ".[llm]"'
+        ) from None
     import torch
 
     library: Any = transformers

@@ -34,7 +34,9 @@ class Cluster:
         try:
             import distributed
         except ImportError:
-            raise InputError("--scheduler needs Dask: pip install 'crowdproof[cluster]'") from None
+            raise InputError(
+                '--scheduler needs Dask. In the clone of crowdproof: pip install ".[cluster]"'
+            ) from None
         self._dask: Any = distributed
         try:
             self._client = self._dask.Client(

@@ -23,7 +23,7 @@ def flan():
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(InputError, match=r"pip install 'crowdproof\[llm\]'"):
+    with pytest.raises(InputError, match=r'pip install "\.\[llm\]"'):
         LanguageModel(model="any").score("Select No.", ["Yes", "No"])
 
 
