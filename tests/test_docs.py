@@ -1,16 +1,19 @@
 """Runs every fenced block of the README and the manual, page by page, in an empty folder.
 
 A block with `title="name"` is saved as that file. `sh` and `python` blocks are run, and `yaml`
-blocks are checked as scenarios. A comment on the line before a block can say `<!-- needs data -->`,
-`<!-- slow -->`, or `<!-- not run: the reason -->`.
+blocks are checked as scenarios. A comment on the line before a block can say `not run: the reason`,
+or any of `slow`, `needs data`, `needs a job` (the reader's own answers) and `needs MODULE`.
 """
 
 import os
+import random
 import re
 import shlex
 import shutil
+import socket
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -27,26 +30,65 @@ BLOCK = re.compile(
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
-def as_test(page):
-    is_slow = "<!-- slow -->" in page.read_text("utf-8")
-    return pytest.param(page, id=page.stem, marks=[pytest.mark.slow] if is_slow else [])
-
-
-@pytest.mark.parametrize(
-    "page", [as_test(page) for page in PAGES if "```" in page.read_text("utf-8")]
-)
-def test_every_block_runs(page, cli):
-    if (ROOT / "examples").is_dir():
-        shutil.copytree(ROOT / "examples", "examples")
-    namespace, lacked_data = {"__name__": "manual"}, False
+def blocks_to_run(page, *, slow):
     for block in BLOCK.finditer(page.read_text("utf-8")):
         note, language, title, body = (
             block[part] or "" for part in ("note", "language", "title", "body")
         )
-        if note.startswith("not run: "):
-            continue
-        if note == "needs data" and not os.environ.get("CROWDPROOF_DATA"):
-            lacked_data = True
+        if not note.startswith("not run: ") and (slow or not note.startswith("slow")):
+            yield re.findall("needs ([^,]+)", note), language, title, body
+
+
+def cases():
+    """A page with slow blocks is run twice: without them, and whole."""
+    for page in PAGES:
+        if any(blocks_to_run(page, slow=False)):
+            yield pytest.param(page, False, id=page.stem)
+        if "<!-- slow" in page.read_text("utf-8"):
+            yield pytest.param(page, True, id=f"{page.stem}-whole", marks=pytest.mark.slow)
+
+
+def write_a_job():
+    lots = random.Random(0)
+    rows = [
+        f"{task},w{worker},{(task + (lots.random() < 0.15)) % 2}\n"
+        for task in range(200)
+        for worker in lots.sample(range(20), 5)
+    ]
+    Path("my_batch.csv").write_text("task,worker,label\n" + "".join(rows))
+    Path("my_truth.csv").write_text("task,truth\n" + "".join(f"{t},{t % 2}\n" for t in range(200)))
+
+
+def provide(need):
+    if need == "a job":
+        write_a_job()
+        return True
+    return os.environ.get("CROWDPROOF_DATA") if need == "data" else find_spec(need)
+
+
+@pytest.fixture
+def start_dask():
+    started = []
+
+    def start_dask(arguments):
+        if arguments[0] == "scheduler":
+            # Fails if the port is taken, lest the page's sweep go to somebody's own scheduler.
+            socket.create_server(("127.0.0.1", 8786)).close()
+        started.append(subprocess.Popen([sys.executable, "-m", "dask", *arguments]))
+
+    yield start_dask
+    for process in reversed(started):
+        process.terminate()
+        process.wait()
+
+
+@pytest.mark.parametrize(("page", "slow"), list(cases()))
+def test_every_block_runs(page, slow, cli, start_dask):
+    shutil.copytree(ROOT / "examples", "examples")
+    namespace, lacked = {"__name__": "manual"}, []
+    for needs, language, title, body in blocks_to_run(page, slow=slow):
+        if lacking := [need for need in needs if not provide(need)]:
+            lacked += lacking
             continue
         if title:
             Path(title).write_text(body, "utf-8")
@@ -56,16 +98,20 @@ def test_every_block_runs(page, cli):
             assert result.status == 0, f"{body}\n{result.err}"
         elif language == "sh":
             for line in body.replace("\\\n", " ").splitlines():
-                if words := shlex.split(line, comments=True):
-                    assert words[0] == "crowdproof", f"only crowdproof can be run here: {line}"
-                    result = cli(*words[1:])
-                    assert result.status == 0, f"{line}\n{result.err}"
+                match shlex.split(line, comments=True):
+                    case ["crowdproof", *arguments]:
+                        result = cli(*arguments)
+                        assert result.status == 0, f"{line}\n{result.err}"
+                    case ["dask", *arguments, "&"]:
+                        start_dask(arguments)
+                    case words:
+                        assert not words, f"nothing runs this line: {line}"
         elif language == "python" and not title:
             exec(compile(body, str(page), "exec"), namespace)
         else:
             assert title or language == "text", f"nothing runs this block:\n{body}"
-    if lacked_data:
-        pytest.skip("some blocks need CROWDPROOF_DATA")
+    if lacked:
+        pytest.skip(f"some blocks need: {', '.join(sorted(set(lacked)))}")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
