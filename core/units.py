@@ -20,12 +20,13 @@ WeekdayName = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "s
 WEEKDAYS: tuple[WeekdayName, ...] = get_args(WeekdayName)
 
 _UNITS = {"y": YEAR, "w": WEEK, "d": DAY, "h": HOUR, "m": MINUTE, "s": 1.0}
-_PART = re.compile(r"(\d+(?:\.\d+)?(?:e-?\d{1,3})?) ?([ywdhms]) *")
+_UNIT = r"(?:year|week|day|hour|min(?:ute)?|sec(?:ond)?)s?|[ywdhms]"
+_PART = re.compile(rf"(\d+(?:\.\d+)?(?:e-?\d{{1,3}})?) ?({_UNIT}) *")
 _DURATION = re.compile(f"(?:{_PART.pattern})+")
 
 
 def parse_duration(value: object) -> float:
-    """Seconds in `90s`, `8h` or `1d 12h`. Only zero may go without a unit."""
+    """Seconds in `90s`, `3 days` or `1d 12h`. Only zero may go without a unit."""
     text = str(value).strip()
     if text in ("0", "0.0"):
         return 0.0
@@ -34,7 +35,7 @@ def parse_duration(value: object) -> float:
             f"{text[:100]!r} is not a duration. Write a number and a unit, "
             "as in 90s, 5m, 8h, 14d, 2w, 1y or 1d 12h."
         )
-    seconds = sum(Fraction(n) * int(_UNITS[unit]) for n, unit in _PART.findall(text))
+    seconds = sum(Fraction(n) * int(_UNITS[unit[0]]) for n, unit in _PART.findall(text))
     if seconds > limits.YEARS * YEAR:
         raise InputError(f"{text} is past the limit of {limits.YEARS:,} years")
     return float(seconds)

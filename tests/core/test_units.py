@@ -23,6 +23,9 @@ from crowdproof.core.units import (
         ("1y", 31_536_000),
         ("1d 12h", 129_600),
         ("1d12h", 129_600),
+        ("3 days", 259_200),
+        ("1 hour 30 min", 5400),
+        ("2 minutes 5 seconds", 125),
         (0, 0),
     ],
 )
@@ -31,7 +34,7 @@ def test_durations(text, seconds):
 
 
 @pytest.mark.parametrize(
-    "text", [10, "10", "-1d", "d", "1 month", "1M", "", True, "1001y", "1e999s"]
+    "text", [10, "10", "-1d", "d", "1 month", "5ms", "1M", "", True, "1001y", "1e999s"]
 )
 def test_what_is_not_a_duration(text):
     with pytest.raises(InputError):
