@@ -41,6 +41,8 @@ class Environment(Kind):
     """The metric that summaries and figures lead with."""
     lower_is_better: ClassVar[tuple[str, ...]] = ()
     """Those of its metrics that measure harm or cost."""
+    per_period: ClassVar[tuple[str, ...]] = ()
+    """Those of its own metrics that start afresh at each `record.every`."""
     population_settings: ClassVar[type[Population]] = Population
     component_kinds: ClassVar[ByName] = ByName("component", adapter=TruthInference)
     shares_of: ClassVar[Literal["accounts", "arrivals"]] = "accounts"

@@ -129,6 +129,7 @@ def _manifest(scenario: Scenario) -> dict[str, Any]:
         "start": scenario.start,
         "headline": scenario.environment.headline,
         "lower_is_better": [*scenario.environment.lower_is_better, *LOWER_IS_BETTER],
+        "per_period": list(scenario.environment.per_period),
         "components": list(scenario.components),
         "versions": checkpoint.versions(),
         "scenario": fingerprint(scenario.to_yaml()),

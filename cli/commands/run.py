@@ -11,6 +11,8 @@ from ..options import Changes, Force, RunFolder, ScenarioName, overrides
 from ..output import print_table, progress_bar
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from ...analysis import Run
 
 app = typer.Typer()
@@ -94,6 +96,8 @@ def _carry_out(job: Callable[..., "Run"], label: str, checkpoint_every: str) -> 
 
 
 def _print_summary(result: "Run") -> None:
+    from ...core.units import format_duration, parse_duration
+
     for note in result.info["notes"]:
         print(f"Note: {note}")
     metrics = result.metrics
@@ -118,6 +122,17 @@ def _print_summary(result: "Run") -> None:
             rows.insert(place, (f"{result.headline}, at its worst", *worst.reindex(last.columns)))
         print_table(["at the end", *last.columns], rows)
         print()
-    world = metrics[is_world].groupby("metric", sort=False)["value"].last()
-    print(", ".join(f"{name} {value:,.{2 * bool(value % 1)}f}" for name, value in world.items()))
+    end = result.info["time"]
+    world = metrics[is_world & (metrics["time"] == end)].set_index("metric")["value"]
+    is_periodic = world.index.isin(result.info["per_period"])
+    print(_listed(world[~is_periodic]))
+    if is_periodic.any():
+        period = parse_duration(result.settings["record"]["every"])
+        print(
+            f"In the last {format_duration(end % period or period)}:", _listed(world[is_periodic])
+        )
     print(f"The run is in {result.path}")
+
+
+def _listed(values: "pd.Series[float]") -> str:
+    return ", ".join(f"{name} {value:,.{2 * bool(value % 1)}f}" for name, value in values.items())

@@ -38,6 +38,7 @@ class MuseumSettings(Environment):
 
     headline = "precision"
     lower_is_better = ("gave_up", "mean_wait", "longest_queue")
+    per_period = (*lower_is_better, "arrivals", "visits", "kiosk_hours")
     shares_of = "arrivals"
     population_settings = VisitorPopulation
     changeable: ClassVar[tuple[str, ...]] = (

@@ -48,6 +48,7 @@ class Checks(Settings):
 class SurveySettings(MarketRules):
     headline = "bias"
     lower_is_better = ("bias", "bad_kept", "good_rejected", "cost_per_good")
+    per_period = (*lower_is_better, "kept", "submissions")
     population_settings = RespondentPopulation
     component_kinds = ByName("screen", "component")
     changeable: ClassVar[tuple[str, ...]] = (*MarketRules.changeable, "hits_per_day", "assignments")

@@ -29,6 +29,17 @@ def test_run_prints_a_summary_and_never_overwrites(cli):
     assert cli("fork", "runs/demo", "--at", "2d", "--set", "components.vote.action=ban").status == 0
 
 
+def test_the_summary_tells_totals_from_the_last_period(cli):
+    # The run ends before the museum opens on day 2, so day 1's visits and waits must not show.
+    totals, latest = cli(
+        "run", "museum", "--set", "duration=30h", "--set", "timeline=[]"
+    ).out.splitlines()[-3:-1]
+    assert totals.startswith("answers ")
+    assert "visits" not in totals
+    assert latest.startswith("In the last 6h: arrivals 0, visits 0")
+    assert "mean_wait" not in latest
+
+
 @pytest.mark.parametrize(
     "arguments",
     [
