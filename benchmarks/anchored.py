@@ -74,7 +74,7 @@ def clean():
 
 def inverting():
     for dataset in SETS:
-        tenths = (0, 2, 4, 5, 6, 8) if dataset in WITH_TARGETS else (0, 4, 5, 8)
+        tenths = range(9) if dataset in WITH_TARGETS else (0, 4, 5, 8)
         for share in (0.6, 0.8):
             means = pd.DataFrame(
                 {
