@@ -124,7 +124,7 @@ def _print_summary(result: "Run") -> None:
         print()
     end = result.info["time"]
     world = metrics[is_world & (metrics["time"] == end)].set_index("metric")["value"]
-    is_periodic = world.index.isin(result.info["per_period"])
+    is_periodic = world.index.isin(result.info.get("per_period", []))
     print(_listed(world[~is_periodic]))
     if is_periodic.any():
         period = parse_duration(result.settings["record"]["every"])

@@ -1,5 +1,6 @@
 """Run folders that earlier releases wrote. They are never regenerated."""
 
+import shutil
 from pathlib import Path
 
 from crowdproof.analysis import load_run
@@ -21,3 +22,9 @@ def test_format_1_opens_whole(cli):
     assert set(run.table("items")["truth"]) == {"007", "NA"}
     assert check(run.path / "scenario.yaml").scenario.seed == 1
     assert cli("report", run.path, "--out", "report.html").status == 0
+
+
+def test_resuming_a_finished_run_in_format_1_prints_its_summary(cli):
+    result = cli("resume", shutil.copytree(STORED / "format-1", "stored"))
+    assert result.status == 0, result.err
+    assert "accuracy, at its worst" in result.out
