@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...core.errors import InputError
-from ...core.run_folder import note_drawn
+from ...core.run_folder import FIGURES, note_drawn
 from ...core.spreadsheet import check_writable
 from .. import curves
 from ..curves import NothingToDrawError, Where
@@ -162,7 +162,7 @@ def _write(
     format = format.lower().lstrip(".")
     if format not in FORMATS:
         raise InputError(f"there is no format '{format}'. Choose from: {', '.join(FORMATS)}.")
-    folder = source / "figures" if out is None else Path(out)
+    folder = source / FIGURES if out is None else Path(out)
     makers: dict[Path, Callable[[], Figure]] = {}
     for name, make in plan:
         stem = re.sub(r"[^\w-]", "_", name)[:50]

@@ -96,16 +96,17 @@ def _carry_out(job: Callable[..., "Run"], label: str, checkpoint_every: str) -> 
 
 
 def _print_summary(result: "Run") -> None:
+    from ...analysis.run import WORLD
     from ...core.units import format_duration, parse_duration
 
     for note in result.info["notes"]:
         print(f"Note: {note}")
-    metrics = result.metrics
-    is_world = metrics["component"] == "environment"
+    metrics, end = result.metrics, result.info["time"]
+    is_world = metrics["component"] == WORLD
     components = metrics[~is_world]
     if not components.empty:
         # A window that is empty at the end has no metrics then, and an earlier one's will not do.
-        at_end = components["value"].where(components["time"] == result.info["time"])
+        at_end = components["value"].where(components["time"] == end)
         values = at_end.groupby([components["metric"], components["component"]], sort=False).last()
         last = values.unstack().reindex(
             components["metric"].unique(), columns=components["component"].unique()
@@ -113,16 +114,11 @@ def _print_summary(result: "Run") -> None:
         rows = list(last.itertuples(name=None))
         headline = components[components["metric"] == result.headline].groupby("component")["value"]
         if len(headline):
-            worst = (
-                headline.max()
-                if result.headline in result.info["lower_is_better"]
-                else headline.min()
-            )
+            worst = headline.max() if result.headline in result.lower_is_better else headline.min()
             place = list(last.index).index(result.headline) + 1
             rows.insert(place, (f"{result.headline}, at its worst", *worst.reindex(last.columns)))
         print_table(["at the end", *last.columns], rows)
         print()
-    end = result.info["time"]
     world = metrics[is_world & (metrics["time"] == end)].set_index("metric")["value"]
     is_periodic = world.index.isin(result.info.get("per_period", []))
     print(_listed(world[~is_periodic]))

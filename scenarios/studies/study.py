@@ -40,7 +40,7 @@ BREAKPOINT = "breakpoint.json"
 _CELLS, _TRACES, _ERRORS = "cells", "traces", "errors"
 _ENTRIES = (
     *(RESULTS, RUNS, SUMMARY, BREAKPOINT, run_folder.SCENARIO, "report.html"),
-    *(_CELLS, _TRACES, _ERRORS, "figures"),
+    *(_CELLS, _TRACES, _ERRORS, run_folder.FIGURES),
 )
 _METRICS = ["time", "component", "metric", "value"]
 
