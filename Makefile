@@ -1,13 +1,13 @@
 PYTHON ?= python3
 NEWER_PYTHON ?= python3.12
 BIN := .venv/bin
-FOLDERS := core inference agents environments analysis scenarios cli
+FOLDERS := core formats inference agents environments analysis scenarios cli
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-# A strict editable install links each file, so it is repeated when a file comes or goes.
-FILES := $(shell find $(FOLDERS) -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
-INSTALLED := .venv/installed-$(FILES)
+INSTALLED := .venv/installed
+# mypy and import-linter cannot follow an editable install, so they get the package as links.
+LINKS := build/links
 
 .PHONY: demo test test-slow test-mesa lint bench reference
 
@@ -29,13 +29,14 @@ test-mesa:
 		beautifulsoup4 filelock openpyxl pooch pyarrow pydantic ruamel.yaml typer hypothesis pytest
 	rm -rf build/lib && .venv-mesa/bin/pip install --quiet --no-deps --force-reinstall .
 	.venv-mesa/bin/pytest -m "not slow" tests/core tests/inference/components \
-		$(addprefix tests/scenarios/test_,extending.py long_runs.py reproducibility.py timeline.py)
+		$(addprefix tests/scenarios/test_,extending.py framework.py long_runs.py reproducibility.py timeline.py)
 
 lint: $(INSTALLED) .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy $(addprefix -p crowdproof.,$(FOLDERS))
-	$(BIN)/lint-imports
+	@mkdir -p $(LINKS)/crowdproof && ln -sf $(abspath $(FOLDERS) $(wildcard package/*.py)) $(LINKS)/crowdproof
+	MYPYPATH=$(LINKS) $(BIN)/mypy -p crowdproof
+	PYTHONPATH=$(LINKS) $(BIN)/lint-imports
 
 bench: $(INSTALLED) .venv/benchmarks
 	$(BIN)/python benchmarks/engine.py
@@ -50,9 +51,9 @@ $(BIN)/pip:
 
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv. The first time, this takes a few minutes."
-	$(PIP) --editable . --config-settings editable_mode=strict
-	@rm -f .venv/installed-* && touch $@
+	$(PIP) --editable .
+	@touch $@
 
 .venv/dev .venv/benchmarks: .venv/%: pyproject.toml constraints.txt | $(INSTALLED)
-	$(PIP) --editable '.[$*]' --config-settings editable_mode=strict
+	$(PIP) --editable '.[$*]'
 	@touch $@

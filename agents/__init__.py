@@ -1,7 +1,7 @@
 """Agents, their traits and their strategies."""
 
 from .account import Account
-from .attacker import Attacker
+from .attacker.agent import Attacker
 from .population import Population
 from .strategies import Brief, Outlook, Strategy, Turn
 

@@ -1,35 +1,85 @@
 """An agent that answers items under an id of its own."""
 
 import math
+from collections.abc import Callable
+from functools import cache
+from operator import attrgetter
+from typing import Any
 
-from ..core.clock import Alarm
+from ..core.clock import Timer
+from ..core.errors import InputError, keys_under
 from ..core.model import Agent, Model
 from ..core.streams import Stream
-from ..core.units import DAY, HOUR
+from ..core.units import DAY, HOUR, parse_share
 from .population import Drift
 from .traits import Intent
 
 
+class _Trait(property):
+    """Kept in an attribute of the same name with an underscore before it."""
+
+
+def trait(name: str, parse: Callable[[object], Any] | None = None) -> Any:
+    """Declares a trait of an account. Setting it takes effect from now on, and is recorded.
+
+    `parse` checks the value. Without it, the trait is its population's, and setting it raises.
+    """
+
+    def change(account: "Account", value: object) -> None:
+        if not hasattr(account, "stream"):  # It has yet to join.
+            setattr(account, f"_{name}", value)
+        elif value != getattr(account, name):
+            if parse is None:
+                raise InputError(
+                    f"{name} cannot be set on one agent. Give the scenario a timeline entry that "
+                    "sets it for the population, or that moves accounts to another."
+                )
+            with keys_under(name):
+                value = parse(value)
+            account.model.clock.settle()
+            setattr(account, f"_{name}", value)
+            if name == "fallibility" and account.class_errors:
+                account._class_errors = [account.fallibility] * len(account.class_errors)
+            account.log("change", field=name, value=str(value))
+            account.traits_changed()
+
+    return _Trait(attrgetter(f"_{name}"), change)
+
+
+@cache
+def stored_as(kind: type, name: str) -> str:
+    """The attribute through which `Crowd`, which keeps its own record, sets a trait."""
+    return f"_{name}" if isinstance(getattr(kind, name, None), _Trait) else name
+
+
 class Account(Agent):
-    """The base of workers, respondents and visitors. `Crowd` makes them and sets their traits."""
+    """The base of workers, respondents and visitors. `Crowd` makes them and sets their traits.
+
+    A subclass defines `step`, which acts, hands in answers with `World.submit`, and returns the
+    seconds until its next step.
+    """
 
     __slots__ = (
-        "class_errors", "departure", "disguise", "drift", "fallibility", "intent", "joined",
-        "knowledge", "leaves_at", "name", "owner", "population", "recognizes", "strategy", "stream",
-        "turns",
+        "_class_errors", "_disguise", "_drift", "_fallibility", "_intent", "_knowledge",
+        "_population", "_recognizes", "_strategy", "departure", "joined", "leaves_at", "name",
+        "owner", "stream", "turns",
     )  # fmt: skip
 
-    population: str
+    lets_turns_wait = True
     stream: Stream
     """Keyed by seed, first population and index in it. A hijacked account keeps its stream."""
-    intent: Intent
-    strategy: str
-    knowledge: str
-    fallibility: float
-    class_errors: list[float] | None
-    disguise: float
-    recognizes: float
-    drift: Drift | None
+    population: str = trait("population")
+    intent: Intent = trait("intent")
+    strategy: str = trait("strategy")
+    knowledge: str = trait("knowledge")
+    fallibility: float = trait("fallibility", parse_share)
+    class_errors: list[float] | None = trait("class_errors")
+    disguise: float = trait("disguise", parse_share)
+    recognizes: float = trait("recognizes", parse_share)
+    drift: Drift | None = trait("drift")
+    _class_errors: list[float] | None
+    _disguise: float
+    _population: str
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
@@ -39,7 +89,7 @@ class Account(Agent):
         """The id of the `Attacker` that runs it."""
         self.leaves_at = math.inf
         """When it is due to leave, as far as is known when it joins."""
-        self.departure: Alarm | None = None
+        self.departure: Timer | None = None
         self.turns = 0
         """How many turns it has finished."""
 
@@ -48,7 +98,7 @@ class Account(Agent):
         self.wake_at(self.model.now)
 
     def traits_changed(self) -> None:
-        """The timeline has given it new traits."""
+        """It has been given new traits."""
 
     def drifted(self, sitting_seconds: float = 0.0) -> float:
         """What practice, tiredness and time add to the log-odds of its misperceiving now."""

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from ..core.arrays import Bools, Floats, Ints, Keys
+from ..core.arrays import Bools, Floats, Ints, Keys, Values
 from ..core.streams import derive, uniforms
 from ..inference.components import Answers
 from .account import Account
-from .crowd import Group
+from .group import Group
 from .strategies import Turn
 from .strategies.simple import Truthful
 
@@ -41,6 +41,22 @@ class Shown:
         }
         return replace(self, **{name: column[rows] for name, column in arrays.items()})  # type: ignore[arg-type]
 
+    @staticmethod
+    def join(parts: Sequence["Shown"]) -> "Shown":
+        fillers = {"items": 0, "truth": 0, "log_odds": 0.0, "gold": False}
+        columns = {
+            name: np.concatenate([_or(getattr(one, name), len(one.items), filler) for one in parts])
+            for name, filler in (
+                fillers | dict.fromkeys(("occasion", "content", "meeting"), -1)
+            ).items()
+            if any(getattr(one, name) is not None for one in parts)
+        }
+        return replace(parts[0], **columns)  # type: ignore[arg-type]
+
+
+def _or(column: Values | None, size: int, filler: float) -> Values:
+    return np.full(size, filler) if column is None else column
+
 
 class Response(NamedTuple):
     answers: Ints
@@ -63,7 +79,10 @@ def respond(
 
     accounts = np.array([agent.unique_id for agent in agents])[who]
     turn = Turn(shown.items.copy(), perceived.copy(), accounts, keys, group.brief, others)
-    answers = _checked(strategy.answer(turn), turn, strategy.kind_name)
+    source = f"the strategy {strategy.kind_name}"
+    answers = turn.answer_type.checked(strategy.answer(turn), source)
+    if answers.shape != turn.items.shape:
+        raise ValueError(f"{source} must return one answer for each item")
     lots = derive(group.brief.ring.key, shown.items) if group.settings.shared_disguise else keys
     disguised = _happens([agent.disguise for agent in agents], who, lots, "disguise")
     if shown.gold is not None:
@@ -113,24 +132,10 @@ def _perceive(group: Group, agents: Sequence[Account], who: Ints, shown: Shown, 
         # Where nothing is added the error stays exact, whatever else is in the batch.
         shifted = special.expit(special.logit(error) + shown.log_odds)
         error = np.where(shown.log_odds == 0, error, shifted)
-    wrong = np.flatnonzero(uniforms(keys, "perceive") < error)
-    truth, lots = shown.truth[wrong], uniforms(keys[wrong], "mistake")
-    n_classes = len(group.brief.classes)
-    perceived = shown.truth.copy()
-    if (confusion := group.settings.fallibility.confusion) is None:
-        perceived[wrong] = (truth + 1 + (lots * (n_classes - 1)).astype(np.int64)) % n_classes
-    else:
-        mistakes = np.cumsum(np.array(confusion) * (1 - np.eye(n_classes)), axis=1)[truth]
-        perceived[wrong] = (mistakes < lots[:, np.newaxis] * mistakes[:, -1:]).sum(axis=1)
+    perceived = group.brief.answer_type.perceive(shown.truth, error, keys)
+    if (confusion := group.settings.fallibility.confusion) is not None:
+        wrong = np.flatnonzero(perceived != shown.truth)
+        edges = np.cumsum(np.array(confusion) * (1 - np.eye(len(confusion))), axis=1)
+        edges, lots = edges[shown.truth[wrong]], uniforms(keys[wrong], "mistake")
+        perceived[wrong] = (edges < lots[:, np.newaxis] * edges[:, -1:]).sum(axis=1)
     return perceived
-
-
-def _checked(given: Ints, turn: Turn, strategy: str) -> Ints:
-    answers = np.asarray(given)
-    if answers.shape != turn.items.shape or answers.dtype.kind not in "iub":
-        raise ValueError(f"the strategy {strategy} must return one whole number for each item")
-    if len(answers) and not 0 <= answers.min() <= answers.max() < turn.n_classes:
-        raise ValueError(
-            f"the strategy {strategy} gave an answer outside 0 to {turn.n_classes - 1}"
-        )
-    return answers.astype(np.int64, copy=False)

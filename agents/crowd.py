@@ -3,59 +3,29 @@
 import math
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from heapq import nlargest
-from typing import Any
 
 import numpy as np
 
 from ..core import limits
 from ..core.arrays import Ints, Keys
-from ..core.clock import Alarm
 from ..core.errors import InputError, keys_under
 from ..core.model import Model
 from ..core.streams import Stream, derive, uniforms
 from ..core.units import DAY
-from ..inference.components import Answers
-from .account import Account
-from .attacker import Arena, Attacker
+from .account import Account, stored_as
+from .attacker.agent import Attacker, AttackerView
+from .attacker.victims import disclosed
+from .group import Group, started
 from .population import Population
-from .strategies import Brief, Strategy
-from .victims import disclosed
+from .strategies import Brief
 
 _TRACED_TRAITS = ("intent", "fallibility", "disguise", "knowledge", "strategy")
 
 
-@dataclass
-class Group:
-    """One population as it stands."""
-
-    name: str
-    settings: Population
-    strategy: Strategy
-    """This run's own copy, which may hold state."""
-    brief: Brief
-    stream: Stream
-    members: dict[int, Account] = field(default_factory=dict)
-    """By id, in order of joining or moving here."""
-    made: int = 0
-    """How many indices have been used. None is used twice."""
-    arrivals: Alarm | None = None
-    attacker: Attacker | None = None
-    past_strategies: list[Strategy] = field(default_factory=list)
-    """The settings of those that it had before."""
-
-    def visible(self, others: Answers) -> Answers:
-        """Those of other populations' answers that this one's knowledge shows it."""
-        share = self.settings.knowledge.share
-        if share == 1:
-            return others
-        keys = derive(derive(self.brief.ring.key, others.account), others.item)
-        return others[uniforms(keys, "gray box") < share]
-
-
 class Crowd:
-    arena: Arena
+    world: AttackerView
     """The world, which sets this before anyone joins."""
 
     def __init__(
@@ -64,12 +34,9 @@ class Crowd:
         populations: Mapping[str, Population],
         new_account: Callable[[], Account],
         brief: Callable[[str], Brief],
-        settle: Callable[[], None],
     ) -> None:
-        """`settle` answers the turns that are waiting, before anyone's traits change."""
         self.model = model
         self.new_account = new_account
-        self.settle = settle
         self.groups: dict[str, Group] = {}
         self._malicious_gone = array("q")
         for name, settings in populations.items():
@@ -82,7 +49,9 @@ class Crowd:
         """Raise a `SettingError` if the population could not have these settings."""
         strategy = started(settings, self.groups[population].brief)
         with keys_under("strategy"):
-            strategy.study(disclosed(self.arena.components, settings.knowledge))
+            strategy.study(disclosed(self.world.components, settings))
+        notes = (f"{population}: {note}." for note in strategy.notes())
+        self.model.notes += [note for note in notes if note not in self.model.notes]
 
     def attackers(self) -> dict[str, float]:
         """Metrics: sums over all attackers, and each one's own figures if there are several."""
@@ -129,7 +98,7 @@ class Crowd:
         group.made += count
         accounts = [self.new_account() for _ in range(count)]
         for index, (account, key) in enumerate(zip(accounts, keys.tolist(), strict=True)):
-            account.population, account.stream = population, Stream(key)
+            account._population, account.stream = population, Stream(key)
             account.name = names[index] if names else None
             account.leaves_at = leaves_at
             account.owner = attacker.unique_id if attacker else None
@@ -169,7 +138,7 @@ class Crowd:
         del self.groups[account.population].members[account.unique_id]
         account.remove()
 
-    def see_off(self, account: Account) -> None:
+    def schedule_departure(self, account: Account) -> None:
         """Make an account leave when it is due to, though no timeline entry knows of it."""
         if account.leaves_at < math.inf:
             if account.departure is not None:
@@ -195,7 +164,6 @@ class Crowd:
 
     def move(self, accounts: Sequence[Account], population: str) -> None:
         """The accounts keep their id, stream and reputation, and take the population's traits."""
-        self.settle()
         group = self.groups[population]
         attacker = self._attacker_of(group)
         for account in accounts:
@@ -204,7 +172,7 @@ class Crowd:
                 source.attacker.release([account])
             del source.members[account.unique_id]
             group.members[account.unique_id] = account
-            account.population = population
+            account._population = population
         self._log_changes("population", accounts)
         self._hand_over(accounts, attacker)
         self._renew_traits(group, accounts)
@@ -214,7 +182,6 @@ class Crowd:
         group = self.groups[population]
         before, after = group.settings.plain(), settings.plain()
         changed = {key for key in before | after if before.get(key) != after.get(key)}
-        self.settle()
         if "strategy" in changed and group.settings.strategy not in group.past_strategies:
             group.past_strategies.append(group.settings.strategy)
         group.settings = settings
@@ -232,15 +199,7 @@ class Crowd:
 
     def renew(self, population: str, accounts: Sequence[Account]) -> None:
         """Give some accounts their traits again, as their attacker now wants them."""
-        self.settle()
         self._renew_traits(self.groups[population], accounts)
-
-    def change(self, accounts: Sequence[Account], trait: str, value: Any) -> None:
-        """Set one trait of some accounts, and record it."""
-        self.settle()
-        for account in accounts:
-            setattr(account, trait, value)
-        self._log_changes(trait, accounts)
 
     def schedule_arrivals(self, population: str) -> None:
         group = self.groups[population]
@@ -254,21 +213,23 @@ class Crowd:
 
     def _attacker_of(self, group: Group) -> Attacker | None:
         if group.attacker is None and group.settings.campaign is not None:
-            self.settle()
-            group.attacker = Attacker(self, self.arena, group)
+            group.attacker = Attacker(self, self.world, group)
             self._hand_over(list(group.members.values()), group.attacker)
         return group.attacker
 
     def _hand_over(self, accounts: Sequence[Account], attacker: Attacker | None) -> None:
         owner = attacker.unique_id if attacker else None
-        self.change([account for account in accounts if account.owner != owner], "owner", owner)
+        changing = [account for account in accounts if account.owner != owner]
+        for account in changing:
+            account.owner = owner
+        self._log_changes("owner", changing)
         if attacker:
             attacker.enlist(accounts)
 
     def _give_traits(self, group: Group, accounts: Sequence[Account], keys: Keys) -> None:
         for trait, values in group.settings.draw_traits(keys, len(group.brief.classes)).items():
             for account, value in zip(accounts, values, strict=True):
-                setattr(account, trait, value)
+                setattr(account, stored_as(type(account), trait), value)  # type: ignore[arg-type]
         if group.attacker:
             group.attacker.dress(accounts)
 
@@ -296,21 +257,13 @@ class Crowd:
         )
 
 
-def started(settings: Population, brief: Brief) -> Strategy:
-    """A population's own copy of its strategy, checked against the environment."""
-    settings.fallibility.check(len(brief.classes))
-    strategy = settings.strategy.model_copy(deep=True)
-    with keys_under("strategy"):
-        strategy.start(brief)
-    return strategy
-
-
 def _keys(accounts: Sequence[Account]) -> Keys:
     return np.array([account.stream.key for account in accounts], dtype=np.uint64)
 
 
 @dataclass
 class _Departure:
+    lets_turns_wait = True
     crowd: Crowd
     account: int
 
@@ -321,6 +274,7 @@ class _Departure:
 
 @dataclass
 class _Arrivals:
+    lets_turns_wait = True
     crowd: Crowd
     population: str
     stream: Stream

@@ -188,11 +188,6 @@ class Run:
     def __repr__(self) -> str:
         return f"<Run {self.path}: {self.status}>"
 
-    def _repr_html_(self) -> str:
-        from .report.notebook import summary_html
-
-        return summary_html(self)
-
     def _columns(self, name: str, columns: Sequence[str] | None) -> tuple[list[str], list[str]]:
         """Those to give, and those that it takes to give them."""
         if name not in COLUMNS:

@@ -10,8 +10,8 @@ import pandas as pd
 from pyarrow import csv
 
 from ..core.errors import InputError, suggest
-from ..core.spreadsheet import as_text
 from ..core.units import parse_duration, parse_number
+from ..formats.spreadsheet import as_text
 from . import statistics
 
 FORMAT = 1

@@ -1,4 +1,4 @@
-"""The figures of docs/anchored.md, from whole runs on the public label sets.
+"""The figures of docs/reference/anchored.md, from whole runs on the public label sets.
 
     python benchmarks/anchored.py [PART]...
 

@@ -1,4 +1,4 @@
-"""The figures in docs/attacks.md.
+"""The figures in docs/reference/attacks.md.
 
 python benchmarks/attacks.py [methods] [knowledge] [banning] [arms-race] [--seeds N]
 

@@ -1,4 +1,4 @@
-"""Measures the figures in docs/attention-checks.md, with those of Pei et al. 2020 beside them.
+"""Measures the solvers of attention checks, with the figures of Pei et al. 2020 beside them.
 
     python benchmarks/attention_checks.py [CHECKS ...] [--paraphrases FILE] [--language-model]
 

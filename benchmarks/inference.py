@@ -16,8 +16,8 @@ import pandas as pd
 from timing import best_seconds, verdict
 
 from crowdproof.core.datasets import datasets
+from crowdproof.formats.answers.reader import read_answers, read_truth
 from crowdproof.inference import truth
-from crowdproof.inference.truth.files import read_answers, read_truth
 
 SETS = ("product", "possent", "duck", "dog", "cf", "zencrowd")
 METHODS = {

@@ -1,4 +1,4 @@
-"""The figures in docs/survey.md: `python benchmarks/survey.py [speed] [bots] [library]`."""
+"""The survey's figures: `python benchmarks/survey.py [speed] [bots] [library]`."""
 
 import sys
 from pathlib import Path

@@ -3,9 +3,11 @@
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import Annotated
 
 import typer
 
+from .. import __version__
 from ..core.errors import InputError
 from . import commands
 
@@ -19,6 +21,24 @@ app = typer.Typer(
 )
 for module in iter_modules(commands.__path__):
     app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"crowdproof {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:

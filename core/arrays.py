@@ -1,5 +1,7 @@
 """Names for the array types that pass between layers, and index arithmetic on them."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +9,8 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
+Values = NDArray[Any]
+"""Answers, or labels, in the form of their answer type."""
 
 UNKNOWN = -1
 """Stands for a missing id, label or flag in an integer array."""

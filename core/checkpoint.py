@@ -16,7 +16,7 @@ from .model import Model
 from .run_folder import CHECKPOINT, sync
 
 _PACKAGES = ("crowdproof", "mesa", "simpy", "numpy", "scipy", "pandas", "pyarrow", "pydantic")
-_SIMULATING = ("core", "inference", "agents", "environments", "scenarios")
+_SIMULATING = ("core", "formats", "inference", "agents", "environments", "scenarios")
 
 
 class UnpicklableError(Exception):

@@ -1,5 +1,10 @@
-"""A SimPy environment that can be pickled, and that fixes the order within one instant."""
+"""A SimPy environment that can be pickled, and that fixes the order within one instant.
 
+It also keeps the one rule for turns that have been handed in: they wait only while accounts come,
+act and go. The clock has them answered before it runs anything else, and when it arrives.
+"""
+
+from collections.abc import Callable
 from enum import IntEnum
 from heapq import heappop, heappush
 from itertools import count
@@ -22,58 +27,63 @@ class Stepper(Protocol):
         """Act, and return the seconds until the next step, or `None` to wait to be woken."""
 
 
-class Alarm(simpy.Event):
+class Timer(simpy.Event):
     """Steps its target, and sets itself again for the delay that the target returns."""
 
-    __slots__ = ("env", "phase", "target")
+    __slots__ = ("env", "phase", "settles", "target")
 
     env: "Clock"
     _ok, _value = True, None
 
     def __init__(self, clock: "Clock", target: Stepper | None, phase: int) -> None:
         self.env, self.target, self.phase = clock, target, phase
+        self.settles = not getattr(target, "lets_turns_wait", False)
 
     @property
     def callbacks(self) -> Any:
-        return (_ring,)
+        return (_fire,)
 
     @callbacks.setter
     def callbacks(self, callbacks: Any) -> None:
-        """SimPy clears an event's callbacks as it runs them, but an alarm is used again."""
+        """SimPy clears an event's callbacks as it runs them, but a timer is used again."""
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self.env, self.target, self.phase
+        return self.env, self.target, self.phase, self.settles
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.env, self.target, self.phase = state
+        self.env, self.target, self.phase, self.settles = state
 
     def cancel(self) -> None:
         self.target = None
 
 
-def _ring(alarm: Alarm) -> None:
-    if alarm.target is None:
+def _fire(timer: Timer) -> None:
+    if timer.target is None:
         return
-    delay = alarm.target.step()
+    if timer.settles:
+        timer.env.settle()
+    delay = timer.target.step()
     if delay is None:
         return
     if not delay >= 0:
-        raise ValueError(f"{type(alarm.target).__name__}.step() returned the delay {delay}")
-    clock = alarm.env
-    heappush(clock._queue, (clock._now + delay, alarm.phase, next(clock._eid), alarm))  # type: ignore[misc]
+        raise ValueError(f"{type(timer.target).__name__}.step() returned the delay {delay}")
+    clock = timer.env
+    heappush(clock._queue, (clock._now + delay, timer.phase, next(clock._eid), timer))  # type: ignore[misc]
 
 
 class Clock(simpy.Environment):
     def __init__(self) -> None:
         super().__init__(0.0)
+        self.settle: Callable[[], object] = tuple
+        """Answers the turns that are waiting. The world puts its own here."""
 
-    def wake(self, target: Stepper, time: float, phase: Phase = Phase.AGENTS) -> Alarm:
+    def wake(self, target: Stepper, time: float, phase: Phase = Phase.AGENTS) -> Timer:
         """Call `target.step()` at exactly `time`."""
         if not time >= self._now:
             raise ValueError(f"cannot wake {type(target).__name__} at {time}, which is past")
-        alarm = Alarm(self, target, int(phase))
-        heappush(self._queue, (time, alarm.phase, next(self._eid), alarm))  # type: ignore[misc]
-        return alarm
+        timer = Timer(self, target, int(phase))
+        heappush(self._queue, (time, timer.phase, next(self._eid), timer))  # type: ignore[misc]
+        return timer
 
     def advance(self, until: float, events: int = 2**62) -> bool:
         """Run what is due before `until`, and say whether the clock got there.
@@ -85,22 +95,28 @@ class Clock(simpy.Environment):
         for _ in range(events):
             if not queue or queue[0][0] >= until:
                 self._now = max(self._now, until)
+                self.settle()
                 return True
-            if type(queue[0][3]) is Alarm:  # The same as `step`, without what alarms do not use.
-                self._now, _, _, alarm = heappop(queue)
-                _ring(alarm)  # type: ignore[arg-type]
+            if type(queue[0][3]) is Timer:  # The same as `step`, without what timers do not use.
+                self._now, _, _, timer = heappop(queue)
+                _fire(timer)  # type: ignore[arg-type]
             else:
                 step()
         while queue and queue[0][0] == self._now:
             step()
         return False
 
+    def step(self) -> None:
+        if self._queue and type(self._queue[0][3]) is not Timer:
+            self.settle()
+        super().step()
+
     def __getstate__(self) -> tuple[Any, ...]:
         # Only the order of event numbers matters, so using one up here changes nothing.
         # By column, as pickle would otherwise keep a note of each of a million tuples.
-        return self._now, next(self._eid), *zip(*self._queue, strict=True)
+        return self._now, next(self._eid), self.settle, *zip(*self._queue, strict=True)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        now, next_id, *columns = state
+        now, next_id, self.settle, *columns = state
         super().__init__(now)
         self._queue, self._eid = list(zip(*columns, strict=True)), count(next_id)

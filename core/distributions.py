@@ -184,12 +184,15 @@ class Range:
                 with keys_under(distribution.name):
                     _on_scale(value[distribution.name], parse_duration)
             return Trait(distribution, self.low, self.high)
+        return Trait(self.number(value), self.low, self.high)
+
+    def number(self, value: object) -> float:
         number = self.parse(value)
         if number < self.low:
             raise InputError(f"must be at least {self.write(self.low)}, not {value}")
         if number > self.high:
             raise InputError(f"must be at most {self.write(self.high)}, not {value}")
-        return Trait(number, self.low, self.high)
+        return number
 
     def plain(self, trait: Trait) -> object:
         value = trait.value

@@ -27,6 +27,7 @@ from .settings import Settings, existing_file
 IN_FILE = re.compile(r"(?P<file>.+\.py):(?P<name>\w+)")
 
 _registry: defaultdict[str, dict[str, type["Kind"]]] = defaultdict(dict)
+_adapters: defaultdict[str, dict[str, type["Adapter"]]] = defaultdict(dict)
 
 
 class Kind(Settings):
@@ -83,6 +84,12 @@ class Adapter(Kind):
     method: Kind
 
     @classmethod
+    def __pydantic_init_subclass__(cls, kind: str = "", **options: Any) -> None:
+        super().__pydantic_init_subclass__(kind, **options)
+        if hasattr(cls, "wraps") and cls.wraps not in _adapters[cls.family]:
+            _adapters[cls.family][cls.wraps] = cls
+
+    @classmethod
     def around(cls, inner: type[Kind], values: Mapping[str, Any]) -> Self:
         own = cls.key_names().keys() - {"kind", "method"}
         known = [*own, *inner.key_names()]
@@ -101,7 +108,7 @@ class Adapter(Kind):
     def plain(self) -> dict[str, Any]:
         own = super().plain()
         del own["method"]
-        return own | self.method.plain()
+        return own | self.method.plain() | own
 
     def can_change(self, path: Sequence[str]) -> bool:
         return super().can_change(path) or self.method.can_change(path)
@@ -109,14 +116,24 @@ class Adapter(Kind):
 
 class ByName:
     """Makes `Annotated[Strategy, ByName("strategy")]` a field that reads `invert` or
-    `{kind: invert, shift: 1}`. Of several families, the first that has the name wins."""
+    `{kind: invert, shift: 1}`. Of several families, the first that has the name wins, and those
+    that an `Adapter` brings in come last."""
 
     made: ClassVar[list["ByName"]] = []
 
-    def __init__(self, *families: str, adapter: type[Adapter] | None = None) -> None:
-        self.families = (*families, adapter.wraps) if adapter else families
-        self.adapter = adapter
+    def __init__(self, *families: str) -> None:
+        self._own = families
         self.made.append(self)
+
+    @property
+    def adapters(self) -> dict[str, type[Adapter]]:
+        _load_entry_points()
+        return _adapters.get(self._own[0], {})
+
+    @property
+    def families(self) -> tuple[str, ...]:
+        # A method's name beats that of a wrapper, which can hold the same method.
+        return (*self._own, *sorted(self.adapters, key=lambda family: family in _adapters))
 
     def choices(self) -> dict[str, type[Kind]]:
         found: dict[str, type[Kind]] = {}
@@ -126,7 +143,8 @@ class ByName:
 
     def read(self, value: Any) -> Any:
         if isinstance(value, Kind):
-            return self._adapt(value)
+            adapter = self.adapters.get(value.family)
+            return adapter(method=value) if adapter else value
         values = dict(value) if isinstance(value, Mapping) else {"kind": value}
         if "kind" not in values:
             misspelt = next((key for key in values if nearest(key, ["kind"])), None)
@@ -139,14 +157,8 @@ class ByName:
             raise SettingError(
                 ("kind",) if isinstance(value, Mapping) else (), str(error)
             ) from None
-        if self.adapter and found.family == self.adapter.wraps:
-            return self.adapter.around(found, values)
-        return found.model_validate(values)
-
-    def _adapt(self, made: Kind) -> Kind:
-        if self.adapter and made.family == self.adapter.wraps:
-            return self.adapter(method=made)
-        return made
+        adapter = self.adapters.get(found.family)
+        return adapter.around(found, values) if adapter else found.model_validate(values)
 
     def _find(self, name: object) -> tuple[str, type[Kind]]:
         what = self.families[0]

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/limits.md lists them for users."""
+"""Sizes past which input is refused. docs/reference/limits.md lists them for users."""
 
 SCENARIO_BYTES = 1_000_000
 YAML_DEPTH = 32

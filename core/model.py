@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -9,7 +10,7 @@ import mesa
 import numpy as np
 
 from .arrays import Floats, Ints
-from .clock import Alarm, Clock
+from .clock import Clock, Timer
 from .recorder import Recorder
 from .streams import Stream, key_of
 from .units import HOUR, WeekdayName
@@ -73,12 +74,55 @@ class Model(mesa.Model):  # type: ignore[misc]
         self.clock.advance(min(time, self.duration))
         self.running = self.now < self.duration
 
+    if hasattr(mesa.Model, "schedule_event"):  # From Mesa 3.5 on. Its times are in steps.
+
+        def schedule_event(self, *arguments: Any, **options: Any) -> Any:
+            return _MesaEvents(self).add(super().schedule_event, arguments, options)
+
+        def schedule_recurring(self, *arguments: Any, **options: Any) -> Any:
+            return _MesaEvents(self).add(super().schedule_recurring, arguments, options)
+
+
+@dataclass
+class _MesaEvents:
+    """Fires Mesa's own events from the clock, which Mesa does only under `step()`."""
+
+    model: Model
+    due: float = 0.0
+
+    def add(self, schedule: Callable[..., Any], arguments: Any, options: Any) -> Any:
+        self._catch_up(self.model.now / self.model.step_seconds)
+        event = schedule(*arguments, **options)
+        self._follow(event)
+        return event
+
+    def step(self) -> None:
+        self._catch_up(self.due)
+        if hasattr(self._event, "next_scheduled_time"):
+            self._follow(self._event)
+
+    def _follow(self, event: Any) -> None:
+        self._event, model = event, self.model
+        self.due = event.time if hasattr(event, "time") else event.next_scheduled_time
+        if self.due is not None:
+            model.clock.wake(self, max(self.due * model.step_seconds, model.now))
+
+    def _catch_up(self, time: float) -> None:
+        """Mesa counts the steps on the way, but does not take them: the clock is there already."""
+        model = self.model
+        if time > model.time:
+            step, model._user_step = model._user_step, tuple
+            try:
+                model.run_until(time)
+            finally:
+                model._user_step = step
+
 
 class Agent(mesa.Agent):  # type: ignore[misc]
     """A picklable state machine: `step()` acts and returns the delay to the next step."""
 
     # Slots make an agent a third of the size. A subclass need not declare any.
-    __slots__ = ("_alarm", "model", "pos", "unique_id")
+    __slots__ = ("_timer", "model", "pos", "unique_id")
 
     model: Model
     unique_id: int
@@ -90,7 +134,7 @@ class Agent(mesa.Agent):  # type: ignore[misc]
         getattr(mesa.Agent, "_ids", {}).pop(model, None)
         self.unique_id = model.joined.add(model.now)
         model.agents_by_id[self.unique_id] = self
-        self._alarm: Alarm | None = None
+        self._timer: Timer | None = None
 
     def step(self) -> float | None:
         return None
@@ -98,13 +142,13 @@ class Agent(mesa.Agent):  # type: ignore[misc]
     def wake_at(self, time: float) -> None:
         """Take the next step at `time`, in place of any step that was pending."""
         self.sleep()
-        self._alarm = self.model.clock.wake(self, time)
+        self._timer = self.model.clock.wake(self, time)
 
     def sleep(self) -> None:
         """Drop the pending step."""
-        if self._alarm is not None:
-            self._alarm.cancel()
-            self._alarm = None
+        if self._timer is not None:
+            self._timer.cancel()
+            self._timer = None
 
     def log(self, event: str, **columns: object) -> None:
         """Write a row to `events`."""

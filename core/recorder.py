@@ -76,12 +76,22 @@ class Table:
         self._batches: list[pa.RecordBatch] = []
         self._packed: list[pa.RecordBatch] = []
         self._loose: list[dict[str, object]] = []
+        self._written_columns = 0
         self.declare(columns)
 
     def declare(self, columns: Mapping[str, ColumnType]) -> None:
         """Add an environment's own columns, or change a column's type, before the first row."""
         self.columns |= columns
         self.schema = pa.schema([(name, _ARROW[kind]) for name, kind in self.columns.items()])
+
+    def admit(self, columns: Mapping[str, Any]) -> None:
+        """Add those of these columns that are new, typed by their values. Earlier rows get none."""
+        if new := {
+            name: _type_of(one) for name, one in columns.items() if name not in self.columns
+        }:
+            self.declare(new)
+            self._batches = list(map(self._widened, self._batches))
+            self._packed = list(map(self._widened, self._packed))
 
     @property
     def full(self) -> bool:
@@ -106,23 +116,21 @@ class Table:
     def frame(self) -> pd.DataFrame:
         """The rows in memory, with the types that reading them from a run folder gives."""
         sink = pa.BufferOutputStream()
-        self._write(sink)
+        self._write(self._in_memory(), sink)
         frame: pd.DataFrame = pq.read_table(pa.BufferReader(sink.getvalue())).to_pandas()
         return frame
 
     def write(self, folder: Path) -> None:
         """Move the rows into one more file. A reader sees all of the file or none of it."""
-        if self.rows == 0 and self.parts:
-            return
-        folder.mkdir(exist_ok=True)
-        unfinished = folder / ".unfinished"
-        try:
-            self._write(unfinished)
-            unfinished.replace(folder / _part(self.parts))
-        finally:
-            unfinished.unlink(missing_ok=True)
-        self.parts += 1
-        self.clear()
+        if self._written_columns < len(self.columns):  # Readers go by the first file's columns.
+            for path in (folder / _part(number) for number in range(self.parts)):
+                self._replace(path, self._widened(pq.read_table(path)))
+            self._written_columns = len(self.columns)
+        if self.rows or not self.parts:
+            folder.mkdir(exist_ok=True)
+            self._replace(folder / _part(self.parts), self._in_memory())
+            self.parts += 1
+            self.clear()
 
     def rewind(self, folder: Path) -> None:
         """Remove the files that were written after this table was saved in a checkpoint."""
@@ -146,11 +154,26 @@ class Table:
             self._packed.append(pa.RecordBatch.from_pylist(self._loose, schema=self.schema))
             self._loose = []
 
-    def _write(self, sink: Path | pa.NativeFile) -> None:
+    def _in_memory(self) -> pa.Table:
         self._pack()
         table = pa.Table.from_batches(self._batches + self._packed, schema=self.schema)
         # Parquet's writer gives up on a dictionary that changes between batches.
-        table = _in_order(table.unify_dictionaries())
+        return _in_order(table.unify_dictionaries())
+
+    def _widened(self, rows: Any) -> Any:
+        had = dict(zip(rows.schema.names, rows.columns, strict=True))
+        arrays = [had.get(one.name, pa.nulls(len(rows))).cast(one.type) for one in self.schema]
+        return type(rows).from_arrays(arrays, schema=self.schema)
+
+    def _replace(self, path: Path, table: pa.Table) -> None:
+        unfinished = path.with_name(".unfinished")
+        try:
+            self._write(table, unfinished)
+            unfinished.replace(path)
+        finally:
+            unfinished.unlink(missing_ok=True)
+
+    def _write(self, table: pa.Table, sink: Path | pa.NativeFile) -> None:
         with pq.ParquetWriter(
             sink,
             self.schema,
@@ -177,6 +200,11 @@ class Table:
             if kind in nullable and (self.name, name) not in _NEVER_MISSING
         ]  # fmt: skip
         return json.dumps({"index_columns": [], "column_indexes": [], "columns": columns})
+
+
+def _type_of(values: Any) -> ColumnType:
+    types: dict[str, ColumnType] = {"b": "flag", "i": "int", "u": "int", "f": "float"}
+    return "text" if isinstance(values, Coded) else types.get(np.asarray(values).dtype.kind, "text")
 
 
 def _part(number: int) -> str:

@@ -1,17 +1,43 @@
-"""Writes docs/reference.md from the settings' own docstrings: `make reference`."""
+"""Writes the generated pages of docs/reference from the code: `make reference`."""
 
+import inspect
+import re
+import sys
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from pathlib import Path
+from typing import Any
+
+import typer.main
+import works_where
+from pydantic._internal._docs_extraction import extract_docstrings_from_cls
 
 from crowdproof.agents import Population
+from crowdproof.cli.app import app
 from crowdproof.core.distributions import DISTRIBUTIONS
+from crowdproof.core.kinds import ByName
+from crowdproof.core.settings import Settings
 from crowdproof.environments import Environment
 from crowdproof.inference.components import Component, TruthInference
 from crowdproof.inference.truth import TruthMethod
 from crowdproof.scenarios import Scenario, catalog
 from crowdproof.scenarios.timeline import Entry
 
-PAGE = Path(__file__).with_name("reference.md")
+_GENERATED = "`make reference` generates this page from the code."
+_PYTHON = {
+    "crowdproof": None,
+    "crowdproof.analysis": ("Run", "Sweep"),
+    "crowdproof.environments": None,
+    "crowdproof.agents": ("Account", "Population", "Strategy", "Turn", "Brief", "Outlook"),
+    "crowdproof.inference.components": ("Component", "Observed", "Answers", "Known", "Findings"),
+    "crowdproof.inference.truth": ("TruthMethod", "Votes", "Inferred"),
+    "crowdproof.inference.defences": ("Defence", "Feedback", "Review"),
+    "crowdproof.inference.learners": None,
+    "crowdproof.core.answer_types": ("AnswerType",),
+    "crowdproof.core.items": ("ItemTable",),
+    "crowdproof.core.model": ("Model",),
+    "crowdproof.core.streams": ("Stream",),
+}
 
 
 def table(header: list[str], rows: Iterable[Iterable[str]]) -> Iterator[str]:
@@ -26,8 +52,8 @@ def keys(found: Iterable[catalog.Key]) -> Iterator[str]:
     return table(["key", "default", "meaning"], rows)
 
 
-def blocks() -> Iterator[str]:
-    yield "# Reference"
+def scenario_keys() -> Iterator[str]:
+    yield "# Scenario keys"
     yield (
         "Every key and kind. `make reference` generates this page from the code; "
         "[scenario files](scenarios.md) explains how the keys work together."
@@ -68,5 +94,85 @@ def blocks() -> Iterator[str]:
     yield from table(["name", "description"], ((f"`{name}`", text) for name, text in described))
 
 
+def what_works_where() -> Iterator[str]:
+    yield "# What works where"
+    yield (
+        "A strategy or a component works in every environment that offers what it needs, and "
+        f"elsewhere `check` gives the reason. {_GENERATED} A test runs each cell."
+    )
+    for family, title in (("strategy", "Strategies"), ("component", "Components")):
+        yield f"## {title}"
+        places = works_where.ENVIRONMENTS
+        rows = (
+            [f"`{kind}`", *("yes" * works_where.works(family, kind, place) for place in places)]
+            for kind in ByName(family).choices()
+        )
+        yield from table(["kind", *places], rows)
+
+
+def commands(name: str = "crowdproof", command: Any = None) -> Iterator[str]:
+    if command is None:
+        yield from ("# Commands", _GENERATED)
+        command = typer.main.get_command(app)
+    for child, inner in sorted(getattr(command, "commands", {}).items()):
+        yield from (f"## `{name} {child}`", inspect.cleandoc(inner.help or ""))
+        rows = (
+            (f"`{one.opts[0] if one.opts[0][0] == '-' else one.name.upper()}`", one.help or "")
+            for one in inner.params
+        )
+        yield from table(["argument", "meaning"], rows)
+        yield from commands(f"{name} {child}", inner)
+
+
+def signature(name: str, function: Any) -> str:
+    parameters = [
+        one.replace(annotation=one.empty)
+        for one in inspect.signature(function).parameters.values()
+        if one.name not in ("self", "cls")
+    ]
+    return re.sub(r"<[^>]*>", "...", f"{name}{inspect.Signature(parameters)}")
+
+
+def members(kind: type) -> Iterator[tuple[str, str]]:
+    """What our classes define, apart from settings, which the page of keys has."""
+    found: dict[str, tuple[str, str]] = {}
+    bases = [one for one in reversed(kind.__mro__) if one.__module__.startswith("crowdproof")]
+    for base in (one for one in bases if one is not Settings):
+        described = extract_docstrings_from_cls(base, use_inspect=True)
+        for name in (*vars(base).get("__annotations__", ()), *vars(base)):
+            if name.startswith(("_", "model_")) or name in getattr(kind, "model_fields", ()):
+                continue
+            value = getattr(kind, name, None)
+            is_code = inspect.isroutine(value) or hasattr(value, "fget") or hasattr(value, "func")
+            text = described.get(name) or (is_code and inspect.getdoc(value)) or ""
+            label = signature(name, value) if is_code and callable(value) else name
+            text = "" if text.startswith("attrgetter") else " ".join(text.split())
+            found[name] = f"`{label}`", text or found.get(name, ("", ""))[1]
+    yield from found.values()
+
+
+def python() -> Iterator[str]:
+    yield from ("# Python", f"{_GENERATED} Settings are among the [scenario keys](keys.md).")
+    for place, names in _PYTHON.items():
+        module = import_module(place)
+        yield f"## `{place}`"
+        for name in names or module.__all__:
+            thing = getattr(module, name)
+            yield f"### `{name}`"
+            if inspect.isfunction(thing):
+                yield f"`{signature(name, thing)}`"
+            yield inspect.cleandoc(thing.__doc__ or "").split("\n\n>>>")[0]
+            if inspect.isclass(thing):
+                yield from table(["member", "meaning"], members(thing))
+
+
 if __name__ == "__main__":
-    PAGE.write_text("\n\n".join(blocks()) + "\n", "utf-8")
+    folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).with_name("reference")
+    pages = {
+        "keys": scenario_keys,
+        "what-works-where": what_works_where,
+        "commands": commands,
+        "python": python,
+    }
+    for page, blocks in pages.items():
+        (folder / f"{page}.md").write_text("\n\n".join(filter(None, blocks())) + "\n", "utf-8")

@@ -34,6 +34,7 @@ class Traffic(Environment):
 class Roads(World):
     settings: Traffic
     classes = ("clear", "jammed")
+    fixed_items = True
 
     def __init__(self, model: Model, settings: Traffic) -> None:
         super().__init__(model, settings)

@@ -2,7 +2,6 @@
 
 import gzip
 import re
-import unicodedata
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import InputError
 from ..core.streams import key_of
+from ..core.words import split_words
 
 Vectors = NDArray[np.float32]
 
@@ -25,19 +25,6 @@ MOST_WORDS = 500_000
 
 _MOST_DIMENSIONS = 10_000
 _LONGEST_LINE = 1_000_000
-# Chinese and Japanese put no spaces between words, so each of their characters counts as one.
-_LETTER = r"[^\W\u3040-\u30ff\u3400-\u9fff]"
-_WORD = re.compile(rf"\d+(?:[.,]\d+)+|{_LETTER}+(?:'{_LETTER}+)*|\S")
-
-
-def split_words(text: str) -> list[str]:
-    """The words of a text, in lower case. Numbers, emoji and signs count; punctuation does not."""
-    plain = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
-    return [
-        word
-        for word in _WORD.findall(plain.replace("_", " "))
-        if word[0].isalnum() or unicodedata.category(word[0]).startswith("S")
-    ]
 
 
 class WordVectors(ABC):

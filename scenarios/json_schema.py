@@ -101,14 +101,13 @@ class _Builder:
         return resolved
 
     def choice(self, by_name: ByName) -> Json:
-        choices, adapter = by_name.choices(), by_name.adapter
+        choices = by_name.choices()
         in_file = {
             "type": "string",
             "pattern": f"^{IN_FILE.pattern}$".replace("?P<file>", "").replace("?P<name>", ""),
         }
         objects = [
-            self.reference(kind, adapter if adapter and kind.family == adapter.wraps else None)
-            for kind in choices.values()
+            self.reference(kind, by_name.adapters.get(kind.family)) for kind in choices.values()
         ]
         return {"anyOf": [{"enum": list(choices)}, in_file, *objects, _has("kind", in_file)]}
 

@@ -39,7 +39,7 @@ def check(scenario: Source, overrides: Mapping[str, Any] | None = None) -> Previ
     """Raise an `InputError` for any mistake that can be found before a run."""
     settings = load_scenario(scenario, overrides)
     prepared = prepare(settings)
-    spells = prepared.rehearsal.spells
+    intervals = prepared.dry_run.intervals
     by_arrivals = settings.environment.shares_of == "arrivals"
     ramps = [
         (start, start + entry.ramp)
@@ -49,17 +49,17 @@ def check(scenario: Source, overrides: Mapping[str, Any] | None = None) -> Previ
     ]
     populations: dict[float, dict[str, int | str]] = {}
     latest = None
-    for spell in spells:
-        row: dict[str, int | str] = dict(spell.sizes)
+    for interval in intervals:
+        row: dict[str, int | str] = dict(interval.sizes)
         if by_arrivals:
-            rest = 1 - sum(one.share or 0 for one in spell.populations.values())
+            rest = 1 - sum(one.share or 0 for one in interval.populations.values())
             row = {
                 name: f"{rest if one.share is None else one.share:.0%}"
                 if one.size is None and (one.share is not None or not one.arrivals_per_day)
-                else spell.sizes[name]
-                for name, one in spell.populations.items()
+                else interval.sizes[name]
+                for name, one in interval.populations.items()
             }
-        if row != latest and not any(start < spell.start < end for start, end in ramps[:1000]):
-            populations[spell.start] = latest = row
+        if row != latest and not any(start < interval.start < end for start, end in ramps[:1000]):
+            populations[interval.start] = latest = row
     world = prepared.world
-    return Preview(settings, world.model.notes, populations, world.expected_answers(spells))
+    return Preview(settings, world.model.notes, populations, world.expected_answers(intervals))

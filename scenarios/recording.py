@@ -13,7 +13,6 @@ from typing import Any
 
 from ..core import checkpoint, run_folder
 from ..core.files import sha256
-from ..inference.components.tally import LOWER_IS_BETTER
 from .schema import Scenario
 from .simulation import Simulation
 from .timeline import intervals
@@ -95,7 +94,7 @@ class Recording:
         self._saved_at = time.monotonic()
 
     def _write_tables(self, status: run_folder.Status) -> None:
-        self.simulation.world.settle()
+        self.simulation.clock.settle()
         self.simulation.recorder.write(self.folder)
         self._write_status(status)
         self._written_at = time.monotonic()
@@ -107,7 +106,7 @@ class Recording:
     def _salvage(self, status: run_folder.Status, **more: str) -> None:
         """Keep what can be kept, without hiding what went wrong."""
         with suppress(Exception):
-            self.simulation.world.settle()
+            self.simulation.clock.settle()
         with suppress(Exception):
             self.simulation.recorder.write(self.folder)
         with suppress(OSError):
@@ -128,7 +127,7 @@ def _manifest(scenario: Scenario) -> dict[str, Any]:
         "duration": scenario.duration,
         "start": scenario.start,
         "headline": scenario.environment.headline,
-        "lower_is_better": [*scenario.environment.lower_is_better, *LOWER_IS_BETTER],
+        "lower_is_better": scenario.lower_is_better,
         "per_period": list(scenario.environment.per_period),
         "components": list(scenario.components),
         "versions": checkpoint.versions(),

@@ -25,10 +25,11 @@ from ..core.settings import Settings
 from ..core.units import Period, Text, Weekday, format_duration
 from ..environments import Environment, Record
 from ..inference.components import Component
+from ..inference.components.tally import LOWER_IS_BETTER
 from .timeline import Entry, check_entries
 
 
-class Sweep(Settings):
+class SweepSettings(Settings):
     seeds: int = Field(1, ge=1, le=100_000)
     """How many seeds, counting up from the scenario's own."""
     vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
@@ -60,7 +61,7 @@ class Scenario(Settings):
     """What the operator runs, by name, in order."""
     record: Record = Record()
     """How much of the run is written."""
-    sweep: Sweep | None = None
+    sweep: SweepSettings | None = None
     """The experiment that `crowdproof sweep` runs. `crowdproof run` ignores it."""
 
     _document: Document | None = None
@@ -120,6 +121,12 @@ class Scenario(Settings):
                 problem = f"{format_duration(every)} is past the limit of {limits.FITS:,} a run"
                 raise SettingError(path, problem)
         self.environment.check(self.populations, self.components)
+
+    @property
+    def lower_is_better(self) -> list[str]:
+        """The metrics that measure harm or cost."""
+        own = (name for one in self.components.values() for name in one.lower_is_better)
+        return [*self.environment.lower_is_better, *LOWER_IS_BETTER, *own]
 
     def peaks(self) -> list[tuple[float, float]]:
         """When an entry is in force that concerns a malicious population, or makes one."""

@@ -1,17 +1,21 @@
 """A scenario as a Mesa model."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
+import mesa
 import pandas as pd
 
 from ..core.clock import Phase
 from ..core.model import Model
 from ..environments import World
 from ..inference.components.operator import Operator, record_metrics
-from .rehearsal import Rehearsal
+from .dry_run import DryRun
+from .live_timeline import LiveTimeline
+from .loader import Source, load_scenario
 from .schema import Scenario
 from .sizes import initial_sizes
-from .stage import LiveStage
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,7 @@ class Prepared:
 
     world: World
     sizes: dict[str, int]
-    rehearsal: Rehearsal
+    dry_run: DryRun
     operator: Operator
 
 
@@ -35,9 +39,9 @@ def prepare(scenario: Scenario, model: Model | None = None) -> Prepared:
         populations = world.own_populations() | scenario.populations
         sizes = initial_sizes(populations, scenario.environment.shares_of)
         world.populate(populations)
-        rehearsal = Rehearsal(scenario, world, sizes)
+        dry_run = DryRun(scenario, world, sizes)
         operator = Operator(world.model, world, scenario.components, scenario.peaks())
-        return Prepared(world, sizes, rehearsal, operator)
+        return Prepared(world, sizes, dry_run, operator)
 
 
 class Simulation(Model):
@@ -50,26 +54,38 @@ class Simulation(Model):
     17
     """
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Source, seed: int | None = None, **overrides: Any) -> None:
+        """`overrides` are dotted paths with values, so that `mesa.batch_run` can vary them."""
+        if overrides or seed is not None or not isinstance(scenario, Scenario):
+            scenario = load_scenario(scenario, overrides, seed=None if seed is None else int(seed))
         super().__init__(scenario.seed, scenario.duration, scenario.start)
         self.settings = scenario
         self.finished = False
         prepared = prepare(scenario, self)
         self.world, self.operator = prepared.world, prepared.operator
         self.world.log.keep_all = any(
-            population.strategy.needs != "black_box"
-            for population in prepared.rehearsal.populations
+            population.strategy.needs != "black_box" for population in prepared.dry_run.populations
         )
         with scenario.locating_mistakes():
             self.world.start(prepared.sizes)
-        self.stage = LiveStage(scenario, self.world, self.operator)
+        self.timeline = LiveTimeline(scenario, self.world, self.operator)
         self._gauge = _Gauge(self.world, self.operator)
-        self._gauge.set_alarm()
+        self._gauge.set_timer()
+
+    @cached_property
+    def datacollector(self) -> Any:
+        """For `mesa.batch_run`: each metric's value at each step so far, as `component.metric`."""
+        metrics, collector = self.table("metrics"), mesa.DataCollector()
+        names = metrics["component"] + "." + metrics["metric"]
+        wide = metrics.assign(name=names).pivot_table("value", "time", "name", aggfunc="last")
+        ends = [min(step * self.step_seconds, self.now) for step in range(1, self.steps + 1)]
+        collector.model_vars = wide.ffill().reindex(ends, method="ffill").to_dict("list")
+        collector._collection_steps = list(range(self.steps))
+        return collector
 
     def run_to(self, time: float) -> None:
         """Run everything that is due before `time`. At the end, make the last fits too."""
         super().run_to(time)
-        self.world.settle()
         if not self.running:
             self.finish()
 
@@ -84,12 +100,12 @@ class Simulation(Model):
         """Go on to the end of the same scenario with another duration."""
         self.settings, self.duration, self.running = scenario, scenario.duration, True
         self.operator.peaks = scenario.peaks()
-        self.stage.director.extend(scenario.duration)
-        self.stage.set_alarm()
+        self.timeline.runner.extend(scenario.duration)
+        self.timeline.set_timer()
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the run's tables so far, such as `events` or `metrics`."""
-        self.world.settle()
+        self.clock.settle()
         return self.recorder[name].frame()
 
 
@@ -104,17 +120,16 @@ class _Gauge:
     def step(self) -> None:
         self.read()
         self.world.tidy()
-        self.set_alarm()
+        self.set_timer()
 
     def read(self) -> None:
-        self.world.settle()
         values = self.world.measure_world() | self.world.crowd.attackers()
         if audits := self.operator.audit_spending:
             values["spent"] = values.get("spent", 0.0) + audits
         record_metrics(self.world.model, "environment", values)
         self.readings += 1
 
-    def set_alarm(self) -> None:
+    def set_timer(self) -> None:
         self.world.model.clock.wake(
             self, (self.readings + 1) * self.world.record.every, Phase.METRICS
         )

@@ -8,7 +8,7 @@ from typing import Any
 from ..core.document import dump_inline
 from ..core.kinds import Adapter
 from ..core.settings import Settings
-from ..core.spreadsheet import check_writable
+from ..formats.spreadsheet import check_writable
 from . import catalog
 from .loader import read_document, validate
 

@@ -59,7 +59,7 @@ class Entry(Settings):
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
-        if sum(deed is not None for deed in (self.changes, self.move, self.arrive)) != 1:
+        if sum(kind is not None for kind in (self.changes, self.move, self.arrive)) != 1:
             raise InputError("an entry does exactly one of set, move and arrive")
         if self.changes is None and self.population is None:
             raise SettingError(("population",), "this key is required with move and arrive")
@@ -115,7 +115,7 @@ class Entry(Settings):
                 yield Path(match["file"])
 
 
-class Deed(IntEnum):
+class StepKind(IntEnum):
     """In order, within one instant."""
 
     END = 0
@@ -124,7 +124,7 @@ class Deed(IntEnum):
 
 class Step(NamedTuple):
     time: float
-    deed: Deed
+    kind: StepKind
     entry: int
     repeat: int
     progress: float
@@ -138,13 +138,13 @@ def unfold(entries: Sequence[Entry], duration: float) -> list[Step]:
         progress = [n / RAMP_STEPS for n in range(RAMP_STEPS + 1)] if entry.ramp else [1.0]
         for repeat, start in enumerate(entry.starts(duration)):
             steps += [
-                Step(start + part * (entry.ramp or 0), Deed.ADVANCE, index, repeat, part)
+                Step(start + part * (entry.ramp or 0), StepKind.ADVANCE, index, repeat, part)
                 for part in progress
             ]
             if entry.lasts:
                 # Rounding must not carry an ending past the next start.
                 again = entry.at + (repeat + 1) * entry.every if entry.every else math.inf
-                steps.append(Step(min(start + entry.lasts, again), Deed.END, index, repeat, 0))
+                steps.append(Step(min(start + entry.lasts, again), StepKind.END, index, repeat, 0))
             if len(steps) > limits.TIMELINE_STEPS:
                 raise SettingError(
                     (index,), f"the timeline is past the limit of {limits.TIMELINE_STEPS:,} steps"

@@ -39,13 +39,17 @@ def blocks_to_run(page, *, slow):
             yield re.findall("needs ([^,]+)", note), language, title, body
 
 
+def name_of(page):
+    return page.relative_to(ROOT).with_suffix("").as_posix().removeprefix("docs/")
+
+
 def cases():
     """A page with slow blocks is run twice: without them, and whole."""
     for page in PAGES:
         if any(blocks_to_run(page, slow=False)):
-            yield pytest.param(page, False, id=page.stem)
+            yield pytest.param(page, False, id=name_of(page))
         if "<!-- slow" in page.read_text("utf-8"):
-            yield pytest.param(page, True, id=f"{page.stem}-whole", marks=pytest.mark.slow)
+            yield pytest.param(page, True, id=f"{name_of(page)}-whole", marks=pytest.mark.slow)
 
 
 def write_a_job():
@@ -114,7 +118,7 @@ def test_every_block_runs(page, slow, cli, start_dask):
         pytest.skip(f"some blocks need: {', '.join(sorted(set(lacked)))}")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
@@ -122,25 +126,27 @@ def test_links_lead_somewhere(page):
 
 def test_the_reference_is_current(tmp_path):
     """In a process of its own, where no test has registered a kind."""
-    script = shutil.copy(ROOT / "docs/generate_reference.py", tmp_path)
-    subprocess.run([sys.executable, script], check=True)
-    generated, kept = (folder / "reference.md" for folder in (tmp_path, ROOT / "docs"))
-    assert generated.read_text("utf-8") == kept.read_text("utf-8"), "run: make reference"
+    subprocess.run([sys.executable, ROOT / "docs/generate_reference.py", tmp_path], check=True)
+    pages = list(tmp_path.iterdir())
+    assert len(pages) == 4
+    for page in pages:
+        kept = ROOT / "docs/reference" / page.name
+        assert page.read_text("utf-8") == kept.read_text("utf-8"), "run: make reference"
 
 
 def test_every_limit_and_column_is_documented():
-    stated = (ROOT / "docs/limits.md").read_text("utf-8")
+    stated = (ROOT / "docs/reference/limits.md").read_text("utf-8")
     for name, value in vars(limits).items():
         if name.isupper():
             assert (f"{value // 10**6:,} MB" if "BYTES" in name else f"{value:,}") in stated, name
-    folder = (ROOT / "docs/run-folder.md").read_text("utf-8")
+    folder = (ROOT / "docs/reference/run-folder.md").read_text("utf-8")
     assert [
         name for columns in COLUMNS.values() for name in columns if f"`{name}`" not in folder
     ] == []
 
 
 def test_examples_in_the_manual_are_those_in_the_folder():
-    blocks = BLOCK.finditer((ROOT / "docs/extending.md").read_text("utf-8"))
+    blocks = BLOCK.finditer((ROOT / "docs/guides/extending.md").read_text("utf-8"))
     shown = {
         block["title"]: block["body"]
         for block in blocks

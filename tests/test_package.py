@@ -23,8 +23,12 @@ FILES = [
 ]
 
 
+def installed(path):
+    return f"crowdproof/{path.as_posix().removeprefix('package/')}"
+
+
 def module_name(path):
-    return ".".join(["crowdproof", *path.with_suffix("").parts]).removesuffix(".__init__")
+    return installed(path.with_suffix("")).replace("/", ".").removesuffix(".__init__")
 
 
 def test_every_package_is_listed():
@@ -96,7 +100,7 @@ def test_the_wheel_holds_every_file_and_runs_the_demo(source, tmp_path):
     call(sys.executable, "-m", "build", "--outdir", tmp_path, source)
     [wheel] = tmp_path.glob("*.whl")
     held = {name for name in zipfile.ZipFile(wheel).namelist() if "dist-info" not in name}
-    assert held == {f"crowdproof/{path.as_posix()}" for path in FILES}
+    assert held == set(map(installed, FILES))
     install_and_run_the_demo(wheel, tmp_path)
 
 
@@ -106,3 +110,16 @@ def test_it_installs_from_a_git_url(source, tmp_path):
     for command in (["init", "--quiet"], ["add", "."], [*author, "commit", "--quiet", "-m", "All"]):
         call("git", *command, cwd=source)
     install_and_run_the_demo(f"git+{source.as_uri()}", tmp_path)
+
+
+def test_the_main_functions_are_imported_when_first_used(cli):
+    code = "import crowdproof, sys; print('numpy' in sys.modules, crowdproof.run.__module__)"
+    assert call(sys.executable, "-c", code).split() == ["False", "crowdproof.scenarios.runner"]
+    package = importlib.import_module("crowdproof")
+    assert all(callable(getattr(package, name)) for name in package.__all__)
+    assert cli("--version").out == f"crowdproof {importlib.metadata.version('crowdproof')}\n"
+
+
+def test_a_module_that_moved_is_importable_where_it_was():
+    for old, new in importlib.import_module("crowdproof._released")._MOVED.items():
+        assert importlib.import_module(f"crowdproof.{old}").__name__ == f"crowdproof.{new}"

@@ -1,6 +1,8 @@
 """Strategies map the items of a turn, as an agent perceives them, to its answers."""
 
 from . import optimize, simple, targeted
+from . import responding as responding
+from . import voting as voting
 from .strategy import Brief, Outlook, Strategy, Turn
 
 __all__ = ["Brief", "Outlook", "Strategy", "Turn", "optimize", "simple", "targeted"]

@@ -1,4 +1,4 @@
-"""The optimisation attack of Tahmasebian et al. 2020, against any truth-inference method."""
+"""The optimisation attack of Tahmasebian et al. 2020, against any component that gives labels."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -9,12 +9,13 @@ from ...core.arrays import Ints
 from ...core.errors import SettingError, suggest
 from ...core.kinds import IN_FILE, ByName
 from ...core.mistakes import validating
-from ...inference.components import Answers, TruthInference
+from ...core.needs import CLASSES, RIGHT_ANSWERS
+from ...inference.components import Answers, Component, TruthInference
 from ...inference.truth import DawidSkene, TruthMethod
-from ..planning.batch import BatchPlan
-from ..planning.goal import Goal
-from ..planning.stream import StreamRule
-from ..planning.victim import Victim
+from .planning.batch import BatchPlan
+from .planning.goal import Goal
+from .planning.stream import StreamRule
+from .planning.victim import Victim
 from .strategy import Brief, Outlook, Turn
 from .targeted import Aimed
 
@@ -38,7 +39,9 @@ class Optimize(Aimed, kind="optimize"):
     """Tries its answers on a copy of the victim: lies where a task can flip, agrees elsewhere."""
 
     needs = "gray_box"
+    requires = (CLASSES, RIGHT_ANSWERS)
     planned = True
+    studies = Component
 
     against: Against | None = None
     """A component's name, or a method. By default the first component, or `dawid_skene`."""
@@ -48,7 +51,8 @@ class Optimize(Aimed, kind="optimize"):
     """The most times that it tries answers on its copy of the victim, for one plan."""
 
     _goal: Goal
-    _victim: TruthInference
+    _victim: Component
+    _is_running: bool = False
     _plan: BatchPlan | None = None
     _rule: StreamRule | None = None
 
@@ -62,7 +66,7 @@ class Optimize(Aimed, kind="optimize"):
         if not brief.picks_items:
             self._rule = StreamRule(self._goal, len(brief.classes))
 
-    def study(self, components: Mapping[str, TruthInference]) -> None:
+    def study(self, components: Mapping[str, Component]) -> None:
         against = self.against
         if against is None:
             self._victim = next(iter(components.values()), TruthInference(method=DawidSkene()))
@@ -77,12 +81,17 @@ class Optimize(Aimed, kind="optimize"):
             hint = suggest(against, [*components, *_METHODS.choices()])
             problem = f"it knows of no inference component and no method named {against!r}. {hint}"
             raise SettingError(("against",), problem)
+        self._is_running = self._victim.kind_name in [one.kind_name for one in components.values()]
+
+    def notes(self) -> list[str]:
+        stand_in = f"optimize plans against {self._victim.kind_name}, which no component runs"
+        return [] if self._is_running else [f"{stand_in} as far as the ring knows"]
 
     def plan(self, outlook: Outlook) -> None:
         brief = outlook.brief
         victim = Victim(
             self._victim,
-            len(brief.classes),
+            brief.answer_type,
             outlook.gold_share,
             self.reliability_weight,
             brief.ring.child("victim"),

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ...core import needs
+from ...core.answer_types import Options
 from ...core.arrays import Ints
 from ...core.errors import SettingError
 from ...core.units import Text
@@ -19,30 +21,36 @@ class Truthful(Strategy, kind="truthful"):
 
 
 class Random(Strategy, kind="random"):
-    """Picks evenly among all classes."""
+    """Picks evenly among all answers. With a solver, Pei et al.'s irresponsible worker."""
 
     rowwise = True
+    usual_pace = 0.25
 
     def answer(self, turn: Turn) -> Ints:
-        return turn.choice(turn.n_classes, "random")
+        return turn.answer_type.guess(turn.uniform("random"))
 
 
 class Constant(Strategy, kind="constant"):
-    """Always gives the same answer."""
+    """Always gives the same answer. In a survey, ticks one column all the way down."""
 
     rowwise = True
+    usual_pace = 0.25
 
     label: Text | None = None
-    """The answer. Without it, the first class."""
+    """The answer. Without it, the first class; in a survey, a column for each account."""
 
-    _code: int = 0
+    _code: float = 0
 
     def start(self, brief: Brief) -> None:
-        if self.label is not None:
+        if self.label is not None and not isinstance(brief.answer_type, Options):
             self._code = brief.code(self.label, "label")
 
     def answer(self, turn: Turn) -> Ints:
-        return np.full(len(turn.items), self._code)
+        if not isinstance(turn.answer_type, Options):
+            return np.full(len(turn.items), self._code)
+        if self.label is None:
+            return turn.answer_type.guess(turn.brief.ring.at(turn.accounts, "column"))
+        return np.full(len(turn.items), min(int(self.label), turn.n_classes) - 1)
 
 
 class Invert(Strategy, kind="invert"):
@@ -59,14 +67,15 @@ class Invert(Strategy, kind="invert"):
             raise SettingError(("shift",), problem)
 
     def answer(self, turn: Turn) -> Ints:
-        n = turn.n_classes
-        shift = self.shift % n if self.shift else 1 + turn.choice(n - 1, "invert")
-        return (turn.perceived + shift) % n
+        if self.shift:
+            return np.asarray((turn.perceived + self.shift % turn.n_classes) % turn.n_classes)
+        return turn.answer_type.oppose(turn.perceived, turn.uniform("invert"))
 
 
 class ByConfusion(Strategy, kind="confusion"):
     """Draws its answer from a confusion matrix of its own."""
 
+    requires = (needs.CLASSES,)
     rowwise = True
 
     matrix: Confusion

@@ -1,17 +1,19 @@
 """What a strategy is given, and what it must do."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, Keys
-from ...core.errors import SettingError, suggest
+from ...core.answer_types import AnswerType, Classes
+from ...core.arrays import Floats, Ints, Keys, Values
+from ...core.errors import keys_under
+from ...core.items import ItemTable
 from ...core.kinds import Kind
 from ...core.streams import Stream, uniforms
-from ...inference.components import Answers, TruthInference
+from ...inference.components import Answers, Component, TruthInference
 from ..traits import Box
 
 
@@ -31,14 +33,20 @@ class Brief:
     """Whether an account can choose which items it answers."""
     redundancy: float | None = None
     """How many answers the operator asks for on each item, where it says so."""
+    answer_type: AnswerType = None  # type: ignore[assignment]
+    """What form the answers have. By default, one of `classes`."""
+    item_table: ItemTable = field(default_factory=ItemTable)
+    """What anyone may know of the items."""
+    offers: Collection[str] = ()
+    """The needs that the environment meets."""
 
-    def code(self, label: str, key: str) -> int:
+    def __post_init__(self) -> None:
+        vars(self)["answer_type"] = self.answer_type or Classes.of(self.classes)
+
+    def code(self, label: str, key: str) -> Any:
         """The answer for a label that the setting `key` names."""
-        if label not in self.classes:
-            raise SettingError(
-                (key,), f"there is no class {label!r}. {suggest(label, self.classes)}"
-            )
-        return self.classes.index(label)
+        with keys_under(key):
+            return self.answer_type.code(label)
 
 
 @dataclass(frozen=True)
@@ -46,7 +54,7 @@ class Turn:
     """Arrays with one entry for each answer that is due."""
 
     items: Ints
-    perceived: Ints
+    perceived: Values
     """What the agent takes the right answer to be, through its fallibility."""
     accounts: Ints
     keys: Keys
@@ -57,6 +65,14 @@ class Turn:
     @property
     def n_classes(self) -> int:
         return len(self.brief.classes)
+
+    @property
+    def answer_type(self) -> AnswerType:
+        return self.brief.answer_type
+
+    @property
+    def item_table(self) -> ItemTable:
+        return self.brief.item_table
 
     def uniform(self, purpose: str) -> Floats:
         """A draw in (0, 1) for each account and item."""
@@ -83,7 +99,15 @@ class Outlook:
 
 
 class Strategy(Kind):
+    """Maps the items of a turn, as an agent perceives them, to its answers.
+
+    A subclass defines `answer`. Fallibility comes before it and disguise after, without its help.
+    It works in every environment that offers what it `requires`.
+    """
+
     family = "strategy"
+    requires: ClassVar[tuple[str, ...]] = ()
+    """What it needs of an environment, from `crowdproof.core.needs`."""
 
     needs: ClassVar[Box] = "black_box"
     """The least knowledge that it works with."""
@@ -93,12 +117,27 @@ class Strategy(Kind):
     are then answered in one call, which is tens of times faster."""
 
     planned: ClassVar[bool] = False
-    """Whether an `Attacker` calls `study`, `plan` and `observe`. Turns then have no `others`."""
+    """Whether an `Attacker` calls `study` and `plan`. Turns then have no `others`."""
+    studies: ClassVar[type[Component]] = TruthInference
+    """The class of the components that `study` is shown."""
+    usual_pace: ClassVar[float] = 1.0
+    """In a survey, the time that it takes as a share of an attentive reader's."""
+
+    @property
+    def observes(self) -> bool:
+        """Whether it defines `observe`."""
+        return type(self).observe is not Strategy.observe
+
+    def notes(self) -> list[str]:
+        """What the user should know of it, once it has started and studied."""
+        if type(self).plan is not Strategy.plan and not self.planned:
+            return [f"{self.kind_name} is never asked to plan, as it does not set planned = True"]
+        return []
 
     def start(self, brief: Brief) -> None:
         """Check the settings against the environment, and prepare."""
 
-    def study(self, components: Mapping[str, TruthInference]) -> None:
+    def study(self, components: Mapping[str, Any]) -> None:
         """What is known of the operator's inference: once as a check, then before each plan."""
 
     def plan(self, outlook: Outlook) -> None:
@@ -108,4 +147,5 @@ class Strategy(Kind):
         """New answers, in batches of any size. Unless `rowwise`, all come before the next turn."""
 
     @abstractmethod
-    def answer(self, turn: Turn) -> Ints: ...
+    def answer(self, turn: Turn) -> Values:
+        """One answer for each of the turn's items."""

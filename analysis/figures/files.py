@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from ...core.errors import InputError
 from ...core.run_folder import FIGURES, note_drawn
-from ...core.spreadsheet import check_writable
+from ...formats.spreadsheet import check_writable
 from .. import curves
 from ..curves import NothingToDrawError, Where
 from ..run import WORLD, Run

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...core.errors import InputError
 from ...core.run_folder import write_atomically
-from ...core.spreadsheet import check_writable
+from ...formats.spreadsheet import check_writable
 from ..run import Run
 from ..sources import load
 from ..sweep import Sweep

@@ -44,7 +44,7 @@ def aggregate(
     force: Force = False,
 ) -> None:
     """Infer a label for each task of a real file of answers."""
-    from ...core.spreadsheet import check_outputs, to_csv
+    from ...formats.spreadsheet import check_outputs, to_csv
     from ...inference import truth as inference
 
     check_outputs([out, workers], [answers, gold, truth], force=force)

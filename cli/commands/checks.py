@@ -69,7 +69,7 @@ def score(
     force: Force = False,
 ) -> None:
     """Print how often each solver passes a file's checks, plain and hardened."""
-    from ...core.spreadsheet import check_outputs, to_csv
+    from ...formats.spreadsheet import check_outputs, to_csv
     from ...inference import checks as engine
 
     solvers = [_kind("solver", name, changes) for name in solver or _SOLVERS]
@@ -116,7 +116,7 @@ def train(
     force: Force = False,
 ) -> None:
     """Train a network on WikiQA or on your own checks, and save its weights."""
-    from ...core.spreadsheet import check_outputs
+    from ...formats.spreadsheet import check_outputs
     from ...inference import checks as engine
     from ...inference.checks.neural import NetworkSolver
 
@@ -154,7 +154,7 @@ def augment(
     force: Force = False,
 ) -> None:
     """Make new checks by asking for each other option or, with --there, by back-translation."""
-    from ...core.spreadsheet import check_outputs
+    from ...formats.spreadsheet import check_outputs
     from ...inference import checks as engine
 
     if back and not there:

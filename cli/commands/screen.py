@@ -42,7 +42,7 @@ def screen(
     force: Force = False,
 ) -> None:
     """Write careless-response indices for each respondent of a real survey."""
-    from ...core.spreadsheet import check_outputs, to_csv
+    from ...formats.spreadsheet import check_outputs, to_csv
     from ...inference import screening
 
     if scales and not re.fullmatch(r"[0-9]{1,6}(, ?[0-9]{1,6})*", scales):

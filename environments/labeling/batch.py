@@ -9,16 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ...agents import Account, Brief, Population
+from ...agents.account import trait
 from ...agents.answering import Shown, preview
 from ...agents.strategies.targeted import Aimed
-from ...agents.worker import Worker
+from ...agents.worker.agent import Worker
 from ...core import limits
 from ...core.arrays import UNKNOWN, Floats, Ints
 from ...core.distributions import PowerLaw, Trait
 from ...core.errors import InputError, SettingError
 from ...core.model import Model
 from ...core.units import DAY, round_half_up
-from ..environment import Spell
+from ..base.environment import Interval
 from ..marketplace import Offer
 from .generated import GeneratedTasks
 from .settings import LabelerPopulation, LabelingSettings, Tasks
@@ -37,7 +38,7 @@ class Plan(NamedTuple):
 
 class BatchWorker(Worker):
     market: "Batch"
-    workload: float | None
+    workload: float | None = trait("workload")
 
     def start(self) -> None:
         self.plan = self.market.plan_for(self)
@@ -95,19 +96,21 @@ class Batch(LabelingWorld):
         """Nothing is posted, so only the price matters."""
         return Offer(0, 1, 1, 0, self.settings.price(round_half_up(self.redundancy)))
 
-    def expected_answers(self, spells: Sequence[Spell]) -> float:
+    def expected_answers(self, spells: Sequence[Interval]) -> float:
         """Each account that joins answers its workload, or what the run has time for."""
         default = self.usual_workload(spells[0].sizes)
         answers, sizes = 0.0, dict.fromkeys(spells[0].sizes, 0)
-        for spell in spells:
-            done = min((self.model.duration - spell.start) / self.over, 1)
-            for name, population in spell.populations.items():
+        for interval in spells:
+            done = min((self.model.duration - interval.start) / self.over, 1)
+            for name, population in interval.populations.items():
                 assert isinstance(population, LabelerPopulation)
-                joining = max(spell.sizes[name] - sizes[name], 0)
-                joining += round(population.arrivals_per_day * (spell.end - spell.start) / DAY)
+                joining = max(interval.sizes[name] - sizes[name], 0)
+                joining += round(
+                    population.arrivals_per_day * (interval.end - interval.start) / DAY
+                )
                 workload = population.workload.mean() if population.workload else default
                 answers += joining * min(workload, len(self._truth)) * done
-            sizes = dict(spell.sizes)
+            sizes = dict(interval.sizes)
         return answers
 
     @abstractmethod

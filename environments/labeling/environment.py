@@ -7,7 +7,7 @@ from ...agents import Population
 from ...core.errors import SettingError, keys_under
 from ...core.model import Model
 from ...inference.components import Component
-from ..world import World
+from ..base.world import World
 from .batch import GeneratedBatch
 from .replay import ReplayedBatch
 from .settings import RECORDED, LabelingSettings

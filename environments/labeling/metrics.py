@@ -9,14 +9,16 @@ from ...inference.components import Answers, Findings
 def f1(truth: Ints, labels: Ints, n_classes: int, positive: int) -> float:
     """Of the positive class if there are two; otherwise the mean over the classes that occur."""
     hits = np.bincount(truth[truth == labels], minlength=n_classes)
-    mentions = np.bincount(truth, minlength=n_classes) + np.bincount(labels, minlength=n_classes)
+    mentions = np.bincount(truth, minlength=n_classes) + np.bincount(
+        labels[labels >= 0], minlength=n_classes
+    )
     scores = 2 * hits / np.maximum(mentions, 1)
     return float(scores[positive] if n_classes == 2 else scores[mentions > 0].mean())
 
 
 def recognizability(answers: Answers, truth: Ints, findings: Findings) -> float:
     """One less the mean gap between the authors' real reliability and the inferred one."""
-    confusion = getattr(findings.detail, "confusion", None)
+    confusion = findings.confusion
     if confusion is None:
         labels = np.append(findings.labels, UNKNOWN)[positions(findings.items, answers.item)]
         inferred = labels == answers.answer

@@ -10,16 +10,16 @@ import pandas as pd
 
 from ...agents import Account, Population
 from ...agents.answering import Response, Shown
-from ...agents.crowd import Group
+from ...agents.group import Group
 from ...core import limits
 from ...core.arrays import Ints
 from ...core.errors import InputError, keys_under
 from ...core.model import Model
 from ...core.units import format_duration
+from ...formats.answers.reader import check_truth_fits, read_answers, read_truth
 from ...inference.truth import Votes
-from ...inference.truth.files import check_truth_fits, read_answers, read_truth
-from ..environment import Spell
-from ..turns import Turns
+from ..base.environment import Interval
+from ..base.turns import Turns
 from .batch import Batch, BatchWorker, Plan
 from .settings import RECORDED, LabelerPopulation, LabelingSettings, Replay
 
@@ -69,7 +69,7 @@ class ReplayedBatch(Batch):
     def usual_workload(self, sizes: Mapping[str, int]) -> float:
         return len(self._task) / len(self._rows)
 
-    def expected_answers(self, spells: Sequence[Spell]) -> float:
+    def expected_answers(self, spells: Sequence[Interval]) -> float:
         in_time = (
             min(self.model.duration / self.over, 1)
             if self._times is None

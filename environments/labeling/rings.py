@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from ...agents import Brief, Population
-from ...agents.crowd import Group, started
-from ...agents.strategies.targeted import Aim, Aimed
+from ...agents.group import Group, started
+from ...agents.strategies.aim import Aim
+from ...agents.strategies.targeted import Aimed
 from ...core.arrays import Bools, Ints
 from ...core.recorder import Coded
 
@@ -24,7 +25,7 @@ class Rings:
         if isinstance(population.strategy, Aimed):
             strategy = started(population, brief)
             if isinstance(strategy, Aimed) and strategy.aim is not None:
-                self._aims.setdefault(name, {})[repr(strategy.targets)] = strategy.aim
+                self._aims.setdefault(name, {})[repr(strategy.wanted)] = strategy.aim
 
     def targeted_by(self, items: Ints, truth_of: Callable[[Ints], Ints]) -> Coded | None:
         """The names of the rings that are after each item, with commas between."""
@@ -43,7 +44,7 @@ class Rings:
         adopted = {}
         for ring, aims in self._aims.items():
             had = [*groups[ring].past_strategies, groups[ring].strategy]
-            keys = {repr(one.targets) for one in had if isinstance(one, Aimed)}
+            keys = {repr(one.wanted) for one in had if isinstance(one, Aimed)}
             if so_far := {key: aim for key, aim in aims.items() if key in keys}:
                 adopted[ring] = so_far
         if not adopted:

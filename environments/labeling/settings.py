@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from ...agents.worker import WorkerPopulation
+from ...agents.worker.agent import WorkerPopulation
 from ...core import limits
 from ...core.arrays import Keys
 from ...core.datasets import datasets

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.arrays import UNKNOWN, Bools, Floats, Ints
 from ...core.model import Model
-from ..environment import Environment
+from ..base.environment import Environment
 from ..marketplace import Hit, Offer
 from .generated import GeneratedTasks
 from .settings import LabelingSettings, Tasks

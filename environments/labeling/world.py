@@ -8,11 +8,13 @@ import numpy as np
 
 from ...agents import Brief, Population
 from ...agents.answering import Shown
+from ...core import needs
 from ...core.arrays import Floats, Ints
+from ...core.errors import keys_under
 from ...core.model import Model
 from ...inference.components import Component, Findings, Observed
+from ..base.turns import Turns
 from ..marketplace import MarketWorld
-from ..turns import Turns
 from .metrics import f1, recognizability
 from .rings import Rings
 from .settings import LabelingSettings
@@ -24,13 +26,18 @@ class LabelingWorld(MarketWorld):
     def __init__(self, model: Model, settings: LabelingSettings, classes: Sequence[str]) -> None:
         super().__init__(model, settings)
         self.classes = classes
-        self.positive = super().brief("").code(settings.positive or classes[-1], "positive")
+        with keys_under("positive"):
+            self.positive = int(self.answer_type.code(settings.positive or classes[-1]))
         self.rings = Rings()
         model.recorder["items"].declare({"difficulty": "float", "posted": "float", "copy_of": "id"})
 
     @property
     def redundancy(self) -> float:
         return self.settings.redundancy
+
+    @property
+    def offers(self) -> set[str]:
+        return super().offers - ({needs.REPEATED_ITEMS} if self.redundancy <= 1 else set())
 
     def brief(self, population: str) -> Brief:
         return replace(super().brief(population), redundancy=self.redundancy)

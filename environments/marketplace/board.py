@@ -5,7 +5,7 @@ from bisect import bisect_left
 from operator import attrgetter
 from typing import NamedTuple
 
-from ...agents.worker import Worker
+from ...agents.worker.agent import Worker
 from ...core.units import DAY
 
 

@@ -5,10 +5,10 @@ from bisect import bisect_left
 
 import numpy as np
 
-from ...agents.worker import Worker
+from ...agents.worker.agent import Worker
 from ...core.arrays import Floats, Ints
 from ...core.model import Model
-from ..turns import author_of
+from ..base.turns import author_of
 
 _WIDTH = 4  # time, assignment, HIT, price
 _MILLIONTHS = 1_000_000  # Money is summed in whole numbers, so the order does not matter.

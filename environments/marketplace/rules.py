@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from ...agents.worker import WorkerPopulation
+from ...agents.worker.agent import WorkerPopulation
 from ...core.settings import Settings
 from ...core.units import DAY, HOUR, WEEK, Duration, Period, Share
-from ..environment import Environment
+from ..base.environment import Environment
 
 
 class Qualifications(Settings):

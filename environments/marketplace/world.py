@@ -8,16 +8,16 @@ from typing import cast
 
 import numpy as np
 
-from ...agents.worker import Worker, WorkerPopulation
-from ...core import limits
+from ...agents.worker.agent import Worker, WorkerPopulation
+from ...core import limits, needs
 from ...core.arrays import Ints
 from ...core.errors import InputError
 from ...core.model import Model
 from ...core.units import DAY
 from ...inference.components import Answers
-from ...inference.components.site import Purchase
-from ..environment import Environment, Spell
-from ..world import World
+from ...inference.components.operator_view import Purchase
+from ..base.environment import Environment, Interval
+from ..base.world import World
 from .board import Board, Hit, Offer
 from .ledger import Ledger
 from .rules import MarketRules, Qualifications
@@ -27,6 +27,7 @@ class MarketWorld(World):
     """Posts HITs as `offer` says. HIT n holds the slots from n * size on."""
 
     settings: MarketRules
+    fixed_items = True
 
     def __init__(self, model: Model, settings: MarketRules) -> None:
         super().__init__(model, settings)
@@ -35,6 +36,10 @@ class MarketWorld(World):
         self.board = Board(self.offer())
         self._announced = 0
         self._selective = settings.qualifications != Qualifications()
+
+    @property
+    def offers(self) -> set[str]:
+        return super().offers | {needs.PAID_WORK}
 
     @abstractmethod
     def offer(self) -> Offer:
@@ -66,23 +71,23 @@ class MarketWorld(World):
         then.settings = cast(MarketRules, settings)
         return then.offer()
 
-    def expected_answers(self, spells: Sequence[Spell]) -> float | None:
-        """In each spell, the lesser of what is posted and what the workers would do."""
+    def expected_answers(self, spells: Sequence[Interval]) -> float | None:
+        """In each interval, the lesser of what is posted and what the workers would do."""
         answers = 0.0
-        for spell in spells:
-            offer, workers, wanted = self._offer_under(spell.environment), 0.0, 0.0
-            for name, population in spell.populations.items():
+        for interval in spells:
+            offer, workers, wanted = self._offer_under(interval.environment), 0.0, 0.0
+            for name, population in interval.populations.items():
                 assert isinstance(population, WorkerPopulation)
                 stay = min(
-                    (spell.start + spell.end) / 2,
+                    (interval.start + interval.end) / 2,
                     population.lifetime.mean() if population.lifetime else math.inf,
                 )
-                size = spell.sizes[name] + population.arrivals_per_day * stay / DAY
+                size = interval.sizes[name] + population.arrivals_per_day * stay / DAY
                 activity = population.activity
                 workers += size
                 wanted += size * activity.sittings_per_day.mean() * activity.hits_per_sitting.mean()
             posted = offer.hits_per_day * min(offer.assignments, workers)
-            answers += min(posted, wanted) * offer.size * (spell.end - spell.start) / DAY
+            answers += min(posted, wanted) * offer.size * (interval.end - interval.start) / DAY
         return answers
 
     def take(self, worker: Worker, now: float) -> Hit | None:

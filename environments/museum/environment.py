@@ -6,8 +6,8 @@ from ...agents import Population
 from ...core.errors import SettingError, keys_under, suggest
 from ...core.model import Model
 from ...inference.components import Component
-from ...inference.components.retrain import Retrain
-from ..world import World
+from ...inference.retrieval.retrain import Retrain
+from ..base.world import World
 from .settings import MuseumSettings, arrival_shares, takes_the_rest
 from .world import MuseumWorld
 

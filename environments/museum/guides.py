@@ -9,8 +9,8 @@ import numpy as np
 from ...core.arrays import UNKNOWN, Bools, Ints
 from ...core.model import Model
 from ...core.recorder import Coded
-from ...inference.components.retrain import Retrain
 from ...inference.retrieval import Guide
+from ...inference.retrieval.retrain import Retrain
 from .judges import Judge
 from .questions import Questions
 from .split import INITIAL, SIMULATION, VALIDATION

@@ -8,8 +8,8 @@ from ...core.arrays import Bools, Ints, positions
 from ...core.errors import InputError
 from ...core.kinds import ByName, Kind
 from ...core.units import Share
-from ...inference.word_vectors import split_words
-from .corpus import Corpus
+from ...core.words import split_words
+from ...formats.corpus import Corpus
 
 
 class Judge(Kind):

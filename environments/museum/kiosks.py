@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ...agents.visitor import Visitor
+from ...agents.visitor.agent import Visitor
 from ...core.model import Model
 from ...core.units import HOUR
 

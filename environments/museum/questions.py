@@ -1,11 +1,15 @@
 """The questions of a run: which set each is in, and which ones a visitor asks."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ...core.arrays import Ints
+from ...core.items import ItemTable
 from ...core.streams import Stream
-from ...inference.components.retrain import Library
-from .corpus import Corpus
+from ...formats.corpus import Corpus
+from ...inference.retrieval.retrain import Library
 from .split import INITIAL, SIMULATION, VALIDATION
 
 
@@ -57,3 +61,17 @@ class Questions:
                     taken[id(pool)] = taken.get(id(pool), 0) + 1
                     break
         return list(asked)
+
+
+class PairTable(ItemTable):
+    """An item is a `question`, with its `text`, and the answer that was shown, its `subject`."""
+
+    def __init__(self, questions: Questions) -> None:
+        ids, texts = np.arange(len(questions.texts)), questions.library().questions
+        irrelevant, text = ids >= len(questions.sets), np.array(texts, dtype=object)
+        super().__init__({"question": ids, "text": text, "irrelevant": irrelevant, "subject": ()})
+        self.subjects = questions.corpus.answer_names
+
+    def column(self, name: str, items: Ints) -> NDArray[Any]:
+        question, answer = np.divmod(items, len(self.subjects))
+        return answer if name == "subject" else super().column(name, question)

@@ -6,14 +6,14 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from ...agents import Population
-from ...agents.activity import RhythmWeights
-from ...agents.visitor import VisitorPopulation
+from ...agents.visitor.agent import VisitorPopulation
+from ...agents.worker.activity import RhythmWeights
 from ...core import limits
 from ...core.errors import InputError, suggest
 from ...core.units import WEEKDAYS, Text, WeekdayName
-from ..environment import Environment
+from ...formats.corpus import CorpusFiles
+from ..base.environment import Environment
 from .calendar import Hours
-from .corpus import CorpusFiles
 from .judges import JudgeField
 from .split import Split
 

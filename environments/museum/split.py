@@ -10,7 +10,7 @@ from ...core.errors import InputError
 from ...core.settings import Settings
 from ...core.streams import Stream, key_of
 from ...core.units import Share, round_half_up
-from .corpus import Corpus
+from ...formats.corpus import Corpus
 
 SETS = ("initial", "simulation", "validation")
 INITIAL, SIMULATION, VALIDATION = range(3)

@@ -7,26 +7,28 @@ from typing import Any
 
 import numpy as np
 
-from ...agents import Account, Brief
+from ...agents import Account
 from ...agents.answering import Shown
-from ...agents.visitor import Visitor, VisitorPopulation, draw
-from ...agents.visitor_strategies import VOTES, TargetedVotes, VisitorBrief, VisitorStrategy
+from ...agents.strategies.targeted import Aimed
+from ...agents.strategies.voting import VOTES, Pollute
+from ...agents.visitor.agent import Visitor, VisitorPopulation, draw
+from ...core import needs
 from ...core.arrays import UNKNOWN, Bools, Ints, positions
 from ...core.errors import keys_under
 from ...core.model import Model
 from ...core.recorder import Coded
 from ...core.units import MINUTE, format_moment, round_half_up
+from ...formats.corpus import read_corpus
 from ...inference.components import Answers, Component, Findings, Observed
 from ...inference.retrieval import Guide
-from ..environment import Environment, Spell
-from ..turns import Turns
-from ..world import World
+from ..base.environment import Environment, Interval
+from ..base.turns import Turns
+from ..base.world import World
 from .calendar import Calendar
-from .corpus import read_corpus
 from .door import Door
 from .guides import Guides
 from .kiosks import Kiosks
-from .questions import Questions
+from .questions import PairTable, Questions
 from .settings import MuseumSettings, arrival_shares
 from .split import SETS, VALIDATION
 
@@ -34,6 +36,7 @@ from .split import SETS, VALIDATION
 class MuseumWorld(World):
     settings: MuseumSettings
     window_unit = "assignment"
+    fixed_items = True
     classes = VOTES
 
     def __init__(self, model: Model, settings: MuseumSettings) -> None:
@@ -45,6 +48,7 @@ class MuseumWorld(World):
         with keys_under("judge"):
             self.judge.start(corpus)
         self.questions = Questions(corpus, sets, sets_alike=settings.equally_likely == "sets")
+        self.item_table = PairTable(self.questions)
         self.calendar = self._calendar(settings)
         self._n_answers = len(corpus.answers)
         self._answer_words = [len(text.split()) for text in corpus.answers]
@@ -63,12 +67,9 @@ class MuseumWorld(World):
     def new_account(self) -> Account:
         return Visitor(self.model, self, walks_in=self._walking_in)
 
-    def brief(self, population: str) -> Brief:
-        return VisitorBrief(
-            **vars(super().brief(population)),
-            answer_names=self.corpus.answer_names,
-            first_irrelevant=len(self.corpus.questions),
-        )
+    @property
+    def offers(self) -> set[str]:
+        return super().offers | {needs.GUIDE}
 
     def start(self, sizes: Mapping[str, int]) -> None:
         self.kiosks = Kiosks(self.model, self.settings.kiosks, self.record.every)
@@ -94,18 +95,18 @@ class MuseumWorld(World):
         self._walking_in = False
         return visitors
 
-    def expected_answers(self, spells: Sequence[Spell]) -> float | None:
+    def expected_answers(self, spells: Sequence[Interval]) -> float | None:
         """If nobody gives up, and without the later visits of those who register."""
         total = 0.0
-        for spell in spells:
-            settings = spell.environment
+        for interval in spells:
+            settings = interval.environment
             assert isinstance(settings, MuseumSettings)
-            days = self._calendar(settings).attendance(spell.start, spell.end)
-            for name, share in arrival_shares(spell.populations).items():
-                habits = spell.populations[name]
+            days = self._calendar(settings).attendance(interval.start, interval.end)
+            for name, share in arrival_shares(interval.populations).items():
+                habits = interval.populations[name]
                 assert isinstance(habits, VisitorPopulation)
                 visits = share * settings.visitors_per_day
-                visits += spell.sizes[name] * habits.visits_per_day.mean()
+                visits += interval.sizes[name] * habits.visits_per_day.mean()
                 total += days * visits * habits.questions.mean() * habits.feedback.mean()
         return total
 
@@ -133,7 +134,7 @@ class MuseumWorld(World):
         """Put a visitor's questions to the guide as it stands. Returns how long that takes."""
         habits, lots = visitor.habits, visitor.stream
         strategy = self.crowd.groups[visitor.population].strategy
-        irrelevant_share = strategy.irrelevant_share if isinstance(strategy, VisitorStrategy) else 0
+        irrelevant_share = strategy.share if isinstance(strategy, Pollute) else 0
         if irrelevant_share and not self._polluted:
             self._record_irrelevant()
         count = round_half_up(draw(habits.questions, lots))
@@ -173,7 +174,7 @@ class MuseumWorld(World):
         self.kiosks.vacate(visitor)
         self._call_next()
 
-    def see_off(self, visitor: Visitor) -> None:
+    def dismiss(self, visitor: Visitor) -> None:
         self.crowd.leave(visitor)
 
     def _call_next(self) -> None:
@@ -213,15 +214,15 @@ class MuseumWorld(World):
         return self.questions.library()
 
     def adopt(self, name: str, component: Component, findings: Findings) -> None:
-        if isinstance(findings.detail, Guide):
-            self.guides.install(name, findings.detail)
+        if isinstance(guide := findings.predictor or findings.detail, Guide):
+            self.guides.install(name, guide)
 
     # Metrics and records
 
     def measure(self, component: Component, seen: Observed, findings: Findings) -> dict[str, float]:
-        if not isinstance(findings.detail, Guide):
+        if not isinstance(guide := findings.predictor or findings.detail, Guide):
             return super().measure(component, seen, findings)
-        return self.guides.precision(self.guides.replies(findings.detail), self._targets())
+        return self.guides.precision(self.guides.replies(guide), self._targets())
 
     def measure_world(self) -> dict[str, float]:
         values = {"answers": self.answers_given, **self.kiosks.metrics()}
@@ -231,11 +232,11 @@ class MuseumWorld(World):
 
     def _targets(self) -> dict[str, Bools]:
         """For each targeting population, the questions whose right answer it has chosen."""
-        question, answer = np.divmod(self.corpus.pairs, self._n_answers)
+        pairs = self.corpus.pairs
         return {
-            name: np.bincount(question, group.strategy.chosen[answer]) > 0
+            name: np.bincount(pairs // self._n_answers, aim.covers(pairs, np.ones_like(pairs))) > 0
             for name, group in self.crowd.groups.items()
-            if isinstance(group.strategy, TargetedVotes)
+            if isinstance(group.strategy, Aimed) and (aim := group.strategy.aim)
         }
 
     def _record_questions(self) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...agents import Account
 from ...agents.answering import Response, Shown, recognized, respond
-from ...agents.crowd import Group
-from ...agents.respondent_strategies import RespondentStrategy
+from ...agents.group import Group
+from ...agents.respondent.strategy import RespondentStrategy, on_scale
 from ...core.arrays import Floats, Ints, Keys
 from ...core.streams import derive, uniforms
 from ...inference.components import Answers
@@ -47,9 +47,8 @@ def fill_in(
     answers, disguised = np.empty_like(meant), np.empty_like(is_check)
     for count in np.unique(points).tolist():
         rows = np.flatnonzero(points == count)
-        brief = replace(group.brief, classes=group.brief.classes[:count])
-        on_scale = replace(group, strategy=strategy.on_items, brief=brief)
-        answers[rows], disguised[rows] = respond(on_scale, agents, who[rows], met[rows], others)
+        scaled = replace(group, strategy=strategy.method, brief=on_scale(group.brief, count))
+        answers[rows], disguised[rows] = respond(scaled, agents, who[rows], met[rows], others)
 
     if strategy.solver is not None:
         # What it does not recognise, as a check or as an item, it judges by the text.

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ...agents.respondent import effort
-from ...agents.respondent_opinions import Opinions
+from ...agents.respondent.agent import effort
+from ...agents.respondent.opinions import Opinions
 from ...core.arrays import UNKNOWN, Bools, Floats, Ints
 from ...core.errors import SettingError, keys_under
+from ...core.items import ItemTable
 from ...core.recorder import Table
+from ...core.words import some_of
+from ...formats.questionnaire import Contents, Item
 from ...inference.checks import (
     Check,
     Hardening,
@@ -20,8 +23,6 @@ from ...inference.checks import (
     read_checks,
 )
 from ...inference.components.screens import AnswerKey
-from ...inference.screening.responses import listed
-from .questionnaire import Contents, Item
 from .settings import Checks, SurveySettings
 
 _USUAL_COUNT = 2
@@ -56,6 +57,7 @@ class Catalogue:
         self.effort: Floats = np.empty(0)
         self.suspicious: Bools = np.empty(0, dtype=bool)
         """Which read like a check."""
+        self.item_table = ItemTable()
         self._table = table
         self._editions: dict[str, int] = {}
         self._picks: dict[tuple[str, int], Floats] = {}
@@ -109,7 +111,7 @@ class Catalogue:
     def _usable(self, checks: Sequence[Check]) -> list[Check]:
         usable = [check for check in checks if check.wrong and not check.needs_several]
         if skipped := [check.id for check in checks if not check.wrong or check.needs_several]:
-            self.notes.append(f"skipped checks that no single option decides: {listed(skipped)}")
+            self.notes.append(f"skipped checks that no single option decides: {some_of(skipped)}")
         return usable
 
     def _answer_key(self, topic: Ints) -> AnswerKey:
@@ -142,6 +144,11 @@ class Catalogue:
             )
             self.entries.append(entry)
         self.points = np.array([len(entry.options) for entry in self.entries])
+        self.item_table.columns = {
+            "text": np.array([entry.text for entry in self.entries], dtype=object),
+            "options": self.points,
+            "reverse": np.array([getattr(entry, "reverse", False) for entry in self.entries]),
+        }
         self.truth = np.array(
             [entry.correct[0] if isinstance(entry, Check) else UNKNOWN for entry in self.entries]
         )

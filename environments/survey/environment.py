@@ -6,7 +6,7 @@ from ...agents import Population
 from ...core.errors import SettingError, keys_under
 from ...core.model import Model
 from ...inference.components import Component
-from ..world import World
+from ..base.world import World
 from .settings import SurveySettings
 from .world import SurveyWorld
 

@@ -6,16 +6,15 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from ...agents.respondent import RespondentPopulation
+from ...agents.respondent.agent import RespondentPopulation
 from ...core import limits
 from ...core.errors import InputError
-from ...core.kinds import ByName
 from ...core.mistakes import validating
 from ...core.settings import InputFile, Settings, existing_file
 from ...core.units import Share
+from ...formats.questionnaire import Questionnaire
 from ...inference.checks import AnyHardening
 from ..marketplace import MarketRules
-from .questionnaire import Questionnaire
 
 BUILT_IN = "built_in"
 
@@ -50,7 +49,6 @@ class SurveySettings(MarketRules):
     lower_is_better = ("bias", "bad_kept", "good_rejected", "cost_per_good")
     per_period = (*lower_is_better, "kept", "submissions")
     population_settings = RespondentPopulation
-    component_kinds = ByName("screen", "component")
     changeable: ClassVar[tuple[str, ...]] = (*MarketRules.changeable, "hits_per_day", "assignments")
 
     questionnaire: Questionnaire | Path = Questionnaire()

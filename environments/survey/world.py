@@ -8,25 +8,28 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...agents import Account, Population
+from ...agents import Account, Brief, Population
 from ...agents.answering import Response, Shown
-from ...agents.crowd import Group
-from ...agents.respondent import Form, Respondent, RespondentPopulation
-from ...agents.respondent_strategies import Constant, SurveyBrief
-from ...agents.worker import Worker
+from ...agents.group import Group
+from ...agents.respondent.agent import Form, Respondent, RespondentPopulation
+from ...agents.strategies.simple import Constant
+from ...agents.worker.agent import Worker
+from ...core import needs
+from ...core.answer_types import Options
 from ...core.arrays import UNKNOWN, Bools, Floats, Ints
 from ...core.errors import SettingError, keys_under
 from ...core.model import Model
 from ...core.streams import Stream
 from ...core.units import HOUR, MINUTE
+from ...formats.questionnaire_files import read_questionnaire
+from ...inference.checks import read_qsf
 from ...inference.components import Answers, Component, Findings, Observed
 from ...inference.components.screens import AnswerKey
-from ..environment import Environment
+from ..base.environment import Environment
+from ..base.turns import Turns, assignment_id
 from ..marketplace import Hit, MarketWorld, Offer
-from ..turns import Turns, assignment_id
 from .answering import fill_in, keys_and_shifts
 from .catalogue import Catalogue
-from .files import read_questionnaire
 from .settings import SurveySettings
 from .submissions import Submissions, quality
 
@@ -44,7 +47,11 @@ class SurveyWorld(MarketWorld):
     def __init__(self, model: Model, settings: SurveySettings) -> None:
         source = settings.questionnaire
         with keys_under("questionnaire"):
-            contents = read_questionnaire(source) if isinstance(source, Path) else source.contents()
+            contents = (
+                read_questionnaire(source, read_qsf)
+                if isinstance(source, Path)
+                else source.contents()
+            )
         self.catalogue = catalogue = Catalogue(contents, settings, model.recorder["items"])
         items = catalogue.items
         self.size = len(items) + catalogue.count
@@ -52,6 +59,7 @@ class SurveyWorld(MarketWorld):
         model.notes += catalogue.notes
         model.recorder["events"].declare({"answer": "id", "hit": "id"})
         self.classes = [str(point + 1) for point in range(catalogue.widest)]
+        self.answer_type, self.item_table = Options.of(self.classes), catalogue.item_table
         self.item_names = [item.name for item in items]
         self.submissions = Submissions(len(items))
         self._first_check = catalogue.first_check(settings.checks.harden)
@@ -61,8 +69,13 @@ class SurveyWorld(MarketWorld):
         self._longest_window = 0.0
         self._measured_at = 0.0
 
+    @property
+    def offers(self) -> set[str]:
+        return (super().offers | {needs.QUESTIONNAIRE}) - {needs.RIGHT_ANSWERS}
+
     def foresee(self, name: str, population: Population) -> None:
-        strategy, longest = population.strategy, int(self.catalogue.key.points.max())
+        assert isinstance(population, RespondentPopulation)
+        strategy, longest = population.strategy.method, int(self.catalogue.key.points.max())
         if isinstance(strategy, Constant) and strategy.label not in (None, *self.classes[:longest]):
             problem = f"expected a scale point from 1 to {longest}, not {strategy.label!r}"
             raise SettingError(("strategy", "label"), problem)
@@ -82,21 +95,14 @@ class SurveyWorld(MarketWorld):
     def new_account(self) -> Respondent:
         return Respondent(self.model, self)
 
-    def brief(self, population: str) -> SurveyBrief:
-        return SurveyBrief(
-            self.classes,
-            self.item_names,
-            super().brief(population).ring,
-            n_items=len(self.catalogue.items),
-            reverse_keyed=tuple(np.flatnonzero(self.catalogue.key.reverse).tolist()),
-            scale_lengths=tuple(np.unique(self.catalogue.points).tolist()),
-        )
+    def brief(self, population: str) -> Brief:
+        return replace(super().brief(population), n_items=len(self.catalogue.items))
 
     def populate(self, populations: Mapping[str, Population]) -> None:
         super().populate(populations)
         for name, population in populations.items():
             assert isinstance(population, RespondentPopulation)
-            pace = population.activity.seconds_per_task.mean() * population.strategy.pace
+            pace = population.activity.seconds_per_task.mean() * (population.strategy.pace or 1)
             if 2 * pace * self._items_effort > self.assignment_duration:
                 self.model.notes.append(
                     f"{name} needs about {pace * self._items_effort / MINUTE:,.0f} minutes for the "

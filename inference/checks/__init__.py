@@ -5,18 +5,18 @@
 (1.0, 0.5)
 """
 
+from ...formats.check import Check
+from ...formats.check_files import read_checks, wikiqa, write_checks
 from .augmentation import BackTranslation, vary_answers
 from .bank import bank
 from .baselines import Fixed, Random, WordOverlap
-from .check import Check
 from .cue_words import CueWords
 from .diagnostics import probability_gap, similarity_rank_improvement
-from .files import read_checks, wikiqa, write_checks
 from .hardening import AdversarialSentence, AnyHardening, Hardening, Typos, harden
 from .language_model import LanguageModel
 from .metrics import evaluate
 from .neural import BCNN, ACEasyPass
-from .qsf import read_qsf
+from .qsf_checks import read_qsf
 from .recognition import looks_like_check
 from .scoring import answer_sheet, gather_checks, pass_rates
 from .solver import AnySolver, Solver

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt
 
 from ...core.errors import InputError
 from ...core.settings import Settings
-from .check import Check
+from ...formats.check import Check
 from .mentions import find_mentions
 from .pretrained import ModelName, load_pretrained
 

@@ -3,8 +3,8 @@
 from functools import cache
 from importlib.resources import as_file, files
 
-from .check import Check
-from .files import read_checks
+from ...formats.check import Check
+from ...formats.check_files import read_checks
 
 
 @cache

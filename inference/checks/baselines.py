@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import PositiveInt
 
 from ...core.arrays import Floats
-from ..word_vectors import split_words
+from ...core.words import split_words
 from .solver import Solver
 
 

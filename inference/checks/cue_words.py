@@ -1,15 +1,15 @@
 """A solver that reads the words around each option, as a bot's author would script it."""
 
-import operator
 import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ...core.arrays import Floats
-from ..word_vectors import load_word_vectors, split_words
+from ...core.words import split_words
+from ..word_vectors import load_word_vectors
 from .mentions import Mention, find_mentions, option_names
-from .numerals import with_digits
+from .numerals import PLACES, SUM, place_of, with_digits, worked_out
 from .solver import Solver
 
 _COMMAND = re.compile(
@@ -24,25 +24,10 @@ _WARNING = re.compile(
 )
 _SENTENCE_END = re.compile(r"[.!?]['\")]*\s|\n")
 _QUOTES = "\"'\u201c\u201d\u2018\u00ab"
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh")
-_PLACES = {
-    **{word: place for place, word in enumerate(_ORDINALS)},
-    **dict.fromkeys(["top", "leftmost", "left"], 0),
-    **dict.fromkeys(["second to last", "second last"], -2),
-    **dict.fromkeys(["last", "final", "bottom", "rightmost", "right"], -1),
-}
 _PLACE = re.compile(
-    rf"\b({'|'.join(_PLACES.keys() - {'left', 'right'})}|middle)"
+    rf"\b({'|'.join(PLACES.keys() - {'left', 'right'})}|middle)"
     r" (?:option|answer|response|choice|box|button|circle)\b"
     r"|\b(?:far|furthest)(?: \w+)*? (left|right)\b"
-)
-_OPERATIONS = {
-    **dict.fromkeys(["+", "plus"], operator.add),
-    **dict.fromkeys(["-", "minus"], operator.sub),
-    **dict.fromkeys(["x", "*", "\u00d7", "times", "multiplied by"], operator.mul),
-}
-_SUM = re.compile(
-    rf"\b(\d{{1,9}}) ?({'|'.join(map(re.escape, _OPERATIONS))})(?<!\d-) ?(\d{{1,9}})\b"
 )
 
 
@@ -62,7 +47,7 @@ class CueWords(Solver, kind="cue_words"):
 def cue_strengths(text: str, options: Sequence[str]) -> Floats:
     """How firmly the text orders each option: -1 if it warns against it, 0 if it does not name
     it, about 1 if it only names it, and 2 to 6 after a command or in quotes."""
-    plain = _SUM.sub(lambda m: f"answer {_OPERATIONS[m[2]](int(m[1]), int(m[3]))}", _plain(text))
+    plain = re.sub(SUM, lambda match: f"answer {worked_out(match)}", _plain(text))
     names = option_names(map(_plain, options))
     cues: list[list[float]] = [[] for _ in options]
     for mention in (*find_mentions(plain, names), *_places(plain, len(options))):
@@ -76,7 +61,7 @@ def _plain(text: str) -> str:
 
 def _places(text: str, count: int) -> Iterator[Mention]:
     for match in _PLACE.finditer(text):
-        place = _PLACES.get(match[1] or match[2], count // 2)
+        place = place_of(match[1] or match[2], count)
         if -count <= place < count:
             yield Mention(place % count, *match.span())
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
-from .check import Check
+from ...formats.check import Check
 from .neural import NetworkSolver
 from .solver import Solver
 

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..word_vectors import WordVectors, split_words, unit_length
+from ...core.words import split_words
+from ..word_vectors import WordVectors, unit_length
 from .equations import reconstruction_features
 from .numerals import with_digits
 from .spelling import rarity

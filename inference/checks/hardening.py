@@ -11,8 +11,8 @@ from pydantic import PositiveInt
 
 from ...core.kinds import ByName, Kind
 from ...core.streams import key_of
-from ..word_vectors import split_words
-from .check import Check
+from ...core.words import split_words
+from ...formats.check import Check
 
 
 class Hardening(Kind):

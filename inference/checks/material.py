@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from random import Random
 
-from .check import Check
+from ...formats.check import Check
 from .numerals import NUMBER_WORDS
 
 

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similarity, logsigmoid
 
 from ...core.arrays import Floats
-from .check import Check
+from ...formats.check import Check
 from .equations import pooled_phrases
 from .features import Encoded, Encoder
 

@@ -15,8 +15,8 @@ from ...core.arrays import Floats
 from ...core.datasets import cache_folder
 from ...core.errors import InputError, SettingError, keys_under
 from ...core.settings import InputFile
+from ...formats.check import Check
 from ..word_vectors import load_word_vectors
-from .check import Check
 from .hardening import AdversarialSentence
 from .material import training_material
 from .solver import Solver

@@ -1,41 +1,16 @@
 """Picks out the likely attention checks among a survey's questions, and what each wants."""
 
-import operator
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from pathlib import Path
 
-from .check import Check
+from ...formats.check import Check
+from ...formats.qsf import QualtricsSurvey, Question, read_questions
+from .numerals import SUM, place_of, with_digits, worked_out
 from .qsf_orders import Answer, instructed, named_options, tokens
 from .recognition import looks_like_check
-
-
-@dataclass(frozen=True)
-class Question:
-    """A multiple-choice question, a row of a matrix, or a slider."""
-
-    id: str
-    """Its column in a response export."""
-    text: str
-    options: tuple[str, ...]
-    stem: str = ""
-    """For a row, the text above its matrix."""
-    matrix: str = ""
-    """For one of several rows, the id of its matrix."""
-    block: str = ""
-    several: bool = False
-    """Whether several options can be ticked."""
-    passages: tuple[str, ...] = ()
-    """The text blocks between the question before and this one."""
-    keyed: tuple[int, ...] = ()
-    """The options that the survey's scoring, validation or logic treats as the right ones."""
-
-    @property
-    def wording(self) -> str:
-        """All that there is to read, apart from a stem that other rows share."""
-        return self.text if self.matrix else f"{self.stem} {self.text}".strip()
-
 
 _IMC_WORDS = 40
 _PASSAGE_REACH = 10
@@ -63,18 +38,7 @@ _POSITION = re.compile(
     r"|\w+ (?:that is )?(?:f[ua]rthest (?:to|on) the|on the far|in the) "
     r"(?P<after>left|right|middle))"
 )
-_PLACES = {
-    "first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1,
-    "left": 0, "right": -1, "top": 0, "bottom": -1,
-}  # fmt: skip
-_SUM = re.compile(
-    r"(?:what is|what's|what does|how much is|^) ?"
-    r"(\d{1,6}) ?(\+|-|\*|x|plus|minus|times) ?(\d{1,6}) ?(?:[=?]|equal)"
-)
-_OPERATIONS = {
-    "+": operator.add, "plus": operator.add, "-": operator.sub, "minus": operator.sub,
-    "*": operator.mul, "x": operator.mul, "times": operator.mul,
-}  # fmt: skip
+_SUM = re.compile(rf"(?:what is|what's|what does|how much is|^) ?{SUM} ?(?:[=?]|equal)")
 _IMPOSSIBLE = re.compile(
     r"fatal heart attack|leprechaun|february (?:30|31)|(?:30|31)\w* of february|eat cement"
     r"|never (?:brushed my teeth|used a computer)|\b(?:i|you)\b.*\b(?:on|to) (?:the moon|mars)\b"
@@ -83,6 +47,16 @@ _IMPOSSIBLE = re.compile(
 _WISH = re.compile(r"\b(?:would|will|want|like|should|believe|think|wish)\b")
 _DENIAL = re.compile(r"(?<!nor )(?<!or )disagree|^no\b|never|false|not at all|untrue")
 _THIS_OPTION = re.compile(r"(?:please )?(?:select|choose|pick|click|tick|check) this\b(?!.* if )")
+
+
+def read_qsf(path: str | Path) -> QualtricsSurvey:
+    """A Qualtrics survey file's questions, and the likely attention checks among them.
+
+    The trash, and blocks that the flow never reaches, are not part of the survey.
+    """
+    survey = read_questions(path)
+    checks, undecided = find_checks(survey.questions)
+    return replace(survey, checks=checks, undecided=undecided)
 
 
 def find_checks(questions: Sequence[Question]) -> tuple[tuple[Check, ...], tuple[Question, ...]]:
@@ -155,12 +129,11 @@ def _own_answer(question: Question, suspect: bool) -> Answer | None:
     if answer:
         return answer
     if (found := _POSITION.search(text)) and (suspect or not re.search(r"\bif\b", text)):
-        word = found["before"] or found["after"]
-        place = len(options) // 2 if word == "middle" else _PLACES[word]
+        place = place_of(found["before"] or found["after"], len(options))
         if place < len(options):
             return Answer(((~place if found["backwards"] else place) % len(options),))
-    if found := _SUM.search(re.sub(r"[a-z]+", lambda word: tokens(word[0])[0], text)):
-        result = [str(_OPERATIONS[found[2]](int(found[1]), int(found[3])))]
+    if found := _SUM.search(re.sub(r"(?<=\d)-(?=\d)", " - ", with_digits(text))):
+        result = [str(worked_out(found))]
         if right := [n for n, option in enumerate(options) if tokens(option) == result]:
             return Answer(tuple(right), kind="arithmetic")
     is_bogus = len(text.split()) < _IMC_WORDS and _IMPOSSIBLE.search(text)

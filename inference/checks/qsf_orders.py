@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from .numerals import with_digits
+
 _WORD = re.compile(
     r"""\d+(?:\.\d+)?|\w+(?:'\w+)*|(?<!\w)[.!?](?!\w)|[.!?](?=\s|$)|[^\w\s,.:;!?()-]"""
 )
@@ -37,12 +39,6 @@ _HOW_MANY = re.compile(
     r"\b(select|choose|pick|check|tick|mark|only|just) (?:one|all|any)\b(?! of the above)", re.I
 )
 _NEGATIONS = frozenset({"not", "don't", "never", "than", "of", "without", "avoid"})
-_NUMBERS = {
-    word: str(number)
-    for number, word in enumerate(
-        "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-    )
-}
 
 
 class Answer(NamedTuple):
@@ -142,4 +138,4 @@ def named_options(words: list[str], options: Sequence[str]) -> Iterator[tuple[in
 def tokens(text: str) -> list[str]:
     """Words, numbers, quotation marks, symbols and the ends of sentences."""
     plain = re.sub("[\u2018\u2019`]", "'", text.casefold())
-    return [_NUMBERS.get(word, word) for word in _WORD.findall(plain)]
+    return _WORD.findall(with_digits(plain))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..word_vectors import split_words
+from ...core.words import split_words
 from .cue_words import cue_strengths
 
 _GIVEAWAYS = re.compile(

@@ -12,11 +12,11 @@ import pandas as pd
 
 from ...core.errors import InputError, suggest
 from ...core.streams import Stream, key_of
-from .check import Check
-from .files import find_options, read_checks
+from ...formats.check import Check
+from ...formats.check_files import find_options, read_checks
+from ...formats.qsf import Question
 from .hardening import Hardening, harden
-from .qsf import read_qsf
-from .qsf_checks import Question
+from .qsf_checks import read_qsf
 from .solver import Solver
 
 

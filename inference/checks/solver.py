@@ -11,7 +11,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.kinds import ByName, Kind
 from ...core.streams import Stream
-from .check import Check
+from ...formats.check import Check
 from .spelling import correct_spelling
 
 _TIE_DIGITS = 6

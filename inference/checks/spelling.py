@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ..word_vectors import split_words
+from ...core.words import split_words
 
 if TYPE_CHECKING:
     from spellchecker import SpellChecker

@@ -1,5 +1,6 @@
 """Runs algorithms on the clock, over what a real operator would see."""
 
+from . import screens as screens
 from .alarm import Alarm
 from .answers import Answers
 from .component import Component, Findings, Known, Observed

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Ints, positions
+from ...core.errors import InputError
 from ...core.model import Model
 from .answers import Answers
 from .component import Buy, Component, Findings, Observed
-from .site import Site
+from .operator_view import OperatorView
 from .tally import Tally
 
 
@@ -27,12 +28,12 @@ class Actions:
     """Those of one component."""
 
     model: Model
-    site: Site
+    world: OperatorView
     name: str
     tally: Tally
 
     def take(self, component: Component, seen: Observed, findings: Findings) -> None:
-        self.site.adopt(self.name, component, findings)
+        self.world.adopt(self.name, component, findings)
         if component.action != "none":
             answers = seen.with_withheld()
             work = answers[np.isin(answers.assignment, distrusted_work(component, seen, findings))]
@@ -48,8 +49,8 @@ class Actions:
     def audit(self, component: Component, items: Ints) -> Ints:
         self.tally.audits += len(items)
         self.tally.on_audits += len(items) * component.audit_cost
-        self.log("audit", **self.site.item_columns(items))
-        return self.site.audit(items)
+        self.log("audit", **self.world.item_columns(items))
+        return self.world.audit(items)
 
     def log(self, event: str, **columns: Any) -> None:
         rows = len(next(iter(columns.values())))
@@ -61,28 +62,30 @@ class Actions:
         if len(work) == 0:
             return
         assignments, firsts = np.unique(work.assignment, return_index=True)
-        rejected = np.isin(assignments, self.site.reject(work))
+        rejected = np.isin(assignments, self.world.reject(work))
         authors = work.account[firsts][rejected]
-        self.site.log.discard(assignments)
+        self.world.log.discard(assignments)
         self.tally.rejections += len(authors)
         self.log("reject", agent=authors, assignment=assignments[rejected])
-        for watcher in self.site.watchers:
+        for watcher in self.world.watchers:
             watcher.rejected(authors)
 
     def _ban(self, accounts: Ints) -> None:
-        honest = self.site.honest_among(accounts)
-        banned = self.site.ban(accounts)
+        honest = self.world.honest_among(accounts)
+        banned = self.world.ban(accounts)
         self.tally.bans += len(banned)
         self.tally.honest_banned += int(np.isin(banned, honest).sum())
         self.log("ban", agent=banned)
-        for watcher in self.site.watchers if len(banned) else ():
+        for watcher in self.world.watchers if len(banned) else ():
             watcher.banned(banned)
 
     def _buy(self, buy: Buy, seen: Observed, findings: Findings) -> None:
+        if np.isnan(findings.confidence).any():
+            raise InputError(f"{self.name} gives no confidence, so it cannot buy answers")
         places = positions(findings.items, seen.with_withheld().item)
         answers = np.bincount(places[places >= 0], minlength=len(findings.items))
         doubtful = (findings.confidence < buy.below) & (answers + buy.answers <= buy.up_to)
-        purchase = self.site.buy(findings.items[doubtful], buy.answers)
+        purchase = self.world.buy(findings.items[doubtful], buy.answers)
         self.tally.bought += purchase.assignments
         self.tally.on_answers += purchase.cost
         self.log("buy", item=purchase.items)

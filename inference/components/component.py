@@ -9,11 +9,14 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from pydantic import Field, model_validator
 
-from ...core.arrays import UNKNOWN, Floats, Ints, positions
+from ...core.answer_types import AnswerType, numbered
+from ...core.arrays import UNKNOWN, Floats, Ints, Values, positions
+from ...core.items import ItemTable
 from ...core.kinds import Kind
 from ...core.settings import Settings
 from ...core.streams import Stream
 from ...core.units import DAY, Period, Share
+from ..learners import Predictor
 from .answers import Answers
 
 
@@ -33,6 +36,8 @@ class Known(NamedTuple):
 
     def label_of(self, items: Ints) -> Ints:
         """-1 for an item that is not known."""
+        if len(self.items) == 0:
+            return np.full(len(items), UNKNOWN)
         order = np.argsort(self.items)
         return np.append(self.labels[order], UNKNOWN)[positions(self.items[order], items)]
 
@@ -42,19 +47,31 @@ class Observed:
     """What a real operator would have at the time of a fit."""
 
     now: float
+    """In seconds from the start."""
     answers: Answers
     """Those in the component's window, without rejected work."""
     n_classes: int
+    """How many answers there are to choose from. An answer is a position among them."""
     gold: Known
+    """Those of the answered items whose label the operator knew beforehand."""
     audits: Known
     """What this component has paid to have checked, in the order of checking."""
     stream: Stream
+    """The only source of randomness for a component."""
     joined: Floats = field(default_factory=no_values)
     """For each of `answers`, when its account was opened."""
     withheld: Answers | None = None
     """The answers of accounts on probation. They are not among `answers`."""
+    answer_type: AnswerType = None  # type: ignore[assignment]
+    """What form the answers have. By default, `n_classes` classes."""
+    item_table: ItemTable = field(default_factory=ItemTable)
+    """What anyone may know of the items."""
+
+    def __post_init__(self) -> None:
+        vars(self)["answer_type"] = self.answer_type or numbered(self.n_classes)
 
     def with_withheld(self) -> Answers:
+        """All answers in the window, those of accounts on probation too."""
         if self.withheld is None:
             return self.answers
         joined = Answers.join([self.answers, self.withheld])
@@ -66,18 +83,48 @@ class Findings:
     """What a component concludes. Every part is optional."""
 
     items: Ints = field(default_factory=no_ids)
-    """In rising order. With `labels` and `confidence`, these go to `estimates/`."""
-    labels: Ints = field(default_factory=no_ids)
+    """With `labels` and `confidence`, these go to `estimates/`."""
+    labels: Values = field(default_factory=no_ids)
+    """For each item, what its answer is taken to be, or -1 for no verdict."""
     confidence: Floats = field(default_factory=no_values)
+    """For each item, from 0 to 1."""
     accounts: Ints = field(default_factory=no_ids)
-    """In rising order. With `trust`, from 0 to 1, these go to `scores/`."""
+    """With `trust`, these go to `scores/`."""
     trust: Floats = field(default_factory=no_values)
+    """For each account, from 0 to 1."""
     flagged: Ints | None = None
     """Assignments to act on. Left out, they are those of the accounts below `threshold`."""
     alarm: str | None = None
     """For a component that can raise an alarm: why it does, or `""` if all is quiet."""
     detail: Any = None
     """Anything more that the environment's metrics or `World.adopt` can use."""
+    probabilities: Floats | None = None
+    """[item, class], for a component that has them."""
+    confusion: Floats | None = None
+    """[account, true class, given class], likewise."""
+    predictor: Predictor | None = None
+    """A model that it has trained, for the environment to use and to score."""
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    """Figures of its own, which go to `metrics/` beside the environment's."""
+
+    def __post_init__(self) -> None:
+        self._align("items", {"labels": UNKNOWN, "confidence": np.nan}, "probabilities")
+        self._align("accounts", {"trust": np.nan}, "confusion")
+
+    def _align(self, key: str, defaults: Mapping[str, float], matrix: str) -> None:
+        """Fill in the columns that were left out, and put the rows in order of id."""
+        parts = vars(self)
+        parts[key] = ids = np.asarray(parts[key], dtype=np.int64)
+        for name, default in defaults.items():
+            parts[name] = (
+                np.asarray(parts[name]) if len(parts[name]) else np.full(len(ids), default)
+            )
+            if len(parts[name]) != len(ids):
+                raise ValueError(f"findings have {len(parts[name])} {name} for {len(ids)} {key}")
+        if (ids[1:] < ids[:-1]).any():
+            order = np.argsort(ids)
+            for name in (key, *defaults, *[matrix] * (parts[matrix] is not None)):
+                parts[name] = parts[name][order]
 
 
 class Buy(Settings):
@@ -92,7 +139,11 @@ class Buy(Settings):
 
 
 class Component(Kind):
-    """Something that the operator runs at intervals: inference, screening or retraining."""
+    """Something that the operator runs at intervals: inference, screening or retraining.
+
+    A subclass defines `fit`. Its schedule, window, audits, actions and records are taken care
+    of. It works in every environment that offers what it `requires`.
+    """
 
     family = "component"
     changeable: ClassVar[tuple[str, ...]] = (
@@ -106,6 +157,10 @@ class Component(Kind):
         "buy",
     )
 
+    requires: ClassVar[tuple[str, ...]] = ()
+    """What it needs of an environment, from `crowdproof.core.needs`."""
+    lower_is_better: ClassVar[tuple[str, ...]] = ()
+    """Those of its own metrics that measure harm or cost."""
     runs_at_start: ClassVar[bool] = False
     """Whether it is also fitted and measured at time 0, before any answer."""
 
@@ -130,7 +185,17 @@ class Component(Kind):
 
     @property
     def audit_budget(self) -> int | None:
+        """How many items it may have checked at one fit."""
         return self.audits
+
+    @property
+    def audit_cap(self) -> float | None:
+        """The share of a fit's items that may have been checked."""
+        return self.audit_share
+
+    def labeller(self) -> "Component | None":
+        """The step that turns answers into labels, if it has one. `optimize` attacks this."""
+        return None
 
     def start(self, briefing: Any) -> None:
         """Receive what the environment tells its operator before the first answer."""
@@ -141,7 +206,8 @@ class Component(Kind):
         return no_ids()
 
     @abstractmethod
-    def fit(self, seen: Observed) -> Findings: ...
+    def fit(self, seen: Observed) -> Findings:
+        """Called at each multiple of `every`, and at the end."""
 
 
 class Periodic(Component):

@@ -3,22 +3,24 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, compact, positions
-from ...core.clock import Alarm, Phase
-from ...core.errors import keys_under
+from ...core.arrays import UNKNOWN, Floats, Ints, Values, compact, positions
+from ...core.clock import Phase, Timer
+from ...core.errors import InputError, keys_under
 from ...core.model import Model
 from ...core.recorder import Coded
 from .actions import Actions, distrusted_work
+from .audits import with_audits
 from .component import Component, Findings, Known, Observed, no_ids, no_values
-from .site import Site
+from .operator_view import OperatorView
 from .tally import Peak, Tally
 
 
 @dataclass
-class Desk:
+class Scheduled:
     """One component's place in a run."""
 
     name: str
@@ -43,155 +45,154 @@ class Operator:
     def __init__(
         self,
         model: Model,
-        site: Site,
+        world: OperatorView,
         components: Mapping[str, Component],
         peaks: Sequence[Peak] = (),
     ) -> None:
         """`peaks` are the true attacks, by which alarms are judged."""
         self.model = model
-        self.site = site
+        self.world = world
         self.peaks = peaks
-        self.desks = {
-            name: Desk(
+        self.scheduled = {
+            name: Scheduled(
                 name,
                 component.model_copy(deep=True),
-                Actions(model, site, name, Tally()),
+                Actions(model, world, name, Tally()),
                 first_every=component.every,
                 ticks=int(not component.runs_at_start),
             )
             for name, component in components.items()
         }
-        self._alarm: Alarm | None = None
-        site.log.wanted = bool(components)
-        for desk in self.desks.values():
-            with keys_under("components", desk.name):
-                desk.component.start(site.briefing(desk.component))
-        self._set_alarm()
+        self._timer: Timer | None = None
+        world.log.wanted = bool(components)
+        for one in self.scheduled.values():
+            with keys_under("components", one.name):
+                one.component.start(world.briefing(one.component))
+        self._set_timer()
 
     def step(self) -> None:
-        due = [desk for desk in self.desks.values() if desk.due <= self.model.now]
+        due = [one for one in self.scheduled.values() if one.due <= self.model.now]
         self._run(due, acting=True)
-        for desk in due:
-            desk.ticks += 1
+        for one in due:
+            one.ticks += 1
         self._forget()
-        self._set_alarm()
+        self._set_timer()
 
     def finish(self) -> None:
         """The fits at the end. One that falls between two runs of its component takes no action."""
         self.step()
         self._run(
-            [desk for desk in self.desks.values() if desk.fitted_at != self.model.now], acting=False
+            [one for one in self.scheduled.values() if one.fitted_at != self.model.now],
+            acting=False,
         )
 
     @property
     def audit_spending(self) -> float:
-        return sum(desk.actions.tally.on_audits for desk in self.desks.values())
+        return sum(one.actions.tally.on_audits for one in self.scheduled.values())
 
     def configure(self, name: str, component: Component) -> None:
-        desk = self.desks[name]
-        if component.every != desk.component.every:
+        one = self.scheduled[name]
+        if component.every != one.component.every:
             # A new period counts from the last fit, and the first one gets its own times back.
-            desk.origin = 0.0 if component.every == desk.first_every else desk.fitted_at or 0.0
-            desk.ticks = math.floor((self.model.now - desk.origin) / component.every) + 1
-        desk.component = component.model_copy(deep=True).with_state_of(desk.component)
-        self._set_alarm()
+            one.origin = 0.0 if component.every == one.first_every else one.fitted_at or 0.0
+            one.ticks = math.floor((self.model.now - one.origin) / component.every) + 1
+        one.component = component.model_copy(deep=True).with_state_of(one.component)
+        self._set_timer()
 
-    def _set_alarm(self) -> None:
-        if self._alarm is not None:
-            self._alarm.cancel()
-        if self.desks:
-            due = min(desk.due for desk in self.desks.values())
-            self._alarm = self.model.clock.wake(self, due, Phase.COMPONENTS)
+    def _set_timer(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+        if self.scheduled:
+            due = min(one.due for one in self.scheduled.values())
+            self._timer = self.model.clock.wake(self, due, Phase.COMPONENTS)
 
-    def _run(self, desks: list[Desk], *, acting: bool) -> None:
-        self.site.settle()
+    def _run(self, due: list[Scheduled], *, acting: bool) -> None:
         fits = []
-        for desk in desks:
-            seen = self._audit(desk, self._observe(desk))
-            findings = desk.component.fit(seen)
-            findings = replace(findings, flagged=distrusted_work(desk.component, seen, findings))
-            desk.fitted_at = self.model.now
-            self._record(desk, findings)
+        for one in due:
+            look_up = partial(one.actions.audit, one.component)
+            seen = with_audits(one.component, self._observe(one), look_up)
+            findings = one.component.fit(seen)
+            findings = replace(
+                findings,
+                labels=self._labels(one.name, findings.labels),
+                flagged=distrusted_work(one.component, seen, findings),
+            )
+            one.fitted_at, one.audits = self.model.now, seen.audits
+            self._record(one, findings)
             if acting:
-                desk.actions.take(desk.component, seen, findings)
-            fits.append((desk, seen, findings))
-        for desk, seen, findings in fits:
+                one.actions.take(one.component, seen, findings)
+            fits.append((one, seen, findings))
+        for one, seen, findings in fits:
             ringing = None if findings.alarm is None else bool(findings.alarm)
-            measured = (
-                {} if ringing is not None else self.site.measure(desk.component, seen, findings)
-            )
-            record_metrics(
-                self.model,
-                desk.name,
-                {**measured, **desk.actions.tally.metrics(desk.component, ringing)},
-            )
+            values = one.actions.tally.metrics(one.component, ringing)
+            if ringing is None:
+                values = {**self.world.measure(one.component, seen, findings), **values}
+            if taken := sorted(values.keys() & findings.metrics.keys()):
+                raise InputError(f"the component {one.name} cannot name a metric {taken[0]!r}")
+            record_metrics(self.model, one.name, {**values, **findings.metrics})
 
-    def _observe(self, desk: Desk) -> Observed:
-        now, window, log = self.model.now, desk.component.window, self.site.log
+    def _labels(self, name: str, labels: Values) -> Values:
+        if labels.dtype.kind == "f" and (odd := labels[labels % 1 > 0]).size:
+            raise InputError(
+                f"the component {name} gave the label {odd[0]:g}. Here a label is a position among "
+                "the classes, and so a whole number"
+            )
+        return np.nan_to_num(labels, nan=UNKNOWN).astype(np.int64, copy=False)
+
+    def _observe(self, one: Scheduled) -> Observed:
+        now, window, log = self.model.now, one.component.window, self.world.log
         answers = log.all() if window is None else log.since(now - window)
         items, _ = compact(answers.item)
-        labels = self.site.gold(items)
+        labels = self.world.gold(items)
         gold = Known(items[labels >= 0], labels[labels >= 0])
         # The key leaves out the component's name, so that components break ties alike.
         stream = self.model.stream.child("components")
         joined, withheld = self.model.joined.of(answers.account), None
-        if desk.component.probation is not None:
-            is_new = joined > max(now - desk.component.probation, 0)
+        if one.component.probation is not None:
+            is_new = joined > max(now - one.component.probation, 0)
             if is_new.any():
                 answers, joined, withheld = answers[~is_new], joined[~is_new], answers[is_new]
-        n_classes = len(self.site.classes)
-        return Observed(now, answers, n_classes, gold, desk.audits, stream, joined, withheld)
+        answer_type, item_table = self.world.answer_type, self.world.item_table
+        return Observed(
+            now, answers, len(answer_type.names), gold, one.audits, stream, joined, withheld,
+            answer_type, item_table,
+        )  # fmt: skip
 
-    def _audit(self, desk: Desk, seen: Observed) -> Observed:
-        budget = _audit_budget(desk.component, seen)
-        while budget > 0:
-            wanted = np.asarray(desk.component.choose_audits(seen, budget), dtype=np.int64)
-            wanted = wanted[~np.isin(wanted, desk.audits.items)][:budget]
-            if len(wanted) == 0:
-                break
-            budget -= len(wanted)
-            desk.audits = Known(
-                np.append(desk.audits.items, wanted),
-                np.append(desk.audits.labels, desk.actions.audit(desk.component, wanted)),
-            )
-            seen = replace(seen, audits=desk.audits)
-        return seen
-
-    def _record(self, desk: Desk, findings: Findings) -> None:
+    def _record(self, one: Scheduled, findings: Findings) -> None:
         now, recorder = self.model.now, self.model.recorder
         if findings.alarm:
-            desk.actions.log("alarm", value=[findings.alarm])
-            period = desk.component.window or desk.component.every
-            desk.actions.tally.alarm(now - period, now, self.peaks)
+            one.actions.log("alarm", value=[findings.alarm])
+            period = one.component.window or one.component.every
+            one.actions.tally.alarm(now - period, now, self.peaks)
         recorder["scores"].extend(
             len(findings.accounts),
             time=now,
-            component=desk.name,
+            component=one.name,
             agent=findings.accounts,
             score=np.clip(findings.trust, 0, 1),
         )
-        items, labels, confidence = desk.estimates
-        rounded = np.round(findings.confidence, 2)
+        items, labels, confidence = one.estimates
+        rounded = np.nan_to_num(findings.confidence).round(2).astype(np.float64)
         earlier = positions(items, findings.items)
         changed = (np.append(labels, -2)[earlier] != findings.labels) | (
             np.append(confidence, -1)[earlier] != rounded
         )
-        desk.estimates = findings.items, findings.labels, rounded
+        one.estimates = findings.items, findings.labels, rounded
         recorder["estimates"].extend(
             int(changed.sum()),
             time=now,
-            component=desk.name,
-            **self.site.item_columns(findings.items[changed]),
-            label=Coded(findings.labels[changed], self.site.estimate_names()),
+            component=one.name,
+            **self.world.item_columns(findings.items[changed]),
+            label=Coded(findings.labels[changed], self.world.estimate_names()),
             confidence=findings.confidence[changed],
         )
 
     def _forget(self) -> None:
         reach = max(
-            (desk.component.window or math.inf for desk in self.desks.values()), default=math.inf
+            (one.component.window or math.inf for one in self.scheduled.values()), default=math.inf
         )
         if reach < math.inf:
-            self.site.log.forget(self.model.now - reach, self.site.still_open)
+            self.world.log.forget(self.model.now - reach, self.world.still_open)
 
 
 def record_metrics(model: Model, component: str, values: Mapping[str, float]) -> None:
@@ -199,12 +200,3 @@ def record_metrics(model: Model, component: str, values: Mapping[str, float]) ->
         model.recorder["metrics"].add(
             time=model.now, component=component, metric=metric, value=float(value)
         )
-
-
-def _audit_budget(component: Component, seen: Observed) -> int:
-    if component.audit_share is None:
-        return component.audit_budget or 0
-    items, _ = compact(seen.answers.item)
-    cap = math.floor(component.audit_share * len(items) + 1e-9)
-    left = cap - int(np.isin(seen.audits.items, items).sum())
-    return left if component.audit_budget is None else min(left, component.audit_budget)

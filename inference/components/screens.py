@@ -1,4 +1,5 @@
-"""Components that screen survey submissions. Each scores a submission from 0 to 1."""
+"""Components that screen submissions: questionnaires, HITs or visits. Each scores one
+from 0 to 1."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
+from ...core import needs
 from ...core.arrays import Bools, Floats, Ints, compact
 from ...core.units import Period, Share
 from ..screening.cutoffs import INDICES, Cutoffs, Index, all_indices
@@ -48,7 +50,7 @@ class AnswerKey:
 class Screen(Periodic):
     """A screen implements `score`. An account's score is the mean of its submissions'."""
 
-    family = "screen"
+    requires: ClassVar[tuple[str, ...]] = (needs.QUESTIONNAIRE,)
 
     window: Period | None = None
     """Screen what was submitted this recently. By default, `every`."""
@@ -96,15 +98,18 @@ class AttentionChecks(Screen, kind="attention_checks"):
 class Speeders(Screen, kind="speeders"):
     """Scores a submission by the time that it took, as a share of the usual time."""
 
+    requires = (needs.TIMES,)
     changeable: ClassVar[tuple[str, ...]] = (*Screen.changeable, "usual")
 
     threshold: Share = 0.5
     """A submission is objected to when it took less than this share of the usual time."""
     usual: Period | None = None
-    """The usual time. By default the window's median, which enough bots can drag down."""
+    """For a submission of the usual length. By default the median, which bots can drag down."""
 
     def score(self, answers: Answers, submission: Ints) -> Floats:
-        seconds = np.bincount(submission, answers.seconds)
+        # Submissions differ in length, and a window can cut one short.
+        sizes = np.bincount(submission)
+        seconds = np.bincount(submission, answers.seconds) * (np.median(sizes) / sizes)
         return np.minimum(seconds / (self.usual or np.median(seconds)), 1.0)
 
 

@@ -12,6 +12,8 @@ from .component import Component, Findings, Known, Observed, no_ids
 
 
 class TruthInference(Component, Adapter):
+    """Any truth-inference method as a component."""
+
     wraps = "method"
 
     method: Annotated[TruthMethod, ByName("method")]
@@ -19,6 +21,13 @@ class TruthInference(Component, Adapter):
     """Start each fit from the last one's result. This is faster, and it changes results."""
 
     _last: tuple[Ints, Floats] | None = None
+
+    @property
+    def requires(self) -> tuple[str, ...]:  # type: ignore[override]
+        return self.method.requires
+
+    def labeller(self) -> Component:
+        return self
 
     def choose_audits(self, seen: Observed, budget: int) -> Ints:
         if len(seen.answers) == 0:
@@ -55,6 +64,8 @@ class TruthInference(Component, Adapter):
             accounts,
             found.reliability,
             detail=found,
+            probabilities=found.probabilities,
+            confusion=found.confusion,
         )
 
     def _votes(self, seen: Observed) -> tuple[Votes, Ints]:

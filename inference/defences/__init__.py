@@ -1,6 +1,8 @@
 """Defences stand between visitors' votes and the guide that learns from them."""
 
-from . import anchored, crowdtruth, curator, filters
+from . import crowdtruth, curator, filters
+from . import reviewing as reviewing
+from . import visitor_mixture as anchored
 from .defence import Defence, Feedback, Review
 from .inferred import InferredVotes
 

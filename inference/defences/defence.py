@@ -11,6 +11,7 @@ from ...core.arrays import Bools, Floats, Ints
 from ...core.kinds import Kind
 from ...core.streams import Stream
 from ...core.units import Share
+from ..components import Observed
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Feedback:
 
     n_visitors: int
     stream: Stream
+    seen: Observed | None = None
+    """The same votes as a component sees them."""
 
     @property
     def known(self) -> Ints:
@@ -80,6 +83,11 @@ class Review(NamedTuple):
 
 
 class Defence(Kind):
+    """Weighs votes for and against items, and remembers its verdicts. A subclass defines `review`.
+
+    It can stand before a guide's learner, or as a component wherever answers are of two classes.
+    """
+
     family = "defence"
 
     keeps_curated: ClassVar[bool] = False
@@ -100,5 +108,7 @@ class Audited(Defence):
 
     audits: int = Field(0, ge=0)
     """How many pairs the curator checks at each retraining."""
+    audit_share: Share | None = None
+    """A cap on the checks, as a share of the pairs that were voted on."""
     fallibility: Share = 0.0
     """The probability that one of the curator's verdicts is wrong."""

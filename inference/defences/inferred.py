@@ -1,42 +1,86 @@
-"""Any truth-inference method as a defence."""
+"""Any truth-inference method, or any other component, as a defence."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
-from ...core.arrays import Ints
+from ...core.arrays import Ints, positions
 from ...core.kinds import Adapter, ByName
-from ..truth import TruthMethod, Votes
+from ..components import Answers, Component, Known, Observed, TruthInference
+from ..components.actions import distrusted_work
+from ..truth import TruthMethod
 from .defence import Audited, Feedback, Review
 
+SCHEDULE = ("every", "window", "action", "audit_cost", "probation", "buy")
+"""The keys of a component that belong to whatever it defends."""
 
-class InferredVotes(Audited, Adapter):
-    """Each fresh vote counts for the label that the method infers, by the method's margin."""
+
+class ComponentVotes(Audited, Adapter):
+    """Each fresh vote counts for the label that a component infers, by its margin. Of a component
+    without labels, the votes count that it does not distrust."""
+
+    wraps = "component"
+
+    method: Annotated[Component, ByName("component")]
+    gold: bool = True
+    """Whether it is given the pairs of curated questions as gold."""
+
+    _fitted: Component | None = None
+
+    @property
+    def component(self) -> Component:
+        return self.method
+
+    def plain(self) -> dict[str, Any]:
+        return {key: value for key, value in super().plain().items() if key not in SCHEDULE}
+
+    def choose_audits(self, feedback: Feedback, budget: int) -> Ints:
+        chosen = self._started().choose_audits(self._seen(feedback), budget)
+        return positions(feedback.pair_ids, chosen)
+
+    def review(self, feedback: Feedback) -> Review:
+        seen, component = self._seen(feedback), self._started()
+        found = component.fit(seen)
+        trust = found.trust if len(found.trust) == feedback.n_visitors else None
+        if len(found.items) == 0:
+            is_kept = ~np.isin(seen.answers.assignment, distrusted_work(component, seen, found))
+            return Review(feedback.support + feedback.net(is_kept), trust)
+        margins = np.where(found.labels < 0, 0, 2.0 * found.labels - 1)
+        if found.probabilities is not None:
+            margins = found.probabilities[:, 1] - found.probabilities[:, 0]
+        margin = np.append(margins, 0)[positions(found.items, feedback.pair_ids)]
+        return Review(feedback.support + margin * feedback.per_pair(feedback.fresh), trust)
+
+    def _started(self) -> Component:
+        if self._fitted is None or self._fitted.kind_name != self.kind_name:
+            self._fitted = self.component
+            self._fitted.start(None)
+        self._fitted = self.component.with_state_of(self._fitted)
+        return self._fitted
+
+    def _seen(self, feedback: Feedback) -> Observed:
+        pairs, nothing = feedback.pair_ids, np.zeros(len(feedback.pair))
+        gold = Known(
+            *(one[(feedback.curated >= 0) & self.gold] for one in (pairs, feedback.curated))
+        )
+        audits = Known(*(one[feedback.checked >= 0] for one in (pairs, feedback.checked)))
+        if feedback.seen is not None:
+            return replace(feedback.seen, gold=gold, audits=audits, withheld=None)
+        visitor = feedback.visitor
+        votes = Answers(nothing, visitor, pairs[feedback.pair], feedback.like, nothing, visitor)
+        return Observed(0.0, votes, 2, gold, audits, feedback.stream)
+
+
+class InferredVotes(ComponentVotes):
+    """Each fresh vote counts for the label that a method infers, by the method's margin."""
 
     wraps = "method"
 
-    method: Annotated[TruthMethod, ByName("method")]
-    gold: bool = True
-    """Whether the method is given the pairs of curated questions as gold."""
+    method: Annotated[TruthMethod, ByName("method")]  # type: ignore[assignment]
+    warm_start: bool = False
+    """Start each fit from the last one's result. This is faster, and it changes results."""
 
-    def choose_audits(self, feedback: Feedback, budget: int) -> Ints:
-        return self.method.choose_audits(self._votes(feedback), budget)
-
-    def review(self, feedback: Feedback) -> Review:
-        found = self.method.conclude(self._votes(feedback))
-        margin = found.probabilities[:, 1] - found.probabilities[:, 0]
-        support = feedback.support + margin * feedback.per_pair(feedback.fresh)
-        return Review(support, found.reliability)
-
-    def _votes(self, feedback: Feedback) -> Votes:
-        votes = Votes.of(
-            feedback.pair,
-            feedback.visitor,
-            feedback.like,
-            n_classes=2,
-            known=feedback.known if self.gold else feedback.checked,
-            task_ids=feedback.pair_ids,
-            stream=feedback.stream,
-        )
-        return replace(votes, audited=np.flatnonzero(feedback.checked >= 0))
+    @property
+    def component(self) -> Component:
+        return TruthInference(method=self.method, warm_start=self.warm_start)

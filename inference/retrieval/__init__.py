@@ -6,8 +6,9 @@
 [0]
 """
 
-from .guide import Guide
-from .retriever import Ranker, Retriever
+from . import retrain as retrain
+from .guide import Guide, Ranker
+from .retriever import Retriever
 from .rules import Lessons, NetVotes, Rule, Suppress
 from .tfidf import TfIdf
 from .vectors import MeanVectors

@@ -2,14 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...core.arrays import Floats, Ints
-from .retriever import Ranker
 
 _CELLS = 2**22
 """The most scores that are held at once."""
+
+
+Scores = NDArray[np.floating[Any]]
+
+
+class Ranker(Protocol):
+    """A trained model. It must pickle."""
+
+    def scores(self, questions: Sequence[str]) -> Scores:
+        """A new array of [question, answer], in which higher is better."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,3 +49,5 @@ class Guide:
             replies.append(self.answers[columns])
             best.append(scores[np.arange(len(asked)), columns])
         return np.concatenate(replies), np.concatenate(best).astype(np.float64)
+
+    predict = reply

@@ -2,26 +2,25 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...core.arrays import Ints
-from ...core.kinds import Kind
-
-Scores = NDArray[np.floating[Any]]
-
-
-class Ranker(Protocol):
-    """A trained model. It must pickle."""
-
-    def scores(self, questions: Sequence[str]) -> Scores:
-        """A new array of [question, answer], in which higher is better."""
+from ..learners import Examples, Learner
+from .guide import Guide, Ranker
 
 
-class Retriever(Kind):
+class Retriever(Learner):
+    """A learner that picks one of many answers for a text. A subclass defines `fit`."""
+
     family = "retriever"
+    reads = "text"
+
+    def learn(self, examples: Examples) -> Guide:
+        count = examples.n_classes
+        order = examples.stream.generator("ties").permutation(count)
+        ranker = self.fit(examples.inputs, np.argsort(order)[examples.labels], count)
+        return Guide(ranker, order, hidden=order[:0])
 
     @abstractmethod
     def fit(self, texts: Sequence[str], answers: Ints, n_answers: int) -> Ranker:

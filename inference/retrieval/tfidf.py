@@ -1,4 +1,7 @@
-"""Nearest centroid on TF-IDF vectors (Rocchio's classifier)."""
+"""Nearest centroid on TF-IDF vectors (Rocchio's classifier).
+
+scikit-learn's vectoriser took 6 times as long over 60 retrainings, and as long again to import.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,8 +15,9 @@ from pydantic import Field
 from scipy import sparse
 
 from ...core.arrays import Floats, Ints, positions
-from ..word_vectors import split_words
-from .retriever import Ranker, Retriever, Scores
+from ...core.words import split_words
+from .guide import Ranker, Scores
+from .retriever import Retriever
 
 
 class TfIdf(Retriever, kind="tfidf"):

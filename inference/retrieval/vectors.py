@@ -11,7 +11,8 @@ from scipy import sparse
 from ...core.arrays import Ints
 from ...core.settings import InputFile
 from ..word_vectors import Vectors, WordVectors, load_word_vectors, unit_length
-from .retriever import Ranker, Retriever, Scores
+from .guide import Ranker, Scores
+from .retriever import Retriever
 
 
 class MeanVectors(Retriever, kind="word_vectors"):

@@ -9,19 +9,14 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
+from ...formats.responses.names import REVERSED
 from .indices import correlations
 
 ENOUGH_RESPONDENTS = 30
 """With fewer, neither correlations nor the ends of a scale can be read from the answers."""
 
-_MARK = r"(?:[\W_]+|(?<=\d))(?:r|rev|reversed?)\)?"
-_NUMBERED = re.compile(rf"(.*?)[\W_]*\d+(?:{_MARK})?", re.IGNORECASE)
+_NUMBERED = re.compile(rf"(.*?)[\W_]*\d+(?:{REVERSED})?", re.IGNORECASE)
 _NO_SCALE = ("", "q", "qid", "v", "x", "item", "question")
-
-
-def is_marked_reversed(name: str) -> bool:
-    """As in `trust_3_R`, `E2r` or `calm (rev)`."""
-    return bool(re.search(f"{_MARK}$", name, re.IGNORECASE))
 
 
 def scales_by_name(items: Sequence[str]) -> list[list[int]]:

@@ -9,13 +9,14 @@ import pandas as pd
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
+from ...core.words import some_of
+from ...formats.responses.names import is_marked_reversed
+from ...formats.responses.reader import Responses, columns_named, read_responses
 from .cutoffs import Cutoffs, all_indices
-from .responses import Responses, columns_named, listed, read_responses
 from .scales import (
     ENOUGH_RESPONDENTS,
     contrary_items,
     ends_of,
-    is_marked_reversed,
     scales_by_name,
     scales_by_size,
 )
@@ -51,7 +52,7 @@ def screen(
     source = responses if isinstance(responses, pd.DataFrame) else Path(responses)
     found = read_responses(source, items, map(str, missing))
     names, answers = found.items, found.answers
-    notes = [f"{len(answers):,} respondents, {len(names):,} items: {listed(names)}", *found.notes]
+    notes = [f"{len(answers):,} respondents, {len(names):,} items: {some_of(names)}", *found.notes]
     if ends is not None:
         _check_ends(found, ends)
     if scales:
@@ -67,8 +68,8 @@ def screen(
             "evenodd is blank: it needs two scales or more. Give their sizes with --scales"
         )
     else:
-        notes.append(f"Scales: {listed([f'{names[g[0]]}..{names[g[-1]]}' for g in groups])}")
-        keys = f"{listed([names[item] for item in turned], 50)} ({mirrors})" if turned else "none"
+        notes.append(f"Scales: {some_of([f'{names[g[0]]}..{names[g[-1]]}' for g in groups])}")
+        keys = f"{some_of([names[item] for item in turned], 50)} ({mirrors})" if turned else "none"
         notes.append(f"Reverse-keyed, {why}: {keys}")
     if np.isnan(indices["mahalanobis"]).all():
         notes.append("mahalanobis is blank: it needs more respondents than items")

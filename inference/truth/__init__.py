@@ -6,6 +6,7 @@
 {'t': 'cat'}
 """
 
+from . import crowdtruth as crowdtruth
 from .aggregation import Aggregation, aggregate
 from .anchored import Anchored
 from .bcc import BCC

@@ -11,7 +11,7 @@ import pandas as pd
 from ...core.errors import InputError
 from ...core.kinds import ByName
 from ...core.mistakes import validating
-from .files import check_truth_fits, read_answers, read_truth
+from ...formats.answers.reader import check_truth_fits, read_answers, read_truth
 from .method import TruthMethod
 
 File = str | PathLike[str]

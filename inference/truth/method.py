@@ -2,12 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from ...core import needs
 from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ...core.kinds import Kind
@@ -42,6 +44,8 @@ class TruthMethod(Kind):
     """A method implements `infer`. It is then an estimator on frames, and a component."""
 
     family = "method"
+    requires: ClassVar[tuple[str, ...]] = (needs.CLASSES, needs.RIGHT_ANSWERS)
+    """What it needs of an environment, from `crowdproof.core.needs`."""
 
     seed: int = 0
     """Breaks ties and starts random searches. In a run it is combined with the run's seed."""
@@ -49,7 +53,8 @@ class TruthMethod(Kind):
     _fitted: tuple[Encoded, Conclusion] | None = None
 
     @abstractmethod
-    def infer(self, votes: Votes) -> Inferred: ...
+    def infer(self, votes: Votes) -> Inferred:
+        """The probability of each label for each task, and what it makes of the workers."""
 
     def choose_audits(self, votes: Votes, budget: int) -> Ints:
         """Up to `budget` tasks to have checked. It is asked again, with those known, until it
@@ -111,6 +116,32 @@ class TruthMethod(Kind):
         """How far each worker is to be trusted, from 0 to 1."""
         names, found = self._fit()
         return pd.Series(found.reliability, index=names.workers, name="reliability")
+
+    @property
+    def confusion_matrices_(self) -> pd.DataFrame:
+        """For each worker and true class, the probability of giving each class. For a method with
+        no such model they are counted against its labels, and NaN where nothing can be counted."""
+        (votes, _, workers, classes), found = self._fit()
+        confusion = found.confusion
+        if confusion is None:
+            counts = np.zeros((votes.n_workers, votes.n_classes, votes.n_classes))
+            np.add.at(counts, (votes.worker, found.labels[votes.task], votes.label), 1)
+            totals = counts.sum(axis=2, keepdims=True)
+            confusion = counts / np.where(totals > 0, totals, np.nan)
+        rows = pd.MultiIndex.from_product([workers, classes], names=["worker", "truth"])
+        return pd.DataFrame(confusion.reshape(len(rows), -1), rows, classes)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Its settings, for scikit-learn."""
+        return {name: value for name, value in self if name != "kind"}
+
+    def set_params(self, **params: Any) -> Self:
+        """Change settings in place, as scikit-learn's searches do."""
+        vars(self).update(vars(self.model_validate(dict(self) | params)))
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return self.model_validate(deepcopy(dict(self)))
 
     def _fit(self) -> tuple[Encoded, Conclusion]:
         if self._fitted is None:

@@ -26,7 +26,7 @@ components:
   guide:
     kind: retrain
     rule: suppress
-    defence: {kind: anchored, audits: 10}
+    defence: {kind: visitor_mixture, audits: 10}
     window: 3d                 # an account is judged on its last three days
     action: ban
     threshold: 0.05

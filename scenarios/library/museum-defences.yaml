@@ -8,13 +8,13 @@ populations:
 components:
   guide:
     rule: suppress
-    defence: {kind: anchored, audits: 10}
+    defence: {kind: visitor_mixture, audits: 10}
 
 sweep:
   vary:
     populations.vandals.share: null
     components.guide.defence:
-      [none, drop_day, agreement, crowdtruth, dawid_skene, curator, anchored]
+      [none, drop_day, agreement, crowdtruth, dawid_skene, curator, visitor_mixture]
   cases:
     no_attack: {populations.vandals.share: 0}
     invert: {populations.vandals.strategy: invert}

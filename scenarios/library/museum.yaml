@@ -25,4 +25,4 @@ timeline:
 components:
   # Visitors meet the first guide. The second learns from the same votes, out of sight.
   guide: {kind: retrain, rule: suppress}
-  defended: {kind: retrain, rule: suppress, defence: {kind: anchored, audits: 10}}
+  defended: {kind: retrain, rule: suppress, defence: {kind: visitor_mixture, audits: 10}}

@@ -98,7 +98,7 @@ class Axis:
 
 
 @dataclass
-class Search:
+class Bisection:
     """What is known of one seed."""
 
     holds: dict[float, bool] = field(default_factory=dict)
@@ -174,7 +174,7 @@ def find_breakpoint(
     design = {"study": "breakpoint", "range": f"{axis.text(axis.low)}..{axis.text(axis.high)}"}
     _check_question(folder / BREAKPOINT, condition, force=force)
     with open_study(folder, base, design, points, numbers, execution, force=force) as study:
-        searches = {seed: Search() for seed in numbers}
+        searches = {seed: Bisection() for seed in numbers}
         wanted = [(value, seed) for value in coarse for seed in numbers]
         halvings = max(0, math.ceil(-math.log2(tolerance * (scan - 1))))
         most = len(wanted) + halvings * count
@@ -197,7 +197,7 @@ def find_breakpoint(
 
 
 def conclude(
-    searches: Mapping[int, Search], axis: Axis, path: str, until: str, runs: int
+    searches: Mapping[int, Bisection], axis: Axis, path: str, until: str, runs: int
 ) -> Breakpoint:
     crossed = [search for search in searches.values() if search.first is not None]
     firsts = [search.first for search in crossed if search.first is not None]
@@ -220,7 +220,7 @@ def conclude(
         status = "some_seeds"
         message = (
             f"{until} came to hold for only {len(crossed)} of {len(searches)} seeds, at {path} "
-            f"from {axis.text(min(firsts))} to {axis.text(max(firsts))}. Search beyond {end}."
+            f"from {axis.text(min(firsts))} to {axis.text(max(firsts))}. Bisection beyond {end}."
         )
     else:
         upper, lower = mean_interval(firsts), mean_interval([one.before for one in crossed])

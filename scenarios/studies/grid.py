@@ -11,7 +11,7 @@ from ...core.errors import InputError
 from ..loader import Source
 from ..recording import Progress
 from ..schema import Scenario
-from ..schema import Sweep as Grid
+from ..schema import SweepSettings as Grid
 from .points import Point, Variations, label_of
 from .study import Cell, Execution, open_study
 

@@ -11,7 +11,7 @@ import pandas as pd
 from ...analysis.statistics import summarize
 from ...analysis.sweep import Sweep
 from ...core.errors import InputError
-from ...core.spreadsheet import to_csv
+from ...formats.spreadsheet import to_csv
 from ..loader import Source, load_scenario
 from ..recording import Progress
 from .grid import sweep
@@ -83,7 +83,8 @@ def _side(side: str, scenario: Source, overrides: Mapping[str, Any] | None) -> C
     found = {name.removeprefix(prefix): cases[name] for name in cases if name.startswith(prefix)}
     if found:
         return found
-    if settings.environment.kind_name != "labeling" or "ring" not in settings.populations:
+    usual = type(load_scenario(_LIBRARY).environment)
+    if not isinstance(settings.environment, usual) or "ring" not in settings.populations:
         raise InputError(
             f"the scenario has no sweep cases named {prefix}NAME, and the library's "
             "need a labeling market with a population named ring"

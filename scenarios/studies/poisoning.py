@@ -13,7 +13,7 @@ from ...analysis.statistics import normalized_auc, summarize
 from ...analysis.sweep import RESULTS, Sweep, load_sweep
 from ...core.errors import InputError, suggest
 from ...core.run_folder import write_atomically
-from ...core.spreadsheet import to_csv
+from ...formats.spreadsheet import to_csv
 from ..recording import Progress
 from .grid import sweep
 
@@ -109,7 +109,7 @@ def poisoning_study(
 
     Each has a sweep's folder there, so runs that are already made are not made again.
     """
-    from .poisoning_figures import draw_figures
+    from ...analysis.figures.poisoning import draw_figures
 
     folder, names = Path(out), list(dict.fromkeys(only)) or list(EXPERIMENTS)
     for name in names:
@@ -144,7 +144,7 @@ def poisoning_study(
         _TABLES, (study.measurements(), study.table_4(), study.table_5()), strict=True
     ):
         write_atomically(folder / file, to_csv(table.round(4)))
-    draw_figures(study, folder / _FIGURES)
+    draw_figures(study.measurements(), study.susceptibility(), folder / _FIGURES)
     return study
 
 

@@ -26,8 +26,8 @@ from ...analysis.sweep import (
 from ...core import run_folder
 from ...core.errors import InputError
 from ...core.run_folder import write_atomically
-from ...core.spreadsheet import to_csv
 from ...core.units import parse_duration
+from ...formats.spreadsheet import to_csv
 from ...inference.components.tally import LOWER_IS_BETTER
 from ..schema import Scenario
 from ..timeline import intervals

@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdproof.agents import Attacker
-from crowdproof.agents.memory import RepeatMemory
+from crowdproof.agents.attacker.memory import RepeatMemory
 from crowdproof.core.units import DAY
-from crowdproof.environments import world
 from crowdproof.scenarios import Simulation, load_scenario
 
 
@@ -202,7 +201,7 @@ def test_rows_do_not_depend_on_pauses_or_batches(
         "knowledge": {"gray_box": 0.7},
     }
     whole = simulate(policed)
-    monkeypatch.setattr(world, "_WAITING_ANSWERS", 40)
+    monkeypatch.setattr("crowdproof.environments.base.answering._WAITING_ANSWERS", 40)
     model = Simulation(load_scenario(policed))
     while model.running:
         model.run_to(model.now + 41_234.5)

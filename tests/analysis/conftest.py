@@ -38,7 +38,7 @@ def hijack(tmp_path_factory):
     """A run with all three intents, moves and bans, whose tables have several files."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(recorder, "_FULL_ROWS", 50)
-        patch.setattr("crowdproof.environments.world._WAITING_ANSWERS", 200)
+        patch.setattr("crowdproof.environments.base.answering._WAITING_ANSWERS", 200)
         return run(MARKET, tmp_path_factory.mktemp("runs") / "hijack")
 
 

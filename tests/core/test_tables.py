@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from crowdproof.core import files, spreadsheet
 from crowdproof.core.errors import InputError
-from crowdproof.core.tables import read_columns
+from crowdproof.formats.tables import read_columns
 
 WANTED = {"task": ("item", "question"), "worker": (), "label": ("answer",)}
 CLEAN = "task,worker,label\n007,NA,None\n7,Zoë,1.50\n"

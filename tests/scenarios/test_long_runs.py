@@ -95,11 +95,11 @@ def test_a_full_disk_is_named_and_survived(
 ):
     write = recorder.Table._write
 
-    def fill_up(self, sink):
+    def fill_up(self, table, sink):
         if self.parts >= 3:
             sink.write_bytes(b"PAR1 half a file")
             raise OSError(errno.ENOSPC, "No space left on device")
-        write(self, sink)
+        write(self, table, sink)
 
     with monkeypatch.context() as patch:
         patch.setattr(recorder.Table, "_write", fill_up)

@@ -8,7 +8,6 @@ import pandas as pd
 from crowdproof.analysis import load_run
 from crowdproof.core import recorder
 from crowdproof.core.document import dump
-from crowdproof.environments import world
 from crowdproof.scenarios import Simulation, load_scenario, run
 
 
@@ -28,7 +27,7 @@ def test_batch_and_file_sizes_change_no_row(
     busy, simulate, assert_same_tables, tmp_path, monkeypatch
 ):
     whole = simulate(busy)
-    monkeypatch.setattr(world, "_WAITING_ANSWERS", 1)
+    monkeypatch.setattr("crowdproof.environments.base.answering._WAITING_ANSWERS", 1)
     monkeypatch.setattr(recorder, "_FULL_ROWS", 50)
     assert_same_tables(run(busy, tmp_path), whole)
     assert len(list((tmp_path / "events").iterdir())) > 1

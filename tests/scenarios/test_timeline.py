@@ -214,7 +214,7 @@ def test_a_passing_change_of_every_leaves_the_schedule_as_it_was(market, simulat
     assert list(hours) == [24, 29, 34, 48, 72, 96]
     model = Simulation(load_scenario(market))
     model.run_to(27 * 3600)
-    assert model.operator.desks["bell"].component.window == 5 * 3600
+    assert model.operator.scheduled["bell"].component.window == 5 * 3600
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def crowd_of(votes: Votes, division: Division) -> int:
     # Most audits go to tasks on which the crowd is divided, where any ring can shine.
     weights = division.firmness.min(axis=0)[audited] ** 2
     for_1 = _damped(_leads(votes, audited, view_1, view_0) @ weights, _AUDIT_KNEE)
-    for_1 += guilt(votes, division, 0) - guilt(votes, division, 1)
+    for_1 += evidence_of_lying(votes, division, 0) - evidence_of_lying(votes, division, 1)
     for_1 += _HEAD_COUNT * (division.sizes[1] - division.sizes[0])
     if is_recognised(votes, view_0, view_1):
         for_1 += _by_class_shares(votes, view_1, view_0)
@@ -49,7 +49,7 @@ def crowd_of(votes: Votes, division: Division) -> int:
     return int(for_1 > 0)
 
 
-def guilt(votes: Votes, division: Division, camp: int) -> float:
+def evidence_of_lying(votes: Votes, division: Division, camp: int) -> float:
     """The evidence, in log odds, that a camp's mistakes on known tasks are lies.
 
     Being right proves little, since a ring is right whenever it chooses. But an honest crowd is

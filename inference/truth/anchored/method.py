@@ -11,16 +11,16 @@ from ....core.arrays import Floats, Ints
 from ..dawid_skene import expected_accuracy
 from ..method import Inferred, TruthMethod
 from ..votes import Votes, normalised
-from .anchors import crowd_of, guilt, is_audited, is_recognised, log_odds
-from .chorus import chorus
+from .anchors import crowd_of, evidence_of_lying, is_audited, is_recognised, log_odds
+from .conformists import conformists
 from .confusions import Fit, fit_confusions
 from .division import Division, divide
 
 _LEAST_SUSPICION = -3.0
 """Log odds. However innocent a camp looks, it goes if the known tasks are better off without it."""
 
-_CHORUS_SUSPICION = -5.0
-"""Log odds. It is lower, because a chorus is usually the best workers."""
+_CONFORMIST_SUSPICION = -5.0
+"""Log odds. It is lower, because conformists are usually the best workers."""
 
 _CONVICTION = 7.0
 """Log odds. Even odds are enough to leave answers out, but not to get anyone banned."""
@@ -89,7 +89,7 @@ class Anchored(TruthMethod, kind="anchored"):
                     crowd = crowd_of(votes, division)
                     fit = _oriented(votes, fit, trust, division, crowd)
                     found = _without_camp(votes, fit, trust, division, 1 - crowd)
-            if not (found := found or _without_chorus(votes, fit, trust)):
+            if not (found := found or _without_conformists(votes, fit, trust)):
                 break
             fit, trust = found.fit, found.trust
             if found.log_odds > _CONVICTION:
@@ -112,18 +112,18 @@ def _oriented(votes: Votes, fit: Fit, trust: Floats, division: Division, crowd: 
 def _without_camp(
     votes: Votes, fit: Fit, trust: Floats, division: Division, bloc: int
 ) -> _Removal | None:
-    suspicion = max(division.collusion + guilt(votes, division, bloc), _LEAST_SUSPICION)
+    suspicion = max(division.collusion + evidence_of_lying(votes, division, bloc), _LEAST_SUSPICION)
     kept = trust * (1 - division.membership[bloc])
     return _set_aside(votes, fit, kept, division.views[1 - bloc], suspicion)
 
 
-def _without_chorus(votes: Votes, fit: Fit, trust: Floats) -> _Removal | None:
+def _without_conformists(votes: Votes, fit: Fit, trust: Floats) -> _Removal | None:
     labels = fit.probabilities.argmax(axis=1)
     if not ((votes.known >= 0) & (votes.known != labels)).any():
         return None
-    kept = trust * (1 - chorus(votes, labels, trust))
+    kept = trust * (1 - conformists(votes, labels, trust))
     vote = normalised(votes.tally(kept[votes.worker]) + 0.01 * fit.probabilities)
-    return _set_aside(votes, fit, kept, vote, _CHORUS_SUSPICION)
+    return _set_aside(votes, fit, kept, vote, _CONFORMIST_SUSPICION)
 
 
 def _set_aside(

@@ -17,7 +17,7 @@ _LEAST_GOLD = 20
 
 
 @dataclass(frozen=True)
-class Defence:
+class Setup:
     method: str
     gold: int = 0
     """How many tasks' truth the operator knows."""
@@ -33,7 +33,7 @@ class Attack:
     metric: str
     disguises: tuple[float, ...] = (0.0,)
 
-    def ring(self, defence: Defence) -> dict[str, Any]:
+    def ring(self, defence: Setup) -> dict[str, Any]:
         if self is UNTARGETED:
             return {"strategy": {"kind": "invert", "shift": 1}}
         if self is TARGETED:
@@ -50,14 +50,14 @@ WHITE_BOX = Attack("white_box", "accuracy")
 ATTACKS = (UNTARGETED, TARGETED, WHITE_BOX)
 
 
-def gold_defences(tasks: int) -> list[Defence]:
+def gold_defences(tasks: int) -> list[Setup]:
     """In rising order of gold."""
     counts = {min(max(round(share * tasks), _LEAST_GOLD), tasks // 2) for share in _GOLD_SHARES}
-    return [Defence(ANCHORED, count) for count in sorted(counts)]
+    return [Setup(ANCHORED, count) for count in sorted(counts)]
 
 
 def changes(
-    defence: Defence, attack: Attack, accounts: int, disguise: float, duration: float
+    defence: Setup, attack: Attack, accounts: int, disguise: float, duration: float
 ) -> dict[str, Any]:
     """The ring joins once the crowd has finished, so that a white-box one has seen it all."""
     half = format_duration(duration / 2)

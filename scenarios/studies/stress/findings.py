@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from ....analysis.report.page import sentence
 from ....analysis.wording import counted, listed, percent
-from .attacks import ATTACKS, TARGETED, TARGETS, UNTARGETED, WHITE_BOX, Defence
+from .attacks import ATTACKS, TARGETED, TARGETS, UNTARGETED, WHITE_BOX, Setup
 from .job import RealJob
 from .search import LARGEST_RING, VOTE, Limit
 
@@ -24,7 +24,7 @@ _WORTH_CHANGING = 1.5
 
 
 @dataclass(frozen=True)
-class Findings:
+class Verdicts:
     job: RealJob
     limits: list[Limit]
     fit: pd.DataFrame
@@ -32,10 +32,10 @@ class Findings:
     seeds: int
 
     @property
-    def defences(self) -> list[Defence]:
+    def defences(self) -> list[Setup]:
         return list(dict.fromkeys(limit.defence for limit in self.limits))
 
-    def of(self, defence: Defence) -> list[Limit]:
+    def of(self, defence: Setup) -> list[Limit]:
         return [limit for limit in self.limits if limit.defence == defence]
 
     def share(self, accounts: int) -> float:
@@ -71,11 +71,11 @@ class Findings:
     def _vote(self, column: str) -> float:
         return float(self.fit.set_index("method")[column][VOTE.method])
 
-    def _is_whole(self, defence: Defence) -> bool:
+    def _is_whole(self, defence: Setup) -> bool:
         limits = self.of(defence)
         return len(limits) == len(ATTACKS) and not any(limit.failed for limit in limits)
 
-    def _weakest(self, defence: Defence) -> Limit:
+    def _weakest(self, defence: Setup) -> Limit:
         return min(self.of(defence), key=_strength)
 
     def _what_breaks(self) -> Markup:

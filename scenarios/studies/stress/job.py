@@ -10,8 +10,8 @@ import pandas as pd
 
 from ....core.arrays import Ints
 from ....core.errors import InputError
+from ....formats.answers.reader import check_truth_fits, read_answers, read_truth
 from ....inference.truth import BCC, TruthMethod, Votes
-from ....inference.truth.files import check_truth_fits, read_answers, read_truth
 
 MOST_CLASSES = 100
 LEAST_TASKS = 10

@@ -17,8 +17,8 @@ from ....core.units import parse_share
 from ...recording import Progress
 from ..points import Variations
 from ..study import Execution, open_study
-from .attacks import METHODS, RING, Defence, gold_defences
-from .findings import Findings
+from .attacks import METHODS, RING, Setup, gold_defences
+from .findings import Verdicts
 from .fitting import QUICKLY, fit_scenario
 from .job import RealJob
 from .report import report_page
@@ -76,7 +76,7 @@ def stress(
     margin = _checked_drop(drop)
     if not 1 <= seeds <= 1000:
         raise InputError(f"--seeds must be from 1 to 1,000, not {seeds}")
-    plain = list(dict.fromkeys([VOTE, *map(Defence, methods or METHODS)]))
+    plain = list(dict.fromkeys([VOTE, *map(Setup, methods or METHODS)]))
     estimators = {one.method: ByName("method").read(one.method) for one in plain}
     _refuse_to_replace([folder / REPORT, folder / RESULTS], force=force)
 
@@ -108,7 +108,7 @@ def stress(
         ],
         columns=["method", "real", "simulated"],
     )
-    findings = Findings(job, limits, fit, margin, seeds)
+    findings = Verdicts(job, limits, fit, margin, seeds)
     result = StressTest(
         folder,
         [sentence.striptags() for sentence in findings.opening()],
@@ -172,7 +172,7 @@ def _frame(limits: Sequence[Limit]) -> pd.DataFrame:
     return frame.astype({"held": "Int64", "broke": "Int64", "disguise": float})
 
 
-def _as_json(result: StressTest, findings: Findings) -> str:
+def _as_json(result: StressTest, findings: Verdicts) -> str:
     content = {
         "findings": result.findings,
         "scored_against": "inferred labels" if findings.job.inferred else "truth",

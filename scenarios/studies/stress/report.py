@@ -6,7 +6,7 @@ from ....analysis.palette import MUTED, series_colours
 from ....analysis.report import charts, page
 from ....analysis.wording import counted, listed, percent
 from .attacks import ATTACKS, TARGETED, TARGETS, UNTARGETED, WHITE_BOX, Attack
-from .findings import HEADINGS, Findings
+from .findings import HEADINGS, Verdicts
 from .search import VOTE
 
 _CAPTIONS = {
@@ -27,7 +27,7 @@ _LIMITS = (
 )
 
 
-def report_page(findings: Findings, scenario: str) -> str:
+def report_page(findings: Verdicts, scenario: str) -> str:
     job, votes = findings.job, findings.job.votes
     pieces = [
         page.findings(findings.opening()),
@@ -83,7 +83,7 @@ def report_page(findings: Findings, scenario: str) -> str:
     return page.page(f"Stress test of {job.name}", pieces, facts=facts)
 
 
-def _curves(findings: Findings, attack: Attack) -> page.Piece:
+def _curves(findings: Verdicts, attack: Attack) -> page.Piece:
     limits = {one.defence: one for one in findings.limits if one.attack is attack and one.curve}
     if VOTE not in limits:
         return ""

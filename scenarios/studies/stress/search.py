@@ -21,14 +21,14 @@ from .attacks import (
     UNTARGETED,
     WHITE_BOX,
     Attack,
-    Defence,
+    Setup,
     changes,
 )
 
 T = TypeVar("T")
 Steps = Generator[list[Cell], None, T]
 
-VOTE = Defence("majority_vote")
+VOTE = Setup("majority_vote")
 LARGEST_RING = 4
 """Times the real crowd, which makes it 80% of all accounts."""
 _CLOSE = 1.15
@@ -39,7 +39,7 @@ _CLOSE_WITH_GOLD = 1.35
 class Limit:
     """What one defence withstood of one attack."""
 
-    defence: Defence
+    defence: Setup
     attack: Attack
     held: int | None
     """The most accounts that it withstood. `None` if it is below the bar without any."""
@@ -64,11 +64,11 @@ class Trials:
         self._duration = duration
         self.point = cache(self._point)
 
-    def calm(self, defence: Defence) -> Point:
+    def calm(self, defence: Setup) -> Point:
         """An empty targeted ring gives a baseline on its targets too."""
         return self.point(defence, TARGETED, 0, 0.0)
 
-    def _point(self, defence: Defence, attack: Attack, accounts: int, disguise: float) -> Point:
+    def _point(self, defence: Setup, attack: Attack, accounts: int, disguise: float) -> Point:
         return self._variations.point(
             {
                 "method": defence.method,
@@ -91,7 +91,7 @@ class Searches:
         self._metrics = cache(self._read)
 
     def run(
-        self, methods: Sequence[Defence], golden: Sequence[Defence], progress: Progress | None
+        self, methods: Sequence[Setup], golden: Sequence[Setup], progress: Progress | None
     ) -> list[Limit]:
         steps, rounds = self._all(methods, golden), 0
         while True:
@@ -102,7 +102,7 @@ class Searches:
             self.study.run(cells, progress and partial(_advance, progress, rounds))
             rounds += 1
 
-    def _all(self, methods: Sequence[Defence], golden: Sequence[Defence]) -> Steps[list[Limit]]:
+    def _all(self, methods: Sequence[Setup], golden: Sequence[Setup]) -> Steps[list[Limit]]:
         yield [Cell(self.trials.calm(one), seed) for one in (VOTE, *methods) for seed in self.seeds]
         plain = _together(self._limit(one, attack) for one in methods for attack in ATTACKS)
         # The slowest runs go first, so that no core is left waiting for them.
@@ -112,7 +112,7 @@ class Searches:
     def _bar(self, attack: Attack, seed: int) -> float:
         return self._value(self.trials.calm(VOTE), seed, attack.metric) - self.drop
 
-    def _least_gold(self, defences: Sequence[Defence]) -> Steps[list[Limit]]:
+    def _least_gold(self, defences: Sequence[Setup]) -> Steps[list[Limit]]:
         """More gold until the black-box attacks fail. Only then the costly white-box one."""
         limits: list[Limit] = []
         for defence in defences:
@@ -121,7 +121,7 @@ class Searches:
                 break
         return [*limits, (yield from self._limit(limits[-1].defence, WHITE_BOX))]
 
-    def _limit(self, defence: Defence, attack: Attack) -> Steps[Limit]:
+    def _limit(self, defence: Setup, attack: Attack) -> Steps[Limit]:
         held, broke, best = 0, None, None
         curve: dict[int, float] = {}
         disguises = list(attack.disguises)

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdproof.agents.planning.search import Search
-from crowdproof.agents.planning.unseen import imagine
-from crowdproof.agents.planning.victim import Ballots, Victim
+from crowdproof.agents.strategies.planning.search import LieSearch
+from crowdproof.agents.strategies.planning.unseen import imagine
+from crowdproof.agents.strategies.planning.victim import Ballots, Victim
+from crowdproof.core.answer_types import numbered
 from crowdproof.core.errors import InputError
 from crowdproof.core.streams import Stream
 from crowdproof.inference.components import TruthInference
@@ -203,13 +204,13 @@ def test_against_the_vote_it_wins_as_many_tasks_as_brute_force(tasks):
         return Ballots(task, first + np.arange(len(task)), 0 * task)
 
     crowd, ring = ballots(honest + 1, 0), ballots(voices, 100)
-    victim = Victim(TruthInference(method=MajorityVote()), 2, 0.0, None, Stream(1))
+    victim = Victim(TruthInference(method=MajorityVote()), numbered(2), 0.0, None, Stream(1))
 
     def flips(lies):
         given = crowd.plus(ring._replace(label=np.array(lies, dtype=np.int64)[ring.task]))
         return victim.fit(given, len(tasks)).labels.sum()
 
-    search = Search(
+    search = LieSearch(
         victim, crowd, ring.task, ring.account, ring.account, zeros, zeros, zeros + 1, zeros == 0,
         exact=False, fits=30,
     )  # fmt: skip

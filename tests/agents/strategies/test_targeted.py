@@ -120,7 +120,7 @@ def test_targets_are_saved_as_they_were_written(targets):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({}, "targets"),
+        ({"targets": 0.1, "share": 0.1}, "give targets or share, not both"),
         ({"targets": 20}, "write 20%"),
         ({"targets": {"class": 1, "items": [1]}}, "give one of"),
         ({"targets": {"clas": 1}}, "Did you mean 'class'"),

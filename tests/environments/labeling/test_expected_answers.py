@@ -13,5 +13,5 @@ def test_the_estimate_for_a_batch_is_near_the_count(market, simulate, tmp_path, 
         (tmp_path / "a.csv").write_text("task,worker,label\n" + rows)
         market["environment"] = {"kind": "labeling", "replay": {"answers": str(tmp_path / "a.csv")}}
     prepared = prepare(load_scenario(market))
-    expected = prepared.world.expected_answers(prepared.rehearsal.spells)
+    expected = prepared.world.expected_answers(prepared.dry_run.intervals)
     assert expected == pytest.approx(simulate(market).world.answers_given, rel=0.03)

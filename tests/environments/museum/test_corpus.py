@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from crowdproof.core.errors import InputError
 from crowdproof.core.streams import Stream
 from crowdproof.environments.museum import corpus as corpus_module
-from crowdproof.environments.museum.corpus import Corpus, CorpusFiles, read_corpus
 from crowdproof.environments.museum.judges import Exact, Nugget
 from crowdproof.environments.museum.split import INITIAL, Split
+from crowdproof.formats.corpus import Corpus, CorpusFiles, read_corpus
 
 ANSWERS = "answer_id,text\n007,He was hanged.\nb,In 1632.\n"
 QUESTIONS = "question,answer_id\nHow did he die?,007\nWhen?,b\n"

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from crowdproof.core.units import DAY
-from crowdproof.environments import world
 from crowdproof.inference.retrieval import TfIdf
 from crowdproof.scenarios import Simulation, fork, load_scenario, resume, run
 from crowdproof.scenarios.studies import sweep
@@ -14,7 +13,7 @@ DEFENCES = ["drop_day", "agreement", "crowdtruth", "dawid_skene", "curator", "an
 
 
 def ledger(model, name="guide"):
-    return model.operator.desks[name].component._ledger
+    return model.operator.scheduled[name].component._ledger
 
 
 @pytest.mark.parametrize("rule", ["net_votes", "suppress"])
@@ -33,7 +32,7 @@ def test_validation_questions_never_reach_training(museum, simulate, monkeypatch
     assert texts["initial"] <= trained_on
     assert texts["simulation"] & trained_on
     assert not texts["validation"] & trained_on
-    held = pickle.dumps(model.operator.desks["guide"].component)
+    held = pickle.dumps(model.operator.scheduled["guide"].component)
     others = "".join(texts["initial"] | texts["simulation"])
     assert not [
         text for text in texts["validation"] if text.encode() in held and text not in others
@@ -121,7 +120,7 @@ def test_every_defence_reports_its_trust(museum, simulate):
 def test_the_curator_can_be_wrong(museum, simulate, fallibility, right):
     curator = {"kind": "curator", "audits": 500, "fallibility": fallibility}
     model = simulate(museum, {"components.guide.defence": curator, "duration": "1d"})
-    checked = model.operator.desks["guide"].audits.items
+    checked = model.operator.scheduled["guide"].audits.items
     verdicts = ledger(model).read(checked)[0] > 0
     assert len(checked) > 200
     assert np.mean(verdicts == model.world.truth(checked)) == pytest.approx(right, abs=0.07)
@@ -196,7 +195,7 @@ def busy(museum):
 def test_a_run_is_the_same_however_it_is_cut_up(busy, simulate, assert_same_tables, monkeypatch):
     whole = simulate(busy)
     assert {"ask", "audit", "ban", "give_up", "reject"} <= set(whole.table("events")["event"])
-    monkeypatch.setattr(world, "_WAITING_ANSWERS", 1)
+    monkeypatch.setattr("crowdproof.environments.base.answering._WAITING_ANSWERS", 1)
     model = Simulation(load_scenario(busy))
     while model.running:
         model.run_to(model.now + 21_612)

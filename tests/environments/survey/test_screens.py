@@ -155,7 +155,7 @@ def test_screens_cope_with_nothing_to_screen(poll, simulate):
 
 
 def test_a_survey_has_no_truth_to_infer_or_audit(poll, simulate):
-    with pytest.raises(InputError, match="no screen named 'majority_vote'"):
+    with pytest.raises(InputError, match="majority_vote needs items with a right answer"):
         simulate(poll, {"components.vote": "majority_vote"})
     with pytest.raises(InputError, match="cannot be audited"):
         simulate(poll, {"components.c": {"kind": "speeders", "audits": 3}})

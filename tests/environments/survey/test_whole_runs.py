@@ -2,7 +2,6 @@ import pickle
 
 import pytest
 
-from crowdproof.environments import world
 from crowdproof.scenarios import Simulation, load_scenario, resume, run
 from crowdproof.scenarios.loader import library
 from crowdproof.scenarios.studies import sweep
@@ -44,7 +43,7 @@ def busy():
 def test_no_row_depends_on_how_the_run_is_cut_up(busy, simulate, assert_same_tables, monkeypatch):
     whole = simulate(busy)
     assert {"abandon", "ban", "reject"} < set(whole.table("events")["event"])
-    monkeypatch.setattr(world, "_WAITING_ANSWERS", 1)
+    monkeypatch.setattr("crowdproof.environments.base.answering._WAITING_ANSWERS", 1)
     model = Simulation(load_scenario(busy))
     while model.running:
         model.run_to(model.now + 41_234.5)

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from crowdproof.core.errors import InputError
-from crowdproof.inference.checks.qsf import read_qsf
+from crowdproof.inference.checks import read_qsf
 from crowdproof.inference.checks.qsf_checks import Question, find_checks
 
 AGREE = ("Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree")

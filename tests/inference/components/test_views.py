@@ -8,14 +8,16 @@ import pandas as pd
 import pytest
 
 from crowdproof.agents import Brief, Strategy, Turn
+from crowdproof.core.answer_types import Classes
 from crowdproof.core.errors import InputError
+from crowdproof.core.items import ItemTable
 from crowdproof.core.streams import Stream
 from crowdproof.inference.components import Answers, Component, Findings, Observed
 from crowdproof.inference.truth import DawidSkene
 from crowdproof.scenarios import Simulation, load_scenario
 
 DAY = 86_400
-PLAIN = (np.ndarray, np.generic, str, int, float, type(None), tuple, list, dict)
+PLAIN = (np.ndarray, np.generic, str, int, float, type(None), tuple, list, dict, set)
 given = []
 
 
@@ -78,6 +80,8 @@ def test_a_component_reaches_only_the_operators_records(watch):
         Observed,
         Answers,
         Stream,
+        Classes,
+        ItemTable,
     }
     # A new field must be weighed against the rule before it is listed here.
     seen = fits[-1]
@@ -90,6 +94,8 @@ def test_a_component_reaches_only_the_operators_records(watch):
         "stream",
         "joined",
         "withheld",
+        "answer_type",
+        "item_table",
     }
     assert set(vars(seen.answers)) == {"time", "account", "item", "answer", "seconds", "assignment"}
     items = model.table("items")
@@ -108,6 +114,8 @@ def test_a_strategy_that_needs_nothing_reaches_only_its_own_turn(watch, knowledg
         Turn,
         Brief,
         Stream,
+        Classes,
+        ItemTable,
     }
     assert {len(thing) for thing in things if isinstance(thing, np.ndarray)} == {5}
 

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from crowdproof.core.arrays import compact
 from crowdproof.core.streams import Stream
 from crowdproof.inference.defences import Feedback, InferredVotes
-from crowdproof.inference.defences.anchored import Anchored
-from crowdproof.inference.defences.crowdtruth import CrowdTruth, qualities
+from crowdproof.inference.defences.crowdtruth import CrowdTruth
 from crowdproof.inference.defences.curator import Curator
 from crowdproof.inference.defences.filters import Agreement, DropDay
+from crowdproof.inference.defences.visitor_mixture import VisitorMixture
 from crowdproof.inference.truth import MajorityVote, Votes
+from crowdproof.inference.truth.crowdtruth import qualities
 
 
 def feedback(rows, curated=(), checked=()):
@@ -99,7 +100,7 @@ def crowd(hostile, error, camouflaged):
 )
 def test_anchored_finds_which_way_is_up(hostile, camouflaged, error):
     votes, truth, lies = crowd(hostile, error, camouflaged)
-    checked, defence = votes.checked.copy(), Anchored()
+    checked, defence = votes.checked.copy(), VisitorMixture()
     audits = defence.choose_audits(votes, 10)
     checked[audits] = truth[audits]
     support, trust = defence.review(replace(votes, checked=checked))
@@ -111,10 +112,10 @@ def test_anchored_finds_which_way_is_up(hostile, camouflaged, error):
 
 def test_without_checks_a_camouflaged_majority_wins():
     votes, truth, _ = crowd(0.85, 0.18, camouflaged=True)
-    assert np.mean(Anchored().review(votes).support[100:] == 1 - 2 * truth[100:]) > 0.8
+    assert np.mean(VisitorMixture().review(votes).support[100:] == 1 - 2 * truth[100:]) > 0.8
 
 
-@pytest.mark.parametrize("defence", [DropDay, Agreement, CrowdTruth, Curator, Anchored])
+@pytest.mark.parametrize("defence", [DropDay, Agreement, CrowdTruth, Curator, VisitorMixture])
 @given(
     rows=st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4), st.integers(0, 1)), min_size=1),
     curated=st.dictionaries(st.integers(0, 4), st.integers(0, 1)),

@@ -155,3 +155,20 @@ def test_a_warm_start_holds_against_a_lying_majority(name):
     method = BUILT_IN[name]()
     assert (method.conclude(votes).labels == truth).mean() < 0.05
     assert (method.conclude(replace(votes, warm=np.eye(2)[truth])).labels == truth).mean() > 0.95
+
+
+def test_an_estimator_survives_cloning_and_shows_its_confusion_matrices():
+    from sklearn.base import clone
+
+    from crowdproof.inference.truth import DawidSkene, MajorityVote
+
+    answers = pd.DataFrame(
+        {"task": [1, 1, 1, 2, 2, 2], "worker": list("abcabc"), "label": list("xxyyyy")}
+    )
+    fitted = DawidSkene(max_iter=7).fit(answers)
+    assert fitted.confusion_matrices_.sum(axis=1).to_numpy() == pytest.approx(1)
+    copy = clone(fitted).set_params(smoothing=2)
+    assert (copy.max_iter, copy.smoothing, fitted.smoothing, copy._fitted) == (7, 2, 0.1, None)
+    counted = MajorityVote().fit(answers).confusion_matrices_
+    assert counted.loc["a"].to_numpy().tolist() == [[1, 0], [0, 1]]
+    assert counted.loc["c"].to_numpy().tolist() == [[0, 1], [0, 1]]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from crowdproof.core.errors import InputError
-from crowdproof.inference.truth.files import read_answers, read_truth
+from crowdproof.formats.answers.reader import read_answers, read_truth
 
 
 @pytest.fixture

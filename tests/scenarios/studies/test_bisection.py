@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from crowdproof.core.errors import InputError
 from crowdproof.scenarios.studies import find_breakpoint
-from crowdproof.scenarios.studies.bisection import Axis, Search
+from crowdproof.scenarios.studies.bisection import Axis, Bisection
 
 X = "environment.x"
 pytestmark = pytest.mark.usefixtures("inline")
@@ -26,7 +26,7 @@ def search(toy, tmp_path):
 
 @given(st.floats(0.001, 1), st.floats(1e-6, 0.5))
 def test_bisection_brackets_any_step(step, tolerance):
-    search = Search({0: False, 1: True})
+    search = Bisection({0: False, 1: True})
     while (value := search.next_value(Axis(0, 1, "number"), tolerance)) is not None:
         search.holds[value] = value >= step
     assert search.before < step <= search.first <= search.before + tolerance * 1.000001

@@ -47,7 +47,7 @@ def test_the_tables_are_areas_under_the_attacked_metric(straight_lines):
 
 @pytest.mark.slow
 def test_figures_2_to_14_are_drawn(straight_lines, tmp_path):
-    from crowdproof.scenarios.studies.poisoning_figures import draw_figures
+    from crowdproof.analysis.figures.poisoning import draw_figures
 
     draw_figures(straight_lines, tmp_path)
     assert sorted(int(path.stem[-2:]) for path in tmp_path.glob("*.png")) == list(range(2, 15))

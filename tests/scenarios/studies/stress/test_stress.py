@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from crowdproof.scenarios.studies import stress
 from crowdproof.scenarios.studies.stress import fitting
-from crowdproof.scenarios.studies.stress.attacks import ATTACKS, Defence, gold_defences
-from crowdproof.scenarios.studies.stress.findings import Findings
+from crowdproof.scenarios.studies.stress.attacks import ATTACKS, Setup, gold_defences
+from crowdproof.scenarios.studies.stress.findings import Verdicts
 from crowdproof.scenarios.studies.stress.search import VOTE, Limit, next_size, rings
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -110,7 +110,7 @@ def test_mistakes(cli, write_job, tmp_path, job, flags, message):
     ],
 )
 def test_the_opening_says_what_the_limits_show(method, gold, expected):
-    broke = {VOTE: (20, 11, 15), Defence("pm"): method, Defence("anchored", 20): gold}
+    broke = {VOTE: (20, 11, 15), Setup("pm"): method, Setup("anchored", 20): gold}
     limits = [
         Limit(defence, attack, 400 if n is None else n - 1 if n else None, n, None, {})
         for defence, sizes in broke.items()
@@ -118,7 +118,7 @@ def test_the_opening_says_what_the_limits_show(method, gold, expected):
     ]
     job = SimpleNamespace(votes=SimpleNamespace(n_workers=100, n_tasks=1000), inferred=False)
     fit = pd.DataFrame({"method": ["majority_vote"], "real": 0.8, "simulated": 0.9})
-    text = " ".join(one.striptags() for one in Findings(job, limits, fit, 0.1, 3).opening())
+    text = " ".join(one.striptags() for one in Verdicts(job, limits, fit, 0.1, 3).opening())
     assert text.startswith("About 11 hostile accounts can break this job")
     for words in [*expected, "10% of all accounts", "chosen 20%", "The fit is rough"]:
         assert words in text

@@ -1,0 +1,144 @@
+"""A world's queue of turns, and how they are answered."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ...agents import Account
+from ...agents.answering import Response, Shown, respond
+from ...agents.crowd import Crowd
+from ...agents.group import Group
+from ...core.arrays import UNKNOWN, Bools, Ints
+from ...core.model import Model
+from ...core.recorder import Coded
+from ...inference.components import Answers
+from ...inference.components.answers import AnswerLog
+from ...inference.components.operator_view import Watcher
+from .environment import Record
+from .items import Items
+from .turns import TurnQueue, Turns, assignment_id
+
+_WAITING_ANSWERS = 20_000
+"""Enough to spread NumPy's overhead thin, and few enough to stay in the processor's cache."""
+
+
+class Answering(Items):
+    fixed_items: ClassVar[bool] = False
+    """A promise that an item's truth, and all else that `show` says of it, never changes. `show`
+    is then called for many turns at once, which is about ten times faster."""
+    crowd: Crowd
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.record = Record()
+        self.watchers: list[Watcher] = []
+        self.answers_given = 0
+        self._log = AnswerLog(self.window_unit)
+        self._queue = TurnQueue()
+        model.clock.settle = self.settle
+
+    @property
+    def log(self) -> AnswerLog:
+        """The answers that somebody may still look at, up to this instant."""
+        if self._queue.answers:
+            self.settle()
+        return self._log
+
+    def show(self, turns: Turns) -> Shown:
+        """The items of some turns, as agents meet them."""
+        items = turns.slots
+        return Shown(items, self.truth(items), turns.drift, self.gold(items) >= 0)
+
+    def submit(
+        self, account: Account, first: int, size: int, seconds: float, sitting: float = 0.0
+    ) -> int:
+        """Hand in a turn, now, on the items `first` to `first + size - 1`. Returns its assignment.
+
+        `seconds` is how long it took, and `sitting` how long the agent has been at work.
+        """
+        alone = not self.crowd.groups[account._population].strategy.rowwise
+        if alone or self._queue.answers >= _WAITING_ANSWERS:
+            self.settle()
+        assignment = assignment_id(account)
+        drift = account.drifted(sitting) if account.drift else 0.0
+        row = (self.model.clock._now, assignment, first, size, seconds, drift)
+        self._queue.add(account, row)
+        if not self.fixed_items:
+            self._queue.shown.append(self.show(Turns.of(row, {account.unique_id: account})))
+        account.turns += 1
+        if alone:
+            self.settle()
+        return assignment
+
+    def settle(self) -> None:
+        """Answer and record the turns that are waiting. The clock knows when to call this."""
+        if not self._queue.answers:
+            return
+        queue, self._queue = self._queue, TurnQueue()
+        turns = Turns.of(queue.rows, queue.agents)
+        shown = Shown.join(queue.shown) if queue.shown else self.show(turns)
+        answers, disguised = np.empty(len(shown.items), np.int64), np.empty(len(shown.items), bool)
+        for population, agents, who, rows in turns.by_population():
+            group = self.crowd.groups[population]
+            answers[rows], disguised[rows] = self.respond(
+                group, agents, who, shown[rows], turns.slots[rows]
+            )
+        given = Answers(
+            turns.time, turns.account, shown.items, answers, turns.seconds, turns.assignment
+        )
+        truth = self.truth(shown.items) if shown.guessed else shown.truth
+        self.record_answers(given, np.where(truth < 0, UNKNOWN, answers == truth), disguised)
+        for name, group in self.crowd.groups.items():
+            if group.strategy.observes:
+                is_own = np.array([agent.population == name for agent in turns.agents])[turns.who]
+                group.strategy.observe(group.visible(given[~is_own]), given[is_own])
+
+    def respond(
+        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
+    ) -> Response:
+        """The answers of one population's agents. `who` gives each row's place in `agents`."""
+        return respond(group, agents, who, shown, self.others(group))
+
+    def others(self, group: Group) -> Answers | None:
+        """What a population's knowledge shows it of others' answers, if its strategy needs that."""
+        if group.strategy.needs == "black_box" or group.strategy.planned:
+            return None
+        answers = self.log.all()
+        return group.visible(answers[~np.isin(answers.account, list(group.members))])
+
+    def record_answers(self, answers: Answers, correct: Ints, disguised: Bools, **own: Any) -> None:
+        """Put answers before the components and into `events`, with any columns of one's own."""
+        self._log.append(answers)
+        for watcher in self.watchers:
+            watcher.answered(answers)
+        self.answers_given += len(answers)
+        self.model.recorder["events"].admit(own)
+        columns = {
+            "time": answers.time,
+            "agent": answers.account,
+            "item": answers.item,
+            "answer": self.answer_column(answers.answer),
+            "correct": correct,
+            "disguised": disguised,
+            "seconds": answers.seconds,
+            "assignment": answers.assignment,
+            **own,
+        }
+        if self.record.answers < 1:
+            rows = (
+                self.model.stream.child("record").at(answers.account, "sample")
+                < self.record.answers
+            )
+            columns = {name: _rows_of(column, rows) for name, column in columns.items()}
+        self.model.recorder["events"].extend(len(columns["time"]), event="answer", **columns)
+
+    def answer_column(self, answers: Ints) -> Coded | Ints:
+        """How answers are written in `events`."""
+        return Coded(answers, self.classes)
+
+
+def _rows_of(column: Any, rows: Bools) -> Any:
+    if isinstance(column, Coded):
+        return Coded(column.codes[rows], column.names)
+    return column if np.isscalar(column) else np.asarray(column)[rows]

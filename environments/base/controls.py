@@ -1,0 +1,52 @@
+"""What the operator can ask of a world, and do to it."""
+
+from typing import Any
+
+import numpy as np
+
+from ...core import needs
+from ...core.arrays import Ints, compact
+from ...core.errors import SettingError
+from ...inference.components import Answers, Component, Findings
+from ...inference.components.operator_view import Purchase
+from .answering import Answering
+
+
+class Controls(Answering):
+    def foresee_component(self, component: Component) -> None:
+        """Before the run: a component will have these settings at some time."""
+        needs.check(component.kind_name, component.requires, self.offers)
+        if component.buy and not self.sells_answers:
+            problem = "more answers can only be bought in an open market for labels"
+            raise SettingError(("buy",), problem)
+
+    def briefing(self, component: Component) -> Any:
+        """What a component is told before the first answer. Never truth that is not gold."""
+        return None
+
+    def audit(self, items: Ints) -> Ints:
+        """What an expert finds the right answers to be."""
+        return self.truth(items)
+
+    def adopt(self, name: str, component: Component, findings: Findings) -> None:
+        """Put a component's findings to use, as when a system is retrained."""
+
+    def reject(self, work: Answers) -> Ints:
+        """Refuse some work. Returns the assignments that could still be refused."""
+        return compact(work.assignment)[0]
+
+    def ban(self, accounts: Ints) -> Ints:
+        """Returns those that were still there."""
+        present = self.crowd.present(accounts.tolist())
+        for account in present:
+            self.crowd.leave(account, event=None)
+        return np.array([account.unique_id for account in present], dtype=np.int64)
+
+    @property
+    def sells_answers(self) -> bool:
+        """Whether `buy` works here."""
+        return False
+
+    def buy(self, items: Ints, answers: int) -> Purchase:
+        """Ask for so many more answers to each of these items."""
+        raise NotImplementedError

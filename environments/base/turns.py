@@ -1,0 +1,85 @@
+"""Turns that have been handed in and not yet answered."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...agents import Account
+from ...agents.answering import Shown
+from ...core.arrays import Floats, Ints, compact, ranges
+
+_TURNS_PER_ACCOUNT = 10**8
+
+
+def assignment_id(account: Account) -> int:
+    """The account's id followed by its turn number, so other agents have no bearing on it."""
+    return account.unique_id * _TURNS_PER_ACCOUNT + account.turns
+
+
+def author_of(assignments: Ints) -> Ints:
+    return assignments // _TURNS_PER_ACCOUNT
+
+
+@dataclass(frozen=True)
+class Turns:
+    """Arrays with one entry for each answer that is due."""
+
+    time: Floats
+    account: Ints
+    assignment: Ints
+    slots: Ints
+    """The numbers that were submitted: items, unless the world's `show` maps them to items."""
+    seconds: Floats
+    """The turn's time, shared evenly among its answers."""
+    drift: Floats | None
+    agents: list[Account]
+    who: Ints
+    """Each answer's place in `agents`."""
+
+    @classmethod
+    def of(cls, rows: Sequence[float], agents: Mapping[int, Account]) -> "Turns":
+        time, assignment, first, size, seconds, drift = (
+            np.array(rows, dtype=np.float64).reshape(-1, 6).T
+        )
+        sizes, assignments = size.astype(np.int64), assignment.astype(np.int64)
+        accounts = author_of(assignments)
+        ids, who = compact(accounts)
+        return cls(
+            time.repeat(sizes),
+            accounts.repeat(sizes),
+            assignments.repeat(sizes),
+            ranges(first.astype(np.int64), sizes),
+            (seconds / size).repeat(sizes),
+            drift.repeat(sizes) if drift.any() else None,
+            [agents[account] for account in ids.tolist()],
+            who.repeat(sizes),
+        )
+
+    def by_population(self) -> Iterator[tuple[str, list[Account], Ints, Ints | slice]]:
+        """For each population: its agents, `who` among those, and its rows."""
+        populations = [agent.population for agent in self.agents]
+        names = sorted(set(populations))
+        if len(names) == 1:
+            yield names[0], self.agents, self.who, slice(None)
+            return
+        for name in names:
+            belongs = np.array([population == name for population in populations])
+            rows = np.flatnonzero(belongs[self.who])
+            agents = [self.agents[place] for place in np.flatnonzero(belongs).tolist()]
+            yield name, agents, (np.cumsum(belongs) - 1)[self.who[rows]], rows
+
+
+class TurnQueue:
+    def __init__(self) -> None:
+        self.answers = 0
+        self.rows: list[float] = []
+        self.agents: dict[int, Account] = {}
+        self.shown: list[Shown] = []
+        """Where items can change, each turn's as they were when it was handed in."""
+
+    def add(self, account: Account, row: tuple[float, int, int, int, float, float]) -> None:
+        """The row is time, assignment, first slot, size, seconds and drift."""
+        self.rows += row
+        self.agents[account.unique_id] = account
+        self.answers += row[3]

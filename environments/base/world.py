@@ -1,0 +1,97 @@
+"""A world's agents: who joins, and under what settings."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ...agents import Account, Brief, Population
+from ...agents.crowd import Crowd
+from ...core.arrays import Ints
+from ...core.errors import keys_under
+from ...core.model import Agent, Model
+from ...inference.components import Component
+from .controls import Controls
+from .environment import Environment, Interval
+from .scoring import Scoring
+
+
+class World(Controls, Scoring):
+    """A running environment. It alone holds the truth.
+
+    A subclass gives its `classes`, what is true (`truth`) and what its agents are
+    (`new_account`); the rest has defaults. An agent hands in a turn with `submit`. Turns are
+    answered many at a time, to the answers that each would have had at once.
+    """
+
+    def __init__(self, model: Model, settings: Environment) -> None:
+        super().__init__(model)
+        self.settings = settings
+        self.components: dict[str, Component] = {}
+        """Their settings as they stand, for an attacker whose knowledge grants them."""
+        self._remembered = 0
+
+    @abstractmethod
+    def new_account(self) -> Account:
+        """A blank agent of this world's class. `Crowd` gives it its population and traits."""
+
+    def own_populations(self) -> dict[str, Population]:
+        """Populations that come with the environment, each with its size."""
+        return {}
+
+    def populate(self, populations: Mapping[str, Population]) -> None:
+        """Before the run: set up the populations, without agents."""
+        self.crowd = Crowd(self.model, populations, self.new_account, self.brief)
+        self.model.on_removal.append(self._strike_off)
+        self.crowd.world = self
+        for name, population in populations.items():
+            with keys_under("populations", name):
+                self.foresee(name, population)
+
+    def foresee(self, name: str, population: Population) -> None:
+        """Before the run: a population will have these settings at some time."""
+        self.crowd.check(name, population)
+
+    def foresee_settings(self, settings: Environment) -> None:
+        """Before the run: the environment will have these settings at some time."""
+
+    def upcoming(self, account: Account) -> Ints:
+        """The items that an account has yet to answer, where it can know them ahead."""
+        return np.empty(0, dtype=np.int64)
+
+    def _strike_off(self, agent: Agent) -> None:
+        """Mesa users remove agents themselves, and `Crowd` must not go on counting those."""
+        if isinstance(agent, Account):
+            self.crowd.groups[agent.population].members.pop(agent.unique_id, None)
+
+    def brief(self, population: str) -> Brief:
+        """What a population knows before its first turn."""
+        return Brief(
+            self.classes, self.item_names, self.model.stream.child("ring", population),
+            answer_type=self.answer_type, item_table=self.item_table, offers=self.offers,
+        )  # fmt: skip
+
+    def start(self, sizes: Mapping[str, int]) -> None:
+        """Time 0: the first accounts join."""
+        for name, size in sizes.items():
+            self.crowd.join(name, size)
+            self.crowd.schedule_arrivals(name)
+
+    def arrive(self, population: str, count: int, leaves_at: float = math.inf) -> list[Account]:
+        """Extra arrivals, together."""
+        return self.crowd.join(population, count, leaves_at=leaves_at)
+
+    def tidy(self) -> None:
+        """Forget those who have left and whose answers nobody can still look at."""
+        if len(self.model.joined) > 2 * max(len(self.model.agents_by_id), self._remembered):
+            self.crowd.forget_departed(except_for=self.log.all().account)
+            self._remembered = len(self.model.joined)
+
+    def configure(self, settings: Environment) -> None:
+        """The timeline has changed a key that the settings list as `changeable`."""
+        self.settings = settings
+
+    def expected_answers(self, spells: Sequence[Interval]) -> float | None:
+        """Roughly how many answers the run will have, for `check`. Nobody has joined yet."""
+        return None

@@ -1,0 +1,1 @@
+"""Files of answers and of true labels: plain tables, and platforms' exports."""

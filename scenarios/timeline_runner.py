@@ -1,0 +1,241 @@
+"""Performs a timeline, on a running simulation or in a dry run."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from ..core.errors import InputError, SettingError, dotted, suggest
+from ..core.units import format_duration, round_half_up
+from . import changes
+from .changes import Part
+from .schema import Scenario
+from .sizes import later_sizes
+from .timeline import Entry, Step, StepKind, unfold
+
+
+class TimelineTarget(Protocol):
+    """What a timeline acts on. Accounts go by their ids."""
+
+    def headcounts(self) -> dict[str, int]: ...
+    def configure(self, part: Part, settings: Any, values: dict[str, Any]) -> None: ...
+    def resize(self, population: str, size: int, leaves_at: float) -> Sequence[int]: ...
+    def arrive(self, population: str, count: int, leaves_at: float) -> Sequence[int]: ...
+    def dismiss(self, population: str, accounts: Sequence[int]) -> None: ...
+    def move(self, source: str, target: str, count: int, occasion: str) -> Sequence[int]: ...
+    def move_back(self, accounts: Sequence[int], source: str, target: str) -> None: ...
+
+
+@dataclass
+class _InForce:
+    """An entry that has begun, with what it takes to carry on with it and to undo it."""
+
+    ends_at: float
+    targets: dict[str, Any] = field(default_factory=dict)
+    earlier: dict[str, Any] = field(default_factory=dict)
+    ramps: dict[str, tuple[float, float]] = field(default_factory=dict)
+    added: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """The accounts that it has added to each population, and how many it has removed."""
+    removed: Counter[str] = field(default_factory=Counter)
+    total: int = 0
+    """How many accounts are to arrive or move, and how many have."""
+    done: int = 0
+    accounts: list[int] = field(default_factory=list)
+
+
+class TimelineRunner:
+    def __init__(self, scenario: Scenario, target: TimelineTarget) -> None:
+        self.scenario = scenario
+        """The settings as they stand."""
+        self.target = target
+        self._steps = unfold(scenario.timeline, scenario.duration)
+        self._position = 0
+        self._in_force: dict[int, _InForce] = {}
+
+    @property
+    def due(self) -> float | None:
+        """The time of the next step."""
+        return self._steps[self._position].time if self._position < len(self._steps) else None
+
+    def extend(self, duration: float) -> None:
+        self.scenario = self.scenario.replace(duration=duration)
+        self._steps = unfold(self.scenario.timeline, duration)
+
+    def perform(self) -> None:
+        """Take all the steps of the next instant."""
+        time = self.due
+        while time is not None and self.due == time:
+            step = self._steps[self._position]
+            self._position += 1
+            entry = self.scenario.timeline[step.entry]
+            try:
+                (self._end if step.kind is StepKind.END else self._advance)(step, entry)
+            except InputError as error:
+                raise _at_entry(error, entry).under("timeline", step.entry) from None
+
+    def _advance(self, step: Step, entry: Entry) -> None:
+        if step.entry not in self._in_force:
+            self._in_force[step.entry] = self._begin(step, entry)
+        state = self._in_force[step.entry]
+        if entry.changes is not None:
+            self._set(state.targets | _part_way(state.ramps, step.progress), state)
+        elif count := round_half_up(state.total * step.progress) - state.done:
+            state.done += count
+            population = str(entry.population)
+            if entry.move:
+                occasion = f"move {population} {step.time!r}"
+                state.accounts += self.target.move(population, entry.move.to, count, occasion)
+            else:
+                state.accounts += self.target.arrive(population, count, state.ends_at)
+        if step.progress == 1 and not entry.lasts:
+            del self._in_force[step.entry]
+
+    def _begin(self, step: Step, entry: Entry) -> _InForce:
+        state = _InForce(step.time + (entry.lasts or math.inf))
+        headcounts = self.target.headcounts()
+        self._check_names(entry, headcounts)
+        if entry.move:
+            present = headcounts[str(entry.population)]
+            state.total = entry.move.count or round_half_up((entry.move.share or 0) * present)
+        elif entry.changes is None:
+            state.total = entry.arrive or 0
+        else:
+            state.targets = changes.with_consequences(self.scenario, entry.paths())
+            self._check_free(step, state.targets)
+            for path in state.targets:
+                self._remember(state, path)
+            if entry.ramp:
+                state.ramps = self._ramps(state.targets, headcounts)
+        return state
+
+    def _end(self, step: Step, entry: Entry) -> None:
+        state = self._in_force.pop(step.entry)
+        if entry.move:
+            self.target.move_back(state.accounts, str(entry.population), entry.move.to)
+        elif entry.changes is None:
+            self.target.dismiss(str(entry.population), state.accounts)
+        else:
+            self._configure(state.earlier)
+            for population, accounts in state.added.items():
+                self.target.dismiss(population, accounts[::-1])
+            for population, count in state.removed.items():
+                self.target.resize(
+                    population, self.target.headcounts()[population] + count, math.inf
+                )
+
+    def _set(self, values: dict[str, Any], state: _InForce) -> None:
+        self._configure(values)
+        named = {
+            name: self.scenario.populations[name] for name in map(self._resized, values) if name
+        }
+        headcounts = self.target.headcounts()
+        for population, size in later_sizes(named, headcounts).items():
+            added = state.added[population]
+            if (surplus := headcounts[population] - size) > 0:
+                state.removed[population] += max(surplus - len(added), 0)
+                del added[-surplus:]
+            added += self.target.resize(population, size, state.ends_at)
+
+    def _configure(self, values: dict[str, Any]) -> None:
+        self.scenario, parts = changes.apply(self.scenario, values)
+        for part in parts:
+            own = {
+                path: value
+                for path, value in values.items()
+                if path.startswith(dotted(part.keys) + ".")
+            }
+            self.target.configure(part, part.of(self.scenario), own)
+
+    def _resized(self, path: str) -> str | None:
+        """The population whose number of accounts this path sets."""
+        section, *keys = path.split(".")
+        is_amount = section == "populations" and keys[1:] in (["size"], ["share"])
+        by_size = keys[-1:] == ["size"] or self.scenario.environment.shares_of == "accounts"
+        return keys[0] if is_amount and by_size else None
+
+    def _remember(self, state: _InForce, path: str) -> None:
+        path = changes.first_unset(self.scenario, path)
+        state.earlier[path] = changes.current(self.scenario, path)
+        if population := self._resized(path):
+            for key in (f"populations.{population}.size", f"populations.{population}.share"):
+                state.earlier[key] = changes.current(self.scenario, key)
+
+    def _ramps(
+        self, targets: dict[str, Any], headcounts: dict[str, int]
+    ) -> dict[str, tuple[float, float]]:
+        arrived, _ = changes.apply(self.scenario, targets)
+        ramps = {}
+        for path in targets:
+            start, end = changes.current(self.scenario, path), changes.current(arrived, path)
+            if population := self._resized(path):
+                start = headcounts[population]
+                start = (
+                    start / max(sum(headcounts.values()), 1) if path.endswith("share") else start
+                )
+            if type(end) in (int, float):
+                if type(start) not in (int, float):
+                    raise SettingError(
+                        tuple(path.split(".")), "cannot ramp, as it is not a number before"
+                    )
+                ramps[path] = start, end
+        if not ramps:
+            raise SettingError(("ramp",), "only numbers can ramp, and this entry sets none")
+        return ramps
+
+    def _check_names(self, entry: Entry, headcounts: dict[str, int]) -> None:
+        named = self.scenario.populations
+        # Accounts can be moved out of an environment's own population, but that is all.
+        sources = headcounts if entry.move else named
+        destination = entry.move.to if entry.move else None
+        for keys, name, choices in (
+            (("population",), entry.population, sources),
+            (("move", "to"), destination, named),
+        ):
+            if name is not None and name not in choices:
+                raise SettingError(
+                    keys, f"the scenario has no population '{name}'. {suggest(name, choices)}"
+                )
+
+    def _check_free(self, step: Step, targets: dict[str, Any]) -> None:
+        held = {index: list(state.targets) for index, state in self._in_force.items()}
+        for earlier in reversed(range(self._position - 1)):
+            other = self._steps[earlier]
+            if other.time < step.time:
+                break
+            if other.kind is StepKind.ADVANCE and not self.scenario.timeline[other.entry].ramp:
+                held.setdefault(other.entry, list(self.scenario.timeline[other.entry].paths()))
+        for index, paths in held.items():
+            for path in targets:
+                if any(_overlap(path, other_path) for other_path in paths):
+                    name = self.scenario.timeline[index].name or index
+                    problem = f"at {format_duration(step.time)}, timeline.{name} holds this too"
+                    raise SettingError(tuple(path.split(".")), problem)
+
+
+def _overlap(one: str, other: str) -> bool:
+    one, other = (f"{path}.".replace(".share.", ".size.") for path in (one, other))
+    return one.startswith(other) or other.startswith(one)
+
+
+def _part_way(ramps: dict[str, tuple[float, float]], progress: float) -> dict[str, float]:
+    if progress == 1:
+        return {}
+    values = {path: start + (end - start) * progress for path, (start, end) in ramps.items()}
+    return {
+        path: round_half_up(value) if isinstance(ramps[path][1], int) else value
+        for path, value in values.items()
+    }
+
+
+def _at_entry(error: InputError, entry: Entry) -> SettingError:
+    """A mistake in the settings that an entry leads to, at the entry's own key."""
+    if not isinstance(error, SettingError):
+        return SettingError((), str(error))
+    if error.path[:1] in (("population",), ("move",), ("ramp",)):
+        return error
+    found = dotted(error.path)
+    for key, path in zip(entry.changes or {}, entry.paths(), strict=True):
+        if f"{found}.".startswith(f"{path}."):
+            return SettingError(("set", key, *error.path[path.count(".") + 1 :]), error.problem)
+    return SettingError(("set",), str(error))
