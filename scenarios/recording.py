@@ -129,6 +129,7 @@ def _manifest(scenario: Scenario) -> dict[str, Any]:
         "headline": scenario.environment.headline,
         "lower_is_better": scenario.lower_is_better,
         "per_period": list(scenario.environment.per_period),
+        "vocabulary": scenario.environment.vocabulary.plain(),
         "components": list(scenario.components),
         "versions": checkpoint.versions(),
         "scenario": fingerprint(scenario.to_yaml()),

@@ -9,6 +9,7 @@ from ...core.kinds import ByName, Kind
 from ...core.model import Model
 from ...core.settings import Settings
 from ...core.units import DAY, Period, Share
+from ...core.vocabulary import Vocabulary
 from ...inference.components import Component
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ class Environment(Kind):
     """Those of its metrics that measure harm or cost."""
     per_period: ClassVar[tuple[str, ...]] = ()
     """Those of its own metrics that start afresh at each `record.every`."""
+    vocabulary: ClassVar[Vocabulary] = Vocabulary()
+    """Its words for agents, items and metrics, which figures and reports use."""
     population_settings: ClassVar[type[Population]] = Population
     """The class that reads each of its populations."""
     component_kinds: ClassVar[ByName] = ByName("component")

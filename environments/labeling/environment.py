@@ -12,10 +12,13 @@ from .batch import GeneratedBatch
 from .replay import ReplayedBatch
 from .settings import RECORDED, LabelingSettings
 from .stream import OpenStream
+from .vocabulary import VOCABULARY
 
 
 class Labeling(LabelingSettings, kind="labeling"):
     """A market for labels, on generated tasks or a replay of real answers."""
+
+    vocabulary = VOCABULARY
 
     def completed(self, duration: float) -> Self:
         if self.replay is not None:

@@ -9,11 +9,14 @@ from ...inference.components import Component
 from ...inference.retrieval.retrain import Retrain
 from ..base.world import World
 from .settings import MuseumSettings, arrival_shares, takes_the_rest
+from .vocabulary import VOCABULARY
 from .world import MuseumWorld
 
 
 class Museum(MuseumSettings, kind="museum"):
     """Visitors queue at kiosks, question a guide, and like or dislike its answers."""
+
+    vocabulary = VOCABULARY
 
     def check(
         self, populations: Mapping[str, Population], components: Mapping[str, Component]

@@ -8,11 +8,14 @@ from ...core.model import Model
 from ...inference.components import Component
 from ..base.world import World
 from .settings import SurveySettings
+from .vocabulary import VOCABULARY
 from .world import SurveyWorld
 
 
 class Survey(SurveySettings, kind="survey"):
     """An opinion survey with attention checks, posted on a marketplace."""
+
+    vocabulary = VOCABULARY
 
     def check(
         self, populations: Mapping[str, Population], components: Mapping[str, Component]

@@ -1,0 +1,1 @@
+"""An arena, in which voters compare two contestants at a time."""

@@ -1,0 +1,1 @@
+"""Who in a real job's answers is suspect, and why."""

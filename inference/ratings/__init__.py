@@ -1,0 +1,1 @@
+"""Inference from ratings and numbers."""
