@@ -1,0 +1,88 @@
+"""The words for the metrics that the engine and the built-in components give in any environment."""
+
+from ..core.vocabulary import Metric, Vocabulary
+
+
+def common_metrics(words: Vocabulary) -> dict[str, Metric]:
+    """In an environment's own nouns."""
+    agents, items, answers, turns = map(
+        words.plural, (words.agent, words.item, words.answer, words.turn)
+    )
+    share, scale, money = f"share of {items}", f"units of the {answers}", "money"
+    on_truth = "of the same learner when it is trained on the true labels"
+    rows = {
+        "accuracy": ("Accuracy", share, f"The share of {items} whose inferred label is right."),
+        "accuracy_targeted": (
+            "Accuracy on targets", share, f"Accuracy on the {items} that attackers have chosen."),
+        "rmse": (
+            "RMSE", scale, "The root of the mean squared gap between inferred and true values."),
+        "mae": ("Mean absolute error", scale, "The mean gap between inferred and true values."),
+        "rmse_targeted": (
+            "RMSE on targets", scale,
+            f"The root mean squared error on the {items} that attackers have chosen."),
+        "test_accuracy": (
+            "Test accuracy", "share of the test set",
+            "How often the trained model is right on examples that no component sees."),
+        "test_accuracy_true_labels": (
+            "Test accuracy from true labels", "share of the test set",
+            f"The test accuracy {on_truth}."),
+        "test_rmse": (
+            "Test RMSE", scale,
+            "The trained model's root mean squared error on examples that no component sees."),
+        "test_rmse_true_labels": (
+            "Test RMSE from true labels", scale, f"The test RMSE {on_truth}."),
+        "answers": (_heading(answers), "total so far", f"How many {answers} have been given."),
+        "accounts": ("Accounts", f"{agents} present", f"How many {agents} have an account."),
+        # A marketplace's
+        "open_hits": ("Open HITs", "HITs", "How many HITs still have work to be done."),
+        "rejected": (
+            "Rejected work", f"{turns} so far", f"How many {turns} any component has rejected."),
+        "paid": ("Paid", f"{money} so far", "Rewards and fees for the work that is approved."),
+        "spent": (
+            "Spent", f"{money} so far",
+            f"For a component, its audits and the {answers} it bought. For the environment, "
+            "rewards and fees that are paid or owed."),
+        # A component's actions
+        "rejections": (
+            "Rejections", f"{turns} so far", f"How many {turns} the component has rejected."),
+        "bans": ("Bans", f"{agents} so far", f"How many {agents} the component has banned."),
+        "honest_banned": (
+            f"Honest {agents} banned", f"{agents} so far",
+            f"How many of the banned {agents} were honest."),
+        "audits": ("Audits", f"{items} so far", f"How many {items} the component has had checked."),
+        "bought": (
+            "Work bought", f"{turns} so far",
+            f"How many more {turns} the component has bought for {items} in doubt."),
+        # An alarm's
+        "alarm": ("Alarm", "1 is on, 0 is off", "Whether the alarm rang at this reading."),
+        "false_alarms": (
+            "False alarms", "alarms so far", "How often the alarm rang with no attack under way."),
+        "peaks_detected": (
+            "Attacks detected", "attacks so far",
+            "How many of the timeline's attacks have set off the alarm."),
+        "time_to_detection": (
+            "Time to detection", "seconds",
+            "The mean time from the start of a detected attack to its first alarm."),
+        # An attacker's
+        "attacker_spent": (
+            "Attacker's spending", f"{money} so far", "What attackers have paid for accounts."),
+        "attacker_registered": (
+            "Attacker's accounts", "accounts so far", "How many accounts attackers have opened."),
+        "attacker_banned": (
+            "Attacker's accounts banned", "accounts so far",
+            "How many of the attackers' accounts have been banned."),
+        "attacker_learnt": (
+            "Gold that the attacker knows", items,
+            f"How many {items} attackers have learnt to answer honestly."),
+        "attacker_disguise": (
+            "Attacker's disguise", f"share of {answers}",
+            f"How often the attacker's accounts answer as honest {agents} would."),
+    }  # fmt: skip
+    return {
+        key: Metric(name=name, unit=unit, meaning=meaning)
+        for key, (name, unit, meaning) in rows.items()
+    }
+
+
+def _heading(noun: str) -> str:
+    return noun[:1].upper() + noun[1:]
