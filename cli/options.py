@@ -17,6 +17,27 @@ Changes = Annotated[
     ),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace earlier results.")]
+AnswerColumns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--answer",
+        metavar="COLUMN",
+        help="The answers' column. Repeat it or use * to name several.",
+    ),
+]
+TaskColumn = Annotated[
+    str | None, typer.Option("--task", metavar="COLUMN", help="The column that names the task.")
+]
+WorkerColumn = Annotated[
+    str | None, typer.Option("--worker", metavar="COLUMN", help="The column that names the worker.")
+]
+Wide = Annotated[
+    bool, typer.Option("--wide", help="The table has a row a task and a column a worker.")
+]
+Missing = Annotated[
+    list[str] | None,
+    typer.Option("--missing", metavar="TEXT", help="Text that means no answer, such as NA."),
+]
 
 
 def overrides(changes: list[str] | None) -> dict[str, Any]:

@@ -11,9 +11,12 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..core import limits
 from ..core.errors import InputError
@@ -105,6 +108,11 @@ def pick_columns(
         if places:
             picked[name] = table.iloc[:, places[0]]
     return pd.DataFrame(picked)
+
+
+def place(path: Path, rows: "pd.Series[Any] | pd.DataFrame", bad: ArrayLike) -> str:
+    """Where the first bad row is, as in `a.csv, line 3` or `a.json, record 3`."""
+    return f"{path}, {rows.index.name or 'line'} {rows.index[int(np.argmax(bad))]}"
 
 
 def _no_header(path: Path, expected: str, rows: list[list[str]]) -> InputError:

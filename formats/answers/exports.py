@@ -39,7 +39,18 @@ class Export:
     """Whether 1/2/2024 is known to be in January."""
 
 
-def read_export(path: Path, *, times: bool) -> Export:
+def read_export(
+    path: Path, *, times: bool, task: str | None, worker: str | None, wide: bool
+) -> Export:
+    if wide:
+        table = read_table(path, lambda cells: len(cells) > 1, "a column a worker")
+        long = table.melt(task or table.columns[0], ignore_index=False).reset_index(drop=True)
+        long.columns = pd.Index(["task", "worker", "label"])
+        return _plain(path, long, times)
+    if named := {old: new for old, new in ((task, "task"), (worker, "worker")) if old}:
+        table = read_table(path, has_columns(dict.fromkeys(named, ())), " and ".join(named))
+        return _plain(path, table.rename(columns=named), times)
+
     def is_header(cells: Sequence[str]) -> bool:
         return platform_of(cells) is not None or has_columns(_PLAIN)(cells)
 

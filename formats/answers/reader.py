@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -11,6 +12,7 @@ from ..spreadsheet import from_text
 from ..tables import describe_columns, has_columns, pick_columns, read_table
 from .columns import choose_columns, short_name
 from .exports import TASK, Export, platform_of, read_export
+from .labels import about_labels, is_missing, to_numbers
 from .times import timing
 
 _TRUTH = {"task": TASK, "truth": ("label", "answer", "gold", "true_label")}
@@ -26,17 +28,27 @@ class AnswerFile:
     """What was read and what was left out, in sentences."""
 
 
-def read_answers(path: Path, *, times: bool = False, answer: Sequence[str] = ()) -> AnswerFile:
+def read_answers(
+    path: Path,
+    *,
+    times: bool = False,
+    answer: Sequence[str] = (),
+    task: str | None = None,
+    worker: str | None = None,
+    wide: bool = False,
+    missing: Sequence[str] = (),
+    numbers: tuple[float, float] | None = None,
+) -> AnswerFile:
     """Rows that the platform does not count are left out, and then blank labels. Of the rest, a
     worker's last row for a task counts. `answer` names the answers' columns, with `*` for any
     text; if there are several, each is a task of its own, named `TASK:COLUMN`."""
-    export = read_export(path, times=times)
+    export = read_export(path, times=times, task=task, worker=worker, wide=wide)
     kept, counts = _counted(export)
     if kept.empty:
         raise InputError(" ".join([f"{path} holds no answers.", *_left_out(path, counts)]))
     columns = choose_columns(path, export, kept, answer)
     table = _one_a_row(export, export.fields.loc[kept, columns])
-    blank = table["label"] == ""
+    blank = (table["label"] == "") | is_missing(table["label"], missing)
     table = table[~blank]
     if table.empty:
         raise InputError(f"{path} holds no answers")
@@ -52,23 +64,37 @@ def read_answers(path: Path, *, times: bool = False, answer: Sequence[str] = ())
     }
     notes = [*_left_out(path, counts), *_left_out(path, later, unit)]
     notes += _about_columns(path, export, columns) if not answer else []
-    notes += _about_spellings(path, table["label"])
+    if numbers:
+        table = table.assign(label=to_numbers(path, table["label"], numbers).to_numpy())
+    else:
+        notes += about_labels(path, table["label"])
     return AnswerFile(table[~repeated].reset_index(drop=True), notes)
 
 
-def read_truth(path: Path, *, answer: Sequence[str] = ()) -> "pd.Series[str]":
+def read_truth(
+    path: Path,
+    *,
+    answer: Sequence[str] = (),
+    task: str | None = None,
+    missing: Sequence[str] = (),
+    numbers: tuple[float, float] | None = None,
+) -> "pd.Series[Any]":
     """The true label of each task. A blank label means that it is not known. From a Toloka or
     CrowdFlower export, these are the known answers to its control tasks."""
+    wanted = _TRUTH | {"task": (*TASK, *filter(None, [task]))}
     table = read_table(
         path,
-        lambda cells: has_columns(_TRUTH)(cells) or platform_of(cells) is not None,
+        lambda cells: has_columns(wanted)(cells) or platform_of(cells) is not None,
         describe_columns(_TRUTH),
     )
     if reader := platform_of(list(table.columns)):
         table = _known_answers(path, reader(path, table), answer)
     else:
-        table = pick_columns(path, table, _TRUTH).map(from_text)
-    table = table[table["truth"] != ""].drop_duplicates()
+        table = pick_columns(path, table, wanted).map(from_text)
+    table = table[(table["truth"] != "") & ~is_missing(table["truth"], missing)]
+    if numbers:
+        table = table.assign(truth=to_numbers(path, table["truth"], numbers).to_numpy())
+    table = table.drop_duplicates()
     if table.empty:
         raise InputError(f"{path} holds no labels that are known to be true")
     _refuse_blanks(path, table)
@@ -85,7 +111,7 @@ def check_truth_fits(path: Path, truth: "pd.Series[str]", answers: pd.DataFrame)
         ("task", truth.index, answers["task"]),
         ("label", truth, answers["label"]),
     ):
-        if not ours.isin(theirs.unique()).any():
+        if ours.dtype.kind != "f" and not ours.isin(theirs.unique()).any():
             raise InputError(
                 f"{path} has no {what} in common with the answers: "
                 f"it has {next(iter(ours))!r} where they have {theirs.iloc[0]!r}"
@@ -147,15 +173,6 @@ def _about_columns(path: Path, export: Export, columns: list[str]) -> list[str]:
     read = columns[0] if len(columns) == 1 else f"{len(columns)} columns, each a task of its own"
     passed_over = f", and not from {', '.join(others)}" if others else ""
     return [f"{path.name}: read the answers from {read}{passed_over}."]
-
-
-def _about_spellings(path: Path, labels: "pd.Series[str]") -> list[str]:
-    spellings = labels.drop_duplicates().sort_values()
-    folded = spellings.str.casefold().str.replace(r"\.0+$", "", regex=True)
-    if not (again := folded.duplicated()).any():
-        return []
-    one, other = spellings[folded == folded[again].iloc[0]].iloc[:2]
-    return [f"{path.name}: {one!r} and {other!r} count as different labels."]
 
 
 def _refuse_blanks(path: Path, table: pd.DataFrame) -> None:

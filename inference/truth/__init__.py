@@ -23,6 +23,9 @@ from .one_coin import OneCoin
 from .pm import PM
 from .votes import Votes
 
+DEFAULT_METHOD = "dawid_skene"
+"""The kind that `aggregate` uses for classes."""
+
 __all__ = [
     "BCC",
     "EBCC",

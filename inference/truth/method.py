@@ -34,6 +34,8 @@ class Conclusion(NamedTuple):
     probabilities: Floats
     reliability: Floats
     confusion: Floats | None
+    notes: tuple[str, ...] = ()
+    """Reasons to doubt the labels, in sentences."""
 
     @property
     def confidence(self) -> Floats:

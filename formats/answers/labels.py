@@ -1,0 +1,83 @@
+"""What a cell means as a label: nothing, a set of ticked boxes, or a number."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ...core.errors import InputError
+from ..tables import place
+
+_USUALLY_MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", "-", ".", "?", "-99", "-999"}
+_DIGITS = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+_DECIMAL_COMMA = r"[-+]?\d*,\d+"
+_MAYBE_THOUSANDS = r"[-+]?[1-9]\d{0,2},\d{3}"
+SEPARATOR = "|"
+
+
+def is_missing(labels: "pd.Series[str]", missing: Sequence[str]) -> "pd.Series[bool]":
+    return labels.isin([text.strip() for text in missing if text.strip()])
+
+
+def in_order(labels: "pd.Series[str]", separator: str = SEPARATOR) -> "pd.Series[str]":
+    """Each set of ticked boxes in one spelling: `dog|cat` is `cat|dog`."""
+    sets = [text for text in labels.unique() if separator in text]
+    if not sets:
+        return labels
+    spelling = {text: ticked(text.split(separator)) for text in sets}
+    return labels.where(~labels.isin(sets), labels.map(spelling))
+
+
+def ticked(options: Sequence[object]) -> str:
+    return SEPARATOR.join(sorted(str(option).strip() for option in options))
+
+
+def to_numbers(
+    path: Path, labels: "pd.Series[str]", bounds: tuple[float, float], hint: str = ""
+) -> "pd.Series[float]":
+    """Refuses the first label that is no number, or is out of bounds."""
+    codes, distinct = pd.factorize(labels)
+    text = pd.Series(distinct, dtype=str).str.replace("\u2212", "-")
+    commas, unclear = text.str.fullmatch(_DECIMAL_COMMA), text.str.fullmatch(_MAYBE_THOUSANDS)
+    points = text.str.contains(".", regex=False) & text.str.fullmatch(_DIGITS)
+    if points.any() or not (commas & ~unclear).any():  # Nothing shows what the comma of 1,250 is.
+        commas &= ~unclear
+    text = text.where(~commas, text.str.replace(",", "."))
+    values = text.where(text.str.fullmatch(_DIGITS)).astype(float).to_numpy()
+    low, high = bounds
+    if (bad := ~(np.isfinite(values) & (values >= low) & (values <= high))).any():
+        first = int(bad.argmax())
+        cell = distinct[first]
+        if np.isfinite(values[first]):
+            problem = f"{cell} is outside the range from {low:g} to {high:g}.{hint.format(cell)}"
+        elif unclear[first]:
+            plain, decimal = cell.replace(",", ""), cell.replace(",", ".")
+            problem = f"{cell!r} may be {plain} or {decimal}. Write it as one of those."
+        else:
+            problem = f"{cell!r} is not a number.{hint.format(cell[:40])}"
+        raise InputError(f"{place(path, labels, codes == first)}: {problem}")
+    return pd.Series(values[codes], labels.index, name=labels.name)
+
+
+def about_labels(path: Path, labels: "pd.Series[str]") -> list[str]:
+    """Notes on labels that may not be meant as classes of their own."""
+    spellings = labels.drop_duplicates().sort_values()
+    folded = spellings.str.casefold().str.replace(r"\.0+$", "", regex=True)
+    notes = []
+    if (again := folded.duplicated()).any():
+        one, other = spellings[folded == folded[again].iloc[0]].iloc[:2]
+        notes.append(f"{path.name}: {one!r} and {other!r} count as different labels.")
+    for text in spellings[folded.isin(_USUALLY_MISSING)]:
+        if text != "-" or "+" not in spellings.to_numpy():
+            notes.append(
+                f"{path.name}: {text!r} counts as a label, {(labels == text).sum():,} times. "
+                f"If it means no answer, say {missing_option(text)}."
+            )
+    return notes
+
+
+def missing_option(text: str) -> str:
+    word = text if re.fullmatch(r"[\w/.-]+", text) else repr(text)
+    return f"--missing {word} (in a scenario, replay.missing)"
