@@ -10,7 +10,7 @@ from ..core.clock import Timer
 from ..core.errors import InputError, keys_under
 from ..core.model import Agent, Model
 from ..core.streams import Stream
-from ..core.units import DAY, HOUR, parse_share
+from ..core.units import DAY, HOUR, parse_number, parse_share
 from .population import Drift
 from .traits import Intent
 
@@ -60,7 +60,7 @@ class Account(Agent):
     """
 
     __slots__ = (
-        "_class_errors", "_disguise", "_drift", "_fallibility", "_intent", "_knowledge",
+        "_bias", "_class_errors", "_disguise", "_drift", "_fallibility", "_intent", "_knowledge",
         "_population", "_recognizes", "_strategy", "departure", "joined", "leaves_at", "name",
         "owner", "stream", "turns",
     )  # fmt: skip
@@ -74,6 +74,7 @@ class Account(Agent):
     knowledge: str = trait("knowledge")
     fallibility: float = trait("fallibility", parse_share)
     class_errors: list[float] | None = trait("class_errors")
+    bias: float = trait("bias", parse_number)
     disguise: float = trait("disguise", parse_share)
     recognizes: float = trait("recognizes", parse_share)
     drift: Drift | None = trait("drift")

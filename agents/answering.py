@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from ..core.answer_types import Numeric
 from ..core.arrays import Bools, Floats, Ints, Keys, Values
 from ..core.streams import derive, uniforms
 from ..inference.components import Answers
@@ -21,7 +22,7 @@ class Shown:
     """Items put before agents, with one entry for each answer that is due."""
 
     items: Ints
-    truth: Ints
+    truth: Values
     log_odds: Floats | None = None
     """What difficulty and drift add to the log-odds of misperceiving."""
     gold: Bools | None = None
@@ -59,7 +60,7 @@ def _or(column: Values | None, size: int, filler: float) -> Values:
 
 
 class Response(NamedTuple):
-    answers: Ints
+    answers: Values
     disguised: Bools
 
 
@@ -105,15 +106,18 @@ def recognized(
     return spotted
 
 
-def preview(group: Group, agent: Account, shown: Shown) -> Ints:
+def preview(group: Group, agent: Account, shown: Shown) -> Values:
     """What one agent takes the right answers to be, without answering."""
     who = np.zeros(len(shown.items), dtype=np.int64)
     return _perceive(group, [agent], who, shown, _keys([agent], who, shown))
 
 
+def _authors(agents: Sequence[Account]) -> Keys:
+    return np.array([agent.stream.key for agent in agents], dtype=np.uint64)
+
+
 def _keys(agents: Sequence[Account], who: Ints, shown: Shown) -> Keys:
-    own = np.array([agent.stream.key for agent in agents], dtype=np.uint64)
-    keys = derive(own[who], shown.items)
+    keys = derive(_authors(agents)[who], shown.items)
     return keys if shown.occasion is None else derive(keys, shown.occasion)
 
 
@@ -123,7 +127,9 @@ def _happens(chances: list[float], who: Ints, keys: Keys, purpose: str) -> Bools
     return np.asarray(uniforms(keys, purpose) < np.array(chances)[who])
 
 
-def _perceive(group: Group, agents: Sequence[Account], who: Ints, shown: Shown, keys: Keys) -> Ints:
+def _perceive(
+    group: Group, agents: Sequence[Account], who: Ints, shown: Shown, keys: Keys
+) -> Values:
     if agents[0].class_errors is None:
         error = np.array([agent.fallibility for agent in agents])[who]
     else:
@@ -132,7 +138,10 @@ def _perceive(group: Group, agents: Sequence[Account], who: Ints, shown: Shown, 
         # Where nothing is added the error stays exact, whatever else is in the batch.
         shifted = special.expit(special.logit(error) + shown.log_odds)
         error = np.where(shown.log_odds == 0, error, shifted)
-    perceived = group.brief.answer_type.perceive(shown.truth, error, keys)
+    kind, authors = group.brief.answer_type, _authors(agents)[who]
+    perceived = kind.perceive(shown.truth, error, keys, authors)
+    if isinstance(kind, Numeric) and any(biases := [agent.bias for agent in agents]):
+        perceived = kind.shifted(perceived, np.array(biases)[who], uniforms(keys, "bias"))
     if (confusion := group.settings.fallibility.confusion) is not None:
         wrong = np.flatnonzero(perceived != shown.truth)
         edges = np.cumsum(np.array(confusion) * (1 - np.eye(len(confusion))), axis=1)

@@ -47,6 +47,9 @@ class Group:
 def started(settings: Population, brief: Brief) -> Strategy:
     """A population's own copy of its strategy, checked against the environment."""
     settings.fallibility.check(len(brief.classes))
+    if settings.bias.constant != 0:
+        with keys_under("bias"):
+            needs.check("a bias", [needs.NUMBERS], brief.offers)
     strategy = settings.strategy.model_copy(deep=True)
     with keys_under("strategy"):
         needs.check(strategy.kind_name, strategy.requires, brief.offers)

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from ..core import limits
 from ..core.arrays import Keys
-from ..core.distributions import Lifespan, Probability
+from ..core.distributions import Lifespan, Probability, Real
 from ..core.errors import SettingError
 from ..core.kinds import ByName
 from ..core.settings import Settings
@@ -38,6 +38,7 @@ class Population(Settings):
     changeable: ClassVar[tuple[str, ...]] = (
         "size", "share", "intent", "strategy", "fallibility", "disguise", "knowledge",
         "recognizes", "drift", "arrivals_per_day", "lifetime", "shared_disguise", "attacker",
+        "bias",
     )  # fmt: skip
 
     default_strategies: ClassVar[dict[str, str]] = {
@@ -56,6 +57,8 @@ class Population(Settings):
     """How its agents answer. By default `truthful`, `random` or `invert`, by intent."""
     fallibility: FallibilityField = Field(0)  # type: ignore[assignment]
     """The probability of misperceiving an item; or `{per_class: ...}` or `{confusion: ...}`."""
+    bias: Real = Field(0)  # type: ignore[assignment]
+    """Added to the ratings or numbers that an agent perceives, in their own unit."""
     disguise: Probability = Field(0)  # type: ignore[assignment]
     """The probability of answering an item as an honest agent would."""
     shared_disguise: bool = False
@@ -72,6 +75,11 @@ class Population(Settings):
     """How long an account stays. Without it, for good."""
     attacker: Campaign | None = None
     """Puts the accounts under one `Attacker`, who pays for them and adapts. `optimize` has one."""
+
+    @property
+    def reads_log(self) -> bool:
+        """Whether it looks at earlier answers, which must then all be kept."""
+        return self.strategy.needs != "black_box"
 
     @property
     def campaign(self) -> Campaign | None:
@@ -113,6 +121,7 @@ class Population(Settings):
             "drift": [self.drift] * count,
             "fallibility": errors.mean(axis=1).tolist(),
             "class_errors": [None] * count if errors.shape[1] == 1 else errors.tolist(),
+            "bias": self.bias.draws(keys, "bias"),
             "disguise": self.disguise.draws(keys, "disguise"),
             "recognizes": self.recognizes.draws(keys, "recognizes"),
         }

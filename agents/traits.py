@@ -47,6 +47,10 @@ class Fallibility(Settings):
         return self
 
     def check(self, n_classes: int) -> None:
+        if self.overall is None and not n_classes:
+            raise SettingError(
+                ("fallibility",), "numbers have no classes: give one share of the range"
+            )
         if self.confusion is not None and len(self.confusion) != n_classes:
             problem = f"has {len(self.confusion)} rows, but there are {n_classes} classes"
             raise SettingError(("fallibility", "confusion"), problem)

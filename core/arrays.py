@@ -16,6 +16,16 @@ UNKNOWN = -1
 """Stands for a missing id, label or flag in an integer array."""
 
 
+def known(values: Values) -> Bools:
+    """Which answers or labels are there. A missing float is NaN, and a missing position -1."""
+    return np.asarray(~np.isnan(values) if values.dtype.kind == "f" else values >= 0)
+
+
+def take(values: Values, places: Ints) -> Values:
+    """The values at these places, and a missing one where the place is `UNKNOWN`."""
+    return np.append(values, np.nan if values.dtype.kind == "f" else UNKNOWN)[places]
+
+
 def ranges(starts: Ints, sizes: Ints) -> Ints:
     """The runs `start, start + 1, ...` of each size, end to end."""
     ends = np.cumsum(sizes)

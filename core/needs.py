@@ -10,6 +10,7 @@ from .errors import InputError
 CLASSES = "answers from a list"
 TWO_CLASSES = "answers of two classes"
 ORDER = "answers in an order"
+NUMBERS = "answers that are ratings or numbers"
 RIGHT_ANSWERS = "items with a right answer"
 REPEATED_ITEMS = "several answers an item"
 TIMES = "work times"

@@ -9,7 +9,7 @@ from ...agents import Account
 from ...agents.answering import Response, Shown, respond
 from ...agents.crowd import Crowd
 from ...agents.group import Group
-from ...core.arrays import UNKNOWN, Bools, Ints
+from ...core.arrays import UNKNOWN, Bools, Ints, Values, known
 from ...core.model import Model
 from ...core.recorder import Coded
 from ...inference.components import Answers
@@ -35,6 +35,8 @@ class Answering(Items):
         self.watchers: list[Watcher] = []
         self.answers_given = 0
         self._log = AnswerLog(self.window_unit)
+        self.public: dict[str, Any] = {}
+        """What anyone can look up, such as a leaderboard. Strategies find it in their brief."""
         self._queue = TurnQueue()
         model.clock.settle = self.settle
 
@@ -48,7 +50,7 @@ class Answering(Items):
     def show(self, turns: Turns) -> Shown:
         """The items of some turns, as agents meet them."""
         items = turns.slots
-        return Shown(items, self.truth(items), turns.drift, self.gold(items) >= 0)
+        return Shown(items, self.truth(items), turns.drift, known(self.gold(items)))
 
     def submit(
         self, account: Account, first: int, size: int, seconds: float, sitting: float = 0.0
@@ -78,7 +80,9 @@ class Answering(Items):
         queue, self._queue = self._queue, TurnQueue()
         turns = Turns.of(queue.rows, queue.agents)
         shown = Shown.join(queue.shown) if queue.shown else self.show(turns)
-        answers, disguised = np.empty(len(shown.items), np.int64), np.empty(len(shown.items), bool)
+        answers, disguised = (
+            np.empty(len(shown.items), kind) for kind in (self.answer_type.dtype, bool)
+        )
         for population, agents, who, rows in turns.by_population():
             group = self.crowd.groups[population]
             answers[rows], disguised[rows] = self.respond(
@@ -88,7 +92,8 @@ class Answering(Items):
             turns.time, turns.account, shown.items, answers, turns.seconds, turns.assignment
         )
         truth = self.truth(shown.items) if shown.guessed else shown.truth
-        self.record_answers(given, np.where(truth < 0, UNKNOWN, answers == truth), disguised)
+        is_judged = known(truth) & bool(self.answer_type.names)  # No number is ever exactly right.
+        self.record_answers(given, np.where(is_judged, answers == truth, UNKNOWN), disguised)
         for name, group in self.crowd.groups.items():
             if group.strategy.observes:
                 is_own = np.array([agent.population == name for agent in turns.agents])[turns.who]
@@ -133,9 +138,9 @@ class Answering(Items):
             columns = {name: _rows_of(column, rows) for name, column in columns.items()}
         self.model.recorder["events"].extend(len(columns["time"]), event="answer", **columns)
 
-    def answer_column(self, answers: Ints) -> Coded | Ints:
+    def answer_column(self, answers: Values) -> Coded | Values:
         """How answers are written in `events`."""
-        return Coded(answers, self.classes)
+        return self.answer_type.column(answers)
 
 
 def _rows_of(column: Any, rows: Bools) -> Any:

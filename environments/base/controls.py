@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...core import needs
-from ...core.arrays import Ints, compact
+from ...core.arrays import Ints, Values, compact
 from ...core.errors import SettingError
 from ...inference.components import Answers, Component, Findings
 from ...inference.components.operator_view import Purchase
@@ -24,9 +24,17 @@ class Controls(Answering):
         """What a component is told before the first answer. Never truth that is not gold."""
         return None
 
-    def audit(self, items: Ints) -> Ints:
+    def audit(self, items: Ints) -> Values:
         """What an expert finds the right answers to be."""
         return self.truth(items)
+
+    def concluded(self, name: str, findings: Findings) -> None:
+        """A component has been fitted."""
+
+    def publish(self, name: str, value: Any) -> None:
+        """Make something public from now on."""
+        self.model.clock.settle()
+        self.public[name] = value
 
     def adopt(self, name: str, component: Component, findings: Findings) -> None:
         """Put a component's findings to use, as when a system is retrained."""

@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from ...core import needs
-from ...core.answer_types import AnswerType, Classes
-from ...core.arrays import UNKNOWN, Bools, Ints
+from ...core.answer_types import AnswerType, Classes, Numeric
+from ...core.arrays import UNKNOWN, Bools, Ints, Values, known
 from ...core.items import ItemTable
 from ...core.model import Model
 from ...core.recorder import Coded
@@ -17,10 +17,10 @@ from ...inference.components.answers import WindowUnit
 
 
 class Items(ABC):
-    window_unit: ClassVar[WindowUnit] = "item"
-    """What a component's window selects, each with all of its answers: `item`, or `assignment`
-    where items stay in use for good, as a questionnaire's do."""
-    classes: Sequence[str]
+    window_unit: WindowUnit = "item"
+    """What a component's window selects, each with all of its answers: `item`; `assignment`,
+    as in a survey; or `answer`, where items stay open for good, as a product's reviews do."""
+    classes: Sequence[str] = ()
     """The possible answers. Inside the engine an answer is a position in this list."""
     item_names: Sequence[str] | None = None
     """By id, where items have names."""
@@ -42,10 +42,10 @@ class Items(ABC):
         return {needs.RIGHT_ANSWERS, needs.REPEATED_ITEMS, needs.TIMES, *self.answer_type.offers}
 
     @abstractmethod
-    def truth(self, items: Ints) -> Ints:
-        """Each item's right answer, or -1 where it is not known."""
+    def truth(self, items: Ints) -> Values:
+        """Each item's right answer, or where it is not known -1 (among numbers, NaN)."""
 
-    def gold(self, items: Ints) -> Ints:
+    def gold(self, items: Ints) -> Values:
         """The right answer where the operator knows it, and -1 elsewhere."""
         return np.full(len(items), UNKNOWN)
 
@@ -57,7 +57,10 @@ class Items(ABC):
         """Write these items to `items`, once each and in order, with any further columns."""
         table = self.model.recorder["items"]
         table.admit(columns)
-        usual = {"truth": Coded(self.truth(items), self.classes), "gold": self.gold(items) >= 0}
+        usual = {
+            "truth": self.answer_type.column(self.truth(items)),
+            "gold": known(self.gold(items)),
+        }
         table.extend(len(items), item=items, **(usual | columns))
 
     def still_open(self, units: Ints) -> Bools:
@@ -67,6 +70,12 @@ class Items(ABC):
     def estimate_names(self) -> Sequence[str]:
         """The text for the labels in a component's findings."""
         return self.classes
+
+    def label_column(self, labels: Values) -> Coded | Values:
+        """How a component's labels are written in `estimates`."""
+        if isinstance(self.answer_type, Numeric):
+            return self.answer_type.values(labels)
+        return Coded(labels, self.estimate_names())
 
     def item_columns(self, items: Ints) -> dict[str, Any]:
         """How the items that a component speaks of are written in the tables."""

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints
+from ...core.answer_types import Numeric
+from ...core.arrays import Bools, Ints, Values, known
 from ...inference.components import Component, Findings, Observed
 from .answering import Answering
 
@@ -15,12 +16,21 @@ class Scoring(Answering):
 
     def scored(self, findings: Findings) -> Bools:
         """Which of the findings' items count: the truth is known, and not to the operator."""
-        return (self.truth(findings.items) >= 0) & (self.gold(findings.items) < 0)
+        return known(self.truth(findings.items)) & ~known(self.gold(findings.items))
 
     def measure(self, component: Component, seen: Observed, findings: Findings) -> dict[str, float]:
         """A component's metrics after a fit."""
-        right: Floats = (findings.labels == self.truth(findings.items))[self.scored(findings)]
-        return {"accuracy": float(right.mean())} if len(right) else {}
+        scored = self.scored(findings)
+        return self.errors(findings.labels[scored], self.truth(findings.items)[scored])
+
+    def errors(self, labels: Values, truth: Values) -> dict[str, float]:
+        """`accuracy`; or for ratings and numbers `rmse` and `mae`, of the labels there are."""
+        if not isinstance(kind := self.answer_type, Numeric):
+            return {"accuracy": float(np.mean(labels == truth))} if len(truth) else {}
+        gaps = np.abs(kind.values(labels) - kind.values(truth))[known(labels)]
+        return (
+            {"rmse": float(np.mean(gaps**2) ** 0.5), "mae": float(gaps.mean())} if len(gaps) else {}
+        )
 
     def measure_world(self) -> dict[str, float]:
         """The environment's own metrics."""

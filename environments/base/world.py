@@ -42,6 +42,8 @@ class World(Controls, Scoring):
 
     def populate(self, populations: Mapping[str, Population]) -> None:
         """Before the run: set up the populations, without agents."""
+        for table, columns in self.answer_type.column_types.items():
+            self.model.recorder[table].declare(columns)
         self.crowd = Crowd(self.model, populations, self.new_account, self.brief)
         self.model.on_removal.append(self._strike_off)
         self.crowd.world = self

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from ...core.arrays import Floats, Ints, compact
+from ...core.arrays import Floats, Ints, compact, known
 from ...core.units import Share
 from .component import Findings, Observed, Periodic
 
@@ -74,12 +74,19 @@ def _signals(seen: Observed) -> dict[str, Floats]:
     """A value for each answer, or NaN where the signal does not apply."""
     answers = seen.answers
     _, item = compact(answers.item)
-    _, choice = compact(item * (int(answers.answer.max(initial=0)) + 1) + answers.answer)
+    given = answers.answer
+    if given.dtype.kind == "f":  # Numbers agree when they lie in the same fifth of the range.
+        given = (4.999 * seen.answer_type.loss(given, seen.answer_type.guess(0 * given))).astype(
+            int
+        )
+    _, choice = compact(item * (int(given.max(initial=0)) + 1) + given)
     others, alike = np.bincount(item)[item] - 1, np.bincount(choice)[choice] - 1
     gold = seen.gold.label_of(answers.item)
     return {
         "disagreement": np.where(others > 0, 1 - alike / np.maximum(others, 1), np.nan),
-        "errors on gold": np.where(gold >= 0, answers.answer != gold, np.nan),
+        "errors on gold": np.where(
+            known(gold), seen.answer_type.loss(answers.answer, gold), np.nan
+        ),
         "mean answer": answers.answer.astype(np.float64),
         "speed": np.log1p(answers.seconds),
     }

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints, compact
+from ...core.arrays import Bools, Floats, Ints, Values, compact
 
-WindowUnit = Literal["item", "assignment"]
+WindowUnit = Literal["item", "assignment", "answer"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Answers:
     time: Floats
     account: Ints
     item: Ints
-    answer: Ints
+    answer: Values
     seconds: Floats
     assignment: Ints
     """The turn that the answer came in: a HIT, a questionnaire or a visit."""
@@ -74,7 +74,9 @@ class AnswerLog:
         """Drop the units that were last answered before a time and can get no more answers."""
         if not self.keep_all:
             answers = self.all()
-            keep = self._recent(answers, before) | still_open(getattr(answers, self.unit))
+            keep = self._recent(answers, before)
+            if self.unit != "answer":
+                keep |= still_open(getattr(answers, self.unit))
             self._parts = [answers[keep]]
 
     def discard(self, assignments: Ints) -> None:
@@ -82,6 +84,8 @@ class AnswerLog:
         self._parts = [answers[~np.isin(answers.assignment, assignments)]]
 
     def _recent(self, answers: Answers, time: float) -> Bools:
+        if self.unit == "answer":
+            return answers.time >= time
         units, unit = compact(getattr(answers, self.unit))
         recent = np.zeros(len(units), dtype=bool)
         recent[unit[np.searchsorted(answers.time, time) :]] = True

@@ -2,7 +2,7 @@
 no way to reach truth, intent or population."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ...core.answer_types import AnswerType, numbered
-from ...core.arrays import UNKNOWN, Floats, Ints, Values, positions
+from ...core.arrays import Floats, Ints, Values, known, positions, take
 from ...core.items import ItemTable
 from ...core.kinds import Kind
 from ...core.settings import Settings
@@ -32,14 +32,12 @@ class Known(NamedTuple):
     """Items whose label the operator knows."""
 
     items: Ints
-    labels: Ints
+    labels: Values
 
-    def label_of(self, items: Ints) -> Ints:
-        """-1 for an item that is not known."""
-        if len(self.items) == 0:
-            return np.full(len(items), UNKNOWN)
+    def label_of(self, items: Ints) -> Values:
+        """-1, or among numbers NaN, for an item that is not known."""
         order = np.argsort(self.items)
-        return np.append(self.labels[order], UNKNOWN)[positions(self.items[order], items)]
+        return take(self.labels[order], positions(self.items[order], items))
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,8 @@ class Observed:
     answers: Answers
     """Those in the component's window, without rejected work."""
     n_classes: int
-    """How many answers there are to choose from. An answer is a position among them."""
+    """How many answers there are to choose from. An answer is a position among them; if there
+    are none, it is a number."""
     gold: Known
     """Those of the answered items whose label the operator knew beforehand."""
     audits: Known
@@ -70,6 +69,11 @@ class Observed:
     def __post_init__(self) -> None:
         vars(self)["answer_type"] = self.answer_type or numbered(self.n_classes)
 
+    def known_labels(self, items: Ints) -> Values:
+        """Each item's label by gold or by audit, and a missing one where there is neither."""
+        gold = self.gold.label_of(items)
+        return np.where(known(gold), gold, self.audits.label_of(items))
+
     def with_withheld(self) -> Answers:
         """All answers in the window, those of accounts on probation too."""
         if self.withheld is None:
@@ -85,7 +89,7 @@ class Findings:
     items: Ints = field(default_factory=no_ids)
     """With `labels` and `confidence`, these go to `estimates/`."""
     labels: Values = field(default_factory=no_ids)
-    """For each item, what its answer is taken to be, or -1 for no verdict."""
+    """For each item, what its answer is taken to be, or NaN for no verdict."""
     confidence: Floats = field(default_factory=no_values)
     """For each item, from 0 to 1."""
     accounts: Ints = field(default_factory=no_ids)
@@ -106,9 +110,13 @@ class Findings:
     """A model that it has trained, for the environment to use and to score."""
     metrics: Mapping[str, float] = field(default_factory=dict)
     """Figures of its own, which go to `metrics/` beside the environment's."""
+    notes: Sequence[str] = ()
+    """Warnings for the user. The first few of a run go to its notes."""
+    reads: str = "features"
+    """The column of the item table that `predictor` takes."""
 
     def __post_init__(self) -> None:
-        self._align("items", {"labels": UNKNOWN, "confidence": np.nan}, "probabilities")
+        self._align("items", {"labels": np.nan, "confidence": np.nan}, "probabilities")
         self._align("accounts", {"trust": np.nan}, "confusion")
 
     def _align(self, key: str, defaults: Mapping[str, float], matrix: str) -> None:
@@ -161,6 +169,8 @@ class Component(Kind):
     """What it needs of an environment, from `crowdproof.core.needs`."""
     lower_is_better: ClassVar[tuple[str, ...]] = ()
     """Those of its own metrics that measure harm or cost."""
+    incremental: ClassVar[bool] = False
+    """Whether a fit without a window costs no more than its new answers do."""
     runs_at_start: ClassVar[bool] = False
     """Whether it is also fitted and measured at time 0, before any answer."""
 

@@ -7,16 +7,19 @@ from functools import partial
 
 import numpy as np
 
-from ...core.arrays import UNKNOWN, Floats, Ints, Values, compact, positions
+from ...core.arrays import Floats, Ints, Values, compact, known, positions, take
 from ...core.clock import Phase, Timer
 from ...core.errors import InputError, keys_under
 from ...core.model import Model
-from ...core.recorder import Coded
+from ...core.units import format_duration
 from .actions import Actions, distrusted_work
 from .audits import with_audits
 from .component import Component, Findings, Known, Observed, no_ids, no_values
 from .operator_view import OperatorView
 from .tally import Peak, Tally
+
+_MOST_NOTES = 2
+"""Of one component, which may say the same at every fit."""
 
 
 @dataclass
@@ -31,8 +34,9 @@ class Scheduled:
     ticks: int = 1
     """Fits fall on whole multiples of `every` from `origin`, so rounding errors do not add up."""
     fitted_at: float | None = None
+    notes: int = 0
     audits: Known = field(default_factory=lambda: Known(no_ids(), no_ids()))
-    estimates: tuple[Ints, Ints, Floats] = field(
+    estimates: tuple[Ints, Values, Floats] = field(
         default_factory=lambda: (no_ids(), no_ids(), no_values())
     )
 
@@ -114,11 +118,12 @@ class Operator:
             findings = one.component.fit(seen)
             findings = replace(
                 findings,
-                labels=self._labels(one.name, findings.labels),
+                labels=seen.answer_type.as_labels(findings.labels, f"the component {one.name}"),
                 flagged=distrusted_work(one.component, seen, findings),
             )
             one.fitted_at, one.audits = self.model.now, seen.audits
             self._record(one, findings)
+            self.world.concluded(one.name, findings)
             if acting:
                 one.actions.take(one.component, seen, findings)
             fits.append((one, seen, findings))
@@ -131,20 +136,15 @@ class Operator:
                 raise InputError(f"the component {one.name} cannot name a metric {taken[0]!r}")
             record_metrics(self.model, one.name, {**values, **findings.metrics})
 
-    def _labels(self, name: str, labels: Values) -> Values:
-        if labels.dtype.kind == "f" and (odd := labels[labels % 1 > 0]).size:
-            raise InputError(
-                f"the component {name} gave the label {odd[0]:g}. Here a label is a position among "
-                "the classes, and so a whole number"
-            )
-        return np.nan_to_num(labels, nan=UNKNOWN).astype(np.int64, copy=False)
-
     def _observe(self, one: Scheduled) -> Observed:
         now, window, log = self.model.now, one.component.window, self.world.log
         answers = log.all() if window is None else log.since(now - window)
         items, _ = compact(answers.item)
         labels = self.world.gold(items)
-        gold = Known(items[labels >= 0], labels[labels >= 0])
+        answer_type, item_table = self.world.answer_type, self.world.item_table
+        is_gold = known(labels)
+        gold = Known(items[is_gold], labels[is_gold].astype(answer_type.dtype))
+        audits = Known(one.audits.items, one.audits.labels.astype(answer_type.dtype))
         # The key leaves out the component's name, so that components break ties alike.
         stream = self.model.stream.child("components")
         joined, withheld = self.model.joined.of(answers.account), None
@@ -152,14 +152,16 @@ class Operator:
             is_new = joined > max(now - one.component.probation, 0)
             if is_new.any():
                 answers, joined, withheld = answers[~is_new], joined[~is_new], answers[is_new]
-        answer_type, item_table = self.world.answer_type, self.world.item_table
         return Observed(
-            now, answers, len(answer_type.names), gold, one.audits, stream, joined, withheld,
+            now, answers, len(answer_type.names), gold, audits, stream, joined, withheld,
             answer_type, item_table,
         )  # fmt: skip
 
     def _record(self, one: Scheduled, findings: Findings) -> None:
         now, recorder = self.model.now, self.model.recorder
+        for note in findings.notes[: _MOST_NOTES - one.notes]:
+            self.model.notes.append(f"{one.name}, at {format_duration(round(now))}: {note}")
+            one.notes += 1
         if findings.alarm:
             one.actions.log("alarm", value=[findings.alarm])
             period = one.component.window or one.component.every
@@ -174,16 +176,16 @@ class Operator:
         items, labels, confidence = one.estimates
         rounded = np.nan_to_num(findings.confidence).round(2).astype(np.float64)
         earlier = positions(items, findings.items)
-        changed = (np.append(labels, -2)[earlier] != findings.labels) | (
-            np.append(confidence, -1)[earlier] != rounded
-        )
+        before, is_known = take(labels, earlier), known(findings.labels)
+        changed = np.where(is_known, before != findings.labels, known(before))
+        changed |= np.append(confidence, -1)[earlier] != rounded
         one.estimates = findings.items, findings.labels, rounded
         recorder["estimates"].extend(
             int(changed.sum()),
             time=now,
             component=one.name,
             **self.world.item_columns(findings.items[changed]),
-            label=Coded(findings.labels[changed], self.world.estimate_names()),
+            label=self.world.label_column(findings.labels[changed]),
             confidence=findings.confidence[changed],
         )
 

@@ -66,12 +66,14 @@ class TruthInference(Component, Adapter):
             detail=found,
             probabilities=found.probabilities,
             confusion=found.confusion,
+            metrics=getattr(found, "metrics", {}),
+            notes=getattr(found, "notes", ()),
         )
 
     def _votes(self, seen: Observed) -> tuple[Votes, Ints]:
         items, task = compact(seen.answers.item)
         accounts, worker = compact(seen.answers.account)
-        known = np.maximum(seen.gold.label_of(items), seen.audits.label_of(items))
+        known = seen.known_labels(items)
         votes = Votes.of(
             task,
             worker,

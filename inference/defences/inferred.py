@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...core.arrays import Ints, positions
+from ...core.arrays import Ints, known, positions
 from ...core.kinds import Adapter, ByName
 from ..components import Answers, Component, Known, Observed, TruthInference
 from ..components.actions import distrusted_work
@@ -46,7 +46,7 @@ class ComponentVotes(Audited, Adapter):
         if len(found.items) == 0:
             is_kept = ~np.isin(seen.answers.assignment, distrusted_work(component, seen, found))
             return Review(feedback.support + feedback.net(is_kept), trust)
-        margins = np.where(found.labels < 0, 0, 2.0 * found.labels - 1)
+        margins = np.where(known(found.labels), 2.0 * found.labels - 1, 0)
         if found.probabilities is not None:
             margins = found.probabilities[:, 1] - found.probabilities[:, 0]
         margin = np.append(margins, 0)[positions(found.items, feedback.pair_ids)]
