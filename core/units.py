@@ -2,6 +2,7 @@
 
 import math
 import re
+from datetime import date, timedelta
 from fractions import Fraction
 from typing import Annotated, Literal, get_args
 
@@ -53,11 +54,18 @@ def format_duration(seconds: float) -> str:
     return " ".join(parts)
 
 
-def format_moment(time: float, start: WeekdayName) -> str:
-    """A simulated time on the calendar, as in `day 3, Wednesday 14:00`."""
+def format_moment(time: float, start: str) -> str:
+    """A simulated time on the calendar. `start` is a weekday or an ISO date.
+
+    >>> format_moment(62 * HOUR, "monday"), format_moment(62 * HOUR, "2027-01-04")
+    ('day 3, Wednesday 14:00', 'Wednesday 2027-01-06 14:00')
+    """
     day, rest = divmod(int(time), int(DAY))
-    weekday = WEEKDAYS[(WEEKDAYS.index(start) + day) % 7].title()
-    return f"day {day + 1}, {weekday} {rest // 3600:02}:{rest % 3600 // 60:02}"
+    clock = f"{rest // 3600:02}:{rest % 3600 // 60:02}"
+    if start in WEEKDAYS:
+        return f"day {day + 1}, {WEEKDAYS[(WEEKDAYS.index(start) + day) % 7].title()} {clock}"
+    today = date.fromisoformat(start) + timedelta(day)
+    return f"{WEEKDAYS[today.weekday()].title()} {today} {clock}"
 
 
 def parse_number(value: object) -> float:
@@ -103,11 +111,6 @@ Share = Annotated[
     float,
     BeforeValidator(parse_share),
     WithJsonSchema({"type": ["number", "string"], "examples": [0.3, "30%"]}),
-]
-Weekday = Annotated[
-    WeekdayName,
-    BeforeValidator(lambda name: str(name).lower()),
-    WithJsonSchema({"enum": [*WEEKDAYS, *(name.title() for name in WEEKDAYS)]}),
 ]
 Text = Annotated[
     str,

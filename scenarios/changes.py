@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ..agents import Population
 from ..agents.traits import Fallibility, Knowledge
+from ..core.dates import starting
 from ..core.errors import SettingError, dotted, suggest
 from ..core.kinds import Kind
 from ..core.mistakes import validating
@@ -108,7 +109,7 @@ def apply(scenario: Scenario, changes: Mapping[str, Any]) -> tuple[Scenario, lis
             if part.section == "components"
             else type(earlier).model_validate
         )
-        with validating(*part.keys):
+        with validating(*part.keys), starting(scenario.start):
             settings = read(lookup(values, dotted(part.keys)))
         for path, keys in paths.items():
             if not earlier.can_change(keys):

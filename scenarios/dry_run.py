@@ -1,6 +1,8 @@
 """Goes through the timeline with head counts in place of agents, to find its mistakes early."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import Any
 
 from ..agents import Population
@@ -10,7 +12,16 @@ from ..environments import Environment, World
 from ..environments.base.environment import Interval
 from .changes import Part
 from .schema import Scenario
+from .steps import Step, StepKind
+from .timeline import Entry
 from .timeline_runner import TimelineRunner
+
+_INSTANTS_IN_FULL = 300
+
+Standing = tuple[dict[str, int], dict[str, Population], Environment]
+State = tuple[int, tuple[tuple[int, float], ...]]
+"""How many steps have had an effect that adds up, and the entries whose effect stands, in the
+order of their last steps, each with its progress."""
 
 
 class DryRun:
@@ -19,29 +30,46 @@ class DryRun:
         self._sizes = dict(sizes)
         self.intervals: list[Interval] = []
         """The whole run. Head counts leave out random arrivals, lifetimes and bans."""
+        self.populations = list(scenario.populations.values())
+        """All the settings that a population has at some time."""
         self.configure(Part("environment"), scenario.environment, {})
         for name, component in scenario.components.items():
             self.configure(Part("components", name), component, {})
-        runner = TimelineRunner(scenario, self)
-        start = 0.0
-        while start < scenario.duration:
-            if runner.due == start:
-                runner.perform()
-            end = scenario.duration if runner.due is None else runner.due
-            now = runner.scenario
-            self.intervals.append(
-                Interval(start, end, dict(self._sizes), now.populations, now.environment)
-            )
-            start = end
+        stands = self._go_through(TimelineRunner(scenario, self))
+        for (start, now), (end, _) in pairwise([*stands.items(), (scenario.duration, None)]):
+            assert now is not None
+            self.intervals.append(Interval(start, end, *now))
 
-    @property
-    def populations(self) -> Iterator[Population]:
-        """All the settings that a population has at some time."""
-        return (
-            population
-            for interval in self.intervals
-            for population in interval.populations.values()
-        )
+    def _go_through(self, runner: TimelineRunner) -> dict[float, Standing]:
+        """How things stand from each instant on.
+
+        A long timeline goes round in circles. Steps that have been taken before from the same
+        state are put off, and dropped if they lead back to a state that they passed through.
+        """
+        entries = runner.scenario.timeline
+        adds_up = [_adds_up(entry) for entry in entries]
+        state: State = (0, ())
+        standing = {state: self._standing(runner)}
+        stands = {0.0: standing[state]}
+        known: dict[object, State] = {}
+        put_off: dict[State, list[Step]] = {}
+        for time, group in groupby(runner.steps, attrgetter("time")):
+            steps = put_off[state] = list(group)
+            move = state, *[step[1:] for step in steps]
+            if move not in known or len(stands) < _INSTANTS_IN_FULL:
+                for instant in put_off.values():
+                    runner.take(instant)
+                put_off.clear()
+                known[move] = _after(state, steps, adds_up)
+                standing[known[move]] = self._standing(runner)
+            state = known[move]
+            while state in put_off:
+                put_off.popitem()
+            stands[time] = standing[state]
+        return stands
+
+    def _standing(self, runner: TimelineRunner) -> Standing:
+        return dict(self._sizes), runner.scenario.populations, runner.scenario.environment
 
     def headcounts(self) -> dict[str, int]:
         return dict(self._sizes)
@@ -50,6 +78,7 @@ class DryRun:
         with keys_under(*part.keys):
             if isinstance(settings, Population):
                 self._world.foresee(part.name, settings)
+                self.populations.append(settings)
             elif isinstance(settings, Environment):
                 self._world.foresee_settings(settings)
             else:
@@ -79,3 +108,19 @@ class DryRun:
 
     def move_back(self, accounts: Sequence[int], source: str, target: str) -> None:
         self.move(target, source, len(accounts))
+
+
+def _adds_up(entry: Entry) -> bool:
+    """Whether each repeat may leave other head counts behind than the one before."""
+    resizes = any(path.endswith((".size", ".share")) for path in entry.paths())
+    return not entry.lasts and (entry.changes is None or resizes)
+
+
+def _after(state: State, steps: Sequence[Step], adds_up: Sequence[bool]) -> State:
+    count, entries = state[0], dict(state[1])
+    for step in steps:
+        entries.pop(step.entry, None)
+        count += adds_up[step.entry]
+        if step.kind is not StepKind.END and not adds_up[step.entry]:
+            entries[step.entry] = step.progress
+    return count, tuple(entries.items())

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from datetime import date
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -172,6 +173,8 @@ def _plain(value: Any) -> Any:
         value = value.plain()
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
+    if isinstance(value, date):
+        value = str(value)
     if isinstance(value, Mapping):
         return {str(key): _plain(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):

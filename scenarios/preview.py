@@ -1,15 +1,21 @@
 """What a scenario will do, worked out without running it."""
 
 import math
-from collections.abc import Mapping
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..core.dates import format_time
 from ..core.units import format_duration, format_moment
+from ..environments.base.environment import Interval
 from .loader import Source, load_scenario
 from .schema import Scenario
 from .simulation import prepare
 from .timeline import Entry
+
+_MOST_INTERVALS = 2_000
+_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
 @dataclass(frozen=True)
@@ -30,36 +36,74 @@ class Preview:
         return math.ceil(self.scenario.duration / self.scenario.components[component].every)
 
     def _when(self, entry: Entry) -> str:
-        spans = {"over": entry.ramp, "for": entry.lasts, "every": entry.every, "until": entry.until}
+        start = self.scenario.start
+        spans = {
+            "over": entry.ramp,
+            "for": entry.lasts,
+            "back over the last": entry.ramp_down,
+            "every": entry.every,
+        }
         words = [f"{word} {format_duration(span)}" for word, span in spans.items() if span]
-        return ", ".join([format_moment(entry.at, self.scenario.start), *words])
+        if entry.until:
+            words.append(f"until {format_time(entry.until, start)}")
+        for word, days in (("on", entry.on), ("except", entry.excepted)):
+            if days:
+                words.append(f"{word} {' '.join(str(day).title() for day in days)}")
+        first = next(entry.starts(self.scenario.duration))
+        return ", ".join([format_moment(first, start), *words])
 
 
 def check(scenario: Source, overrides: Mapping[str, Any] | None = None) -> Preview:
     """Raise an `InputError` for any mistake that can be found before a run."""
     settings = load_scenario(scenario, overrides)
     prepared = prepare(settings)
-    intervals = prepared.dry_run.intervals
+    world, intervals = prepared.world, prepared.dry_run.intervals
+    answers = world.expected_answers(_sampled(intervals))
+    return Preview(settings, world.model.notes, _populations(settings, intervals), answers)
+
+
+def _populations(
+    settings: Scenario, intervals: Sequence[Interval]
+) -> dict[float, dict[str, int | str]]:
+    ramps = sorted(ramp for entry in settings.timeline for ramp in _ramps(entry, settings.duration))
     by_arrivals = settings.environment.shares_of == "arrivals"
-    ramps = [
-        (start, start + entry.ramp)
-        for entry in settings.timeline
-        if entry.ramp
-        for start in entry.starts(settings.duration)
-    ]
     populations: dict[float, dict[str, int | str]] = {}
-    latest = None
+    latest, ramping_until = None, 0.0
     for interval in intervals:
-        row: dict[str, int | str] = dict(interval.sizes)
-        if by_arrivals:
-            rest = 1 - sum(one.share or 0 for one in interval.populations.values())
-            row = {
-                name: f"{rest if one.share is None else one.share:.0%}"
-                if one.size is None and (one.share is not None or not one.arrivals_per_day)
-                else interval.sizes[name]
-                for name, one in interval.populations.items()
-            }
-        if row != latest and not any(start < interval.start < end for start, end in ramps[:1000]):
+        while ramps and ramps[0][0] < interval.start:
+            ramping_until = max(ramping_until, ramps.pop(0)[1])
+        row: dict[str, int | str] = _arrivals(interval) if by_arrivals else dict(interval.sizes)
+        if row != latest and interval.start >= ramping_until:
             populations[interval.start] = latest = row
-    world = prepared.world
-    return Preview(settings, world.model.notes, populations, world.expected_answers(intervals))
+    return populations
+
+
+def _ramps(entry: Entry, duration: float) -> Iterator[tuple[float, float]]:
+    for start in entry.starts(duration) if entry.ramp or entry.ramp_down else ():
+        if entry.ramp:
+            yield start, start + entry.ramp
+        if entry.ramp_down and entry.lasts:
+            yield start + entry.lasts - entry.ramp_down, start + entry.lasts
+
+
+def _arrivals(interval: Interval) -> dict[str, int | str]:
+    rest = 1 - sum(one.share or 0 for one in interval.populations.values())
+    return {
+        name: f"{rest if one.share is None else one.share:.0%}"
+        if one.size is None and (one.share is not None or not one.arrivals_per_day)
+        else interval.sizes[name]
+        for name, one in interval.populations.items()
+    }
+
+
+def _sampled(intervals: Sequence[Interval]) -> Sequence[Interval]:
+    """Few enough for an estimate: equal slices of the run, each as it stands at one moment."""
+    if len(intervals) <= _MOST_INTERVALS:
+        return intervals
+    starts, width = [one.start for one in intervals], intervals[-1].end / _MOST_INTERVALS
+    slices = []
+    for n in range(_MOST_INTERVALS):
+        # Uneven moments, which no repeating entry can keep step with.
+        found = intervals[bisect_right(starts, (n + n * _GOLDEN_RATIO % 1) * width) - 1]
+        slices.append(found._replace(start=n * width, end=(n + 1) * width))
+    return slices

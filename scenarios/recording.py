@@ -119,17 +119,24 @@ def fingerprint(scenario_text: str) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
-def _manifest(scenario: Scenario) -> dict[str, Any]:
+def described(scenario: Scenario) -> dict[str, Any]:
+    """What analysis needs to know of a scenario, for the manifest of a run or of a sweep."""
     return {
         "description": scenario.description,
         "environment": scenario.environment.kind_name,
-        "seed": scenario.seed,
         "duration": scenario.duration,
-        "start": scenario.start,
+        "start": scenario.weekday,
+        **({"start_date": scenario.start_date} if scenario.start_date else {}),
         "headline": scenario.environment.headline,
         "lower_is_better": scenario.lower_is_better,
         "per_period": list(scenario.environment.per_period),
         "vocabulary": scenario.environment.vocabulary.plain(),
+    }
+
+
+def _manifest(scenario: Scenario) -> dict[str, Any]:
+    return described(scenario) | {
+        "seed": scenario.seed,
         "components": list(scenario.components),
         "versions": checkpoint.versions(),
         "scenario": fingerprint(scenario.to_yaml()),

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
+    ModelWrapValidatorHandler,
     SerializeAsAny,
     ValidationInfo,
     field_serializer,
@@ -16,17 +17,18 @@ from pydantic import (
 )
 
 from ..agents import Population
-from ..core import limits
+from ..core import dates, limits
 from ..core.document import Document, dump
 from ..core.errors import InputError, SettingError, keys_under
 from ..core.kinds import ByName
 from ..core.mistakes import validating
 from ..core.settings import Settings
-from ..core.units import Period, Text, Weekday, format_duration
+from ..core.units import Period, Text, WeekdayName, format_duration
 from ..environments import Environment, Record
 from ..inference.components import Component
 from ..inference.components.tally import LOWER_IS_BETTER
-from .timeline import Entry, check_entries
+from .steps import check_entries
+from .timeline import Entry
 
 
 class SweepSettings(Settings):
@@ -49,8 +51,8 @@ class Scenario(Settings):
     """The same seed gives the same tables."""
     duration: Period
     """How much time is simulated."""
-    start: Weekday = "monday"
-    """The weekday of day 1."""
+    start: dates.Start = "monday"
+    """The weekday of day 1, or its date. With a date, any time can be written as a date."""
     environment: Annotated[Environment, ByName("environment")]
     """Where the crowd acts."""
     populations: dict[str, SerializeAsAny[Population]] = {}
@@ -65,6 +67,15 @@ class Scenario(Settings):
     """The experiment that `crowdproof sweep` runs. `crowdproof run` ignores it."""
 
     _document: Document | None = None
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _on_its_calendar(cls, values: Any, read: ModelWrapValidatorHandler[Self]) -> Self:
+        start = values.get("start", "monday") if isinstance(values, Mapping) else "monday"
+        with keys_under("start"):
+            start = dates.parse_start(start)
+        with dates.starting(start):
+            return read(values)
 
     @field_validator("populations", "components", mode="before")
     @classmethod
@@ -107,7 +118,7 @@ class Scenario(Settings):
                 ("components", "environment"), "this name is kept for the world's own metrics"
             )
         with keys_under("timeline"):
-            check_entries(self.timeline, self.duration)
+            check_entries(self.timeline, self.duration, self.start)
         self.check_state()
         return self
 
@@ -121,6 +132,16 @@ class Scenario(Settings):
                 problem = f"{format_duration(every)} is past the limit of {limits.FITS:,} a run"
                 raise SettingError(path, problem)
         self.environment.check(self.populations, self.components)
+
+    @property
+    def weekday(self) -> WeekdayName:
+        """That of day 1."""
+        return dates.weekday_of(self.start)
+
+    @property
+    def start_date(self) -> str | None:
+        """The ISO date of day 1, if the scenario has dates."""
+        return self.start if dates.is_date(self.start) else None
 
     @property
     def lower_is_better(self) -> list[str]:
@@ -154,6 +175,10 @@ class Scenario(Settings):
         yield from super().input_files()
         for entry in self.timeline:
             yield from entry.plugin_files()
+
+    def plain(self) -> dict[str, Any]:
+        with dates.starting(self.start):
+            return super().plain()
 
     def to_yaml(self) -> str:
         """With every default filled in and every path absolute. It runs to the same tables."""

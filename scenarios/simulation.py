@@ -1,5 +1,6 @@
 """A scenario as a Mesa model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,12 +9,14 @@ import mesa
 import pandas as pd
 
 from ..core.clock import Phase
+from ..core.dates import format_time
+from ..core.errors import InputError
 from ..core.model import Model
 from ..environments import World
 from ..inference.components.operator import Operator, record_metrics
 from .dry_run import DryRun
 from .live_timeline import LiveTimeline
-from .loader import Source, load_scenario
+from .loader import Source, load_scenario, read_document, validate, with_entry
 from .schema import Scenario
 from .sizes import initial_sizes
 
@@ -26,6 +29,11 @@ class Prepared:
     sizes: dict[str, int]
     dry_run: DryRun
     operator: Operator
+
+    @property
+    def reads_log(self) -> bool:
+        """Whether an agent ever reads earlier answers, so that none may be forgotten."""
+        return any(one.strategy.needs != "black_box" for one in self.dry_run.populations)
 
 
 def prepare(scenario: Scenario, model: Model | None = None) -> Prepared:
@@ -63,9 +71,9 @@ class Simulation(Model):
         self.finished = False
         prepared = prepare(scenario, self)
         self.world, self.operator = prepared.world, prepared.operator
-        self.world.log.keep_all = any(
-            population.strategy.needs != "black_box" for population in prepared.dry_run.populations
-        )
+        self.world.log.keep_all = prepared.reads_log
+        self._changes: tuple[float, Scenario, dict[str, Any]] | None = None
+        """The time of the last `change`, the settings before it, and what it set."""
         with scenario.locating_mistakes():
             self.world.start(prepared.sizes)
         self.timeline = LiveTimeline(scenario, self.world, self.operator)
@@ -96,11 +104,31 @@ class Simulation(Model):
             self._gauge.read()
             self.finished, self.running = True, False
 
+    def change(self, changes: Mapping[str, Any]) -> None:
+        """Set dotted paths from `now` on, before any agent acts again.
+
+        They become a timeline entry of `settings`, which then runs to the same tables as this
+        simulation does. Changes that are made at one time share an entry. A mistake raises an
+        `InputError`, and changes nothing.
+        """
+        if self.now >= self.duration:
+            raise InputError("the run is over, so nothing can change any more")
+        before, merged = self.settings, dict(changes)
+        if self._changes and self._changes[0] == self.now:
+            before, merged = self._changes[1], self._changes[2] | merged
+        at = format_time(self.now, before.start)
+        settings = validate(with_entry(read_document(before), "change", at, merged))
+        prepared = prepare(settings)
+        self.world.log.keep_all |= prepared.reads_log
+        DryRun(settings, self.world, prepared.sizes)  # The world must foresee the new settings.
+        self._changes = self.now, before, merged
+        self.extend(settings)
+
     def extend(self, scenario: Scenario) -> None:
-        """Go on to the end of the same scenario with another duration."""
+        """Go on under a scenario that differs only in its duration, or in entries yet to come."""
         self.settings, self.duration, self.running = scenario, scenario.duration, True
         self.operator.peaks = scenario.peaks()
-        self.timeline.runner.extend(scenario.duration)
+        self.timeline.runner.follow(scenario)
         self.timeline.set_timer()
 
     def table(self, name: str) -> pd.DataFrame:

@@ -1,21 +1,18 @@
-"""Timeline entries, and the steps that they unfold into."""
+"""The entries of a timeline."""
 
 import math
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
-from itertools import count, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from ..core import limits
+from ..core.dates import Days, DaySet, Moment, current_start
 from ..core.errors import InputError, SettingError
 from ..core.kinds import IN_FILE
 from ..core.settings import Settings
-from ..core.units import Duration, Period, Share, Text, format_duration
-
-RAMP_STEPS = 50
+from ..core.units import DAY, Period, Share, Text
 
 
 class Move(Settings):
@@ -38,16 +35,22 @@ class Move(Settings):
 class Entry(Settings):
     name: Text | None = None
     """Gives the entry a path, as in `timeline.peak.at`, and a label in figures."""
-    at: Duration
-    """When it happens. Time 0 is midnight at the start of day 1."""
+    at: Moment
+    """When it happens: a time from midnight at the start of day 1, or a date if `start` is one."""
     lasts: Period | None = Field(None, alias="for")
     """After this long, counted from `at`, it is undone. Without it, the change is for good."""
     ramp: Period | None = None
     """Numbers change evenly over this time, in 50 steps. Without it, at once."""
+    ramp_down: Period | None = None
+    """Numbers change evenly back over this time, at the end of `for`. Without it, at once."""
     every: Period | None = None
     """It repeats this often."""
-    until: Duration | None = None
+    until: Moment | None = None
     """No repeat begins at or after this time."""
+    on: Days | None = None
+    """It repeats only on these days: weekdays, numbers from 1, dates, or ranges `FIRST..LAST`."""
+    excepted: Days | None = Field(None, alias="except")
+    """It does not repeat on these days, which are written as for `on`."""
     population: Text | None = None
     """The population that it concerns."""
     changes: dict[str, Any] | None = Field(None, alias="set", min_length=1)
@@ -56,6 +59,8 @@ class Entry(Settings):
     """Moves accounts to another population."""
     arrive: int | None = Field(None, ge=0, le=limits.AGENTS)
     """This many extra agents arrive together."""
+
+    _start: str = PrivateAttr(default_factory=current_start)
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
@@ -69,6 +74,15 @@ class Entry(Settings):
             raise SettingError(("until",), "needs an every, and must come after at")
         if self.ramp and self.lasts and self.ramp >= self.lasts:
             raise SettingError(("ramp",), "must be shorter than for, which includes it")
+        if self.ramp_down and self.ramp_down + (self.ramp or 0) > (self.lasts or 0):
+            raise SettingError(("ramp_down",), "needs a for that includes both it and any ramp")
+        for key, days in (("on", self.on), ("except", self.excepted)):
+            if days and self.every is None:
+                raise SettingError(
+                    (key,), "chooses among repeats, so it needs an every, such as 1d"
+                )
+        if self.on == []:
+            raise SettingError(("on",), "name at least one day")
         if self.every and (self.every < (self.lasts or 0) or self.every <= (self.ramp or 0)):
             raise SettingError(("every",), "the entry would begin again before it is over")
         return self
@@ -80,9 +94,23 @@ class Entry(Settings):
 
     def starts(self, duration: float) -> Iterator[float]:
         if self.every is None:
-            return iter([self.at])
+            yield self.at
+            return
         last = min(duration, math.inf if self.until is None else self.until)
-        return takewhile(lambda time: time < last, (self.at + n * self.every for n in count()))
+        on, excepted = (days and DaySet.of(days, self._start) for days in (self.on, self.excepted))
+        repeat = 0
+        while (time := self.at + repeat * self.every) < last:
+            repeat, day = repeat + 1, int(time // DAY)
+            if (on and day not in on) or (excepted and day in excepted):
+                repeat = max(repeat, math.floor(((day + 1) * DAY - self.at) / self.every))
+            else:
+                yield time
+
+    def start_after(self, start: float) -> float:
+        """When the next repeat is due, whether or not it is on a day that is left out."""
+        if self.every is None:
+            return math.inf
+        return self.at + (round((start - self.at) / self.every) + 1) * self.every
 
     def is_attack(self, hostile: set[str]) -> bool:
         if self.changes is None:
@@ -113,54 +141,6 @@ class Entry(Settings):
                 values += value.values() if isinstance(value, dict) else value
             elif match := IN_FILE.fullmatch(str(value)):
                 yield Path(match["file"])
-
-
-class StepKind(IntEnum):
-    """In order, within one instant."""
-
-    END = 0
-    ADVANCE = 1
-
-
-class Step(NamedTuple):
-    time: float
-    kind: StepKind
-    entry: int
-    repeat: int
-    progress: float
-    """How much of the entry is in force after this step: 0 as a ramp begins, 1 when it is all."""
-
-
-def unfold(entries: Sequence[Entry], duration: float) -> list[Step]:
-    """Every step before the end, in order."""
-    steps = []
-    for index, entry in enumerate(entries):
-        progress = [n / RAMP_STEPS for n in range(RAMP_STEPS + 1)] if entry.ramp else [1.0]
-        for repeat, start in enumerate(entry.starts(duration)):
-            steps += [
-                Step(start + part * (entry.ramp or 0), StepKind.ADVANCE, index, repeat, part)
-                for part in progress
-            ]
-            if entry.lasts:
-                # Rounding must not carry an ending past the next start.
-                again = entry.at + (repeat + 1) * entry.every if entry.every else math.inf
-                steps.append(Step(min(start + entry.lasts, again), StepKind.END, index, repeat, 0))
-            if len(steps) > limits.TIMELINE_STEPS:
-                raise SettingError(
-                    (index,), f"the timeline is past the limit of {limits.TIMELINE_STEPS:,} steps"
-                )
-    return sorted(step for step in steps if step.time < duration)
-
-
-def check_entries(entries: Sequence[Entry], duration: float) -> None:
-    names = [entry.name for entry in entries]
-    for index, entry in enumerate(entries):
-        if entry.at >= duration:
-            at, end = format_duration(entry.at), format_duration(duration)
-            raise SettingError((index, "at"), f"{at} is not before the run's end, at {end}")
-        if entry.name is not None and entry.name in names[:index]:
-            raise SettingError((index, "name"), f"an earlier entry is named '{entry.name}' too")
-    unfold(entries, duration)
 
 
 def intervals(entries: Sequence[Entry], duration: float) -> list[dict[str, Any]]:

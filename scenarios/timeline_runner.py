@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from ..core.dates import format_time
 from ..core.errors import InputError, SettingError, dotted, suggest
-from ..core.units import format_duration, round_half_up
+from ..core.units import round_half_up
 from . import changes
 from .changes import Part
 from .schema import Scenario
 from .sizes import later_sizes
-from .timeline import Entry, Step, StepKind, unfold
+from .steps import Step, StepKind, unfold
+from .timeline import Entry
 
 
 class TimelineTarget(Protocol):
@@ -49,30 +51,46 @@ class TimelineRunner:
         self.scenario = scenario
         """The settings as they stand."""
         self.target = target
-        self._steps = unfold(scenario.timeline, scenario.duration)
+        self.steps = unfold(scenario.timeline, scenario.duration)
         self._position = 0
         self._in_force: dict[int, _InForce] = {}
+        self._just_set: list[int] = []
+        """The entries that have taken effect in this instant."""
 
     @property
     def due(self) -> float | None:
         """The time of the next step."""
-        return self._steps[self._position].time if self._position < len(self._steps) else None
+        return self.steps[self._position].time if self._position < len(self.steps) else None
 
-    def extend(self, duration: float) -> None:
-        self.scenario = self.scenario.replace(duration=duration)
-        self._steps = unfold(self.scenario.timeline, duration)
+    def follow(self, scenario: Scenario) -> None:
+        """Take on another duration or timeline, which has the same steps so far."""
+        self.scenario = self.scenario.replace(
+            duration=scenario.duration, timeline=scenario.timeline
+        )
+        self.steps = unfold(scenario.timeline, scenario.duration)
 
     def perform(self) -> None:
         """Take all the steps of the next instant."""
-        time = self.due
+        time, first = self.due, self._position
         while time is not None and self.due == time:
-            step = self._steps[self._position]
             self._position += 1
+        self.take(self.steps[first : self._position])
+
+    def take(self, instant: Sequence[Step]) -> None:
+        actions = {
+            StepKind.END: self._end,
+            StepKind.ADVANCE: self._advance,
+            StepKind.RETREAT: self._retreat,
+        }
+        self._just_set = []
+        for step in instant:
             entry = self.scenario.timeline[step.entry]
             try:
-                (self._end if step.kind is StepKind.END else self._advance)(step, entry)
+                actions[step.kind](step, entry)
             except InputError as error:
                 raise _at_entry(error, entry).under("timeline", step.entry) from None
+            if step.kind is StepKind.ADVANCE and not entry.ramp:
+                self._just_set.append(step.entry)
 
     def _advance(self, step: Step, entry: Entry) -> None:
         if step.entry not in self._in_force:
@@ -105,16 +123,43 @@ class TimelineRunner:
             self._check_free(step, state.targets)
             for path in state.targets:
                 self._remember(state, path)
-            if entry.ramp:
+            if entry.ramp or entry.ramp_down:
                 state.ramps = self._ramps(state.targets, headcounts)
+                if not state.ramps:
+                    key = "ramp" if entry.ramp else "ramp_down"
+                    raise SettingError((key,), "only numbers can ramp, and this entry sets none")
         return state
+
+    def _retreat(self, step: Step, entry: Entry) -> None:
+        state = self._in_force[step.entry]
+        if entry.changes is None:
+            self._undo_accounts(entry, state, round_half_up(state.total * step.progress))
+            return
+        values = _part_way(state.ramps, step.progress)
+        self._configure(values)
+        for population, size in self._sizes(values).items():
+            present, added = self.target.headcounts()[population], state.added[population]
+            # It gives back only what the entry itself has added or removed.
+            if (surplus := min(present - size, len(added))) > 0:
+                self.target.dismiss(population, added[: -surplus - 1 : -1])
+                del added[-surplus:]
+            elif (lack := min(size - present, state.removed[population])) > 0:
+                self.target.resize(population, present + lack, math.inf)
+                state.removed[population] -= lack
+
+    def _undo_accounts(self, entry: Entry, state: _InForce, keep: int) -> None:
+        """Send away or back the accounts that the entry brought, but for the first few."""
+        accounts = state.accounts[keep:]
+        del state.accounts[keep:]
+        if entry.move:
+            self.target.move_back(accounts, str(entry.population), entry.move.to)
+        else:
+            self.target.dismiss(str(entry.population), accounts)
 
     def _end(self, step: Step, entry: Entry) -> None:
         state = self._in_force.pop(step.entry)
-        if entry.move:
-            self.target.move_back(state.accounts, str(entry.population), entry.move.to)
-        elif entry.changes is None:
-            self.target.dismiss(str(entry.population), state.accounts)
+        if entry.changes is None:
+            self._undo_accounts(entry, state, 0)
         else:
             self._configure(state.earlier)
             for population, accounts in state.added.items():
@@ -126,16 +171,20 @@ class TimelineRunner:
 
     def _set(self, values: dict[str, Any], state: _InForce) -> None:
         self._configure(values)
-        named = {
-            name: self.scenario.populations[name] for name in map(self._resized, values) if name
-        }
         headcounts = self.target.headcounts()
-        for population, size in later_sizes(named, headcounts).items():
+        for population, size in self._sizes(values).items():
             added = state.added[population]
             if (surplus := headcounts[population] - size) > 0:
                 state.removed[population] += max(surplus - len(added), 0)
                 del added[-surplus:]
             added += self.target.resize(population, size, state.ends_at)
+
+    def _sizes(self, values: dict[str, Any]) -> dict[str, int]:
+        """Of the populations that these paths resize."""
+        named = {
+            name: self.scenario.populations[name] for name in map(self._resized, values) if name
+        }
+        return later_sizes(named, self.target.headcounts())
 
     def _configure(self, values: dict[str, Any]) -> None:
         self.scenario, parts = changes.apply(self.scenario, values)
@@ -179,8 +228,6 @@ class TimelineRunner:
                         tuple(path.split(".")), "cannot ramp, as it is not a number before"
                     )
                 ramps[path] = start, end
-        if not ramps:
-            raise SettingError(("ramp",), "only numbers can ramp, and this entry sets none")
         return ramps
 
     def _check_names(self, entry: Entry, headcounts: dict[str, int]) -> None:
@@ -199,17 +246,14 @@ class TimelineRunner:
 
     def _check_free(self, step: Step, targets: dict[str, Any]) -> None:
         held = {index: list(state.targets) for index, state in self._in_force.items()}
-        for earlier in reversed(range(self._position - 1)):
-            other = self._steps[earlier]
-            if other.time < step.time:
-                break
-            if other.kind is StepKind.ADVANCE and not self.scenario.timeline[other.entry].ramp:
-                held.setdefault(other.entry, list(self.scenario.timeline[other.entry].paths()))
+        for index in reversed(self._just_set):
+            held.setdefault(index, list(self.scenario.timeline[index].paths()))
         for index, paths in held.items():
             for path in targets:
                 if any(_overlap(path, other_path) for other_path in paths):
                     name = self.scenario.timeline[index].name or index
-                    problem = f"at {format_duration(step.time)}, timeline.{name} holds this too"
+                    when = format_time(step.time, self.scenario.start)
+                    problem = f"at {when}, timeline.{name} holds this too"
                     raise SettingError(tuple(path.split(".")), problem)
 
 
@@ -232,7 +276,7 @@ def _at_entry(error: InputError, entry: Entry) -> SettingError:
     """A mistake in the settings that an entry leads to, at the entry's own key."""
     if not isinstance(error, SettingError):
         return SettingError((), str(error))
-    if error.path[:1] in (("population",), ("move",), ("ramp",)):
+    if error.path[:1] in (("population",), ("move",), ("ramp",), ("ramp_down",)):
         return error
     found = dotted(error.path)
     for key, path in zip(entry.changes or {}, entry.paths(), strict=True):

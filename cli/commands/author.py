@@ -18,11 +18,15 @@ _MOST_ROWS = 20
 def check(scenario: ScenarioName, changes: Changes = None) -> None:
     """Find a scenario's mistakes, and say what it will do."""
     from ... import scenarios
-    from ...core.units import format_duration, format_moment
+    from ...core.dates import format_time
+    from ...core.units import DAY, format_duration, format_moment
 
     preview = scenarios.check(scenario, overrides(changes))
     settings = preview.scenario
     duration, kind = format_duration(settings.duration), settings.environment.kind_name
+    if settings.start_date:
+        last = format_time((settings.duration - 1) // DAY * DAY, settings.start)
+        kind += f" from {settings.start_date} to {last}"
     print(f"{scenario} is valid: {duration} of {kind}, with seed {settings.seed}.")
     for line in filter(None, [settings.description, *(f"Note: {note}" for note in preview.notes)]):
         print(line)

@@ -66,7 +66,7 @@ def resume(
 def fork(
     run: RunFolder,
     at: Annotated[
-        str, typer.Option(metavar="TIME", help="When the new settings begin, as in 40d.")
+        str, typer.Option(metavar="TIME", help="When the new settings begin, as in 40d or a date.")
     ],
     changes: Changes = None,
     out: Out = None,

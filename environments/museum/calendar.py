@@ -10,8 +10,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
 
 from ...core import limits
+from ...core.dates import DaySet, weekday_of
 from ...core.errors import InputError, SettingError, keys_under, suggest
-from ...core.units import DAY, HOUR, MINUTE, WEEKDAYS, WeekdayName
+from ...core.units import DAY, HOUR, MINUTE, WEEKDAYS
 
 Spans = tuple[tuple[float, float], ...]
 """A day's opening times, in seconds from midnight."""
@@ -69,17 +70,22 @@ Hours = Annotated[
 @dataclass
 class Calendar:
     hours: Mapping[str, Spans]
-    closed: Sequence[WeekdayName | int]
+    closed: Sequence[str | int]
     rhythm: Sequence[float]
-    start: WeekdayName
+    start: str
+    """A weekday or a date."""
 
     def __post_init__(self) -> None:
-        first = WEEKDAYS.index(self.start)
+        first = WEEKDAYS.index(weekday_of(self.start))
         self._week = [
             () if name in self.closed else self.hours.get(name, self.hours.get("default", ()))
             for name in WEEKDAYS[first:] + WEEKDAYS[:first]
         ]
-        self._holidays = {day - 1 for day in self.closed if isinstance(day, int)}
+        self._holidays = {
+            day
+            for span in DaySet.of(self.closed, self.start).spans
+            for day in span[: limits.YEARS * 366]
+        }
         self._flows = [list(_flow(spans, self.rhythm)) for spans in self._week]
 
     def attendance(self, start: float, end: float) -> float:

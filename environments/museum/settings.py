@@ -1,36 +1,21 @@
 """The keys under `environment` for a museum."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
-from pydantic import BeforeValidator, Field, WithJsonSchema
+from pydantic import BeforeValidator, Field
 
 from ...agents import Population
 from ...agents.visitor.agent import VisitorPopulation
 from ...agents.worker.activity import RhythmWeights
 from ...core import limits
-from ...core.errors import InputError, suggest
-from ...core.units import WEEKDAYS, Text, WeekdayName
+from ...core.dates import Days
+from ...core.units import Text
 from ...formats.corpus import CorpusFiles
 from ..base.environment import Environment
 from .calendar import Hours
 from .judges import JudgeField
 from .split import Split
-
-
-def _read_day(value: Any) -> Any:
-    if type(value) is int and value >= 1:
-        return value
-    if str(value).lower() not in WEEKDAYS:
-        raise InputError(
-            f"expected a day's number from 1, or a weekday. {suggest(value, WEEKDAYS)}"
-        )
-    return value.lower()
-
-
-Day = Annotated[
-    WeekdayName | int, BeforeValidator(_read_day), WithJsonSchema({"type": ["string", "integer"]})
-]
 
 
 class MuseumSettings(Environment):
@@ -58,8 +43,8 @@ class MuseumSettings(Environment):
     """What counts as a right answer, to visitors, curators and metrics."""
     hours: Hours = Field("10:00-18:00")  # type: ignore[arg-type]
     """Opening hours: for every day, or by weekday with a `default` for the others."""
-    closed: Annotated[list[Day], BeforeValidator(lambda v: v if isinstance(v, list) else [v])] = []
-    """Weekdays, and numbers of days from 1, on which it does not open."""
+    closed: Days = []
+    """When it does not open: weekdays, numbers of days from 1, dates, or ranges `FIRST..LAST`."""
     visitors_per_day: float = Field(200, ge=0, le=limits.PER_DAY)
     """The mean number who come to the kiosks on an open day, apart from account holders."""
     rhythm: RhythmWeights = [1]

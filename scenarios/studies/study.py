@@ -28,7 +28,7 @@ from ...core.errors import InputError
 from ...core.run_folder import write_atomically
 from ...core.units import parse_duration
 from ...formats.spreadsheet import to_csv
-from ...inference.components.tally import LOWER_IS_BETTER
+from ..recording import described
 from ..schema import Scenario
 from ..timeline import intervals
 from .cluster import Cluster
@@ -255,7 +255,6 @@ def open_study(
 def _manifest(
     design: Mapping[str, Any], points: Sequence[Point], seeds: Sequence[int]
 ) -> dict[str, Any]:
-    first = points[0].scenario
     timelines = [intervals(point.scenario.timeline, point.scenario.duration) for point in points]
     spans = [{(one["start"], one["end"]) for one in timeline} for timeline in timelines]
     shared = set.intersection(*spans)
@@ -263,11 +262,10 @@ def _manifest(
         "format": FORMAT,
         "status": "running",
         "design": dict(design),
-        "description": first.description,
-        "environment": first.environment.kind_name,
-        "headline": first.environment.headline,
-        "lower_is_better": [*first.environment.lower_is_better, *LOWER_IS_BETTER],
-        "duration": first.duration,
+        **described(points[0].scenario),
+        "lower_is_better": list(
+            {name: 0 for one in points for name in one.scenario.lower_is_better}
+        ),
         "intervals": [one for one in timelines[0] if (one["start"], one["end"]) in shared],
         "components": list({name: 0 for point in points for name in point.scenario.components}),
         "values": _values(points, list(points[0].labels)),
