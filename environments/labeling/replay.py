@@ -28,13 +28,16 @@ class ReplayedBatch(Batch):
     def __init__(self, model: Model, settings: LabelingSettings, replay: Replay) -> None:
         with keys_under("replay"):
             answers, truth = _read(model, replay)
-        tasks, workers = _in_order(answers["task"]), _in_order(answers["worker"])
+        tasks = _in_order(answers["task"])
         truth = truth.reindex(tasks)
         classes = _in_order([*answers["label"].unique(), *truth.dropna().unique()])
         if len(classes) > limits.CLASSES:
             raise InputError(
                 f"{len(classes):,} different labels are past the limit of {limits.CLASSES:,}"
             )
+        if replay.thin:
+            answers = _thinned(model, answers, tasks, replay.thin)
+        workers = _in_order(answers["worker"])
         self._recorded_redundancy = len(answers) / len(tasks)
         super().__init__(
             model,
@@ -119,7 +122,10 @@ class ReplayedBatch(Batch):
 
 def _read(model: Model, replay: Replay) -> "tuple[pd.DataFrame, pd.Series[str]]":
     answers_path, truth_path = replay.files()
-    file = read_answers(answers_path, times=replay.times, answer=replay.answer)
+    file = read_answers(
+        answers_path, times=replay.times, answer=replay.answer, task=replay.task,
+        worker=replay.worker, wide=replay.wide, missing=replay.missing,
+    )  # fmt: skip
     model.notes += file.notes
     answers = file.answers
     if "time" in answers and (late := int((answers["time"] >= model.duration).sum())):
@@ -130,9 +136,22 @@ def _read(model: Model, replay: Replay) -> "tuple[pd.DataFrame, pd.Series[str]]"
     if truth_path is None:
         model.notes.append("The replay has no truth file, so no component can be scored.")
         return answers, pd.Series(dtype=str)
-    truth = read_truth(truth_path, answer=replay.answer)
+    truth = read_truth(truth_path, answer=replay.answer, task=replay.task, missing=replay.missing)
     check_truth_fits(truth_path, truth, answers)
     return answers, truth
+
+
+def _thinned(
+    model: Model, answers: pd.DataFrame, tasks: "pd.Index[str]", most: int
+) -> pd.DataFrame:
+    """With one seed, the answers that a lower `most` keeps are among those of a higher one."""
+    workers = _in_order(answers["worker"])
+    task = _codes(answers["task"], tasks)
+    pairs = task * len(workers) + _codes(answers["worker"], workers)
+    kept = pd.Series(model.stream.at(pairs, "thin")).groupby(task).rank(method="first") <= most
+    if kept.all():
+        model.notes.append(f"thin changes nothing: no task has more than {most} recorded answers.")
+    return answers[kept.to_numpy()]
 
 
 def _in_order(names: Iterable[str]) -> "pd.Index[str]":

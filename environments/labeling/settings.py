@@ -96,8 +96,18 @@ class Replay(Settings):
     """A table of task, worker and label, or an MTurk, Toloka or CrowdFlower export."""
     answer: Annotated[list[Text], BeforeValidator(_as_list)] = []
     """The answers' column, where that is not evident. Several, or `*`, make a task of each."""
+    task: Text | None = None
+    """The tasks' column, where that is not evident."""
+    worker: Text | None = None
+    """The workers' column, where that is not evident."""
+    wide: bool = False
+    """Whether the file has a row for each task and a column for each worker."""
+    missing: Annotated[list[Text], BeforeValidator(_as_list)] = []
+    """What stands for no answer, besides a blank: `NA`, or a list."""
     truth: InputFile | None = None
     """A table of task and truth. Without it, nothing can be scored."""
+    thin: int | None = Field(None, ge=1)
+    """Keep at most this many recorded answers a task, drawn by the seed."""
     over: Period | None = None
     """The time that an account spreads its answers across. By default, the duration."""
     times: bool = True
