@@ -11,6 +11,7 @@ from ...core.kinds import IN_FILE, ByName
 from ...core.mistakes import validating
 from ...core.needs import CLASSES, RIGHT_ANSWERS
 from ...inference.components import Answers, Component, TruthInference
+from ...inference.components.rating_inference import RatingInference as RatingInference
 from ...inference.truth import DawidSkene, TruthMethod
 from .planning.batch import BatchPlan
 from .planning.goal import Goal

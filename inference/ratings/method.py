@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from ...core import needs
 from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ..estimator import Estimator
@@ -23,7 +24,7 @@ class RatingMethod(Estimator):
     """A method implements `infer`. It is then an estimator on frames, and a component."""
 
     family = "rating method"
-    requires: ClassVar[tuple[str, ...]] = ("answers that are numbers", "items with a right answer")
+    requires: ClassVar[tuple[str, ...]] = (needs.NUMBERS, needs.RIGHT_ANSWERS)
     """What it needs of an environment, from `crowdproof.core.needs`."""
 
     _fitted: tuple[Encoded, Conclusion] | None = None
