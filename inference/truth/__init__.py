@@ -21,9 +21,10 @@ from .mv_hard import MVHard
 from .mv_soft import MVSoft
 from .one_coin import OneCoin
 from .pm import PM
+from .pooled import PooledDawidSkene
 from .votes import Votes
 
-DEFAULT_METHOD = "dawid_skene"
+DEFAULT_METHOD = "pooled_dawid_skene"
 """The kind that `aggregate` uses for classes."""
 
 __all__ = [
@@ -41,6 +42,7 @@ __all__ = [
     "MVSoft",
     "MajorityVote",
     "OneCoin",
+    "PooledDawidSkene",
     "TruthMethod",
     "Votes",
     "aggregate",

@@ -5,7 +5,7 @@ import numpy as np
 from pydantic import Field
 
 from ...core.arrays import Floats
-from .dawid_skene import confusion_counts, dirichlet_mean, evidence, expected_accuracy
+from .dawid_skene import check_confusion_size, confusion_counts, dirichlet_mean, evidence, expected_accuracy
 from .iterative import IterativeMethod
 from .method import Inferred
 from .votes import Votes, column_sums, softmax
@@ -18,6 +18,9 @@ class BayesianMethod(IterativeMethod):
     """Imagined answers on the diagonal of a confusion matrix."""
     prior_wrong: float = Field(1, gt=0)
     """Imagined answers in each other cell."""
+
+    def check_size(self, n_workers: int, n_classes: int) -> None:
+        check_confusion_size(n_workers, n_classes)
 
     def confusion_prior(self, n_classes: int) -> Floats:
         return np.where(np.eye(n_classes, dtype=bool), self.prior_right, self.prior_wrong)

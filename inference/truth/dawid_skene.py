@@ -24,6 +24,9 @@ class DawidSkene(IterativeMethod, kind="dawid_skene"):
     smoothing: float = Field(0.1, gt=0)
     """Imagined answers in each cell of a confusion matrix, so that no answer is impossible."""
 
+    def check_size(self, n_workers: int, n_classes: int) -> None:
+        check_confusion_size(n_workers, n_classes)
+
     def infer(self, votes: Votes) -> Inferred:
         def confusion(posterior: Floats) -> Floats:
             return dirichlet_mean(confusion_counts(votes, posterior) + self.smoothing)
@@ -36,13 +39,17 @@ class DawidSkene(IterativeMethod, kind="dawid_skene"):
         return Inferred(posterior, expected_accuracy(votes, posterior), confusion(posterior))
 
 
-def check_confusion_fits(votes: Votes, matrices: int = 1) -> None:
+def check_confusion_size(n_workers: int, n_classes: int, matrices: int = 1) -> None:
     """Refuse, before they fill the memory, this many confusion matrices for each worker."""
-    if matrices * votes.n_workers * votes.n_classes**2 > CONFUSION_CELLS:
+    if matrices * n_workers * n_classes**2 > CONFUSION_CELLS:
         raise InputError(
-            f"confusion matrices for {votes.n_workers:,} workers and {votes.n_classes:,} classes "
+            f"confusion matrices for {n_workers:,} workers and {n_classes:,} classes "
             f"are past the limit of {CONFUSION_CELLS:,} cells. one_coin needs none."
         )
+
+
+def check_confusion_fits(votes: Votes, matrices: int = 1) -> None:
+    check_confusion_size(votes.n_workers, votes.n_classes, matrices)
 
 
 def confusion_counts(votes: Votes, posterior: Floats) -> Floats:

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ...core.arrays import Floats
 from .bcc import BayesianMethod, dirichlet_log
-from .dawid_skene import check_confusion_fits, confusion_counts, evidence
+from .dawid_skene import check_confusion_size, confusion_counts, evidence
 from .method import Inferred
 from .votes import Votes, column_sums, softmax
 
@@ -19,8 +19,11 @@ class EBCC(BayesianMethod, kind="ebcc"):
     concentration: float = Field(0.1, gt=0)
     """Imagined tasks across a class's subtypes. The fewer, the fewer subtypes are used."""
 
+    def check_size(self, n_workers: int, n_classes: int) -> None:
+        check_confusion_size(n_workers, n_classes, self.subtypes)
+
     def infer(self, votes: Votes) -> Inferred:
-        check_confusion_fits(votes, self.subtypes)
+        self.check_size(votes.n_workers, votes.n_classes)
         shape = (votes.n_tasks, votes.n_classes, self.subtypes)
         prior = self.confusion_prior(votes.n_classes).repeat(self.subtypes, axis=0)
         class_prior = column_sums(votes.shares()) + 1e-3  # A class may have no answer.

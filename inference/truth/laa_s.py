@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from .dawid_skene import check_confusion_fits
+from .dawid_skene import check_confusion_size
 from .method import Inferred, TruthMethod
 from .votes import Votes
 
@@ -24,8 +24,12 @@ class LAAS(TruthMethod, kind="laa_s"):
     l1_weight: float = Field(1e-5, ge=0)
     """How strongly the weights are held to zero."""
 
+    def check_size(self, n_workers: int, n_classes: int) -> None:
+        # Two layers, with their gradients and Adam's moments.
+        check_confusion_size(n_workers, n_classes, 4)
+
     def infer(self, votes: Votes) -> Inferred:
         from .autoencoder import train
 
-        check_confusion_fits(votes, 4)  # Two layers, with their gradients and Adam's moments.
+        self.check_size(votes.n_workers, votes.n_classes)
         return Inferred(train(votes, self))

@@ -1,9 +1,9 @@
 """The one interface of all truth-inference methods."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ...core.kinds import Kind
 from .frames import Encoded, encode
+from .safeguards import straying_shares, unchecked_answers
 from .votes import Votes
 
 
@@ -27,6 +28,10 @@ class Inferred:
     """For each worker, from 0 to 1. Left out, it is the agreement with the inferred labels."""
     confusion: Floats | None = None
     """[worker, true label, given label], for a method that estimates it."""
+    notes: Sequence[str] = ()
+    """Reasons to doubt the labels, as sentences that follow the method's name and a colon."""
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    """Figures of the method's own."""
 
 
 class Conclusion(NamedTuple):
@@ -36,6 +41,7 @@ class Conclusion(NamedTuple):
     confusion: Floats | None
     notes: tuple[str, ...] = ()
     """Reasons to doubt the labels, in sentences."""
+    metrics: Mapping[str, float] = {}
 
     @property
     def confidence(self) -> Floats:
@@ -48,6 +54,9 @@ class TruthMethod(Kind):
     family = "method"
     requires: ClassVar[tuple[str, ...]] = (needs.CLASSES, needs.RIGHT_ANSWERS)
     """What it needs of an environment, from `crowdproof.core.needs`."""
+    itemwise: ClassVar[bool] = False
+    """Whether a task's label depends on its own answers alone, and trust is agreement with the
+    labels."""
 
     seed: int = 0
     """Breaks ties and starts random searches. In a run it is combined with the run's seed."""
@@ -58,6 +67,9 @@ class TruthMethod(Kind):
     def infer(self, votes: Votes) -> Inferred:
         """The probability of each label for each task, and what it makes of the workers."""
 
+    def check_size(self, n_workers: int, n_classes: int) -> None:
+        """Raise `InputError` if the method's state for so many would not fit in memory."""
+
     def choose_audits(self, votes: Votes, budget: int) -> Ints:
         """Up to `budget` tasks to have checked. It is asked again, with those known, until it
         returns none or the budget is spent. By default, the tasks that it is least sure of."""
@@ -66,7 +78,8 @@ class TruthMethod(Kind):
         return unknown[np.lexsort((lots, self.conclude(votes).confidence[unknown]))[:budget]]
 
     def conclude(self, votes: Votes) -> Conclusion:
-        """Infer, keep known labels, break ties, and rate the workers."""
+        """Infer, keep known labels, break ties, and rate the workers. A task's only answer
+        stands if nothing can be known of its worker."""
         votes = replace(votes, stream=votes.stream.child(self.seed))
         inferred = self.infer(votes)
         probabilities = np.array(inferred.probabilities, dtype=np.float64)
@@ -76,10 +89,16 @@ class TruthMethod(Kind):
                 f"not {(votes.n_tasks, votes.n_classes)}"
             )
         labels = votes.best(votes.with_known(probabilities))
+        rows = unchecked_answers(votes)
+        overturned = rows[labels[votes.task[rows]] != votes.label[rows]]
+        tasks, answers = votes.task[overturned], votes.label[overturned]
+        labels[tasks], probabilities[tasks] = answers, 0
+        probabilities[tasks, answers] = 1
         reliability = inferred.reliability
         if reliability is None:
             reliability = votes.agreement(labels)
-        return Conclusion(labels, probabilities, reliability, inferred.confusion)
+        notes = (*inferred.notes, *([] if self.itemwise else straying_shares(votes, labels)))
+        return Conclusion(labels, probabilities, reliability, inferred.confusion, notes, inferred.metrics)
 
     def fit(
         self,
@@ -132,6 +151,16 @@ class TruthMethod(Kind):
             confusion = counts / np.where(totals > 0, totals, np.nan)
         rows = pd.MultiIndex.from_product([workers, classes], names=["worker", "truth"])
         return pd.DataFrame(confusion.reshape(len(rows), -1), rows, classes)
+
+    @property
+    def notes_(self) -> list[str]:
+        """Reasons to doubt the labels, in sentences."""
+        return [f"{self.kind_name}: {note}" for note in self._fit()[1].notes]
+
+    @property
+    def metrics_(self) -> dict[str, float]:
+        """Figures of the method's own, such as the `camp_confidence` of `anchored`."""
+        return dict(self._fit()[1].metrics)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Its settings, for scikit-learn."""

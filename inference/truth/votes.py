@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Bools, Floats, Ints
 from ...core.streams import Stream, derive, uniforms
 
 _TIE = 1e-9
@@ -84,6 +84,11 @@ class Votes:
     def workload(self) -> Ints:
         """How many answers each worker gave."""
         return np.bincount(self.worker, minlength=self.n_workers)
+
+    @cached_property
+    def comparable(self) -> Bools:
+        """For each task, whether an answer to it can be set against another, or a known label."""
+        return np.asarray((np.diff(self.matrix.indptr) > 1) | (self.known >= 0))
 
     def tally(self, weights: Floats | None = None) -> Floats:
         """[task, label]: the number of answers, or the sum of their weights."""
