@@ -13,6 +13,7 @@ from ...core.errors import keys_under
 from ...core.items import ItemTable
 from ...core.kinds import Kind
 from ...core.streams import Stream, uniforms
+from ...core.view import View
 from ...inference.components import Answers, Component, TruthInference
 from ..traits import Box
 
@@ -39,6 +40,8 @@ class Brief:
     """What anyone may know of the items."""
     offers: Collection[str] = ()
     """The needs that the environment meets."""
+    public: Mapping[str, Any] = field(default_factory=dict)
+    """What anyone can look up, such as a leaderboard. It is always current."""
 
     def __post_init__(self) -> None:
         vars(self)["answer_type"] = self.answer_type or Classes.of(self.classes)
@@ -60,7 +63,12 @@ class Turn:
     keys: Keys
     brief: Brief
     others: Answers | None = None
-    """The others' answers so far, as far as its knowledge grants, if the strategy `needs` them."""
+    """Other populations' answers so far, as far as its knowledge grants, if the strategy `needs`
+    them. Its own population's are left out: `view` shows those."""
+    view: View | None = None
+    """What the platform shows, if the population `sees` anything."""
+    attributes: Mapping[str, Values] = field(default_factory=dict)
+    """The further columns of a population's `table`, for each row's agent."""
 
     @property
     def n_classes(self) -> int:
@@ -133,6 +141,10 @@ class Strategy(Kind):
         if type(self).plan is not Strategy.plan and not self.planned:
             return [f"{self.kind_name} is never asked to plan, as it does not set planned = True"]
         return []
+
+    def goal_met(self, public: Mapping[str, Any]) -> bool | None:
+        """Whether the ring has what it wants, by what is public. `None` if it cannot tell."""
+        return None
 
     def start(self, brief: Brief) -> None:
         """Check the settings against the environment, and prepare."""

@@ -109,6 +109,8 @@ class Batch(LabelingWorld):
                     population.arrivals_per_day * (interval.end - interval.start) / DAY
                 )
                 workload = population.workload.mean() if population.workload else default
+                if population.relative_workload:
+                    workload *= population.relative_workload.mean()
                 answers += joining * min(workload, len(self._truth)) * done
             sizes = dict(interval.sizes)
         return answers
@@ -149,9 +151,13 @@ class Batch(LabelingWorld):
 
     def plan_for(self, worker: BatchWorker) -> Plan:
         workload = self.default_workload(worker) if worker.workload is None else worker.workload
+        group = self.crowd.groups[worker.population]
+        assert isinstance(group.settings, LabelerPopulation)
+        if multiple := group.settings.relative_workload:
+            workload *= _drawn_workload(multiple, worker)
         count = min(int(workload + worker.stream.uniform()), len(self._truth))
         items = self.pick(worker, count)
-        strategy = self.crowd.groups[worker.population].strategy
+        strategy = group.strategy
         if isinstance(strategy, Aimed) and strategy.focus:
             items = self._focused(worker, strategy, items)
         return self.spread(worker, items)
@@ -249,7 +255,11 @@ class GeneratedBatch(Batch):
     def default_workload(self, worker: BatchWorker) -> float:
         if self._workloads is None:
             return self.mean_workload
-        return self._workloads.draws(np.array([worker.stream.key], dtype=np.uint64), "workload")[0]
+        return _drawn_workload(self._workloads, worker)
+
+
+def _drawn_workload(trait: Trait, worker: BatchWorker) -> float:
+    return trait.draws(np.array([worker.stream.key], dtype=np.uint64), "workload")[0]
 
 
 def _power_law(exponent: float, mean: float, most: int) -> Trait:

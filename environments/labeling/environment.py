@@ -41,9 +41,12 @@ class Labeling(LabelingSettings, kind="labeling"):
         if self.replay is None and not populations:
             raise SettingError(("populations",), "generated tasks need a population to answer them")
         for name, population in populations.items():
-            if self.is_stream and getattr(population, "workload", None) is not None:
-                problem = "in an open stream, how much an account answers follows from its activity"
-                raise SettingError(("populations", name, "workload"), problem)
+            for key in ("workload", "relative_workload"):
+                if self.is_stream and getattr(population, key, None) is not None:
+                    raise SettingError(
+                        ("populations", name, key),
+                        "in an open stream, how much an account answers follows from its activity",
+                    )
 
     def build(self, model: Model) -> World:
         with keys_under("environment"):

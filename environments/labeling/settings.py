@@ -132,10 +132,22 @@ class Replay(Settings):
 
 
 class LabelerPopulation(WorkerPopulation):
-    changeable: ClassVar[tuple[str, ...]] = (*WorkerPopulation.changeable, "workload")
+    changeable: ClassVar[tuple[str, ...]] = (
+        *WorkerPopulation.changeable,
+        "workload",
+        "relative_workload",
+    )
 
     workload: Amount | None = None
     """In a replay or a batch, how many tasks an account answers. By default, the mean."""
+    relative_workload: Amount | None = None
+    """In place of `workload`: a multiple of the mean, so that it follows `redundancy`."""
+
+    @model_validator(mode="after")
+    def _one_workload(self) -> Self:
+        if self.workload is not None and self.relative_workload is not None:
+            raise SettingError(("relative_workload",), "give this or a workload, not both")
+        return self
 
     def draw_traits(self, keys: Keys, n_classes: int) -> dict[str, list[Any]]:
         workloads = self.workload.draws(keys, "workload") if self.workload else [None] * len(keys)

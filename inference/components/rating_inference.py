@@ -23,6 +23,10 @@ class RatingInference(Component, Adapter):
     def requires(self) -> tuple[str, ...]:  # type: ignore[override]
         return self.method.requires
 
+    @property
+    def incremental(self) -> bool:  # type: ignore[override]
+        return self.method.itemwise
+
     def labeller(self) -> Component:
         return self
 

@@ -16,6 +16,8 @@ class Mean(RatingMethod, kind="mean"):
     {'t': 3.0}
     """
 
+    itemwise = True
+
     def infer(self, ratings: Ratings) -> Floats:
         return ratings.task_mean(ratings.value)
 
@@ -28,6 +30,8 @@ class Median(RatingMethod, kind="median"):
     >>> Median().fit_predict(answers).to_dict()
     {'t': 1.5}
     """
+
+    itemwise = True
 
     def infer(self, ratings: Ratings) -> Floats:
         ordered, count = ratings.value[np.lexsort((ratings.value, ratings.task))], ratings.per_task

@@ -26,6 +26,8 @@ class RatingMethod(Estimator):
     family = "rating method"
     requires: ClassVar[tuple[str, ...]] = (needs.NUMBERS, needs.RIGHT_ANSWERS)
     """What it needs of an environment, from `crowdproof.core.needs`."""
+    itemwise: ClassVar[bool] = False
+    """Whether a task's value depends on that task's ratings alone."""
 
     _fitted: tuple[Encoded, Conclusion] | None = None
 
