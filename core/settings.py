@@ -1,10 +1,16 @@
 """The base of everything that a scenario file can set."""
 
+import ast
+import inspect
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, GetJsonSchemaHandler, model_validator
+from pydantic_core import CoreSchema
 
 from .errors import InputError, SettingError, suggest
 
@@ -19,7 +25,6 @@ class Settings(BaseModel):
         frozen=True,
         allow_inf_nan=False,
         defer_build=True,
-        use_attribute_docstrings=True,
         validate_by_name=True,
         serialize_by_alias=True,
     )
@@ -31,6 +36,30 @@ class Settings(BaseModel):
     def key_names(cls) -> dict[str, str]:
         """Each key as a file spells it, with the attribute that holds it."""
         return {field.alias or name: name for name, field in cls.model_fields.items()}
+
+    @classmethod
+    def key_descriptions(cls) -> dict[str, str]:
+        """What each key means. They are read from the source on demand, as pydantic's own
+        `use_attribute_docstrings` would read it at every start."""
+        texts: dict[str, str] = {}
+        for base in reversed(cls.__mro__):
+            if issubclass(base, Settings):
+                texts |= _attribute_docstrings(base)
+        return {
+            key: cls.model_fields[name].description or texts.get(name, "")
+            for key, name in cls.key_names().items()
+        }
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        schema = handler(core_schema)
+        properties = handler.resolve_ref_schema(schema).get("properties", {})
+        for key, text in cls.key_descriptions().items():
+            if text and key in properties:
+                properties[key]["description"] = text
+        return schema
 
     @model_validator(mode="before")
     @classmethod
@@ -64,6 +93,22 @@ class Settings(BaseModel):
         """Every file that these settings name."""
         for name in type(self).model_fields:
             yield from _files_in(getattr(self, name))
+
+
+@cache
+def _attribute_docstrings(settings: type) -> dict[str, str]:
+    try:
+        # The `if` admits a class at any depth of indentation.
+        tree = ast.parse("if True:\n" + textwrap.indent(inspect.getsource(settings), " "))
+    except (OSError, TypeError):  # Code typed at a prompt has no source.
+        return {}
+    definition = next(node for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    texts = {}
+    for statements in pairwise(definition.body):
+        match statements:
+            case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                texts[name] = inspect.cleandoc(text)
+    return texts
 
 
 def _files_in(value: object) -> Iterator[Path]:

@@ -55,11 +55,14 @@ def summary(kind: type[Settings]) -> str:
 def keys(settings: type[Settings], *, beyond: type[Settings] = Kind) -> list[Key]:
     """Its keys, without those that it merely inherits from `beyond`."""
     inherited = beyond.model_fields if issubclass(settings, beyond) else Kind.model_fields
-    return [
-        Key(field.alias or name, _default(settings, field), _description(field), _inner(field))
-        for name, field in settings.model_fields.items()
-        if name not in inherited
-    ]
+    found = []
+    for key, text in settings.key_descriptions().items():
+        if (name := settings.key_names()[key]) not in inherited:
+            field, description = settings.model_fields[name], " ".join(text.split())
+            found.append(
+                Key(key, _default(settings, field, description), description, _inner(field))
+            )
+    return found
 
 
 def all_keys(settings: type[Settings], *, beyond: type[Settings] = Kind) -> Iterator[Key]:
@@ -70,13 +73,9 @@ def all_keys(settings: type[Settings], *, beyond: type[Settings] = Kind) -> Iter
             yield inner._replace(name=f"{key.name}.{inner.name}")
 
 
-def _description(field: FieldInfo) -> str:
-    return " ".join((field.description or "").split())
-
-
-def _default(settings: type[Settings], field: FieldInfo) -> str:
+def _default(settings: type[Settings], field: FieldInfo, description: str) -> str:
     if field.is_required():
-        return "" if "default" in (field.description or "") else "required"
+        return "" if "default" in description else "required"
     value = field.get_default(call_default_factory=True)
     if value is None:
         return ""

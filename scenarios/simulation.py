@@ -33,7 +33,7 @@ class Prepared:
     @property
     def reads_log(self) -> bool:
         """Whether an agent ever reads earlier answers, so that none may be forgotten."""
-        return any(one.strategy.needs != "black_box" for one in self.dry_run.populations)
+        return any(one.reads_log for one in self.dry_run.populations)
 
 
 def prepare(scenario: Scenario, model: Model | None = None) -> Prepared:

@@ -37,6 +37,14 @@ class Job:
     """In place of the worker's own `CROWDPROOF_DATA`."""
     version: str = field(default_factory=lambda: _VERSION)
 
+    def measure(self) -> tuple[pd.DataFrame, list[str]]:
+        """Do the work, in a worker. Gives its metrics and notes."""
+        if self.trace is None:
+            model = run_for_metrics(load_scenario(self.values, seed=self.seed))
+            return model.table("metrics"), model.notes
+        traced = run(self.values, self.trace, seed=self.seed, force=True)
+        return traced.table("metrics"), traced.info["notes"]
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -66,12 +74,7 @@ def perform(job: Job) -> Outcome:
             if sha256(Path(path)) != digest:
                 raise RuntimeError(f"{path} has changed since the study began")
         job.kinds.register()
-        if job.trace is None:
-            model = run_for_metrics(load_scenario(job.values, seed=job.seed))
-            metrics, notes = model.table("metrics"), model.notes
-        else:
-            traced = run(job.values, job.trace, seed=job.seed, force=True)
-            metrics, notes = traced.table("metrics"), traced.info["notes"]
+        metrics, notes = job.measure()
     except (Exception, SystemExit) as error:
         cause = f"{type(error).__name__}: {error}"
         return Outcome(time.monotonic() - started, error=cause, traceback=traceback.format_exc())

@@ -233,7 +233,7 @@ def open_study(
     with ExitStack() as stack:
         executor = execution.executor()
         stack.callback(executor.close)
-        stack.enter_context(_locked(folder))
+        stack.enter_context(locked(folder))
         if not (folder / MANIFEST).exists():
             _check_unused(folder)
         elif force:
@@ -301,7 +301,7 @@ def _what_changed(
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
