@@ -10,11 +10,9 @@ import pandas as pd
 
 from ..core.arrays import UNKNOWN, Bools, Ints
 from ..core.errors import InputError, suggest
+from ..core.pair import LEFT, OUTCOMES, RIGHT, TIE
 from .spreadsheet import from_text
 from .tables import column_key, has_columns, pick_columns, read_table
-
-OUTCOMES = ("left", "right", "tie")
-LEFT, RIGHT, TIE = range(3)
 
 _SIDES = {"left": ("model_a",), "right": ("model_b",)}
 _WINNER = {"winner": ()}
@@ -71,7 +69,7 @@ def read_votes(path: Path, *, worker: str | None = None) -> VoteFile:
         votes["worker"] = f"{unit} " + table.index.astype(str)
         notes.append(
             f"{path.name}: no column is named worker or judge, so each vote counts as a different "
-            "voter's. If one names the voters, give it with --worker (in a scenario, replay.worker)."
+            "voter's. Name the voters' column with --worker (in a scenario, replay.worker)."
         )
     if (tasks := _first_of(path, table, _TASK)) is not None:
         votes["task"] = tasks

@@ -1,1 +1,5 @@
-"""An arena, in which voters compare two contestants at a time."""
+"""A leaderboard that is made of votes between pairs of contestants."""
+
+from .environment import Arena
+
+__all__ = ["Arena"]

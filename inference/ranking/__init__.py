@@ -3,6 +3,7 @@
 from .battles import Battles
 from .bradley_terry import BradleyTerry
 from .capped import CappedBradleyTerry
+from .component import Leaderboard
 from .elo import Elo
 from .method import Ranking, RankingMethod
 from .screened import ScreenedBradleyTerry
@@ -12,6 +13,7 @@ __all__ = [
     "BradleyTerry",
     "CappedBradleyTerry",
     "Elo",
+    "Leaderboard",
     "Ranking",
     "RankingMethod",
     "ScreenedBradleyTerry",

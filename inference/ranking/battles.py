@@ -8,9 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from ...core.arrays import Floats, Ints, compact
+from ...core.pair import POINTS
 from ...formats.votes import CodedVotes
-
-_POINTS = np.array([1.0, 0.0, 0.5])
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Battles:
     def of(cls, left: Ints, right: Ints, outcome: Ints, voter: Ints) -> Self:
         """`outcome` is a position among left, right and tie."""
         n_contestants = int(max(left.max(), right.max())) + 1
-        return cls(left, right, _POINTS[outcome], voter, n_contestants, int(voter.max()) + 1)
+        return cls(left, right, POINTS[outcome], voter, n_contestants, int(voter.max()) + 1)
 
     @classmethod
     def coded(cls, votes: CodedVotes) -> Self:

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -12,8 +11,8 @@ from pydantic import Field
 
 from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
-from ...core.kinds import Kind
 from ...formats.votes import code_votes
+from ..estimator import Estimator
 from .battles import Battles, ranks_of
 from .caveats import caveats
 
@@ -39,7 +38,7 @@ class _Fitted(NamedTuple):
     notes: list[str]
 
 
-class RankingMethod(Kind):
+class RankingMethod(Estimator):
     """A method implements `rank`. It is then an estimator on frames, and a component."""
 
     family = "ranking method"
@@ -124,18 +123,6 @@ class RankingMethod(Kind):
     def notes_(self) -> list[str]:
         """Where the leaderboard rests on too little."""
         return self._fit().notes
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Its settings, for scikit-learn."""
-        return {name: value for name, value in self if name != "kind"}
-
-    def set_params(self, **params: Any) -> Self:
-        """Change settings in place, as scikit-learn's searches do."""
-        vars(self).update(vars(self.model_validate(dict(self) | params)))
-        return self
-
-    def __sklearn_clone__(self) -> Self:
-        return self.model_validate(deepcopy(dict(self)))
 
     def _fit(self) -> _Fitted:
         if self._fitted is None:

@@ -1,0 +1,6 @@
+"""An arena's voters, and the ways in which a ring of them rigs its leaderboard."""
+
+from .agent import Voter, VoterPopulation
+from .rigging import Demote, Promote
+
+__all__ = ["Demote", "Promote", "Voter", "VoterPopulation"]
