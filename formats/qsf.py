@@ -50,6 +50,8 @@ class Question:
     """The text blocks between the question before and this one."""
     keyed: tuple[int, ...] = ()
     """The options that the survey's scoring, validation or logic treats as the right ones."""
+    codes: tuple[str, ...] = ()
+    """The number that stands for each option in a numeric export. A slider has none."""
 
     @property
     def wording(self) -> str:
@@ -152,7 +154,8 @@ def _questions(
     choices = _carried_forward(payload, payloads) | _labels(payload, "Choices", "ChoiceOrder")
     if kind == "MC" and len(choices) > 1:
         wanted = tuple(place for place, key in enumerate(choices) if key in keyed)
-        return [Question(tag, text, _options(choices), several=several, keyed=wanted)]
+        codes = _codes(payload, choices)
+        return [Question(tag, text, _options(choices), several=several, keyed=wanted, codes=codes)]
     if kind == "Slider":
         columns = _slider_points(_mapping(payload.get("Configuration")))
     elif kind == "Matrix" and selector in ("Likert", "Bipolar", "Profile"):
@@ -177,6 +180,7 @@ def _questions(
                     keyed=tuple(
                         n for n, column in enumerate(columns) if f"{key}/{column}" in keyed
                     ),
+                    codes=_codes(payload, columns) if kind == "Matrix" else (),
                 )
             )
     return rows
@@ -195,6 +199,11 @@ def _labels(payload: Mapping[str, Any], field: str, order_field: str) -> dict[st
 def _options(labels: Mapping[str, str]) -> tuple[str, ...]:
     """A scale often labels only its ends. A blank option goes by its position."""
     return tuple(label or str(place) for place, label in enumerate(labels.values(), start=1))
+
+
+def _codes(payload: Mapping[str, Any], labels: Mapping[str, str]) -> tuple[str, ...]:
+    recoded = _mapping(payload.get("RecodeValues"))
+    return tuple(str(recoded.get(key, key)) for key in labels)
 
 
 def _carried_forward(

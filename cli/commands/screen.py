@@ -15,7 +15,7 @@ app = typer.Typer()
 @app.command()
 def screen(
     responses: Annotated[
-        Path, typer.Argument(metavar="RESPONSES", help="A Qualtrics export or a plain table.")
+        Path, typer.Argument(metavar="RESPONSES", help="A Qualtrics export, a .sav or a table.")
     ],
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="By default, standard output.")
@@ -39,9 +39,23 @@ def screen(
     missing: Annotated[
         list[str] | None, typer.Option(metavar="CODES", help="More codes for no answer.")
     ] = None,
+    labels: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="A,B,C",
+            help="A scale's labels from low to high, or the survey's .qsf file. Repeat for more.",
+        ),
+    ] = None,
+    seconds: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLS", help="The times, as in 't1..t60' or none. By default, by their names."
+        ),
+    ] = None,
     force: Force = False,
 ) -> None:
-    """Write careless-response indices for each respondent of a real survey."""
+    """Write careless-response indices, and one score, for each respondent of a real survey."""
+    from ...formats.responses.orders import orders_in
     from ...formats.spreadsheet import check_outputs, to_csv
     from ...inference import screening
 
@@ -50,7 +64,9 @@ def screen(
     bounds = re.fullmatch(r"(-?[0-9]{1,6})(?:\.\.|-)([0-9]{1,6})", ends or "")
     if ends and not bounds:
         raise InputError(f"--range takes the ends of the scale, as in 1..7, not {ends!r}")
-    check_outputs([out], [responses], force=force)
+    orders = [order for text in labels or () for order in orders_in(text)]
+    surveys = [order for order in orders if isinstance(order, Path)]
+    check_outputs([out], [responses, *surveys], force=force)
     result = screening.screen(
         responses,
         items=_split(items),
@@ -58,6 +74,8 @@ def screen(
         reverse=[] if reverse == ["none"] else _split(reverse) or None,
         ends=(int(bounds[1]), int(bounds[2])) if bounds else None,
         missing=_split(missing),
+        labels=orders,
+        seconds=[] if seconds == ["none"] else _split(seconds) or None,
     )
     if out is None:
         typer.echo(to_csv(result.table), nl=False)

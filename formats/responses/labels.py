@@ -1,63 +1,98 @@
-"""Turns the words of the usual English rating scales into scale points."""
+"""What a cell says: a number, no answer, or a word of one of the usual English rating scales."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+NUMBER = re.compile(r"[-+]?\d{1,15}(?:\.\d*|,0+)?(?:[eE][-+]?\d{1,2})?")
+_NO_ANSWER = re.compile(
+    r"|na|#?n/a|<na>|nan|null|#null!|\.|-+|-99|-999|not applicable|(?:n/a )?does not apply"
+    r"|(?:i )?(?:(?:don't|do not) know|prefer not to (?:say|answer))|no answer|refused|missing"
+)
 _POLES = {
     "agree": "disagree", "satisfied": "dissatisfied", "likely": "unlikely", "true": "false",
     "accurate": "inaccurate", "comfortable": "uncomfortable", "happy": "unhappy", "good": "bad",
     "positive": "negative", "support": "oppose", "approve": "disapprove", "easy": "difficult",
+    "yes": "no", "important": "unimportant", "appropriate": "inappropriate",
 }  # fmt: skip
 _SIDES = {pole: (pole, 1) for pole in _POLES} | {
-    opposite: (pole, -1) for pole, opposite in _POLES.items()
+    opposite: (pole, -1) for pole, opposite in (*_POLES.items(), ("true", "untrue"))
 }
 _STRENGTHS = {
-    "slightly": 1, "a little": 1, "mildly": 1, "somewhat": 2, "tend to": 2, "probably": 2,
-    "moderately": 3, "mostly": 3, "": 4, "very": 5, "strongly": 5, "very strongly": 6,
-    "extremely": 6, "completely": 6, "totally": 6, "definitely": 6,
+    "slightly": 1, "a little": 1, "mildly": 1, "possibly": 1, "somewhat": 2, "tend to": 2,
+    "probably": 2, "moderately": 3, "mostly": 3, "": 4, "very": 5, "strongly": 5,
+    "very strongly": 6, "extremely": 6, "completely": 6, "totally": 6, "definitely": 6,
 }  # fmt: skip
-_NEUTRAL = re.compile(r"neither\b.*|neutral\b.*|undecided")
+_NEUTRAL = re.compile(r"neither\b.*|neutral\b.*|undecided|unsure|uncertain|might or might not")
+_DENIED = re.compile(r"(possibly|probably|mostly|definitely) not(?: (\w+))?")
 _LADDERS = (
     ("never", "almost never|very rarely", "rarely|seldom", "occasionally", "sometimes",
      "about half the time", "fairly often", "often|frequently", "most of the time|usually",
      "very often|very frequently", "almost always", "always|all of the time"),
-    ("(?:not|none) at all.*", "not very .+", "slightly.*|a little.*", "somewhat.*",
-     "moderately.*|a moderate amount", "quite.*", "very.*|a lot", "extremely.*|a great deal"),
+    ("none|(?:not|none) at all.*", "not very .+", "slightly.*|a little.*", "some|somewhat.*",
+     "moderately.*|a moderate amount", "quite.*", "very(?! little| few).*|a lot",
+     "extremely.*|a great deal"),
+    ("none|not at all", "very mild", "mild", "moderate", "severe", "very severe|extreme"),
+    ("very poor|terrible", "poor", "fair|average", "good", "very good", "excellent"),
 )  # fmt: skip
-_NUMBERED = re.compile(r"(\d+)(?:\s*[-=.:)]\s*|\s+)[^\W\d]\D*|\D+?[\s(]+(\d+)\)?")
+_POINT = r"([-+]?\d{1,3})"
+_NUMBERED = re.compile(
+    rf"[(\[]?{_POINT}[-\s=.:)\]]*[(\[]?[^\W\d]\D*|[^\W\d]\D*?(?:(?<=\w)-)?{_POINT}[)\].]?"
+)
 
 Rung = tuple[str, int]
-"""A family of labels, and a place in its order."""
+"""A family of labels, and a place in its order. A two-sided family has its middle at 0."""
+
+
+def plain(label: str) -> str:
+    """A label without what tools and typists vary: case, spacing, and the shape of signs."""
+    text = label.casefold().translate({0x2019: "'", 0x2212: "-", 0x2013: "-", 0x2014: "-"})
+    return re.sub(r"(?<=\d)\.0+$", "", " ".join(text.split()))
+
+
+def is_no_answer(label: str) -> bool:
+    return bool(_NO_ANSWER.fullmatch(plain(label)))
 
 
 def numbered(label: str) -> float | None:
-    """The number in `7 Very much` or `Never (1)`."""
-    found = _NUMBERED.fullmatch(label)
-    return float(found[1] or found[2]) if found and len(found[1] or found[2]) < 4 else None
+    """The number in `7`, `7 Very much`, `-3 = Very bad` or `Never (1)`."""
+    text = plain(label)
+    if NUMBER.fullmatch(text):
+        return float(text.replace(",", "."))
+    found = _NUMBERED.fullmatch(text)
+    return float(found[1] or found[2]) if found else None
 
 
 def rungs(labels: Iterable[str]) -> dict[str, Rung] | None:
-    """Each of one column's labels in its family, if they all belong to one."""
-    texts = {label: " ".join(label.casefold().split()) for label in labels}
+    """Each label's place in its family, if they all belong to one and no two share a place."""
+    texts = {label: plain(label) for label in labels}
     sided = {label: _sided(text) for label, text in texts.items() if not _NEUTRAL.fullmatch(text)}
     families = {rung[0] if rung else None for rung in sided.values()} or {"agree"}
-    if len(families) == 1 and (family := families.pop()):
-        return {label: sided.get(label) or (family, 0) for label in texts}
-    for ladder in _LADDERS:
-        places = {
-            label: (ladder[0], place)
+    readings = [
+        {
+            label: (ladder[-1], place)
             for label, text in texts.items()
             for place, pattern in enumerate(ladder)
             if re.fullmatch(pattern, text)
         }
-        if len(places) == len(texts):
+        for ladder in _LADDERS
+    ]
+    # A bare yes or no is a fact about the respondent more often than it is a rating.
+    is_graded = not set(texts.values()) & {"yes", "no"} or len(sided) > 2
+    if len(families) == 1 and (family := families.pop()) and is_graded:
+        readings.insert(0, {label: sided.get(label) or (family, 0) for label in texts})
+    for places in readings:
+        if len(places) == len(texts) and len(set(places.values())) == len(set(texts.values())):
             return places
     return None
 
 
+def is_two_sided(rung: Rung) -> bool:
+    return rung[0] in _POLES
+
+
 def scale_points(used: Iterable[Rung]) -> dict[Rung, float]:
-    """Numbers the rungs that a file uses. A two-sided scale is taken to be symmetric."""
+    """Numbers the rungs that are used. A two-sided scale is taken to be symmetric."""
     places: defaultdict[str, set[int]] = defaultdict(set)
     for family, place in used:
         places[family] |= {place, -place} if family in _POLES else {place}
@@ -69,7 +104,10 @@ def scale_points(used: Iterable[Rung]) -> dict[Rung, float]:
 
 
 def _sided(text: str) -> Rung | None:
-    words = text.removeprefix("i ").split()
+    if denied := _DENIED.fullmatch(text):
+        pole = denied[2] or "yes"
+        return (pole, -_STRENGTHS[denied[1]]) if pole in _POLES else None
+    words = text.removeprefix("i ").removesuffix(" of me").split()
     for word in words:
         strength = _STRENGTHS.get(" ".join(other for other in words if other != word))
         if word in _SIDES and strength:

@@ -1,27 +1,26 @@
-"""Finds the respondents and the rating items in a Qualtrics export or a plain table."""
+"""Finds the rating items in a file of survey responses, and reads their answers as points."""
 
-import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ...core.arrays import Floats
-from ...core.errors import InputError, suggest
+from ...core.errors import InputError
 from ...core.words import some_of
-from ..tables import column_key, read_table
-from .labels import Rung, numbered, rungs, scale_points
+from ..tables import column_key
+from .columns import HIGHEST, Column
+from .export import IDS, Export, read_export
+from .labels import numbered, plain
+from .names import columns_named, families_by_name, is_display_order
+from .orders import Order, follow_labels, follow_survey
+from .points import read_ends, read_words, shift_codes
+from .times import read_seconds, time_columns
 
-_IDS = (
-    "responseid", "respondentid", "respondent", "participantid", "participant", "subjectid",
-    "subject", "id", "workerid", "prolificpid", "userid", "recordid", "caseid", "case", "pid",
-    "personid", "person", "name", "row", "index", "unnamed0", "",
-)  # fmt: skip
 _NOT_A_RATING = re.compile(
     r"(?:start|end|recorded)?(?:date|time)|timestamp|status|progress|finished|duration\w*|seconds"
     r"|minutes|ipaddress|recipient\w+|external\w*reference|location\w+|distributionchannel"
@@ -31,16 +30,15 @@ _NOT_A_RATING = re.compile(
     r"|\w+(?:firstclick|lastclick|pagesubmit|clickcount|npsgroup)"
 )
 _NOT_CHOSEN = re.compile(r"_(?:TEXT|DO|RANK|GROUP|CLICK|PAGE_SUBMIT|NPS)(?![a-z])|choiceId")
-_BLANKS = frozenset(
-    {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", "none", ".", "-", "-99", "-999"}
-    | {"not applicable", "don't know", "i don't know", "prefer not to say", "prefer not to answer"}
+_FEW_ITEMS = 6
+_MOST_CHECKS = 5
+_GIVE_AN_ORDER = (
+    'Give a scale\'s labels from low to high with --labels "A,B,C", or the survey itself with '
+    "--labels SURVEY.qsf. "
 )
-_SUMS = ("total", "totals", "sum", "mean", "average")
-_CODES = (-9, 99, 999)
-"""Missing answers too, in a column that otherwise holds scale points."""
-_LOWEST, _HIGHEST = -5, 11
-_NUMBER = re.compile(r"[-+]?\d{1,15}(?:\.\d*|,0+)?(?:[eE][-+]?\d{1,2})?")
-_TICKS = re.compile(r"\d+(?:,\d+)+")
+
+LeftOut = defaultdict[str, list[str]]
+"""The names of columns, under the reason."""
 
 
 @dataclass(frozen=True)
@@ -50,173 +48,182 @@ class Responses:
     answers: Floats
     """[respondent, item], with NaN for a missing answer."""
     notes: list[str]
+    seconds: dict[str, Floats] = field(default_factory=dict)
+    """Each column of times by its name, with NaN for a missing one."""
 
 
 def read_responses(
-    source: Path | pd.DataFrame, items: Sequence[str] | None, missing: Iterable[str]
+    source: Path | pd.DataFrame,
+    items: Sequence[str] | None,
+    missing: Iterable[str],
+    *,
+    labels: Sequence[Order] = (),
+    seconds: Sequence[str] | None = None,
+    ends: tuple[float, float] | None = None,
 ) -> Responses:
-    where = "the table" if isinstance(source, pd.DataFrame) else str(source)
-    table, import_ids = _below_headers(_as_text(source))
-    if len(table) and column_key(str(table.iloc[-1, 0])) in _SUMS:
-        raise InputError(f"{where}, line {table.index[-1]}: this row is no respondent. Remove it.")
-    if table.empty:
-        raise InputError(f"{where} holds no responses")
-    names = list(table.columns)
-    keys = list(map(column_key, names))
-    id_columns = (keys.index(key) for key in _IDS if key in keys)
-    id_column = next((place for place in id_columns if table.iloc[:, place].ne("").any()), None)
-    blanks = _BLANKS | {_plain(code) for code in missing}
-    left_out: defaultdict[str, list[str]] = defaultdict(list)
-
-    columns = []
-    for place in columns_named(items, names) if items else range(len(names)):
-        is_question = not import_ids or "QID" in import_ids[place]
-        if not items and (not is_question or keys[place] in _IDS):
-            continue
-        column = _Column(names[place], table.iloc[:, place], blanks)
-        if items:
-            columns.append(column)
-        elif _NOT_A_RATING.fullmatch(keys[place]):
-            left_out["by its name"].append(column.name)
-        elif _NOT_CHOSEN.search(import_ids[place] if import_ids else "") or column.is_text:
-            left_out["not ratings"].append(column.name)
-        elif not column.labels:
-            left_out["empty"].append(column.name)
-        else:
-            columns.append(column)
-    if not items and 2 * sum(column.on_a_scale for column in columns) >= len(columns):
-        left_out["not on a rating scale"] = [one.name for one in columns if not one.on_a_scale]
-        columns = [column for column in columns if column.on_a_scale]
+    export, blanks = read_export(source), {plain(code) for code in missing}
+    names = list(export.table.columns)
+    times = {
+        place: found
+        for place in time_columns(names, seconds)
+        if (found := read_seconds(export, place, blanks, strict=bool(seconds))) is not None
+    }
+    left_out: LeftOut = defaultdict(list)
+    if items:
+        places = columns_named(items, names)
+        times = {place: times[place] for place in times if seconds or place not in places}
+    else:
+        places = _questions(export, times, left_out)
+    columns = [Column(names[place], export.table.iloc[:, place], blanks) for place in places]
+    readings = _read_labels(export, columns, labels, ends, every=bool(items))
+    if not items:
+        columns = _ratings(export, columns, left_out)
 
     notes = [f"Left out, {why}: {some_of(found)}" for why, found in left_out.items() if found]
     if not columns:
         hint = "Export numeric values rather than choice text, or name the columns with --items"
-        raise InputError(". ".join([f"{where} has no column of ratings", *notes, hint]))
-    points = scale_points(rung for column in columns for rung in column.rungs.values())
-    notes += _label_notes(columns, points)
+        raise InputError(". ".join([f"{export.where} has no column of ratings", *notes, hint]))
+    for column in columns:
+        column.refuse_strays(export.where, _GIVE_AN_ORDER)
     if coded := [column.name for column in columns if column.codes]:
         codes = sorted({code for column in columns for code in column.codes})
-        notes.append(f"Took {' and '.join(codes)} for a missing answer in: {some_of(coded)}")
+        readings.append(f"Took {' and '.join(codes)} for a missing answer in: {some_of(coded)}")
+    if unread := [column.name for column in columns if column.words]:
+        readings.append(f"Took None for a missing answer in: {some_of(unread)}")
     return Responses(
-        [str(row + 1) for row in range(len(table))]
-        if id_column is None
-        else table.iloc[:, id_column].tolist(),
+        export.respondents,
         [column.name for column in columns],
-        np.column_stack([column.values(points, where) for column in columns]),
-        notes,
+        np.column_stack([column.values() for column in columns]),
+        [*export.notes, *notes, *readings],
+        {names[place]: found for place, found in times.items()},
     )
 
 
-def columns_named(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
-    """The places of names, of patterns such as `Q5_*` and of ranges such as `A1..O5`."""
-    keys = [name.casefold() for name in names]
-
-    def place(name: str) -> int:
-        if name.casefold() not in keys:
-            raise InputError(f"there is no item named {name!r}. {suggest(name, names)}")
-        return names.index(name) if name in names else keys.index(name.casefold())
-
-    places: list[int] = []
-    for name in wanted:
-        first, is_range, last = name.partition("..")
-        matching = [n for n, key in enumerate(keys) if fnmatchcase(key, name.casefold())]
-        if name.casefold() in keys or not (is_range or matching):
-            places.append(place(name))
-        elif is_range:
-            low, high = sorted((place(first), place(last)))
-            places += range(low, high + 1)
+def _questions(export: Export, timers: Collection[int], left_out: LeftOut) -> list[int]:
+    """The places of the columns that may be ratings, going by their headers."""
+    places, names = [], list(export.table.columns)
+    # `attn1` and `attn2` are checks, but `attn1` to `attn15` are a scale.
+    in_a_scale = {
+        place
+        for family in families_by_name(names)
+        if len(family) > _MOST_CHECKS
+        for place in family
+    }
+    for place, name in enumerate(names):
+        import_id = export.import_ids[place] if export.import_ids else "QID"
+        if "QID" not in import_id or column_key(name) in IDS or place in timers:
+            continue
+        if is_display_order(name):
+            left_out["display order"].append(name)
+        elif _NOT_A_RATING.fullmatch(column_key(name)) and place not in in_a_scale:
+            left_out["by its name"].append(name)
+        elif _NOT_CHOSEN.search(import_id) or name.endswith("_TEXT"):
+            left_out["not ratings"].append(name)
         else:
-            places += matching
-    return list(dict.fromkeys(places))
+            places.append(place)
+    return places
 
 
-class _Column:
-    """Reads each distinct label once."""
-
-    def __init__(self, name: str, cells: "pd.Series[str]", blanks: frozenset[str]) -> None:
-        self.name, self.cells = name, cells
-        counts = cells.value_counts(sort=False)
-        self.labels = [str(label) for label in counts.index if _plain(str(label)) not in blanks]
-        self.numbers = {
-            label: number for label in self.labels if (number := _number(label)) is not None
-        }
-        rest = {label: n for label, n in self.numbers.items() if n not in _CODES}
-        self.on_a_scale = all(_LOWEST <= n <= _HIGHEST for n in rest.values()) and (
-            bool(rest) or not self.numbers
-        )
-        self.codes = self.numbers.keys() - rest.keys() if self.on_a_scale else set()
-        self.rungs = {} if self.numbers else rungs(self.labels) or {}
-        self.strays = [one for one in self.labels if one not in self.numbers | self.rungs]
-        # A few words among many scale points are slips to report, not a column of text.
-        self.is_text = bool(self.strays) and (
-            not self.on_a_scale
-            or any(map(_TICKS.fullmatch, self.strays))
-            or counts[self.strays].sum() > 0.2 * counts[self.labels].sum()
-        )
-
-    def values(self, points: dict[Rung, float], where: str) -> Floats:
-        if self.strays:
-            line = self.cells.index[self.cells == self.strays[0]][0]
-            raise InputError(
-                f"{where}, line {line}: {self.strays[0][:60]!r} under {self.name} is not a scale "
-                "point. If it stands for no answer, name it with --missing."
-            )
-        meaning = self.numbers | dict.fromkeys(self.codes, math.nan)
-        meaning |= {label: points[rung] for label, rung in self.rungs.items()}
-        return np.asarray(self.cells.map(meaning), dtype=np.float64)
-
-
-def _as_text(source: Path | pd.DataFrame) -> pd.DataFrame:
-    if isinstance(source, Path):
-        return read_table(source, _is_header, "three or more named columns")
-    return source.astype(object).where(source.notna(), "").astype(str).rename(columns=str)
-
-
-def _is_header(cells: Sequence[str]) -> bool:
-    """Items can be named by number, but then no number comes twice, as answers do."""
-    named = [cell for cell in cells if cell]
-    numbers = [cell for cell in named if _NUMBER.fullmatch(cell)]
-    return len(named) >= 3 and len(set(numbers)) == len(numbers)
-
-
-def _below_headers(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Under its columns' names, Qualtrics writes the questions and then, in CSV, their ids."""
-    is_ids = table.iloc[:, 0].str.contains("ImportId") | table.iloc[:, -1].str.contains("ImportId")
-    if is_ids.iloc[:2].any():
-        first = int(is_ids.argmax())
-        # Exports that were joined end to end repeat these rows.
-        repeats = (table == table.iloc[0]).all(axis=1) | is_ids
-        return table[~repeats], table.iloc[first].tolist()
-    if len(table) and table.iloc[0, 0] == "ResponseID":  # The legacy export names these V1, V2...
-        pairs = zip(table.columns, table.iloc[0], strict=True)
-        names = [text if re.fullmatch(r"V\d+", name) else name for name, text in pairs]
-        return table.iloc[1:].set_axis(names, axis=1), []
-    keys = list(map(column_key, table.columns))
-    for key in ("startdate", "durationinseconds", "progress", "responseid"):
-        if key in keys and len(table):
-            cell = str(table.iloc[0, keys.index(key)])
-            is_title = "response" in cell.casefold() or (key != "responseid" and cell[:1].isalpha())
-            return table.iloc[int(is_title and not re.search(r"\d", cell)) :], []
-    return table, []
-
-
-def _label_notes(columns: Sequence[_Column], points: dict[Rung, float]) -> list[str]:
-    families: defaultdict[str, dict[str, float]] = defaultdict(dict)
-    for column in columns:
-        for label, rung in column.rungs.items():
-            families[rung[0]][label] = points[rung]
+def _read_labels(
+    export: Export,
+    columns: list[Column],
+    labels: Sequence[Order],
+    ends: tuple[float, float] | None,
+    *,
+    every: bool,
+) -> list[str]:
+    """What the user says comes first, then the survey's file, and then what can be worked out."""
+    lists = [order for order in labels if not isinstance(order, Path)]
+    at_ends = [order for order in lists if _labels_ends(order, columns)]
+    notes = []
+    for order in (order for order in lists if order not in at_ends):
+        notes.append(follow_labels(order, columns))
+        if not notes[-1]:
+            raise InputError(_no_column_fits(export, order, columns))
+    for path in (order for order in labels if isinstance(order, Path)):
+        notes.append(follow_survey(path, columns, every=every))
+        if not notes[-1]:
+            raise InputError(f"no question in {path} has the answers of a column of {export.where}")
+    families = [
+        [columns[place] for place in family]
+        for family in families_by_name([column.name for column in columns])
+    ]
+    unsettled = [[column for column in family if not column.settled] for family in families]
     return [
-        "Read as points: "
-        + ", ".join(
-            f"{label} {labels[label]:g}" for label in sorted(labels, key=labels.__getitem__)
-        )
-        for labels in families.values()
+        *notes,
+        *read_ends(unsettled, at_ends),
+        *read_words(unsettled),
+        *shift_codes(families, ends, is_qualtrics=export.is_qualtrics),
     ]
 
 
-def _number(label: str) -> float | None:
-    return float(label.replace(",", ".")) if _NUMBER.fullmatch(label) else numbered(label)
+def _labels_ends(order: Sequence[str], columns: Sequence[Column]) -> bool:
+    """Whether these are the words around the numbers of a scale, and not a whole scale."""
+    labels = set(map(plain, order))
+    between = (one.numbers for one in columns if one.strays and set(one.strays) <= labels)
+    return 1 < len(labels) <= 3 and not any(map(numbered, labels)) and any(between)
 
 
-def _plain(label: str) -> str:
-    return re.sub(r"(?<=\d)\.0+$", "", label.strip().casefold().replace("\u2019", "'"))
+def _no_column_fits(export: Export, order: Sequence[str], columns: Sequence[Column]) -> str:
+    listed = set(map(plain, order))
+    problem = f"no column of {export.where} is on the scale {', '.join(order)}"
+    nearest = max(columns, key=lambda column: len(listed & column.counts.keys()), default=None)
+    if nearest is None or not (others := nearest.counts.keys() - listed) < nearest.counts.keys():
+        return problem
+    unlisted = some_of([repr(nearest.written[label]) for label in sorted(others)])
+    return f"{problem}. {nearest.name} also holds {unlisted}: add it to --labels or --missing"
+
+
+def _ratings(export: Export, columns: list[Column], left_out: LeftOut) -> list[Column]:
+    """Leaves out the rest, unless that would leave out most of what looks like ratings."""
+    texts = [column for column in columns if column.is_text]
+    read = [column for column in columns if column.numbers and not column.is_text]
+    left_out["empty"] += [one.name for one in columns if not one.numbers and not one.is_text]
+    if 2 * sum(column.on_a_scale for column in read) >= len(read):
+        left_out["not on a rating scale"] += [one.name for one in read if not one.on_a_scale]
+        read = [column for column in read if column.on_a_scale]
+
+    unordered = _like_ratings(texts, fewest_labels=3 if len(read) >= _FEW_ITEMS else 2)
+    if unordered and len(unordered) >= len(read):
+        raise InputError(
+            f"{export.where}: {len(unordered)} of the {len(unordered) + len(read)} columns that "
+            f"look like ratings hold labels whose order is not known. {_label_sets(unordered)}. "
+            f"{_GIVE_AN_ORDER}To screen some columns only, name them with --items."
+        )
+    left_out["not ratings"] += [column.name for column in texts if column not in unordered]
+    left_out["until --labels gives the order of their labels"] += [one.name for one in unordered]
+    return read
+
+
+def _like_ratings(texts: Sequence[Column], fewest_labels: int) -> list[Column]:
+    """Those with a few labels that come again and again, in the column or in others."""
+    few = [column for column in texts if len(column.counts) <= HIGHEST]
+    uses: Counter[str] = Counter()
+    beside: defaultdict[str, set[str]] = defaultdict(set)
+    for column in few:
+        uses.update(column.counts)
+        for label in column.counts:
+            beside[label] |= column.counts.keys()
+    return [
+        column
+        for column in few
+        if 2 * sum(n for one, n in column.counts.items() if uses[one] > 2) > column.counts.total()
+        and len(set().union(*(beside[label] for label in column.counts))) >= fewest_labels
+    ]
+
+
+def _label_sets(columns: Sequence[Column]) -> str:
+    """The first few sets of labels, each after the columns that have it."""
+    sets: list[list[Column]] = []
+    for column in sorted(columns, key=lambda column: -len(column.counts)):
+        for alike in sets:
+            if column.counts.keys() <= alike[0].counts.keys():
+                alike.append(column)
+                break
+        else:
+            sets.append([column])
+    return ". ".join(
+        f"In {some_of([column.name for column in alike], 3)}: "
+        + ", ".join(repr(text[:60]) for text in sorted(alike[0].written.values()))
+        for alike in sorted(sets, key=len, reverse=True)[:4]
+    )

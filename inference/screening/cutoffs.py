@@ -15,7 +15,7 @@ from . import indices
 Index = Literal["longstring", "irv", "evenodd", "mahalanobis"]
 INDICES: tuple[Index, ...] = get_args(Index)
 
-_FEWEST_ITEMS = 6
+FEWEST_ITEMS = 6
 """On fewer, an attentive person often gives one answer throughout."""
 _FEWEST_SCALES = 3
 """Over two scales, a correlation is always 1 or -1."""
@@ -48,7 +48,7 @@ class Cutoffs(Settings):
     ) -> dict[Index, Bools]:
         """Whom each index counts against. One that is undefined counts against nobody."""
         given = (~np.isnan(answers)).sum(axis=1)
-        enough = given >= _FEWEST_ITEMS
+        enough = given >= FEWEST_ITEMS
         dimensions = max(int(indices.varying(answers).sum()), 1)
         return {
             "longstring": enough & (found["longstring"] > self.longstring * given),

@@ -1,7 +1,5 @@
 """Which items form a scale, and which of those are reverse-keyed."""
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import compress
 
@@ -9,23 +7,15 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
-from ...formats.responses.names import REVERSED
+from ...formats.responses.names import families_by_name
 from .indices import correlations
 
 ENOUGH_RESPONDENTS = 30
 """With fewer, neither correlations nor the ends of a scale can be read from the answers."""
 
-_NUMBERED = re.compile(rf"(.*?)[\W_]*\d+(?:{REVERSED})?", re.IGNORECASE)
-_NO_SCALE = ("", "q", "qid", "v", "x", "item", "question")
-
 
 def scales_by_name(items: Sequence[str]) -> list[list[int]]:
-    """`A1` goes with `A2`, and `Q5_1` with `Q5_2`, but `Q5` not with `Q6`."""
-    by_stem = defaultdict(list)
-    for place, name in enumerate(items):
-        if (found := _NUMBERED.fullmatch(name)) and found[1].casefold() not in _NO_SCALE:
-            by_stem[found[1].casefold()].append(place)
-    return [scale for scale in by_stem.values() if len(scale) > 1]
+    return [family for family in families_by_name(items) if len(family) > 1]
 
 
 def scales_by_size(sizes: Sequence[int], n_items: int) -> list[list[int]]:

@@ -7,12 +7,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...core.arrays import Floats
+from ...core.arrays import Bools, Floats
 from ...core.errors import InputError
 from ...core.words import some_of
-from ...formats.responses.names import is_marked_reversed
-from ...formats.responses.reader import Responses, columns_named, read_responses
-from .cutoffs import Cutoffs, all_indices
+from ...formats.responses.names import columns_named, is_marked_reversed
+from ...formats.responses.orders import Order, orders_in
+from ...formats.responses.reader import Responses, read_responses
+from .cutoffs import FEWEST_ITEMS, Cutoffs, all_indices
+from .false_alarms import attentive_share_flagged
+from .fit import misfit
+from .indices import varying
 from .scales import (
     ENOUGH_RESPONDENTS,
     contrary_items,
@@ -20,18 +24,22 @@ from .scales import (
     scales_by_name,
     scales_by_size,
 )
+from .score import pace, suspicion
 
 
 @dataclass(frozen=True)
 class Screening:
     table: pd.DataFrame
     """A row for each respondent: `respondent`, the four indices, how many items it `answered`,
-    and in `flags` the indices that are past their usual cut-offs."""
+    in `flags` the indices that are past their usual cut-offs, its `pace` and `misfit`, and the
+    `score` that those two make, from 0 to 1, where higher is more suspect."""
     items: list[str]
     scales: list[list[str]]
     reverse: list[str]
     notes: list[str]
     """What was taken for what, and why an index is blank."""
+    honest_flagged: float | None = None
+    """The share of attentive respondents that the cut-offs are likely to flag."""
 
 
 def screen(
@@ -42,15 +50,21 @@ def screen(
     reverse: Sequence[str] | None = None,
     ends: tuple[float, float] | None = None,
     missing: Iterable[str | float] = (),
+    labels: Order | Sequence[Order] = (),
+    seconds: Sequence[str] | None = None,
 ) -> Screening:
-    """Reads a Qualtrics export or a plain table. What is not given is worked out, and noted.
+    """Reads a Qualtrics export, an SPSS file or a table. What is not given is worked out, and
+    noted.
 
-    `items` and `reverse` hold names, patterns (`Q5_*`) and ranges (`A1..O5`). `scales` is the
-    size of each scale in order, or of all. `ends` are the lowest and highest scale point, and
-    `missing` any more codes for no answer.
+    `items`, `reverse` and `seconds` (the columns of times) hold names, patterns (`Q5_*`) and
+    ranges (`A1..O5`). `scales` is the size of each scale in order, or of all. `ends` are the
+    lowest and highest scale point, and `missing` any more codes for no answer. `labels` is a
+    scale's labels from low to high, the survey's `.qsf` file, or a list of such.
     """
     source = responses if isinstance(responses, pd.DataFrame) else Path(responses)
-    found = read_responses(source, items, map(str, missing))
+    found = read_responses(
+        source, items, map(str, missing), labels=orders_in(labels), seconds=seconds, ends=ends
+    )
     names, answers = found.items, found.answers
     notes = [f"{len(answers):,} respondents, {len(names):,} items: {some_of(names)}", *found.notes]
     if ends is not None:
@@ -63,6 +77,8 @@ def screen(
     keyed, mirrors = _turn_round(answers, groups, turned, ends)
 
     indices = all_indices(answers, keyed, groups)
+    if len(names) < FEWEST_ITEMS:
+        notes.append(f"With under {FEWEST_ITEMS} items, flags and scores say little of anybody")
     if len(groups) < 2:
         notes.append(
             "evenodd is blank: it needs two scales or more. Give their sizes with --scales"
@@ -84,12 +100,43 @@ def screen(
         " ".join(name for name, objects in zip(objections, row, strict=True) if objects)
         for row in zip(*objections.values(), strict=True)
     ]
+    table["pace"], table["misfit"] = pace(list(found.seconds.values()), answers), misfit(answers)
+    table["score"] = suspicion(-table["pace"].to_numpy(), table["misfit"].to_numpy())
+    notes.append(_score_note(table, list(found.seconds)))
+
+    def flagged(simulated: Floats) -> Bools:
+        values = all_indices(simulated, _turn_round(simulated, groups, turned, ends)[0], groups)
+        return np.any(list(Cutoffs().objections(values, simulated, len(groups)).values()), axis=0)
+
+    enough = len(answers) >= ENOUGH_RESPONDENTS and varying(answers).any()
+    honest_flagged = attentive_share_flagged(answers, flagged) if enough else None
+    notes.append(_false_alarm_note(honest_flagged, len(answers)))
     return Screening(
         table,
         names,
         [[names[item] for item in group] for group in groups],
         [names[item] for item in turned],
         notes,
+        honest_flagged,
+    )
+
+
+def _score_note(table: pd.DataFrame, timers: list[str]) -> str:
+    if table["pace"].nunique() > 1:
+        return f"score ranks the respondents by misfit, and by the times in: {some_of(timers)}"
+    why = "the times do not differ" if timers else "name the columns of times with --seconds"
+    return f"score ranks the respondents by misfit alone: {why}"
+
+
+def _false_alarm_note(share: float | None, respondents: int) -> str:
+    if share is None:
+        return (
+            "This file cannot show how many honest respondents the cut-offs flag. "
+            "On long questionnaires it is about one in ten"
+        )
+    return (
+        f"The cut-offs are likely to flag about {share:.0%} of honest respondents: "
+        f"{share * respondents:,.0f} of {respondents:,}, if all are honest"
     )
 
 

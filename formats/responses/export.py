@@ -1,0 +1,118 @@
+"""Finds the respondents' rows in a Qualtrics export, an SPSS file or a plain table."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ...core.errors import InputError
+from ..tables import column_key, read_table
+from . import spss
+from .labels import NUMBER
+
+IDS = (
+    "responseid", "respondentid", "respondent", "participantid", "participant", "subjectid",
+    "subject", "id", "workerid", "prolificpid", "userid", "recordid", "caseid", "case", "pid",
+    "personid", "person", "name", "row", "index", "unnamed0", "",
+)  # fmt: skip
+_SUMS = ("total", "totals", "sum", "mean", "average")
+_QUALTRICS = ("responseid", "distributionchannel", "recordeddate", "durationinseconds")
+_TRIALS = {
+    "status": r"(?:1|2|9|17)(?:\.0+)?|(?:offline )?(?:survey )?(?:preview|test)(?: spam)?",
+    "distributionchannel": "preview|test",
+}
+"""How Qualtrics marks the author's own previews, and the responses that it generates."""
+_RULE = "[-=_\u2013\u2014]*"
+
+
+@dataclass(frozen=True)
+class Export:
+    table: pd.DataFrame
+    """Text, with a row for each respondent. The index holds its line in the file."""
+    respondents: list[str]
+    import_ids: list[str]
+    """Qualtrics' own name for each column, where the file has them."""
+    is_qualtrics: bool
+    where: str
+    notes: list[str]
+
+
+def read_export(source: Path | pd.DataFrame) -> Export:
+    where = "the table" if isinstance(source, pd.DataFrame) else str(source)
+    table, import_ids = _below_headers(_as_text(source))
+    table, notes = _without_rules(table)
+    if len(table) and column_key(str(table.iloc[-1, 0])) in _SUMS:
+        raise InputError(f"{where}, line {table.index[-1]}: this row is no respondent. Remove it.")
+    if table.empty:
+        raise InputError(f"{where} holds no responses")
+    keys = list(map(column_key, table.columns))
+    id_columns = (table.iloc[:, keys.index(key)] for key in IDS if key in keys)
+    ids = next((column for column in id_columns if column.ne("").any()), None)
+    respondents = np.arange(1, len(table) + 1).astype(str) if ids is None else ids.to_numpy()
+
+    is_qualtrics = bool(import_ids or set(keys) & set(_QUALTRICS))
+    is_trial = np.zeros(len(table), dtype=bool)
+    # Other tools have a `status` too, in which 1 is a finished response.
+    if import_ids or sum(key in keys for key in (*_QUALTRICS, "ipaddress", "finished")) > 1:
+        for key in _TRIALS.keys() & keys:
+            cells = table.iloc[:, keys.index(key)]
+            is_trial |= cells.str.fullmatch(_TRIALS[key], case=False).to_numpy(dtype=bool)
+    if is_trial.all():
+        raise InputError(
+            f"{where} holds only previews and test responses. To screen those, remove the columns "
+            "Status and DistributionChannel."
+        )
+    if is_trial.any():
+        notes.append(f"Left out, as previews and test responses: {is_trial.sum():,} rows")
+    kept = respondents[~is_trial].tolist()
+    return Export(table[~is_trial], kept, import_ids, is_qualtrics, where, notes)
+
+
+def _as_text(source: Path | pd.DataFrame) -> pd.DataFrame:
+    if isinstance(source, pd.DataFrame):
+        return source.astype(object).where(source.notna(), "").astype(str).rename(columns=str)
+    if source.suffix.lower() in spss.SUFFIXES:
+        return spss.read_spss(source)
+    return read_table(source, _is_header, "three or more named columns")
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    """Items can be named by number, but then no number comes twice, as answers do."""
+    named = [cell for cell in cells if cell]
+    numbers = [cell for cell in named if NUMBER.fullmatch(cell)]
+    return len(named) >= 3 and len(set(numbers)) == len(numbers)
+
+
+def _below_headers(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Under its columns' names, Qualtrics writes the questions and then, in CSV, their ids."""
+    if table.empty:
+        return table, []
+    is_ids = table.iloc[:, 0].str.contains("ImportId") | table.iloc[:, -1].str.contains("ImportId")
+    # Exports that were joined end to end repeat these rows.
+    like_first = (table == table.iloc[0]).all(axis=1)
+    if is_ids.iloc[:2].any():
+        return table[~(like_first | is_ids)], table.iloc[int(is_ids.argmax())].tolist()
+    if table.iloc[0, 0] == "ResponseID":  # The legacy export names these V1, V2...
+        pairs = zip(table.columns, table.iloc[0], strict=True)
+        names = [text if re.fullmatch(r"V\d+", name) else name for name, text in pairs]
+        return table[~like_first].set_axis(names, axis=1), []
+    keys = list(map(column_key, table.columns))
+    for key in ("startdate", "durationinseconds", "progress", "responseid"):
+        if key in keys:
+            cell = str(table.iloc[0, keys.index(key)])
+            is_title = "response" in cell.casefold() or (key != "responseid" and cell[:1].isalpha())
+            return table[~like_first] if is_title and not re.search(r"\d", cell) else table, []
+    return table, []
+
+
+def _without_rules(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """A row of dashes, such as one for units or a line under the header, is nobody."""
+    is_rule = np.ones(len(table), dtype=bool)
+    for place in range(table.shape[1]):
+        is_rule[is_rule] = table.iloc[is_rule, place].str.fullmatch(_RULE).to_numpy(dtype=bool)
+    is_rule[is_rule] = (table[is_rule] != "").any(axis=1).to_numpy(dtype=bool)
+    notes = [f"Left out, as it holds only dashes: line {line}" for line in table.index[is_rule][:5]]
+    return table[~is_rule], notes

@@ -1,0 +1,51 @@
+"""Reads an SPSS data file as a table of text."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ...core import limits
+from ...core.errors import InputError
+from .labels import is_no_answer, plain, rungs
+
+SUFFIXES = (".sav", ".zsav")
+MOST_CELLS = 50_000_000
+
+
+def read_spss(path: Path) -> pd.DataFrame:
+    """Cells hold the codes. One that is declared or labelled as no answer is blank."""
+    import pyreadstat
+
+    try:
+        if path.stat().st_size > limits.TABLE_BYTES:
+            raise InputError(f"{path} is past the limit of {limits.TABLE_BYTES / 1e6:,.0f} MB")
+        _, about = pyreadstat.read_sav(str(path), metadataonly=True)
+        most_rows = MOST_CELLS // max(len(about.column_names), 1)
+        if (about.number_rows or 0) > most_rows:
+            raise InputError(f"{path} is past the limit of {MOST_CELLS:,} cells")
+        frame, about = pyreadstat.read_sav(str(path))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+        raise InputError(f"{path} cannot be read as an SPSS file: {error}") from None
+    columns = {}
+    for name, cells in frame.items():
+        meaning = _meaning(about.variable_value_labels.get(name, {}))
+        texts = {code: meaning.get(code, _text(code)) for code in cells.dropna().unique()}
+        columns[name] = cells.astype(object).map(texts).fillna("").astype(str)
+    return pd.DataFrame(columns).set_axis(range(1, len(frame) + 1))
+
+
+def _meaning(labels: Mapping[Any, str]) -> dict[Any, str]:
+    """The codes to replace. Words stand in for codes that are not in the order of their words."""
+    blanks = {code: "" for code, label in labels.items() if is_no_answer(label) and plain(label)}
+    points = {code: label for code, label in sorted(labels.items()) if code not in blanks}
+    known = rungs(points.values())
+    order = [known[label] for label in points.values()] if known else []
+    return blanks if sorted(order) in (order, order[::-1]) else blanks | points
+
+
+def _text(cell: object) -> str:
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
