@@ -60,9 +60,25 @@ class Account(Agent):
     """
 
     __slots__ = (
-        "_bias", "_class_errors", "_disguise", "_drift", "_fallibility", "_intent", "_knowledge",
-        "_population", "_recognizes", "_strategy", "departure", "joined", "leaves_at", "name",
-        "owner", "stream", "turns",
+        "_bias",
+        "_class_errors",
+        "_conformity",
+        "_disguise",
+        "_drift",
+        "_fallibility",
+        "_intent",
+        "_knowledge",
+        "_population",
+        "_recognizes",
+        "_strategy",
+        "departure",
+        "joined",
+        "leaves_at",
+        "name",
+        "owner",
+        "row",
+        "stream",
+        "turns",
     )  # fmt: skip
 
     lets_turns_wait = True
@@ -75,6 +91,7 @@ class Account(Agent):
     fallibility: float = trait("fallibility", parse_share)
     class_errors: list[float] | None = trait("class_errors")
     bias: float = trait("bias", parse_number)
+    conformity: float = trait("conformity", parse_share)
     disguise: float = trait("disguise", parse_share)
     recognizes: float = trait("recognizes", parse_share)
     drift: Drift | None = trait("drift")
@@ -86,6 +103,8 @@ class Account(Agent):
         super().__init__(model)
         self.joined = model.now
         self.name: str | None = None
+        self.row = 0
+        """Its row in its population's `table`."""
         self.owner: int | None = None
         """The id of the `Attacker` that runs it."""
         self.leaves_at = math.inf

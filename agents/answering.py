@@ -8,8 +8,9 @@ import numpy as np
 from scipy import special
 
 from ..core.answer_types import Numeric
-from ..core.arrays import Bools, Floats, Ints, Keys, Values
+from ..core.arrays import Bools, Floats, Ints, Keys, Values, known
 from ..core.streams import derive, uniforms
+from ..core.view import View
 from ..inference.components import Answers
 from .account import Account
 from .group import Group
@@ -36,9 +37,14 @@ class Shown:
     meeting: Ints | None = None
     """With `content`: equal where accounts share one showing, as on one HIT. Else none do."""
 
+    view: View | None = None
+    """What the platform shows beside them."""
+
     def __getitem__(self, rows: Ints | slice) -> "Shown":
         arrays = {
-            name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)
+            name: value
+            for name, value in vars(self).items()
+            if isinstance(value, np.ndarray | View)
         }
         return replace(self, **{name: column[rows] for name, column in arrays.items()})  # type: ignore[arg-type]
 
@@ -74,12 +80,27 @@ def respond(
     """The answers of some agents of one population. `who` gives each row's place in `agents`."""
     keys = _keys(agents, who, shown)
     perceived = _perceive(group, agents, who, shown, keys)
+    if shown.view is not None:
+        conforms = _happens([agent.conformity for agent in agents], who, keys, "conformity")
+        perceived = np.where(
+            conforms & known(shown.view.suggested), shown.view.suggested, perceived
+        )
     strategy = group.strategy
     if type(strategy) is Truthful:
         return Response(perceived, np.zeros(len(who), dtype=bool))
 
     accounts = np.array([agent.unique_id for agent in agents])[who]
-    turn = Turn(shown.items.copy(), perceived.copy(), accounts, keys, group.brief, others)
+    attributes = {name: column[who] for name, column in group.attributes(agents).items()}
+    turn = Turn(
+        shown.items.copy(),
+        perceived.copy(),
+        accounts,
+        keys,
+        group.brief,
+        others,
+        shown.view,
+        attributes,
+    )
     source = f"the strategy {strategy.kind_name}"
     answers = turn.answer_type.checked(strategy.answer(turn), source)
     if answers.shape != turn.items.shape:

@@ -30,6 +30,12 @@ class Campaign(Settings):
     """What it can spend on accounts in the whole run. Without it, there is no limit."""
     account_cost: float = Field(0, ge=0, le=1e12)
     """The price of each new account, the first ones included."""
+    upkeep: float = Field(0, ge=0, le=1e12)
+    """The price of running one account for a day, paid at each review."""
+    stop_at_goal: bool = False
+    """Whether it closes its accounts for good once what is public shows that its goal is met."""
+    goal: Share = 0.5
+    """In a museum, the share of its targets, or of all questions, that the guide must get wrong."""
     every: Duration = Field(DAY, ge=MINUTE)
     """The time between its reviews, at which it registers, learns, tunes and plans."""
     register_again: bool = True

@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 
@@ -38,20 +38,41 @@ class Crowd:
         self.model = model
         self.new_account = new_account
         self.groups: dict[str, Group] = {}
+        self.on_joining: list[Callable[[Ints, Keys], None]] = []
+        """Each is given new accounts' ids and keys."""
+        self.quit = 0
         self._malicious_gone = array("q")
         for name, settings in populations.items():
             told = brief(name)
             stream = model.stream.child("population", name)
             with keys_under("populations", name):
-                self.groups[name] = Group(name, settings, started(settings, told), told, stream)
+                self.groups[name] = group = Group(
+                    name, settings, started(settings, told), told, stream
+                )
+                if people := settings.people():
+                    group.people, group.first_traits = people, settings.traits()
+                    model.notes += people.notes
+                    model.recorder["agents"].admit(people.attributes)
 
     def check(self, population: str, settings: Population) -> None:
         """Raise a `SettingError` if the population could not have these settings."""
         strategy = started(settings, self.groups[population].brief)
         with keys_under("strategy"):
             strategy.study(disclosed(self.world.components, settings))
-        notes = (f"{population}: {note}." for note in strategy.notes())
+        notes = (f"{population}: {note}." for note in (*strategy.notes(), *self._idle(settings)))
         self.model.notes += [note for note in notes if note not in self.model.notes]
+
+    def _idle(self, settings: Population) -> Iterator[str]:
+        """Settings that can have no effect."""
+        strategy, conforms = settings.strategy, settings.conformity.constant != 0
+        if conforms and settings.sees is None:
+            yield "conformity has no effect while it sees nothing. Set sees"
+        if settings.sees and not (conforms or settings.table) and strategy.kind_name == "truthful":
+            yield "what it sees has no effect while its conformity is 0"
+        if strategy.needs != "black_box" and not strategy.planned and len(self.groups) == 1:
+            yield "turn.others is empty, as it leaves out an agent's own population. Set sees"
+        if getattr(settings, "quits", 0) and settings.intent != "honest":
+            yield "only honest workers quit"
 
     def attackers(self) -> dict[str, float]:
         """Metrics: sums over all attackers, and each one's own figures if there are several."""
@@ -95,12 +116,16 @@ class Crowd:
         if len(self.model.agents_by_id) + count > limits.AGENTS:
             raise InputError(f"{population} would grow past the limit of {limits.AGENTS:,} agents")
         keys = derive(group.stream.key, np.arange(group.made, group.made + count))
-        group.made += count
+        first, group.made = group.made, group.made + count
+        if group.people and group.people.names and not names:
+            names = [*group.people.names[first : group.made], *[None] * count]  # type: ignore[list-item]
         accounts = [self.new_account() for _ in range(count)]
         for index, (account, key) in enumerate(zip(accounts, keys.tolist(), strict=True)):
             account._population, account.stream = population, Stream(key)
             account.name = names[index] if names else None
             account.leaves_at = leaves_at
+            if group.people:
+                account.row = first + index
             account.owner = attacker.unique_id if attacker else None
             group.members[account.unique_id] = account
         if attacker:
@@ -114,8 +139,12 @@ class Crowd:
                 account.departure = self.model.clock.wake(
                     _Departure(self, account.unique_id), now + span
                 )
-        for account in accounts:
+        for callback in self.on_joining if accounts else ():
+            callback(np.array([account.unique_id for account in accounts]), keys)
+        attributes = {name: one.tolist() for name, one in group.attributes(accounts).items()}
+        for index, account in enumerate(accounts):
             self.model.recorder["agents"].add(
+                **{name: column[index] for name, column in attributes.items()},
                 agent=account.unique_id,
                 name=account.name,
                 population=population,
@@ -137,6 +166,17 @@ class Crowd:
             self._malicious_gone.append(account.unique_id)
         del self.groups[account.population].members[account.unique_id]
         account.remove()
+
+    def rejected(self, accounts: Ints) -> None:
+        """To an honest worker, who did its best, every rejection is unfair."""
+        for account, count in zip(*np.unique(accounts, return_counts=True), strict=True):
+            for worker in self.present([int(account)]):
+                quits = getattr(self.groups[worker.population].settings, "quits", 0)
+                lot = worker.stream.child("quit", repr(self.model.now)).uniform() if quits else 1
+                if worker.intent == "honest" and lot < 1 - (1 - quits) ** count:
+                    worker.log("leave", value="rejected")
+                    self.leave(worker, event=None)
+                    self.quit += 1
 
     def schedule_departure(self, account: Account) -> None:
         """Make an account leave when it is due to, though no timeline entry knows of it."""
@@ -227,7 +267,7 @@ class Crowd:
             attacker.enlist(accounts)
 
     def _give_traits(self, group: Group, accounts: Sequence[Account], keys: Keys) -> None:
-        for trait, values in group.settings.draw_traits(keys, len(group.brief.classes)).items():
+        for trait, values in group.draw_traits(accounts, keys).items():
             for account, value in zip(accounts, values, strict=True):
                 setattr(account, stored_as(type(account), trait), value)  # type: ignore[arg-type]
         if group.attacker:

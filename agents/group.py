@@ -1,12 +1,19 @@
 """A population in a running model."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from ..core import needs
+from ..core.arrays import Ints, Keys, Values
 from ..core.clock import Timer
+from ..core.distributions import Trait
 from ..core.errors import keys_under
 from ..core.streams import Stream, derive, uniforms
+from ..formats.people import People
 from ..inference.components import Answers
 from .account import Account
 from .population import Population
@@ -35,6 +42,34 @@ class Group:
     past_strategies: list[Strategy] = field(default_factory=list)
     """The settings of those that it had before."""
 
+    people: People | None = None
+    first_traits: dict[str, Trait] = field(default_factory=dict)
+    """With `people`: a column holds for as long as the setting that it replaces stays as it was."""
+
+    def draw_traits(self, accounts: Sequence[Account], keys: Keys) -> dict[str, list[Any]]:
+        drawn = self.settings.draw_traits(keys, len(self.brief.classes))
+        if self.people is not None:
+            now, rows = self.settings.traits(), self._rows(accounts)
+            for name, column in self.people.traits.items():
+                if now.get(name) == self.first_traits[name]:
+                    cells = zip(column[rows].tolist(), drawn[name], strict=True)
+                    drawn[name] = [usual if math.isnan(own) else own for own, usual in cells]
+        return drawn
+
+    def attributes(self, accounts: Sequence[Account]) -> dict[str, Values]:
+        """The further columns of its table, for these accounts."""
+        columns = self.people.attributes if self.people else {}
+        return {name: column[self._rows(accounts)] for name, column in columns.items()}
+
+    def _rows(self, accounts: Sequence[Account]) -> Ints:
+        assert self.people is not None
+        return np.array([account.row for account in accounts], np.int64) % self.people.count
+
+    def truth(self, items: Ints, truth: Values) -> Values:
+        """The right answers as this population sees them."""
+        perspective = self.settings.perspective
+        return truth if perspective is None else perspective.of(items, truth, self.brief)
+
     def visible(self, others: Answers) -> Answers:
         """Those of other populations' answers that this one's knowledge shows it."""
         share = self.settings.knowledge.share
@@ -50,6 +85,9 @@ def started(settings: Population, brief: Brief) -> Strategy:
     if settings.bias.constant != 0:
         with keys_under("bias"):
             needs.check("a bias", [needs.NUMBERS], brief.offers)
+    if settings.perspective is not None:
+        with keys_under("perspective"):
+            settings.perspective.check(brief)
     strategy = settings.strategy.model_copy(deep=True)
     with keys_under("strategy"):
         needs.check(strategy.kind_name, strategy.requires, brief.offers)

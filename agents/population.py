@@ -3,16 +3,21 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from ..core import limits
 from ..core.arrays import Keys
-from ..core.distributions import Lifespan, Probability, Real
-from ..core.errors import SettingError
+from ..core.distributions import Lifespan, Probability, Range, Real, Trait
+from ..core.errors import SettingError, keys_under
 from ..core.kinds import ByName
-from ..core.settings import Settings
-from ..core.units import Share
+from ..core.recorder import COLUMNS
+from ..core.settings import InputFile, Settings
+from ..core.units import Share, parse_number, parse_share
+from ..formats.people import People, read_people
 from .campaign import Campaign
+from .exposure import Exposure
+from .perspective import PerspectiveField
 from .strategies import Strategy
 from .traits import FallibilityField, Intent, KnowledgeField
 
@@ -38,7 +43,7 @@ class Population(Settings):
     changeable: ClassVar[tuple[str, ...]] = (
         "size", "share", "intent", "strategy", "fallibility", "disguise", "knowledge",
         "recognizes", "drift", "arrivals_per_day", "lifetime", "shared_disguise", "attacker",
-        "bias",
+        "bias", "sees", "conformity",
     )  # fmt: skip
 
     default_strategies: ClassVar[dict[str, str]] = {
@@ -51,6 +56,8 @@ class Population(Settings):
     """The number of accounts."""
     share: Share | None = None
     """In place of a size: its share of all accounts present."""
+    table: InputFile | None = None
+    """A row for each account: a `name`, traits, and attributes of your own. It sets the size."""
     intent: Intent = "honest"
     """What its agents mean to do. It picks the default strategy."""
     strategy: Annotated[Strategy, ByName("strategy")]
@@ -67,6 +74,12 @@ class Population(Settings):
     """`black_box`, `{gray_box: SHARE}` of the others' answers, or `white_box`."""
     recognizes: Probability = Field(0)  # type: ignore[assignment]
     """The probability of spotting a gold item or a check, and then answering it honestly."""
+    perspective: PerspectiveField = None
+    """A share of items that it sees differently without being wrong; or `{share, to, by}`."""
+    sees: Annotated[Exposure, ByName("exposure")] | None = None
+    """What the platform shows it beside an item: `tally`, `neighbours` or a `suggestion`."""
+    conformity: Probability = Field(0)  # type: ignore[assignment]
+    """The probability of taking what it sees over what it perceives."""
     drift: Drift | None = None
     """How fallibility changes with practice, tiredness and time."""
     arrivals_per_day: float = Field(0, ge=0, le=limits.PER_DAY)
@@ -102,6 +115,8 @@ class Population(Settings):
     def _possible(self) -> Self:
         if self.size is not None and self.share is not None:
             raise SettingError(("share",), "give a size or a share, not both")
+        if self.size is None and self.share is None and (people := self.people()):
+            vars(self)["size"] = people.count
         if not self.knowledge.grants(self.strategy.needs):
             raise SettingError(
                 ("strategy",),
@@ -109,6 +124,24 @@ class Population(Settings):
                 f"and this population has {self.knowledge.box}",
             )
         return self
+
+    def traits(self) -> dict[str, Trait]:
+        """The settings from which each agent draws a number of its own."""
+        drawn = self.draw_traits(np.empty(0, np.uint64), len(self.fallibility.per_class or [0]))
+        found = {name: getattr(self, name, None) for name in drawn}
+        found["fallibility"] = self.fallibility.overall
+        return {name: one for name, one in found.items() if isinstance(one, Trait)}
+
+    def people(self) -> People | None:
+        """The rows of its `table`."""
+        if self.table is None:
+            return None
+        ranges = {
+            name: Range(one.low, one.high, parse_share if one.high == 1 else parse_number)
+            for name, one in self.traits().items()
+        }
+        with keys_under("table"):
+            return read_people(self.table, ranges, [*self.key_names(), *COLUMNS["agents"]])
 
     def draw_traits(self, keys: Keys, n_classes: int) -> dict[str, list[Any]]:
         """Each attribute of the agents that have these keys."""
@@ -122,6 +155,7 @@ class Population(Settings):
             "fallibility": errors.mean(axis=1).tolist(),
             "class_errors": [None] * count if errors.shape[1] == 1 else errors.tolist(),
             "bias": self.bias.draws(keys, "bias"),
+            "conformity": self.conformity.draws(keys, "conformity"),
             "disguise": self.disguise.draws(keys, "disguise"),
             "recognizes": self.recognizes.draws(keys, "recognizes"),
         }

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.arrays import Ints
 from ...core.model import Agent
-from ...core.units import HOUR
+from ...core.units import DAY, HOUR
 from ...inference.components import Answers, Component
 from ...inference.components.answers import AnswerLog
 from ...inference.components.operator_view import Watcher
@@ -39,6 +39,7 @@ class AttackerView(Protocol):
     def arrive(self, population: str, count: int, leaves_at: float = ...) -> list[Account]: ...
     def upcoming(self, account: Account) -> Ints: ...
     def gold_share(self) -> float: ...
+    def goal_met(self, group: Group, goal: float) -> bool | None: ...
 
 
 class Attacker(Agent):
@@ -56,6 +57,7 @@ class Attacker(Agent):
         self.spent = 0.0
         self.registered = 0
         self.bans = 0
+        self.goal_met = self._has_stopped = False
         self.disguise: float | None = None
         """What tuning has arrived at. Without it, each account has its own."""
         self.memory = RepeatMemory()
@@ -89,6 +91,8 @@ class Attacker(Agent):
     def buy(self, wanted: int) -> int:
         """Pay for as many of these accounts as the budget allows. Returns how many."""
         budget, cost, count = self.campaign.budget, self.campaign.account_cost, wanted
+        if self._has_stopped:
+            return 0
         if budget is not None and cost:
             count = max(math.floor(min(wanted, (budget - self.spent) / cost + 1e-9)), 0)
         self.spent += count * cost
@@ -157,6 +161,7 @@ class Attacker(Agent):
     def step(self) -> None:
         now, every = self.model.now, self.campaign.every
         if now >= self._reviewed + every:
+            self._pay_or_stop(now - self._reviewed)
             self._reviewed = now
             self._review()
         due = self._reviewed + every
@@ -170,6 +175,20 @@ class Attacker(Agent):
         self._lying_low.difference_update(ids)
         members = self._group.members
         self._crowd.renew(self._group.name, [members[one] for one in ids if one in members])
+
+    def _pay_or_stop(self, seconds: float) -> None:
+        """It stops when its goal is met, or when it can no longer keep its accounts running."""
+        campaign, members = self.campaign, self._group.members
+        due = campaign.upkeep * len(members) * seconds / DAY
+        left = math.inf if campaign.budget is None else campaign.budget - self.spent
+        self.spent += min(due, max(left, 0))
+        if campaign.stop_at_goal and members:
+            self.goal_met = bool(self._world.goal_met(self._group, campaign.goal))
+        if members and (self.goal_met or (due and due >= left)):
+            self._has_stopped = True
+            self.log("stop", value="goal met" if self.goal_met else "out of money")
+            for account in list(members.values()):
+                self._crowd.leave(account)
 
     def _review(self) -> None:
         if self.campaign.learn_after:
@@ -219,6 +238,8 @@ class Attacker(Agent):
     def figures(self) -> dict[str, float]:
         """For metrics."""
         figures = {"spent": self.spent, "registered": self.registered, "banned": self.bans}
+        if self.campaign.stop_at_goal:
+            figures["goal_met"] = self.goal_met
         if self.campaign.learn_after:
             figures["learnt"] = len(self.memory.known)
         if self.campaign.tune_disguise:

@@ -12,7 +12,7 @@ from ...core.arrays import Keys
 from ...core.distributions import Probability, Range, Trait
 from ...core.model import Model
 from ...core.streams import Stream
-from ...core.units import format_duration, parse_duration, parse_share
+from ...core.units import Share, format_duration, parse_duration, parse_share
 from ..account import Account, trait
 from ..population import Population
 
@@ -27,6 +27,7 @@ _TRAITS = (
 class VisitorPopulation(Population):
     changeable: ClassVar[tuple[str, ...]] = (
         *Population.changeable, *_TRAITS, "questions", "visit_time", "patience", "party_size",
+        "gives_up_after", "discouragement",
     )  # fmt: skip
 
     size: int | None = Field(None, ge=0, le=limits.AGENTS)
@@ -52,6 +53,11 @@ class VisitorPopulation(Population):
     visits_per_day: Annotated[Trait, Range(0.001, 1000)] = Field(0.2)  # type: ignore[assignment]
     """How often an account holder comes, on an open day."""
 
+    gives_up_after: int | None = Field(None, ge=1)
+    """A visitor leaves the kiosk after this many wrong answers in a row. Without it, never."""
+    discouragement: Share = 0.0
+    """How much less often an account holder comes after a visit in which every answer was wrong."""
+
     def draw_traits(self, keys: Keys, n_classes: int) -> dict[str, list[Any]]:
         drawn = {name: getattr(self, name).draws(keys, name) for name in _TRAITS}
         return super().draw_traits(keys, n_classes) | drawn | {"habits": [self] * len(keys)}
@@ -68,6 +74,7 @@ class VisitorView(Protocol):
     def until_next_visit(self, visitor: "Visitor") -> float: ...
     def until_closing(self) -> float: ...
     def admit(self, visitor: "Visitor") -> bool: ...
+    def turn_away(self, visitor: "Visitor") -> None: ...
     def converse(self, visitor: "Visitor") -> float: ...
     def hand_in(self, visitor: "Visitor") -> None: ...
     def vacate(self, visitor: "Visitor") -> None: ...
@@ -98,6 +105,8 @@ class Visitor(Account):
         self.has_account = not walks_in
         self.arrived = self.waits_until = model.now
         self.visits = 0
+        self.keenness = 1.0
+        """What its last visit has left of its rate of coming."""
 
     def start(self) -> None:
         if self.place is Place.DOOR:
@@ -107,6 +116,7 @@ class Visitor(Account):
                 self.has_account, self.place = True, Place.AWAY
             else:
                 self._enter()
+                return
         self._plan_visit()
 
     def traits_changed(self) -> None:
@@ -146,10 +156,13 @@ class Visitor(Account):
         self.arrived, self.place = self.model.now, Place.QUEUE
         patience = draw(self.habits.patience, self.stream)
         self.waits_until = self.arrived + patience
-        if self.museum.admit(self):
+        if (open_for := self.museum.until_closing()) == 0:
+            self.museum.turn_away(self)
+            self._go()
+        elif self.museum.admit(self):
             self.sit_down()
         else:
-            self._wake_in(min(patience, self.museum.until_closing()))
+            self._wake_in(min(patience, open_for))
 
     def _give_up(self) -> None:
         self.log("give_up", seconds=self.model.now - self.arrived)

@@ -6,27 +6,39 @@ from typing import Any, ClassVar, Protocol
 from pydantic import Field
 
 from ...core.arrays import Keys
-from ...core.distributions import Amount, Range
+from ...core.distributions import Amount, Range, Trait
 from ...core.model import Model
-from ...core.units import DAY, parse_share
+from ...core.units import DAY, Share, parse_share
 from ..account import Account, trait
 from ..population import Population
 from ..strategies.responding import Speeding
 from .activity import Activity, Rhythm
 
+_HABITS = ("sittings_per_day", "hits_per_sitting", "seconds_per_task", "abandons")
+
 
 class WorkerPopulation(Population):
-    changeable: ClassVar[tuple[str, ...]] = (*Population.changeable, "activity")
+    changeable: ClassVar[tuple[str, ...]] = (*Population.changeable, "activity", "quits")
 
     activity: Activity = Field({})  # type: ignore[assignment]
     """When its workers work, and how fast."""
     approved: Amount = Field(0)  # type: ignore[assignment]
     """Assignments that an account has had approved elsewhere before it joins."""
 
+    quits: Share = 0.0
+    """The probability that an honest worker leaves after each of its rejections."""
+
+    def traits(self) -> dict[str, Trait]:
+        habits = {name: getattr(self.activity, name) for name in _HABITS}
+        usual = {"approved_before": self.approved, "workload": Trait(0, low=0)}
+        own = {
+            name: one for name, one in usual.items() if name != "workload" or hasattr(self, name)
+        }
+        return own | super().traits() | habits
+
     def draw_traits(self, keys: Keys, n_classes: int) -> dict[str, list[Any]]:
         activity = self.activity
-        drawn = ("sittings_per_day", "hits_per_sitting", "seconds_per_task", "abandons")
-        habits = {name: getattr(activity, name).draws(keys, name) for name in drawn}
+        habits = {name: getattr(activity, name).draws(keys, name) for name in _HABITS}
         if isinstance(strategy := self.strategy, Speeding):
             habits["seconds_per_task"] = [one * strategy.pace for one in habits["seconds_per_task"]]
         return super().draw_traits(keys, n_classes) | {

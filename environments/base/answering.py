@@ -1,6 +1,8 @@
 """A world's queue of turns, and how they are answered."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,13 +11,15 @@ from ...agents import Account
 from ...agents.answering import Response, Shown, respond
 from ...agents.crowd import Crowd
 from ...agents.group import Group
-from ...core.arrays import UNKNOWN, Bools, Ints, Values, known
+from ...core.arrays import UNKNOWN, Bools, Ints, Values, compact, known
 from ...core.model import Model
 from ...core.recorder import Coded
+from ...core.view import View
 from ...inference.components import Answers
 from ...inference.components.answers import AnswerLog
 from ...inference.components.operator_view import Watcher
 from .environment import Record
+from .exposures import Exposures, Viewers
 from .items import Items
 from .turns import TurnQueue, Turns, assignment_id
 
@@ -37,6 +41,8 @@ class Answering(Items):
         self._log = AnswerLog(self.window_unit)
         self.public: dict[str, Any] = {}
         """What anyone can look up, such as a leaderboard. Strategies find it in their brief."""
+        self.exposures = Exposures()
+        self._suggested: Values | None = None
         self._queue = TurnQueue()
         model.clock.settle = self.settle
 
@@ -80,24 +86,42 @@ class Answering(Items):
         queue, self._queue = self._queue, TurnQueue()
         turns = Turns.of(queue.rows, queue.agents)
         shown = Shown.join(queue.shown) if queue.shown else self.show(turns)
-        answers, disguised = (
-            np.empty(len(shown.items), kind) for kind in (self.answer_type.dtype, bool)
-        )
+        truth = (self.truth(shown.items) if shown.guessed else shown.truth).copy()
+        answers, disguised = (np.empty(len(truth), kind) for kind in (self.answer_type.dtype, bool))
+        seeing = []
         for population, agents, who, rows in turns.by_population():
-            group = self.crowd.groups[population]
-            answers[rows], disguised[rows] = self.respond(
-                group, agents, who, shown[rows], turns.slots[rows]
+            group, met = self.crowd.groups[population], shown[rows]
+            if group.settings.perspective is not None:
+                met = replace(met, truth=group.truth(met.items, met.truth))
+                truth[rows] = group.truth(met.items, truth[rows])
+            ask = partial(self._ask, group, agents, who, met, turns.slots[rows])
+            if group.settings.sees is None:
+                answers[rows], disguised[rows] = ask()
+            else:
+                seeing.append(Viewers(group.settings.sees, np.arange(len(truth))[rows], ask))
+        if self.exposures.all:
+            self._suggested = self.exposures.answer(
+                seeing, turns.account, shown.items, Response(answers, disguised)
             )
         given = Answers(
             turns.time, turns.account, shown.items, answers, turns.seconds, turns.assignment
         )
-        truth = self.truth(shown.items) if shown.guessed else shown.truth
         is_judged = known(truth) & bool(self.answer_type.names)  # No number is ever exactly right.
         self.record_answers(given, np.where(is_judged, answers == truth, UNKNOWN), disguised)
         for name, group in self.crowd.groups.items():
             if group.strategy.observes:
                 is_own = np.array([agent.population == name for agent in turns.agents])[turns.who]
                 group.strategy.observe(group.visible(given[~is_own]), given[is_own])
+
+    def _ask(
+        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints,
+        rows: Ints | None = None, view: View | None = None,
+    ) -> Response:  # fmt: skip
+        if rows is None:
+            return self.respond(group, agents, who, shown, slots)
+        present, who = compact(who[rows])
+        agents = [agents[place] for place in present.tolist()]
+        return self.respond(group, agents, who, replace(shown[rows], view=view), slots[rows])
 
     def respond(
         self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
@@ -118,6 +142,8 @@ class Answering(Items):
         for watcher in self.watchers:
             watcher.answered(answers)
         self.answers_given += len(answers)
+        if self._suggested is not None:
+            own["suggested"] = self.answer_column(self._suggested)
         self.model.recorder["events"].admit(own)
         columns = {
             "time": answers.time,

@@ -30,6 +30,8 @@ class Controls(Answering):
 
     def concluded(self, name: str, findings: Findings) -> None:
         """A component has been fitted."""
+        for exposure in self.exposures.all:
+            exposure.concluded(name, findings)
 
     def publish(self, name: str, value: Any) -> None:
         """Make something public from now on."""
@@ -42,6 +44,10 @@ class Controls(Answering):
     def reject(self, work: Answers) -> Ints:
         """Refuse some work. Returns the assignments that could still be refused."""
         return compact(work.assignment)[0]
+
+    def rejected(self, accounts: Ints) -> None:
+        """Tell the author of each assignment that has just been rejected."""
+        self.crowd.rejected(accounts)
 
     def ban(self, accounts: Ints) -> Ints:
         """Returns those that were still there."""

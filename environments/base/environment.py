@@ -33,6 +33,8 @@ class Record(Settings):
     """The share of agents whose answers go to `events`. Each has all of its answers or none."""
     every: Period = DAY
     """The time between the environment's own metrics."""
+    by_population: bool = False
+    """Also give each component's accuracy or error, trust, rejections and bans by population."""
 
 
 class Environment(Kind):

@@ -1,5 +1,7 @@
 """A world's metrics, which see everything and change nothing."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ...core.answer_types import Numeric
@@ -32,6 +34,32 @@ class Scoring(Answering):
             {"rmse": float(np.mean(gaps**2) ** 0.5), "mae": float(gaps.mean())} if len(gaps) else {}
         )
 
+    def measure_populations(
+        self, findings: Findings, punished: Mapping[str, int]
+    ) -> dict[str, float]:
+        """If `record` asks for it: the labels against each population's own view of the items, the
+        mean trust in those of its accounts that are present, and its part in `punished`."""
+        values: dict[str, float] = {}
+        for name, group in self.crowd.groups.items() if self.record.by_population else ():
+            items, labels = (
+                one[self.scored(findings)] for one in (findings.items, findings.labels)
+            )
+            own = self.errors(labels, group.truth(items, self.truth(items)))
+            if (rated := np.isin(findings.accounts, list(group.members))).any():
+                own["trust"] = float(findings.trust[rated].mean())
+            values |= {f"{metric}_{name}": value for metric, value in own.items()}
+            if punished:
+                values |= {
+                    key: punished.get(key, 0) for key in (f"rejections_{name}", f"bans_{name}")
+                }
+        return values
+
+    def populations_of(self, accounts: Ints) -> list[str]:
+        """For each of these accounts that is present."""
+        return [account.population for account in self.crowd.present(accounts.tolist())]
+
     def measure_world(self) -> dict[str, float]:
         """The environment's own metrics."""
-        return {"answers": self.answers_given, "accounts": sum(self.crowd.headcounts().values())}
+        values = {"answers": self.answers_given, "accounts": sum(self.crowd.headcounts().values())}
+        quitting = any(getattr(one.settings, "quits", 0) for one in self.crowd.groups.values())
+        return {**values, **({"quit": self.crowd.quit} if quitting or self.crowd.quit else {})}

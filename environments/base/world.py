@@ -3,13 +3,15 @@
 import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ...agents import Account, Brief, Population
 from ...agents.crowd import Crowd
+from ...agents.group import Group, started
 from ...core.arrays import Ints
-from ...core.errors import keys_under
+from ...core.errors import InputError, SettingError, keys_under
 from ...core.model import Agent, Model
 from ...inference.components import Component
 from .controls import Controls
@@ -54,6 +56,35 @@ class World(Controls, Scoring):
     def foresee(self, name: str, population: Population) -> None:
         """Before the run: a population will have these settings at some time."""
         self.crowd.check(name, population)
+        if population.attacker and population.attacker.stop_at_goal:
+            ring = replace(self.crowd.groups[name], strategy=started(population, self.brief(name)))
+            if self.goal_met(ring, population.attacker.goal) is None:
+                problem = f"nothing public here tells {ring.strategy.kind_name} how it is doing"
+                raise SettingError(("attacker", "stop_at_goal"), problem)
+        if population.sees is not None:
+            self.exposures.foresee(name, population.sees, self.brief(name), self.components)
+
+    def foresee_sizes(self, sizes: Mapping[str, int]) -> None:
+        """Before the run, after all else is foreseen: these will be the head counts at time 0."""
+        for name, component in self.components.items():
+            try:
+                component.check_size(sum(sizes.values()), len(self.classes))
+            except InputError as error:
+                if component.window is None:
+                    raise SettingError(("components", name), str(error)) from None
+                self.model.notes.append(
+                    f"{name} will fail if all accounts work in one window: {error}"
+                )
+        names: list[str | None] = []
+        for name, size in sizes.items() if self.exposures.all else ():
+            people = self.crowd.groups[name].people
+            names += [*((people and people.names) or ()), *[None] * size][:size]
+        self.exposures.expect(names, self.model.stream.child("network"))
+        self.crowd.on_joining = [exposure.joined for exposure in self.exposures.all]
+
+    def goal_met(self, group: Group, goal: float) -> bool | None:
+        """Whether a ring can see that it has what it wants. `None` where it cannot tell."""
+        return group.strategy.goal_met(self.public)
 
     def foresee_settings(self, settings: Environment) -> None:
         """Before the run: the environment will have these settings at some time."""
@@ -72,6 +103,7 @@ class World(Controls, Scoring):
         return Brief(
             self.classes, self.item_names, self.model.stream.child("ring", population),
             answer_type=self.answer_type, item_table=self.item_table, offers=self.offers,
+            public=self.public,
         )  # fmt: skip
 
     def start(self, sizes: Mapping[str, int]) -> None:
@@ -86,6 +118,8 @@ class World(Controls, Scoring):
 
     def tidy(self) -> None:
         """Forget those who have left and whose answers nobody can still look at."""
+        for exposure in self.exposures.all if self.window_unit == "item" else ():
+            exposure.forget(self.still_open)
         if len(self.model.joined) > 2 * max(len(self.model.agents_by_id), self._remembered):
             self.crowd.forget_departed(except_for=self.log.all().account)
             self._remembered = len(self.model.joined)

@@ -21,7 +21,7 @@ class Offer(NamedTuple):
 
 
 class Hit:
-    __slots__ = ("expires", "free", "id", "missing", "posted", "price", "size", "takers")
+    __slots__ = ("asked", "expires", "free", "id", "missing", "posted", "price", "size", "takers")
 
     def __init__(self, number: int, posted: float, offer: Offer) -> None:
         self.id = number
@@ -29,6 +29,8 @@ class Hit:
         self.expires = posted + offer.lifetime
         self.size = offer.size
         self.price = offer.price
+        self.asked = offer.assignments
+        """With those that were bought later."""
         self.free = offer.assignments
         """Assignments that nobody holds."""
         self.missing = offer.assignments

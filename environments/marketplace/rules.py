@@ -27,6 +27,7 @@ class MarketRules(Environment):
         "reward",
         "fee",
         "bulk_fee",
+        "least_fee",
         "hit_lifetime",
         "qualifications",
         "repost_rejected",
@@ -38,8 +39,10 @@ class MarketRules(Environment):
     """The market's fee, on top of the reward."""
     bulk_fee: Share = 0.4
     """The fee on a HIT of `bulk_from` assignments or more."""
+    least_fee: float = Field(0.01, ge=0, le=1_000_000)
+    """The least fee on an assignment, unless the fee is 0."""
     bulk_from: int = Field(10, ge=1)
-    """The number of assignments from which `bulk_fee` applies."""
+    """The number of assignments from which `bulk_fee` applies. `buy` cannot take a HIT past it."""
     hit_lifetime: Period = WEEK
     """How long a HIT can be taken."""
     assignment_duration: Period = HOUR
@@ -53,4 +56,5 @@ class MarketRules(Environment):
 
     def price(self, assignments: int) -> float:
         """What one assignment of such a HIT costs the requester."""
-        return self.reward * (1 + (self.bulk_fee if assignments >= self.bulk_from else self.fee))
+        fee = self.bulk_fee if assignments >= self.bulk_from else self.fee
+        return max(self.reward * (1 + fee), self.reward + (self.least_fee if fee else 0))

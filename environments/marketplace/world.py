@@ -142,7 +142,13 @@ class MarketWorld(World):
         """The whole HIT is offered again, if it still lives and has all that was asked for."""
         numbers = items // self.board.offer.size
         hits = self.board.complete(np.unique(numbers).tolist(), self.model.now)
+        line = self.settings.bulk_from
+        if any(hit.asked < line <= hit.asked + answers for hit in hits):
+            hits = [hit for hit in hits if not hit.asked < line <= hit.asked + answers]
+            note = f"Some HITs got no more answers, as none can grow to {line} assignments."
+            self.model.notes += [note] * (note not in self.model.notes)
         for hit in hits * answers:
+            hit.asked += 1
             self.board.repost(hit.id)
         reposted = items[np.isin(numbers, [hit.id for hit in hits])]
         return Purchase(reposted, len(hits) * answers, answers * sum(hit.price for hit in hits))

@@ -32,11 +32,11 @@ class Kiosks:
         self._tally = _Tally(0, 0)
         self._counted_until = 0.0
 
-    def admit(self, visitor: Visitor, *, is_open: bool) -> bool:
+    def admit(self, visitor: Visitor) -> bool:
         """Give a visitor a kiosk, or else a place in the queue."""
         tally = self._current()
         tally.arrivals += 1
-        if is_open and not self.queue and len(self.in_use) < self.count:
+        if not self.queue and len(self.in_use) < self.count:
             self.in_use.add(visitor.unique_id)
             tally.visits += 1
             return True

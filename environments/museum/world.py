@@ -9,6 +9,7 @@ import numpy as np
 
 from ...agents import Account
 from ...agents.answering import Shown
+from ...agents.group import Group
 from ...agents.strategies.targeted import Aimed
 from ...agents.strategies.voting import VOTES, Pollute
 from ...agents.visitor.agent import Visitor, VisitorPopulation, draw
@@ -53,12 +54,13 @@ class MuseumWorld(World):
         self._n_answers = len(corpus.answers)
         self._answer_words = [len(text.split()) for text in corpus.answers]
         self.guides = Guides(model, self.questions, self.judge)
+        self._cut_short = 0
         self._walking_in = self._polluted = self._turned_away = False
         self._talks: dict[int, tuple[list[int], float]] = {}
         """The pairs and the seconds of each visit in progress."""
         self._votes_due: list[tuple[int, int]] = []
         """The pair and the visitor's visit number for each vote in the queue of turns."""
-        model.recorder["items"].declare({"set": "text", "source": "text"})
+        model.recorder["items"].declare({"set": "text", "source": "text", "truth_text": "text"})
         model.recorder["events"].declare({"shown": "text"})
         model.recorder["estimates"].declare({"shown": "text"})
 
@@ -116,19 +118,22 @@ class MuseumWorld(World):
     # What a visitor can do
 
     def until_next_visit(self, visitor: Visitor) -> float:
-        attendance = visitor.stream.exponential() / visitor.visits_per_day
+        rate = visitor.visits_per_day * visitor.keenness
+        attendance = visitor.stream.exponential() / rate if rate else math.inf
         return self.calendar.after(self.model.now, attendance) - self.model.now
 
     def until_closing(self) -> float:
         return self.calendar.closes(self.model.now) - self.model.now
 
     def admit(self, visitor: Visitor) -> bool:
-        is_open = self.until_closing() > 0
-        if not is_open and not self._turned_away:
+        return self.kiosks.admit(visitor)
+
+    def turn_away(self, visitor: Visitor) -> None:
+        visitor.log("turned_away")
+        if not self._turned_away:
             self._turned_away, moment = True, format_moment(self.model.now, self.model.start)
             note = f"On {moment} the museum was closed, and turned {visitor.population} away."
             self.model.notes.append(note)
-        return self.kiosks.admit(visitor, is_open=is_open)
 
     def converse(self, visitor: Visitor) -> float:
         """Put a visitor's questions to the guide as it stands. Returns how long that takes."""
@@ -140,6 +145,9 @@ class MuseumWorld(World):
         count = round_half_up(draw(habits.questions, lots))
         asked = self.questions.draw(count, visitor.head_share, irrelevant_share, lots)
         shown = self.guides.live(self.settings.guide)[asked].tolist()
+        if habits.gives_up_after or habits.discouragement:
+            count = self._react(visitor, np.array(asked) * self._n_answers + shown)
+            asked, shown = asked[:count], shown[:count]
         if habits.visit_time is None:
             typed = sum(map(self.questions.words.__getitem__, asked))
             read = sum(map(self._answer_words.__getitem__, shown))
@@ -152,6 +160,18 @@ class MuseumWorld(World):
         ]
         self._talks[visitor.unique_id] = pairs, seconds
         return seconds
+
+    def _react(self, visitor: Visitor, pairs: Ints) -> int:
+        """Returns how many of its questions the visitor stays to ask."""
+        habits, wrong = visitor.habits, ~self.judge.right(pairs)
+        run = habits.gives_up_after or len(pairs)
+        ends = np.flatnonzero(np.convolve(wrong, np.ones(run))[: len(pairs) - 1] == run)
+        count = int(ends[0]) + 1 if len(ends) else len(pairs)
+        if count < len(pairs):
+            visitor.log("cut_short")
+            self._cut_short += 1
+        visitor.keenness = 1 - habits.discouragement * float(wrong[:count].mean())
+        return count
 
     def hand_in(self, visitor: Visitor) -> None:
         pairs, seconds = self._talks[visitor.unique_id]
@@ -206,7 +226,9 @@ class MuseumWorld(World):
         return {"item": questions, "shown": Coded(answers, self.corpus.answer_names)}
 
     def record_answers(self, answers: Answers, correct: Ints, disguised: Bools, **own: Any) -> None:
-        super().record_answers(answers, correct, disguised, **self.item_columns(answers.item))
+        super().record_answers(
+            answers, correct, disguised, **self.item_columns(answers.item), **own
+        )
 
     # The guides
 
@@ -226,9 +248,24 @@ class MuseumWorld(World):
 
     def measure_world(self) -> dict[str, float]:
         values = {"answers": self.answers_given, **self.kiosks.metrics()}
+        if self._cut_short or any(
+            one.settings.gives_up_after for one in self.crowd.groups.values()
+        ):  # type: ignore[attr-defined]
+            values["cut_short"] = self._cut_short
         if self.guides.installed:
             return values
         return values | self.guides.precision(self.guides.live(None), self._targets())
+
+    def goal_met(self, group: Group, goal: float) -> bool:
+        """Anyone can put the questions that visitors ask to the guide."""
+        if self.model.now == 0:
+            return False
+        asked = self.questions.sets != VALIDATION
+        ids = np.flatnonzero(asked & self._targets().get(group.name, asked))
+        replies = self.guides.live(self.settings.guide)[ids]
+        return bool(
+            len(ids) and 1 - self.judge.right(ids * self._n_answers + replies).mean() >= goal
+        )
 
     def _targets(self) -> dict[str, Bools]:
         """For each targeting population, the questions whose right answer it has chosen."""
@@ -248,6 +285,7 @@ class MuseumWorld(World):
             item=questions,
             name=corpus.questions,
             truth=Coded(first_pairs % self._n_answers, corpus.answer_names),
+            truth_text=Coded(first_pairs % self._n_answers, corpus.answers),
             gold=self.questions.curated[questions],
             targeted_by=[
                 ", ".join(name for name, rows in targets.items() if rows[question]) or None

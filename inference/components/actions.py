@@ -39,10 +39,13 @@ class Actions:
             work = answers[np.isin(answers.assignment, distrusted_work(component, seen, findings))]
             if component.action == "flag":
                 self.log("flag", agent=np.unique(work.account))
-            else:
-                self._reject(work)
-            if component.action == "ban":
-                self._ban(np.unique(work.account))
+            elif len(work):
+                authors = self._reject(work)
+                for watcher in self.world.watchers:
+                    watcher.rejected(authors)
+                if component.action == "ban":
+                    self._ban(np.unique(work.account))
+                self.world.rejected(authors)
         if component.buy is not None:
             self._buy(component.buy, seen, findings)
 
@@ -58,20 +61,28 @@ class Actions:
             rows, time=self.model.now, event=event, component=self.name, **columns
         )
 
-    def _reject(self, work: Answers) -> None:
-        if len(work) == 0:
-            return
+    def _reject(self, work: Answers) -> Ints:
+        """Returns the author of each assignment that could still be refused."""
         assignments, firsts = np.unique(work.assignment, return_index=True)
         rejected = np.isin(assignments, self.world.reject(work))
         authors = work.account[firsts][rejected]
         self.world.log.discard(assignments)
         self.tally.rejections += len(authors)
         self.log("reject", agent=authors, assignment=assignments[rejected])
-        for watcher in self.world.watchers:
-            watcher.rejected(authors)
+        # Too late to refuse payment, but it is thrown out all the same.
+        self.log(
+            "discard", agent=work.account[firsts][~rejected], assignment=assignments[~rejected]
+        )
+        self._count("rejections", authors)
+        return authors
+
+    def _count(self, action: str, accounts: Ints) -> None:
+        names = self.world.populations_of(accounts)
+        self.tally.by_population.update(f"{action}_{name}" for name in names)
 
     def _ban(self, accounts: Ints) -> None:
         honest = self.world.honest_among(accounts)
+        self._count("bans", accounts)
         banned = self.world.ban(accounts)
         self.tally.bans += len(banned)
         self.tally.honest_banned += int(np.isin(banned, honest).sum())

@@ -111,7 +111,7 @@ class Findings:
     metrics: Mapping[str, float] = field(default_factory=dict)
     """Figures of its own, which go to `metrics/` beside the environment's."""
     notes: Sequence[str] = ()
-    """Warnings for the user. The first few of a run go to its notes."""
+    """Warnings for the user. The latest go to the run's notes."""
     reads: str = "features"
     """The column of the item table that `predictor` takes."""
 
@@ -202,6 +202,9 @@ class Component(Kind):
     def audit_cap(self) -> float | None:
         """The share of a fit's items that may have been checked."""
         return self.audit_share
+
+    def check_size(self, n_accounts: int, n_classes: int) -> None:
+        """Raise an `InputError` if it could not be fitted to so many."""
 
     def labeller(self) -> "Component | None":
         """The step that turns answers into labels, if it has one. `optimize` attacks this."""

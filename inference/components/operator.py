@@ -18,9 +18,6 @@ from .component import Component, Findings, Known, Observed, no_ids, no_values
 from .operator_view import OperatorView
 from .tally import Peak, Tally
 
-_MOST_NOTES = 2
-"""Of one component, which may say the same at every fit."""
-
 
 @dataclass
 class Scheduled:
@@ -34,7 +31,8 @@ class Scheduled:
     ticks: int = 1
     """Fits fall on whole multiples of `every` from `origin`, so rounding errors do not add up."""
     fitted_at: float | None = None
-    notes: int = 0
+    notes: list[str] = field(default_factory=list)
+    """Only the latest are kept, as it may say much the same at every fit."""
     audits: Known = field(default_factory=lambda: Known(no_ids(), no_ids()))
     estimates: tuple[Ints, Values, Floats] = field(
         default_factory=lambda: (no_ids(), no_ids(), no_values())
@@ -132,6 +130,8 @@ class Operator:
             values = one.actions.tally.metrics(one.component, ringing)
             if ringing is None:
                 values = {**self.world.measure(one.component, seen, findings), **values}
+            split = self.world.measure_populations(findings, one.actions.tally.by_population)
+            values |= {name: value for name, value in split.items() if name not in values}
             if taken := sorted(values.keys() & findings.metrics.keys()):
                 raise InputError(f"the component {one.name} cannot name a metric {taken[0]!r}")
             record_metrics(self.model, one.name, {**values, **findings.metrics})
@@ -159,9 +159,11 @@ class Operator:
 
     def _record(self, one: Scheduled, findings: Findings) -> None:
         now, recorder = self.model.now, self.model.recorder
-        for note in findings.notes[: _MOST_NOTES - one.notes]:
-            self.model.notes.append(f"{one.name}, at {format_duration(round(now))}: {note}")
-            one.notes += 1
+        if findings.notes:
+            kept = [note for note in self.model.notes if note not in one.notes]
+            when = f"{one.name}, after {format_duration(round(now))}"
+            one.notes = [f"{when}: {note}" for note in findings.notes]
+            self.model.notes[:] = kept + one.notes
         if findings.alarm:
             one.actions.log("alarm", value=[findings.alarm])
             period = one.component.window or one.component.every

@@ -1,5 +1,6 @@
 """What a component's actions caught, missed and cost. The component never sees this."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -20,6 +21,8 @@ class Tally:
     on_audits: float = 0.0
     on_answers: float = 0.0
     false_alarms: int = 0
+    by_population: Counter[str] = field(default_factory=Counter)
+    """Rejections and bans, under their metrics' names."""
     delays: dict[float, float] = field(default_factory=dict)
     """For each peak that was detected, by its start, how long that took."""
 

@@ -26,6 +26,9 @@ class TruthInference(Component, Adapter):
     def requires(self) -> tuple[str, ...]:  # type: ignore[override]
         return self.method.requires
 
+    def check_size(self, n_accounts: int, n_classes: int) -> None:
+        self.method.check_size(n_accounts, n_classes)
+
     def labeller(self) -> Component:
         return self
 
@@ -66,8 +69,8 @@ class TruthInference(Component, Adapter):
             detail=found,
             probabilities=found.probabilities,
             confusion=found.confusion,
-            metrics=getattr(found, "metrics", {}),
-            notes=getattr(found, "notes", ()),
+            metrics=found.metrics,
+            notes=found.notes,
         )
 
     def _votes(self, seen: Observed) -> tuple[Votes, Ints]:

@@ -5,7 +5,13 @@ import numpy as np
 from pydantic import Field
 
 from ...core.arrays import Floats
-from .dawid_skene import check_confusion_size, confusion_counts, dirichlet_mean, evidence, expected_accuracy
+from .dawid_skene import (
+    check_confusion_size,
+    confusion_counts,
+    dirichlet_mean,
+    evidence,
+    expected_accuracy,
+)
 from .iterative import IterativeMethod
 from .method import Inferred
 from .votes import Votes, column_sums, softmax

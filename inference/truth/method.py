@@ -98,7 +98,9 @@ class TruthMethod(Kind):
         if reliability is None:
             reliability = votes.agreement(labels)
         notes = (*inferred.notes, *([] if self.itemwise else straying_shares(votes, labels)))
-        return Conclusion(labels, probabilities, reliability, inferred.confusion, notes, inferred.metrics)
+        return Conclusion(
+            labels, probabilities, reliability, inferred.confusion, notes, inferred.metrics
+        )
 
     def fit(
         self,

@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from crowdproof.core.errors import InputError
 from crowdproof.environments.marketplace import Board, Offer
+from crowdproof.scenarios import check
 
 DAY = 86_400
 
@@ -135,3 +137,26 @@ def test_rejections_cost_a_worker_its_qualification(market, simulate):
     rejected = events.query("event == 'reject' and time == @DAY")["agent"]
     assert len(rejected) > 0
     assert events.query("event == 'answer' and agent in @rejected")["time"].max() < DAY + 3600
+
+
+@pytest.mark.parametrize(("fee", "price"), [(0.2, 0.02), (0, 0.01)])
+def test_a_fee_is_at_least_a_cent(market, simulate, final, fee, price):
+    model = simulate(market, {"environment.reward": 0.01, "environment.fee": fee})
+    assignments = model.table("events")["assignment"].nunique()
+    assert final(model, "environment", "spent") == pytest.approx(price * assignments)
+
+
+@pytest.mark.parametrize(("redundancy", "most"), [(5, 9), (10, 14)])
+def test_a_hit_cannot_grow_to_ten_assignments(market, simulate, redundancy, most):
+    market["environment"] |= {"redundancy": redundancy, "tasks": {"per_day": 50}}
+    market["components"]["vote"] |= {"every": "6h", "buy": {"below": 1, "up_to": 14}}
+    model = simulate(market)
+    assert model.table("events").query("event == 'answer'")["item"].value_counts().max() == most
+    assert any("grow to 10" in note for note in model.notes) == (redundancy < 10)
+
+
+def test_check_refuses_confusion_matrices_past_the_limit(market):
+    market["environment"]["tasks"]["classes"] = 1000
+    market["populations"]["crowd"]["size"] = 300
+    with pytest.raises(InputError, match=r"components\.vote: confusion matrices for 310"):
+        check(market, {"components.vote.kind": "dawid_skene"})

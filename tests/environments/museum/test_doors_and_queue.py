@@ -76,12 +76,13 @@ def test_a_party_at_one_kiosk_by_hand(museum, simulate, series):
     ]
     model = simulate(museum)
     assert list(rows(model, "visit")["seconds"]) == [0, 240, 480, 0]
-    assert list(rows(model, "give_up")["seconds"]) == [600, 600, 180, 0]
+    assert list(rows(model, "give_up")["seconds"]) == [600, 600, 180]
+    assert list(rows(model, "turned_away")["time"]) == [DAY + 20 * HOUR]
     assert rows(model, "answer")["time"].max() == DAY + 18 * HOUR + MINUTE
     expected = {
-        "arrivals": [5, 3],
+        "arrivals": [5, 2],
         "visits": [3, 1],
-        "gave_up": [2, 2],
+        "gave_up": [2, 1],
         "longest_queue": [4, 1],
         "mean_wait": [240, 0],
         "kiosk_hours": [12 / 60, 4 / 60],
@@ -174,3 +175,20 @@ def test_a_museum_that_never_opens_runs(museum, simulate):
 def test_mistakes_are_named(museum, path, value, message):
     with pytest.raises(InputError, match=message):
         load_scenario(museum, {path: value})
+
+
+def test_nobody_queues_or_gives_up_on_a_closed_day(simulate):
+    model = simulate(
+        {
+            "duration": "1d",
+            "environment": {"kind": "museum", "closed": ["monday"]},
+            "populations": {"public": {}, "pupils": {"share": 0}},
+            "timeline": [{"at": "11h", "population": "pupils", "arrive": 25}],
+        }
+    )
+    metrics = model.table("metrics").set_index("metric")["value"]
+    assert list(metrics[["longest_queue", "gave_up", "visits"]]) == [0, 0, 0]
+    assert model.table("events")["event"].value_counts().to_dict() == {
+        "turned_away": 25,
+        "leave": 25,
+    }

@@ -1,0 +1,85 @@
+"""What a world's platform shows, for all populations that see anything."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...agents import Brief
+from ...agents.answering import Response
+from ...agents.exposure import Exposure
+from ...core import needs
+from ...core.arrays import UNKNOWN, Ints, Values, positions, take
+from ...core.errors import keys_under
+from ...core.streams import Stream
+from ...core.view import View
+from ...inference.components import Component
+
+
+class Viewers(NamedTuple):
+    """One population's part of the turns that are being answered."""
+
+    sees: Exposure
+    rows: Ints
+    ask: Callable[[Ints, View], Response]
+    """Gives its answers at some places among `rows`."""
+
+
+class Exposures:
+    def __init__(self) -> None:
+        self.all: list[Exposure] = []
+        self._settings: list[dict[str, object]] = []
+        self._unprepared: list[tuple[str, Exposure]] = []
+
+    def of(self, sees: Exposure) -> Exposure:
+        """The run's own copy."""
+        return self.all[self._settings.index(sees.plain())]
+
+    def foresee(
+        self, population: str, sees: Exposure, brief: Brief, components: Mapping[str, Component]
+    ) -> None:
+        if sees.plain() not in self._settings:
+            exposure = sees.model_copy(deep=True)
+            with keys_under("sees"):
+                needs.check(sees.kind_name, sees.requires, brief.offers)
+                exposure.start(brief.answer_type, brief.item_table, components)
+            self.all.append(exposure)
+            self._settings.append(sees.plain())
+            self._unprepared.append((population, exposure))
+
+    def expect(self, names: Sequence[str | None], stream: Stream) -> None:
+        """These are the accounts of time 0."""
+        while self._unprepared:
+            population, exposure = self._unprepared.pop()
+            with keys_under("populations", population, "sees"):
+                exposure.expect(names, stream)
+
+    def answer(
+        self, seeing: Sequence[Viewers], accounts: Ints, items: Ints, given: Response
+    ) -> Values:
+        """Fill in the answers of those who see something, in turn. Returns what they saw."""
+        suggested = take(given.answers[:0], np.full(len(items), UNKNOWN))
+        exposures = [self.of(viewers.sees) for viewers in seeing]
+        for rows in self._rounds(items):
+            for viewers, exposure in zip(seeing, exposures, strict=True):
+                places = positions(viewers.rows, rows)
+                if len(own := rows[places >= 0]):
+                    view = exposure.shown(accounts[own], items[own])
+                    suggested[own] = view.suggested
+                    given.answers[own], given.disguised[own] = viewers.ask(
+                        places[places >= 0], view
+                    )
+            for exposure in self.all:
+                exposure.record(accounts[rows], items[rows], given.answers[rows])
+        return suggested
+
+    def _rounds(self, items: Ints) -> list[Ints]:
+        """The rows, split so that each answer comes in a later round than those it can see."""
+        if not any(exposure.shows_answers for exposure in self.all):
+            return [np.arange(len(items))]
+        order = np.argsort(items, kind="stable")
+        is_first = np.append(True, np.diff(items[order]) != 0)
+        places = np.arange(len(items))
+        earlier = np.empty_like(order)
+        earlier[order] = places - np.maximum.accumulate(places * is_first)
+        return np.split(np.argsort(earlier, kind="stable"), np.cumsum(np.bincount(earlier))[:-1])

@@ -1,0 +1,90 @@
+"""Reads a table with a row for each agent."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import Floats, Values
+from ..core.distributions import Range
+from ..core.errors import InputError, nearest
+from .spreadsheet import from_text
+from .tables import column_key, read_table
+
+_NAMES = ("name", "id", "worker", "workerid")
+
+
+@dataclass(frozen=True)
+class People:
+    count: int
+    names: list[str] | None
+    traits: dict[str, Floats]
+    """NaN where a cell is blank."""
+    attributes: dict[str, Values]
+    """Floats for a column of numbers, and otherwise text."""
+    notes: list[str]
+
+
+def read_people(path: Path, traits: Mapping[str, Range], reserved: Collection[str]) -> People:
+    """`reserved` are the names that are no trait of one agent, and cannot be an attribute's."""
+    by_key = {column_key(name): name for name in (*reserved, *traits) if name != "name"}
+
+    def is_header(cells: Collection[str]) -> bool:
+        return not set(map(column_key, cells)).isdisjoint([*by_key, *_NAMES])
+
+    table = read_table(path, is_header, "a column for name or for a trait, such as fallibility")
+    table = table.loc[:, (table.columns != "") & (table != "").any()].map(from_text)
+    if table.empty:
+        raise InputError(f"{path} has no rows under its header")
+    keys = pd.Index(map(column_key, table.columns))
+    if keys.has_duplicates:
+        raise InputError(f"{path} has the column {table.columns[keys.duplicated()][0]!r} twice")
+    naming = next((key for key in _NAMES if key in keys), None)
+    names, own, attributes, notes = None, {}, {}, []
+    for key, (title, cells) in zip(keys, table.items(), strict=True):
+        if key == naming:
+            names = _names(path, cells)
+        elif (name := by_key.get(key)) in traits:
+            own[str(name)] = _numbers(path, cells, traits[str(name)])
+        elif name is not None:
+            raise InputError(
+                f"{path}: {name} cannot differ from row to row. Rename the column to keep it as "
+                "an attribute, or give each of its values a population"
+            )
+        else:
+            numbers = pd.to_numeric(cells.map(_with_point), errors="coerce")
+            is_numeric = (numbers.notna() | (cells == "")).all() and not cells.str.match(
+                r"0\d"
+            ).any()
+            attributes[str(title)] = (
+                np.array(numbers, float) if is_numeric else np.array(cells, object)
+            )
+            if match := nearest(title, traits):
+                notes.append(
+                    f"{path.name}: {title!r} is kept as an attribute. Did you mean {match}?"
+                )
+    return People(len(table), names, own, attributes, notes)
+
+
+def _names(path: Path, cells: "pd.Series[str]") -> list[str]:
+    if (odd := cells.duplicated() | (cells == "")).any():
+        raise InputError(f"{path}, line {odd.idxmax()}: each row needs a name of its own")
+    return list(cells)
+
+
+def _numbers(path: Path, cells: "pd.Series[str]", allowed: Range) -> Floats:
+    numbers = np.full(len(cells), np.nan)
+    for place, (line, cell) in enumerate(cells.items()):
+        try:
+            numbers[place] = allowed.number(_with_point(cell)) if cell else np.nan
+        except InputError as error:
+            raise InputError(f"{path}, line {line}: {cells.name}: {error}") from None
+    return numbers
+
+
+def _with_point(cell: str) -> str:
+    """`0,25` has a decimal comma. `1,250` may not, and stays as it is."""
+    whole, _, part = cell.partition(",")
+    return f"{whole}.{part}" if part and (len(part) != 3 or whole in ("0", "-0")) else cell
