@@ -71,6 +71,8 @@ class Form(NamedTuple):
     places: list[int]
     """Where each check stands among all the items."""
     effort: float
+    pace: float
+    """What its strategy makes of this account's pace."""
 
 
 class Requester(Workplace, Protocol):
@@ -89,5 +91,5 @@ class Respondent(Worker):
         assert self.hit is not None
         self.form = self.market.form_for(self, self.hit.id)
         # On the items that it answers as an honest person would, it takes as long as one.
-        pace = self.disguise + (1 - self.disguise) * self.pace
+        pace = self.disguise + (1 - self.disguise) * self.pace * self.form.pace
         return super().work_seconds(1) * self.form.effort * pace

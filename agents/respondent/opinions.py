@@ -1,6 +1,7 @@
 """What respondents think: a normal factor for each topic, cut into the points of a scale."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ from ...core.streams import derive, uniforms
 # These give the spread and the means of the 2,800 real respondents of the `bfi` data.
 _SPREAD = 0.32  # of the scale's length, for each standard deviation of opinion
 _LEAN, _TOPICS_DIFFER, _ITEMS_DIFFER = 0.5, 0.45, 0.18  # in standard deviations
+_STEPS = 500
 
 
 class Opinions:
@@ -43,10 +45,39 @@ class Opinions:
         place = top * (0.5 + _SPREAD * (self.centre[items] + self.sign[items] * view))
         return np.asarray(np.clip(np.rint(place), 0, top), dtype=np.int64)
 
-    def mean(self, keys: Keys, shift: Floats) -> Floats:
-        """Each item's mean over these accounts, in scale points from 1."""
+    def mean(self, keys: Keys, shift: Floats, moved: Floats | float = 0.0) -> Floats:
+        """Each item's mean over these accounts, in scale points from 1. `moved` is by item."""
+        further = np.broadcast_to(moved, len(self.points))
         items = range(len(self.points))
-        return np.array([self.of(keys, shift, np.array([item])).mean() + 1 for item in items])
+        return np.array(
+            [self.of(keys, shift + further[n], np.array([n])).mean() + 1 for n in items]
+        )
+
+    def outcome(self, shift: float, items: Bools) -> tuple[float, float]:
+        """The mean and variance, over everybody, of a person's mean keyed answer to these items.
+
+        Given a topic's factor its items are independent, so this takes one integral a topic.
+        """
+        factor = special.ndtri((np.arange(_STEPS) + 0.5) / _STEPS)
+        view = shift + math.sqrt(self.correlation) * factor[:, np.newaxis]
+        own = max(math.sqrt(1 - self.correlation), 1e-6)
+        totals: defaultdict[int, Floats] = defaultdict(lambda: np.zeros(_STEPS))
+        within = 0.0
+        for item in np.flatnonzero(items).tolist():
+            edges = _edges(self.points[item]) - self.sign[item] * self.centre[item]
+            above = special.ndtr((view - edges) / own)
+            mean = above.sum(axis=1)
+            within += (above @ (2 * np.arange(len(edges)) + 1) - mean**2).mean()
+            totals[self.topic[item]] += mean
+        count = int(items.sum())
+        between = sum(total.var() for total in totals.values())
+        mean_sum = sum(total.mean() for total in totals.values())
+        return float(1 + mean_sum / count), float((within + between) / count**2)
+
+
+def _edges(points: int) -> Floats:
+    """The opinions at which one option gives way to the next."""
+    return np.asarray(((np.arange(points - 1) + 0.5) / (points - 1) - 0.5) / _SPREAD)
 
 
 def _evenly_normal(counters: Ints) -> Floats:
@@ -56,7 +87,6 @@ def _evenly_normal(counters: Ints) -> Floats:
 
 
 def _centre_for(mean: float, points: int) -> float:
-    edges = ((np.arange(points - 1) + 0.5) / (points - 1) - 0.5) / _SPREAD
     centres = np.linspace(-6, 6, 1201)
-    means = 1 + special.ndtr(centres[:, np.newaxis] - edges).sum(axis=1)
+    means = 1 + special.ndtr(centres[:, np.newaxis] - _edges(points)).sum(axis=1)
     return float(np.interp(mean, means, centres))

@@ -4,14 +4,12 @@ It is given items that have equally many options, so `turn.n_classes` is the len
 scale, and `turn.perceived` holds the respondent's own opinions.
 """
 
-from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from ...core.answer_types import Options
-from ...core.arrays import Ints
+from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ...core.kinds import Adapter, ByName
 from ...inference.checks import AnySolver
@@ -19,13 +17,18 @@ from ...inference.components import Answers
 from ..strategies import Brief, Strategy, Turn
 from ..strategies.responding import Pace
 from ..traits import Box
+from .brief import on_scale
 
 
-def on_scale(brief: Brief, length: int) -> Brief:
-    """The brief for the items that have so many options."""
-    return replace(
-        brief, classes=brief.classes[:length], answer_type=Options.of(brief.classes[:length])
-    )
+class FormStrategy(Strategy):
+    """A strategy that is made for questionnaires."""
+
+    is_human: ClassVar[bool] = True
+    """Whether a hardened check can confuse it."""
+
+    def paces(self, brief: Brief, accounts: Ints) -> Floats:
+        """Each account's time, as a share of the population's `pace`."""
+        return np.ones(len(accounts))
 
 
 class RespondentStrategy(Strategy, Adapter):
@@ -58,6 +61,18 @@ class RespondentStrategy(Strategy, Adapter):
     @property
     def observes(self) -> bool:
         return self.method.observes
+
+    @property
+    def is_human(self) -> bool:
+        return not isinstance(self.method, FormStrategy) or self.method.is_human
+
+    def pace_of(self, brief: Brief, account: int) -> float:
+        if isinstance(self.method, FormStrategy):
+            return float(self.method.paces(brief, np.array([account]))[0])
+        return 1.0
+
+    def notes(self) -> list[str]:
+        return self.method.notes()
 
     def start(self, brief: Brief) -> None:
         if self.method.planned:

@@ -7,10 +7,11 @@ import numpy as np
 
 from ...agents.respondent.agent import effort
 from ...agents.respondent.opinions import Opinions
-from ...core.arrays import UNKNOWN, Bools, Floats, Ints
+from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Keys
 from ...core.errors import SettingError, keys_under
 from ...core.items import ItemTable
 from ...core.recorder import Table
+from ...core.streams import Stream
 from ...core.words import some_of
 from ...formats.questionnaire import Contents, Item
 from ...inference.checks import (
@@ -22,7 +23,8 @@ from ...inference.checks import (
     looks_like_check,
     read_checks,
 )
-from ...inference.components.screens import AnswerKey
+from ...inference.components.answer_key import AnswerKey, Design
+from .experiment import design_of, true_shifts
 from .settings import Checks, SurveySettings
 
 _USUAL_COUNT = 2
@@ -31,7 +33,9 @@ _USUAL_COUNT = 2
 class Catalogue:
     """Each hardening of the bank adds all of its checks again, under new ids."""
 
-    def __init__(self, contents: Contents, settings: SurveySettings, table: Table) -> None:
+    def __init__(
+        self, contents: Contents, settings: SurveySettings, table: Table, stream: Stream
+    ) -> None:
         self.notes = list(contents.notes)
         with keys_under("checks"):
             self.bank, self.count = self._choose_bank(contents.checks, settings.checks)
@@ -46,17 +50,20 @@ class Catalogue:
         )
         topics = {name: n for n, name in enumerate(dict.fromkeys(one.topic for one in self.items))}
         topic = np.array([topics[item.topic] for item in self.items])
-        self.key = self._answer_key(topic)
+        design = design_of(settings, self.items, stream)
+        self.key = self._answer_key(topic, design)
         means = [item.mean for item in self.items]
         self.opinions = Opinions(
             self.key.points, topic, self.key.reverse, means, settings.correlation
         )
+        self.outcome = design.outcome if design else np.zeros(len(self.items), dtype=bool)
+        self.shifts = true_shifts(settings, self.opinions, self.outcome) if design else np.zeros(1)
+        """How far each arm moves opinions on the outcome's items."""
 
         self.entries: list[Item | Check] = []
         self.points = self.truth = self.hardenings = np.empty(0, dtype=np.int64)
         self.effort: Floats = np.empty(0)
-        self.suspicious: Bools = np.empty(0, dtype=bool)
-        """Which read like a check."""
+        self._suspicious: Bools = np.empty(0, dtype=bool)
         self.item_table = ItemTable()
         self._table = table
         self._editions: dict[str, int] = {}
@@ -74,6 +81,18 @@ class Catalogue:
             self._editions[edition] = len(self.entries)
             self._add([harden(check, hardenings) for check in self.bank], hardenings)
         return self._editions[edition]
+
+    def mean_opinions(self, keys: Keys, shifts: Floats) -> Floats:
+        """Each item's mean over these accounts, and over the arms with their true effects."""
+        means = [self.opinions.mean(keys, shifts, arm * self.outcome) for arm in self.shifts]
+        return self.key.design.shares @ np.array(means) if self.key.design else means[0]
+
+    def suspicious(self, items: Ints) -> Bools:
+        """Which read like a check. Only a solver asks, so the texts are not read until then."""
+        if unread := self.entries[len(self._suspicious) :]:
+            read = [looks_like_check(entry.text, entry.options) for entry in unread]
+            self._suspicious = np.append(self._suspicious, read)
+        return self._suspicious[items]
 
     def solved(self, solver: Solver, items: Ints, lots: Floats) -> Ints:
         """The solver's answers. It reads each wording once, and `lots` break its ties."""
@@ -114,7 +133,7 @@ class Catalogue:
             self.notes.append(f"skipped checks that no single option decides: {some_of(skipped)}")
         return usable
 
-    def _answer_key(self, topic: Ints) -> AnswerKey:
+    def _answer_key(self, topic: Ints, design: Design | None) -> AnswerKey:
         right = np.zeros((len(self.bank), self.widest), dtype=bool)
         for row, check in enumerate(self.bank):
             right[row, list(check.correct)] = True
@@ -124,6 +143,7 @@ class Catalogue:
             reverse=np.array([item.reverse for item in self.items]),
             scales=[scale for scale in scales if len(scale) > 1],
             right=right,
+            design=design,
         )
 
     def _add(self, entries: Sequence[Item | Check], hardenings: Sequence[Hardening]) -> None:
@@ -146,7 +166,10 @@ class Catalogue:
         self.points = np.array([len(entry.options) for entry in self.entries])
         self.item_table.columns = {
             "text": np.array([entry.text for entry in self.entries], dtype=object),
+            "labels": np.fromiter((entry.options for entry in self.entries), dtype=object),
             "options": self.points,
+            "check": self.key.is_check(np.arange(len(self.entries))),
+            "outcome": np.pad(self.outcome, (0, len(self.entries) - len(self.items))),
             "reverse": np.array([getattr(entry, "reverse", False) for entry in self.entries]),
         }
         self.truth = np.array(
@@ -154,6 +177,3 @@ class Catalogue:
         )
         self.effort = np.array([effort(entry.text) for entry in self.entries])
         self.hardenings = np.append(self.hardenings, np.full(len(entries), len(hardenings)))
-        self.suspicious = np.array(
-            [*self.suspicious, *(looks_like_check(one.text, one.options) for one in entries)]
-        )

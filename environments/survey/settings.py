@@ -2,21 +2,22 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from ...agents.respondent.agent import RespondentPopulation
 from ...core import limits
-from ...core.errors import InputError
+from ...core.errors import InputError, SettingError
 from ...core.mistakes import validating
 from ...core.settings import InputFile, Settings, existing_file
-from ...core.units import Share
+from ...core.units import Share, Text
 from ...formats.questionnaire import Questionnaire
 from ...inference.checks import AnyHardening
 from ..marketplace import MarketRules
 
 BUILT_IN = "built_in"
+_MOST_ARMS = 100
 
 
 class Checks(Settings):
@@ -44,6 +45,20 @@ class Checks(Settings):
         return BUILT_IN if bank == BUILT_IN else existing_file(bank)
 
 
+class Arm(Settings):
+    """One condition of an experiment."""
+
+    effect: float = Field(0, ge=-5, le=5)
+    """How far it truly moves the outcome, in standard deviations of the outcome (Cohen's d)."""
+    weight: float = Field(1, gt=0, le=1e6)
+    """Its share of the submissions, against the other arms' weights."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_bare_name(cls, values: Any) -> Any:
+        return {} if values is None else values
+
+
 class SurveySettings(MarketRules):
     headline = "bias"
     lower_is_better = ("bias", "bad_kept", "good_rejected", "cost_per_good")
@@ -61,6 +76,18 @@ class SurveySettings(MarketRules):
     """How often the questionnaire is posted. A worker can take each posting once."""
     assignments: int = Field(100, ge=1, le=limits.PER_DAY)
     """How many responses each posting asks for."""
+    arms: dict[Text, Arm] | None = Field(None, max_length=_MOST_ARMS)
+    """Makes it an experiment: each submission is dealt to one of these. The control is first."""
+    outcome: list[Text] | None = Field(None, min_length=1)
+    """The items or topics that the arms move, and whose mean is compared. By default, all."""
+
+    @model_validator(mode="after")
+    def _is_an_experiment(self) -> Self:
+        if self.arms is not None and len(self.arms) < 2:
+            raise SettingError(("arms",), "an experiment needs two arms or more")
+        if self.outcome and not self.arms:
+            raise SettingError(("outcome",), "only a survey with arms has an outcome")
+        return self
 
     @field_validator("questionnaire", mode="before")
     @classmethod

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from ...agents import Account, Brief, Population
 from ...agents.answering import Response, Shown
 from ...agents.group import Group
 from ...agents.respondent.agent import Form, Respondent, RespondentPopulation
+from ...agents.respondent.brief import SurveyBrief
+from ...agents.respondent.strategy import RespondentStrategy
 from ...agents.strategies.simple import Constant
 from ...agents.worker.agent import Worker
 from ...core import needs
@@ -19,16 +21,18 @@ from ...core.answer_types import Options
 from ...core.arrays import UNKNOWN, Bools, Floats, Ints
 from ...core.errors import SettingError, keys_under
 from ...core.model import Model
+from ...core.recorder import Coded
 from ...core.streams import Stream
 from ...core.units import HOUR, MINUTE
 from ...formats.questionnaire_files import read_questionnaire
 from ...inference.checks import read_qsf
 from ...inference.components import Answers, Component, Findings, Observed
-from ...inference.components.screens import AnswerKey
+from ...inference.components.answer_key import AnswerKey
+from ...inference.components.compare_arms import ARMS, CompareArms
 from ..base.environment import Environment
 from ..base.turns import Turns, assignment_id
 from ..marketplace import Hit, MarketWorld, Offer
-from .answering import fill_in, keys_and_shifts
+from .answering import ShownForm, fill_in, keys_and_shifts
 from .catalogue import Catalogue
 from .settings import SurveySettings
 from .submissions import Submissions, quality
@@ -52,12 +56,15 @@ class SurveyWorld(MarketWorld):
                 if isinstance(source, Path)
                 else source.contents()
             )
-        self.catalogue = catalogue = Catalogue(contents, settings, model.recorder["items"])
+        table, dealing = model.recorder["items"], model.stream.child("arms")
+        self.catalogue = catalogue = Catalogue(contents, settings, table, dealing)
         items = catalogue.items
         self.size = len(items) + catalogue.count
         super().__init__(model, settings)
         model.notes += catalogue.notes
         model.recorder["events"].declare({"answer": "id", "hit": "id"})
+        if settings.arms:
+            model.recorder["events"].declare({"arm": "text"})
         self.classes = [str(point + 1) for point in range(catalogue.widest)]
         self.answer_type, self.item_table = Options.of(self.classes), catalogue.item_table
         self.item_names = [item.name for item in items]
@@ -67,11 +74,14 @@ class SurveyWorld(MarketWorld):
         self._forms = model.stream.child("forms")
         self._waiting: dict[int, _HandedIn] = {}
         self._longest_window = 0.0
+        self._compares = False
         self._measured_at = 0.0
+        self._honest: tuple[bytes, Floats | None] = b"", None
 
     @property
     def offers(self) -> set[str]:
-        return (super().offers | {needs.QUESTIONNAIRE}) - {needs.RIGHT_ANSWERS}
+        own = {needs.QUESTIONNAIRE, ARMS} if self.settings.arms else {needs.QUESTIONNAIRE}
+        return (super().offers | own) - {needs.RIGHT_ANSWERS}
 
     def foresee(self, name: str, population: Population) -> None:
         assert isinstance(population, RespondentPopulation)
@@ -96,7 +106,8 @@ class SurveyWorld(MarketWorld):
         return Respondent(self.model, self)
 
     def brief(self, population: str) -> Brief:
-        return replace(super().brief(population), n_items=len(self.catalogue.items))
+        usual = vars(super().brief(population)) | {"n_items": len(self.catalogue.items)}
+        return SurveyBrief(**usual, arms=list(self.settings.arms or ()))
 
     def populate(self, populations: Mapping[str, Population]) -> None:
         super().populate(populations)
@@ -119,7 +130,10 @@ class SurveyWorld(MarketWorld):
             self._first_check + row for row in _sample(stream, len(catalogue.bank), catalogue.count)
         ]
         effort = self._items_effort + sum(map(catalogue.effort.item, checks))
-        return Form(hit, checks, sorted(_sample(stream, self.size, catalogue.count)), effort)
+        places = sorted(_sample(stream, self.size, catalogue.count))
+        group = self.crowd.groups[respondent.population]
+        pace = cast(RespondentStrategy, group.strategy).pace_of(group.brief, respondent.unique_id)
+        return Form(hit, checks, places, effort, pace)
 
     def hand_in(self, worker: Worker, hit: Hit, now: float, seconds: float) -> None:
         assert isinstance(worker, Respondent)
@@ -150,13 +164,14 @@ class SurveyWorld(MarketWorld):
             to_go = (seconds.sum(axis=1, keepdims=True) - seconds.cumsum(axis=1)).ravel()
             fatigue = np.array([one.drift.fatigue if one.drift else 0 for one in turns.agents])
             log_odds = log_odds - fatigue[turns.who] * to_go / HOUR
-        return Shown(
+        return ShownForm(
             items,
             self.truth(items),
             log_odds,
             gold=is_check.ravel(),
             occasion=turns.slots // self.size,
             content=items,
+            arm=self._arms(turns.assignment),
         )
 
     def respond(
@@ -178,6 +193,8 @@ class SurveyWorld(MarketWorld):
             price=[one.price for one in handed_in],
             opinions=answers.answer[~is_check].reshape(len(assignments), -1) + 1,
         )
+        if (arms := self._arms(answers.assignment)) is not None:
+            own["arm"] = Coded(arms, list(self.settings.arms or ()))
         super().record_answers(
             replace(answers, seconds=self._seconds(answers.item, answers.seconds)),
             correct,
@@ -189,6 +206,10 @@ class SurveyWorld(MarketWorld):
     def answer_column(self, answers: Ints) -> Ints:
         return answers + 1
 
+    def _arms(self, assignments: Ints) -> Ints | None:
+        design = self.catalogue.key.design
+        return design.arm_of(assignments[:: self.size]).repeat(self.size) if design else None
+
     def _seconds(self, items: Ints, evenly: Floats) -> Floats:
         """Each turn's time, shared among its items by the length of their text."""
         effort = self.catalogue.effort[items].reshape(-1, self.size)
@@ -198,6 +219,12 @@ class SurveyWorld(MarketWorld):
 
     def briefing(self, component: Component) -> AnswerKey:
         self._longest_window = max(self._longest_window, component.window or math.inf)
+        if self._compares and component.action in ("reject", "ban"):
+            self.model.notes.append(
+                f"{component.kind_name} comes after compare_arms, which therefore counts the "
+                "latest work before it is screened. Put the screens first"
+            )
+        self._compares |= isinstance(component, CompareArms)
         return self.catalogue.key
 
     def reject(self, work: Answers) -> Ints:
@@ -237,7 +264,11 @@ class SurveyWorld(MarketWorld):
             if group.settings.intent == "honest"
             for account in group.members.values()
         ]
-        return self.catalogue.opinions.mean(*keys_and_shifts(honest)) if honest else None
+        keys, shifts = keys_and_shifts(honest)
+        # Each component asks at each fit, and the honest seldom change in between.
+        if (who := keys.tobytes() + shifts.tobytes()) != self._honest[0]:
+            self._honest = who, self.catalogue.mean_opinions(keys, shifts) if honest else None
+        return self._honest[1]
 
 
 def _sample(stream: Stream, among: int, count: int) -> list[int]:

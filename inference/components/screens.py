@@ -2,49 +2,20 @@
 from 0 to 1."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from ...core import needs
-from ...core.arrays import Bools, Floats, Ints, compact
+from ...core.arrays import Floats, Ints, compact
 from ...core.units import Period, Share
 from ..screening.cutoffs import INDICES, Cutoffs, Index, all_indices
+from ..screening.fit import misfit
+from ..screening.score import suspicion
+from .answer_key import AnswerKey
 from .answers import Answers
 from .component import Findings, Observed, Periodic
-
-
-@dataclass(frozen=True)
-class AnswerKey:
-    """What a requester knows of its own questionnaire. Opinion items have the first ids."""
-
-    points: Ints
-    """How many options each opinion item has."""
-    reverse: Bools
-    scales: Sequence[Sequence[int]]
-    """The items of each topic that has two or more."""
-    right: Bools
-    """[check, option]. The checks' ids follow the items', and run on for each rewording."""
-
-    def is_check(self, items: Ints) -> Bools:
-        return items >= len(self.points)
-
-    def check_of(self, items: Ints) -> Ints:
-        return (items - len(self.points)) % max(len(self.right), 1)
-
-    def passes(self, items: Ints, answers: Ints) -> Bools:
-        """For answers to checks."""
-        return self.right[self.check_of(items), answers]
-
-    def opinions(self, answers: Answers, submission: Ints) -> Floats:
-        """[submission, opinion item], in scale points from 1. `submission` numbers the answers."""
-        rows = ~self.is_check(answers.item)
-        matrix = np.full((submission.max(initial=-1) + 1, len(self.points)), np.nan)
-        matrix[submission[rows], answers.item[rows]] = answers.answer[rows] + 1
-        return matrix
 
 
 class Screen(Periodic):
@@ -119,12 +90,29 @@ class Careless(Screen, Cutoffs, kind="careless"):
     changeable: ClassVar[tuple[str, ...]] = (*Screen.changeable, "indices", *INDICES)
 
     indices: tuple[Index, ...] = Field(INDICES, min_length=1)
-    """Which of `longstring`, `irv`, `evenodd` and `mahalanobis` have a say."""
+    """Which of `longstring`, `irv`, `evenodd` and `mahalanobis` count."""
 
     def score(self, answers: Answers, submission: Ints) -> Floats:
         key = self.key
         opinions = key.opinions(answers, submission)
-        keyed = np.where(key.reverse, key.points + 1 - opinions, opinions)
-        found = all_indices(opinions, keyed, key.scales)
+        found = all_indices(opinions, key.keyed(opinions), key.scales)
         objections = self.objections(found, opinions, len(key.scales))
         return np.asarray(np.mean([~objections[name] for name in self.indices], axis=0))
+
+
+class PaceAndFit(Screen, kind="pace_and_fit"):
+    """Scores a submission by its rank in the window on time and on fit to the others' answers.
+
+    This is 1 less the `score` that the command `screen` gives real respondents. A rank objects
+    to some work even when all of it is honest.
+    """
+
+    requires = (needs.QUESTIONNAIRE, needs.TIMES)
+
+    threshold: Share = 0.15
+    """A submission is objected to when the mean of its two ranks, from 0 to 1, is below this."""
+
+    def score(self, answers: Answers, submission: Ints) -> Floats:
+        rows = ~self.key.is_check(answers.item)  # The checks differ in length.
+        seconds = np.bincount(submission[rows], answers.seconds[rows])
+        return 1 - suspicion(-seconds, misfit(self.key.opinions(answers, submission)))

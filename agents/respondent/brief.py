@@ -1,0 +1,24 @@
+"""What a strategy knows of the questionnaire before it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ...core.answer_types import Options
+from ..strategies import Brief
+
+
+@dataclass(frozen=True)
+class SurveyBrief(Brief):
+    """Its item table has `text`, `labels`, `options`, `reverse`, `check` and `outcome`."""
+
+    arms: Sequence[str] = ()
+    """The experiment's, if there is one. The first is the control."""
+    arm: str | None = None
+    """In a turn, the one that its submissions were dealt to."""
+
+
+def on_scale(brief: Brief, length: int, arm: int | None = None) -> SurveyBrief:
+    """The brief for the items that have so many options, under one arm."""
+    assert isinstance(brief, SurveyBrief)
+    classes, name = brief.classes[:length], None if arm is None else brief.arms[arm]
+    return replace(brief, classes=classes, answer_type=Options.of(classes), arm=name)
