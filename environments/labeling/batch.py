@@ -8,21 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...agents import Account, Brief, Population
+from ...agents import Account, Brief
 from ...agents.account import trait
 from ...agents.answering import Shown, preview
 from ...agents.strategies.targeted import Aimed
 from ...agents.worker.agent import Worker
 from ...core import limits
-from ...core.arrays import UNKNOWN, Floats, Ints
-from ...core.distributions import PowerLaw, Trait
+from ...core.answer_types import AnswerType
+from ...core.arrays import UNKNOWN, Floats, Ints, Values, known
+from ...core.distributions import Trait
 from ...core.errors import InputError, SettingError
 from ...core.model import Model
 from ...core.units import DAY, round_half_up
 from ..base.environment import Interval
 from ..marketplace import Offer
-from .generated import GeneratedTasks
-from .settings import LabelerPopulation, LabelingSettings, Tasks
+from .settings import LabelerPopulation, LabelingSettings
 from .world import LabelingWorld
 
 
@@ -73,24 +73,27 @@ class Batch(LabelingWorld):
         self,
         model: Model,
         settings: LabelingSettings,
-        classes: Sequence[str],
-        truth: Ints,
+        answer_type: AnswerType,
+        truth: Values,
         over: float,
     ) -> None:
-        super().__init__(model, settings, classes)
+        super().__init__(model, settings, answer_type)
         self.over = over
         self._truth = truth
         self._planned = array("q")  # The item in each slot.
-        known = np.flatnonzero(truth >= 0)
+        with_truth = np.flatnonzero(known(truth))
         count = max(round_half_up(settings.gold * len(truth)), settings.gold_at_least)
-        if count > len(known):
-            key = "gold_at_least" if settings.gold_at_least > len(known) else "gold"
-            raise SettingError(
-                (key,), f"asks for {count:,} gold tasks, but the truth is known for {len(known):,}"
-            )
-        gold = known[np.argsort(model.stream.child("tasks").at(known, "gold"))[:count]]
-        self._gold = np.full(len(truth), UNKNOWN)
+        if count > len(with_truth):
+            key = "gold_at_least" if settings.gold_at_least > len(with_truth) else "gold"
+            problem = f"asks for {count:,} gold tasks, but the truth is known for "
+            raise SettingError((key,), f"{problem}{len(with_truth):,}")
+        gold = with_truth[np.argsort(model.stream.child("tasks").at(with_truth, "gold"))[:count]]
+        self._gold = np.full(len(truth), self.unknown)
         self._gold[gold] = truth[gold]
+
+    def note_unused_redundancy(self, reason: str) -> None:
+        if self.settings.redundancy != LabelingSettings.model_fields["redundancy"].default:
+            self.model.notes.append(f"redundancy does not set the answers a task here: {reason}.")
 
     def offer(self) -> Offer:
         """Nothing is posted, so only the price matters."""
@@ -132,15 +135,15 @@ class Batch(LabelingWorld):
         return self.items_at(account.slots_left())
 
     def gold_share(self) -> float:
-        return float(np.mean(self._gold >= 0))
+        return float(np.mean(known(self._gold)))
 
     def new_account(self) -> BatchWorker:
         return BatchWorker(self.model, self)
 
-    def truth(self, items: Ints) -> Ints:
+    def truth(self, items: Ints) -> Values:
         return self._truth[items]
 
-    def gold(self, items: Ints) -> Ints:
+    def gold(self, items: Ints) -> Values:
         return self._gold[items]
 
     def items_at(self, slots: Ints) -> Ints:
@@ -154,7 +157,7 @@ class Batch(LabelingWorld):
         group = self.crowd.groups[worker.population]
         assert isinstance(group.settings, LabelerPopulation)
         if multiple := group.settings.relative_workload:
-            workload *= _drawn_workload(multiple, worker)
+            workload *= drawn_workload(multiple, worker)
         count = min(int(workload + worker.stream.uniform()), len(self._truth))
         items = self.pick(worker, count)
         strategy = group.strategy
@@ -165,7 +168,7 @@ class Batch(LabelingWorld):
     def pick(self, worker: BatchWorker, count: int) -> Ints:
         return worker.stream.generator("tasks").choice(len(self._truth), count, replace=False)
 
-    def apparent(self, items: Ints) -> Ints:
+    def apparent(self, items: Ints) -> Values:
         """What an agent without fallibility would answer."""
         return self.truth(items)
 
@@ -208,65 +211,5 @@ class Batch(LabelingWorld):
             self.ledger.add([self.model.now, assignment, UNKNOWN, self.board.offer.price])
 
 
-class GeneratedBatch(Batch):
-    def __init__(self, model: Model, settings: LabelingSettings, tasks: Tasks) -> None:
-        assert tasks.count is not None
-        self.tasks = GeneratedTasks(tasks, model.stream.child("tasks"))
-        truth = self.tasks.truth(np.arange(tasks.count))
-        super().__init__(model, settings, tasks.class_names, truth, tasks.over or model.duration)
-        self._workloads: Trait | None = None
-        self._deck = truth[:0]  # With `even`, the tasks that are one answer behind.
-
-    def populate(self, populations: Mapping[str, Population]) -> None:
-        super().populate(populations)
-        if not any(population.size for population in populations.values()):
-            for name, population in populations.items():
-                if getattr(population, "workload", None) is None:
-                    problem = "needs a workload: nobody is there at time 0 to share the redundancy"
-                    raise SettingError(("populations", name), problem)
-
-    def usual_workload(self, sizes: Mapping[str, int]) -> float:
-        # The redundancy is that of the crowd without its attackers, who answer on top of it.
-        groups = self.crowd.groups
-        crowd = sum(
-            size for name, size in sizes.items() if groups[name].settings.intent != "malicious"
-        )
-        return self.settings.redundancy * len(self._truth) / (crowd or sum(sizes.values()) or 1)
-
-    def start(self, sizes: Mapping[str, int]) -> None:
-        if exponent := self.tasks.settings.power_law:
-            self._workloads = _power_law(exponent, self.usual_workload(sizes), len(self._truth))
-        super().start(sizes)
-
-    def difficulty(self, items: Ints) -> Floats | None:
-        return self.tasks.difficulty(items)
-
-    def pick(self, worker: BatchWorker, count: int) -> Ints:
-        intent = self.crowd.groups[worker.population].settings.intent
-        if not self.tasks.settings.even or intent == "malicious":
-            return super().pick(worker, count)
-        hand, self._deck = self._deck[:count], self._deck[count:]
-        if len(hand) < count:
-            deck = worker.stream.generator("tasks").permutation(len(self._truth))
-            places = np.flatnonzero(~np.isin(deck, hand))[: count - len(hand)]
-            hand, self._deck = np.append(hand, deck[places]), np.delete(deck, places)
-        return hand
-
-    def default_workload(self, worker: BatchWorker) -> float:
-        if self._workloads is None:
-            return self.mean_workload
-        return _drawn_workload(self._workloads, worker)
-
-
-def _drawn_workload(trait: Trait, worker: BatchWorker) -> float:
+def drawn_workload(trait: Trait, worker: BatchWorker) -> float:
     return trait.draws(np.array([worker.stream.key], dtype=np.uint64), "workload")[0]
-
-
-def _power_law(exponent: float, mean: float, most: int) -> Trait:
-    """The power law up to `most` that has this mean, found by bisecting its lower end."""
-    low, high = 1e-9, float(most)
-    for _ in range(50):
-        middle = (low + high) / 2
-        trait = Trait(PowerLaw(exponent=exponent, low=middle, high=most))
-        low, high = (middle, high) if trait.mean() < mean else (low, middle)
-    return trait

@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Self
 
 from ...agents import Population
+from ...core import needs
+from ...core.answer_types import Number, Numeric
 from ...core.errors import SettingError, keys_under
 from ...core.model import Model
 from ...inference.components import Component
+from ...inference.components.train import Train
 from ..base.world import World
-from .batch import GeneratedBatch
+from .generated_batch import GeneratedBatch
 from .replay import ReplayedBatch
 from .settings import RECORDED, LabelingSettings
 from .stream import OpenStream
@@ -19,6 +22,15 @@ class Labeling(LabelingSettings, kind="labeling"):
     """A market for labels, on generated tasks or a replay of real answers."""
 
     vocabulary = VOCABULARY
+
+    @property
+    def headline(self) -> str:  # type: ignore[override]
+        return "rmse" if isinstance(self.answer_type, Numeric) else "accuracy"
+
+    @property
+    def lower_is_better(self) -> tuple[str, ...]:  # type: ignore[override]
+        errors = ("rmse", "mae", "rmse_targeted", "test_rmse", "test_rmse_true_labels")
+        return errors if isinstance(self.answer_type, Numeric) else ()
 
     def completed(self, duration: float) -> Self:
         if self.replay is not None:
@@ -47,6 +59,15 @@ class Labeling(LabelingSettings, kind="labeling"):
                         ("populations", name, key),
                         "in an open stream, how much an account answers follows from its activity",
                     )
+        for name, component in components.items():
+            if not isinstance(component, Train):
+                continue
+            if self.replay is not None and self.replay.features is None:
+                problem = "train needs a table of features, under environment.replay.features"
+                raise SettingError(("components", name), problem)
+            if isinstance(self.answer_type, Number) and needs.CLASSES in component.requires:
+                problem = f"{component.labels.kind_name} is for classes. Try mean or rater_model"
+                raise SettingError(("components", name, "labels"), problem)
 
     def build(self, model: Model) -> World:
         with keys_under("environment"):

@@ -8,7 +8,7 @@ from ...agents import Brief, Population
 from ...agents.group import Group, started
 from ...agents.strategies.aim import Aim
 from ...agents.strategies.targeted import Aimed
-from ...core.arrays import Bools, Ints
+from ...core.arrays import Bools, Ints, Values
 from ...core.recorder import Coded
 
 
@@ -27,7 +27,7 @@ class Rings:
             if isinstance(strategy, Aimed) and strategy.aim is not None:
                 self._aims.setdefault(name, {})[repr(strategy.wanted)] = strategy.aim
 
-    def targeted_by(self, items: Ints, truth_of: Callable[[Ints], Ints]) -> Coded | None:
+    def targeted_by(self, items: Ints, truth_of: Callable[[Ints], Values]) -> Coded | None:
         """The names of the rings that are after each item, with commas between."""
         if not self._aims:
             return None
@@ -38,9 +38,8 @@ class Rings:
             names += [f"{names[code]},{ring}" if code else ring for code in earlier.tolist()]
         return Coded(codes - 1, names[1:])
 
-    def accuracies(
-        self, groups: Mapping[str, Group], items: Ints, truth: Ints, labels: Ints
-    ) -> dict[str, float]:
+    def subsets(self, groups: Mapping[str, Group], items: Ints, truth: Values) -> dict[str, Bools]:
+        """The targets of all rings and of each, by the ending that their metrics have."""
         adopted = {}
         for ring, aims in self._aims.items():
             had = [*groups[ring].past_strategies, groups[ring].strategy]
@@ -50,13 +49,13 @@ class Rings:
         if not adopted:
             return {}
         by_ring = _targets(adopted, items, truth)
-        subsets = {"accuracy_targeted": np.any([*by_ring.values()], axis=0)}
-        subsets |= {f"accuracy_targeted_{ring}": covered for ring, covered in by_ring.items()}
-        right = labels == truth
-        return {name: float(right[rows].mean()) for name, rows in subsets.items() if rows.any()}
+        subsets = {"targeted": np.any([*by_ring.values()], axis=0)}
+        return subsets | {f"targeted_{ring}": covered for ring, covered in by_ring.items()}
 
 
-def _targets(rings: Mapping[str, Mapping[str, Aim]], items: Ints, truth: Ints) -> dict[str, Bools]:
+def _targets(
+    rings: Mapping[str, Mapping[str, Aim]], items: Ints, truth: Values
+) -> dict[str, Bools]:
     return {
         ring: np.any([aim.covers(items, truth) for aim in aims.values()], axis=0)
         for ring, aims in rings.items()

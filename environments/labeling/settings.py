@@ -4,76 +4,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ...agents.worker.agent import WorkerPopulation
 from ...core import limits
+from ...core.answer_types import AnswerType, Classes
 from ...core.arrays import Keys
 from ...core.datasets import datasets
-from ...core.distributions import Amount, Real
-from ...core.errors import InputError, SettingError, suggest
+from ...core.distributions import Amount
+from ...core.errors import InputError, SettingError, keys_under, suggest
+from ...core.kinds import ByName
 from ...core.settings import InputFile, Settings
 from ...core.units import Period, Share, Text
 from ..marketplace import MarketRules
+from .tasks import Tasks
 
 RECORDED = "recorded"
-
-
-class Tasks(Settings):
-    """Generated tasks: a closed batch of `count`, or an open stream of `per_day`."""
-
-    model_config = Settings.model_config | {"validate_default": True}
-    changeable: ClassVar[tuple[str, ...]] = ("per_day",)
-
-    count: int | None = Field(None, ge=1, le=limits.BATCH_TASKS)
-    """A closed batch, in which each account answers its `workload` of random tasks."""
-    per_day: float | None = Field(None, ge=0, le=limits.PER_DAY)
-    """An open market, in which all populations compete for assignments."""
-    classes: int | list[Text] = 2
-    """How many classes there are, or their names."""
-    prior: list[Share] | None = None
-    """The share of tasks in each class. Without it, equal shares."""
-    difficulty: Real = Field(0)  # type: ignore[assignment]
-    """Drawn for each task, and added to the log-odds of misperceiving it."""
-    over: Period | None = None
-    """The time that an account spreads its work on a batch across. By default, the duration."""
-    power_law: float | None = Field(None, gt=1)
-    """In a batch, the exponent of a power law for default workloads. Without it, they are equal."""
-    even: bool | None = None
-    """In a batch, deal tasks so that each gets as many answers, not counting attackers'."""
-
-    @field_validator("classes", mode="before")
-    @classmethod
-    def _enough_classes(cls, classes: Any) -> Any:
-        count = len(classes) if isinstance(classes, list) else classes
-        if not isinstance(count, int) or not 2 <= count <= limits.CLASSES:
-            raise InputError(f"expected a number from 2 to {limits.CLASSES:,}, or as many names")
-        if isinstance(classes, list) and len(set(map(str, classes))) < count:
-            raise InputError("a class is named twice")
-        return classes
-
-    @model_validator(mode="after")
-    def _possible(self) -> Self:
-        if (self.count is None) == (self.per_day is None):
-            raise InputError(
-                "give either count, for a closed batch, or per_day, for an open stream"
-            )
-        for key in ("over", "power_law", "even"):
-            if self.count is None and getattr(self, key) is not None:
-                raise SettingError((key,), "only a closed batch, with a count, has this")
-        if self.prior is not None and len(self.prior) != len(self.class_names):
-            raise SettingError(
-                ("prior",), f"needs a share for each of {len(self.class_names)} classes"
-            )
-        if self.prior is not None and abs(sum(self.prior) - 1) > 1e-3:
-            raise SettingError(("prior",), f"must add up to 1, not {sum(self.prior):g}")
-        return self
-
-    @property
-    def class_names(self) -> list[str]:
-        return (
-            self.classes if isinstance(self.classes, list) else list(map(str, range(self.classes)))
-        )
 
 
 def _label_set(name: str) -> str:
@@ -106,6 +52,12 @@ class Replay(Settings):
     """What stands for no answer, besides a blank: `NA`, or a list."""
     truth: InputFile | None = None
     """A table of task and truth. Without it, nothing can be scored."""
+    features: InputFile | None = None
+    """For `train`: a table with a row for each task, of numbers or with a column `text`."""
+    text: Text | None = None
+    """The column of `features` that holds text, if it has another name."""
+    test: InputFile | None = None
+    """A table of further examples' features and truth, on which trained models are scored."""
     thin: int | None = Field(None, ge=1)
     """Keep at most this many recorded answers a task, drawn by the seed."""
     over: Period | None = None
@@ -119,6 +71,9 @@ class Replay(Settings):
             raise InputError("give either a dataset or a file of answers")
         if self.dataset and self.truth:
             raise SettingError(("truth",), "a named data set comes with its own truth")
+        for key in ("text", "test"):
+            if getattr(self, key) is not None and self.features is None:
+                raise SettingError((key,), "this needs the key features too")
         return self
 
     def files(self) -> tuple[Path, Path | None]:
@@ -128,7 +83,7 @@ class Replay(Settings):
         return dataset.fetch("label.csv"), dataset.fetch("truth.csv")
 
     def input_files(self) -> Iterator[Path]:
-        yield from filter(None, self.files())
+        yield from filter(None, [*self.files(), self.features, self.test])
 
 
 class LabelerPopulation(WorkerPopulation):
@@ -158,6 +113,10 @@ class LabelingSettings(MarketRules):
     population_settings = LabelerPopulation
     changeable: ClassVar[tuple[str, ...]] = (*MarketRules.changeable, "redundancy", "gold")
 
+    answer_type: Annotated[AnswerType, ByName("answer type")] = Field(
+        "classes", validate_default=True
+    )
+    """`classes`, `{kind: scale, low: 1, high: 5}` or `{kind: number, low: 0, high: 1}`."""
     tasks: Tasks | None = None
     """Generated tasks."""
     replay: Replay | None = None
@@ -174,6 +133,9 @@ class LabelingSettings(MarketRules):
     """In an open stream, how many distinct gold tasks there are. Without it, none repeats."""
     positive: Text | None = None
     """With two classes, the one that `f1` is about. By default, the second."""
+    stay_open: bool = False
+    """In a replay or a batch, tasks stay open for good, as a product's reviews do: a component's
+    `window` then holds the recent answers, not all answers of the recently answered tasks."""
 
     @property
     def is_stream(self) -> bool:
@@ -183,6 +145,14 @@ class LabelingSettings(MarketRules):
     def _possible(self) -> Self:
         if (self.tasks is None) == (self.replay is None):
             raise InputError("give either tasks, to generate them, or replay, for real answers")
+        if self.tasks is not None:
+            with keys_under("tasks"):
+                self.tasks.answer_type(self.answer_type)
+        if self.positive is not None and type(self.answer_type) is not Classes:
+            raise SettingError(("positive",), "this is for f1, which only classes have")
+        if self.is_stream and self.stay_open:
+            problem = "a stream's HITs close when they are full. Give the tasks a count"
+            raise SettingError(("stay_open",), problem)
         if self.is_stream and self.redundancy % 1:
             raise SettingError(("redundancy",), "in an open stream this is a whole number")
         if self.is_stream and self.gold_at_least:

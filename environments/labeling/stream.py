@@ -2,19 +2,20 @@
 
 import numpy as np
 
-from ...core.arrays import UNKNOWN, Bools, Floats, Ints
+from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Values
 from ...core.model import Model
 from ..base.environment import Environment
 from ..marketplace import Hit, Offer
 from .generated import GeneratedTasks
-from .settings import LabelingSettings, Tasks
-from .world import LabelingWorld
+from .generated_world import GeneratedWorld
+from .settings import LabelingSettings
+from .tasks import Tasks
 
 
-class OpenStream(LabelingWorld):
+class OpenStream(GeneratedWorld):
     def __init__(self, model: Model, settings: LabelingSettings, tasks: Tasks) -> None:
-        super().__init__(model, settings, tasks.class_names)
-        self.tasks = GeneratedTasks(tasks, model.stream.child("tasks"))
+        super().__init__(model, settings, tasks.answer_type(settings.answer_type))
+        self.tasks = GeneratedTasks(tasks, self.answer_type, model.stream.child("tasks"))
         self._gold_from = {0: settings.gold}  # The share of gold from each item on.
 
     def offer(self) -> Offer:
@@ -35,6 +36,7 @@ class OpenStream(LabelingWorld):
         items = np.arange(hits[0].id * size, (hits[-1].id + 1) * size)
         posted = np.repeat([hit.posted for hit in hits], size)
         self.record_items(items, posted=posted, copy_of=self.content(items))
+        self.add_features(self._original(items))
 
     def content(self, items: Ints) -> Ints | None:
         if self.settings.gold_pool is None:
@@ -42,16 +44,16 @@ class OpenStream(LabelingWorld):
         drawn = self.tasks.stream.at(items, "gold pool") * self.settings.gold_pool
         return np.where(self._is_gold(items), drawn.astype(np.int64), UNKNOWN)
 
-    def truth(self, items: Ints) -> Ints:
+    def truth(self, items: Ints) -> Values:
         return self.tasks.truth(self._original(items))
 
     def difficulty(self, items: Ints) -> Floats | None:
         return self.tasks.difficulty(self._original(items))
 
-    def gold(self, items: Ints) -> Ints:
+    def gold(self, items: Ints) -> Values:
         if not any(self._gold_from.values()):
-            return np.full(len(items), UNKNOWN)
-        return np.where(self._is_gold(items), self.truth(items), UNKNOWN)
+            return np.full(len(items), self.unknown)
+        return np.where(self._is_gold(items), self.truth(items), self.unknown)
 
     def still_open(self, units: Ints) -> Bools:
         return np.isin(units // self.settings.tasks_per_hit, self.unfinished_hits())

@@ -1,6 +1,5 @@
 """What the open stream, the closed batch and the replay have in common."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,12 +8,15 @@ import numpy as np
 from ...agents import Brief, Population
 from ...agents.answering import Shown
 from ...core import needs
-from ...core.arrays import Floats, Ints
+from ...core.answer_types import AnswerType, Classes
+from ...core.arrays import UNKNOWN, Floats, Ints, Values, known
 from ...core.errors import keys_under
 from ...core.model import Model
 from ...inference.components import Component, Findings, Observed
+from ...inference.components.train import FEATURES, Train
 from ..base.turns import Turns
 from ..marketplace import MarketWorld
+from .held_out import HeldOut
 from .metrics import f1, recognizability
 from .rings import Rings
 from .settings import LabelingSettings
@@ -23,11 +25,15 @@ from .settings import LabelingSettings
 class LabelingWorld(MarketWorld):
     settings: LabelingSettings
 
-    def __init__(self, model: Model, settings: LabelingSettings, classes: Sequence[str]) -> None:
+    def __init__(self, model: Model, settings: LabelingSettings, answer_type: AnswerType) -> None:
+        self.window_unit = "answer" if settings.stay_open else "item"
         super().__init__(model, settings)
-        self.classes = classes
-        with keys_under("positive"):
-            self.positive = int(self.answer_type.code(settings.positive or classes[-1]))
+        self.answer_type, self.classes = answer_type, answer_type.names
+        self.unknown = UNKNOWN if answer_type.dtype is np.int64 else np.nan
+        self.positive = len(self.classes) - 1
+        if settings.positive:
+            with keys_under("positive"):
+                self.positive = int(answer_type.code(settings.positive))
         self.rings = Rings()
         model.recorder["items"].declare({"difficulty": "float", "posted": "float", "copy_of": "id"})
 
@@ -37,7 +43,8 @@ class LabelingWorld(MarketWorld):
 
     @property
     def offers(self) -> set[str]:
-        return super().offers - ({needs.REPEATED_ITEMS} if self.redundancy <= 1 else set())
+        offers = super().offers | ({FEATURES} if "features" in self.item_table.names else set())
+        return offers - ({needs.REPEATED_ITEMS} if self.redundancy <= 1 else set())
 
     def brief(self, population: str) -> Brief:
         return replace(super().brief(population), redundancy=self.redundancy)
@@ -59,6 +66,13 @@ class LabelingWorld(MarketWorld):
     def difficulty(self, items: Ints) -> Floats | None:
         return None
 
+    def true_labels(self, items: Ints) -> Values:
+        """What labels are scored against. On a scale it can lie between two points."""
+        return self.truth(items)
+
+    def held_out(self) -> HeldOut | None:
+        return None
+
     def show(self, turns: Turns) -> Shown:
         items = self.items_at(turns.slots)
         log_odds = self.difficulty(items)
@@ -66,7 +80,7 @@ class LabelingWorld(MarketWorld):
             log_odds = turns.drift if log_odds is None else log_odds + turns.drift
         shown = Shown(items, self.truth(items), log_odds)
         if any(agent.recognizes or agent.owner is not None for agent in turns.agents):
-            gold = self.gold(items) >= 0
+            gold = known(self.gold(items))
             return replace(shown, gold=gold, content=self.content(items), meeting=items)
         return shown
 
@@ -80,17 +94,39 @@ class LabelingWorld(MarketWorld):
         )
 
     def measure(self, component: Component, seen: Observed, findings: Findings) -> dict[str, float]:
+        return self._of_labels(seen, findings) | self._of_model(component, seen, findings)
+
+    def _of_labels(self, seen: Observed, findings: Findings) -> dict[str, float]:
         scored = self.scored(findings)
         items, labels = findings.items[scored], findings.labels[scored]
-        if len(items) == 0:
+        truth = self.true_labels(items)
+        metrics = self.errors(labels, truth)
+        if not metrics:
             return {}
-        truth = self.truth(items)
-        return {
-            "accuracy": float(np.mean(labels == truth)),
-            "f1": f1(truth, labels, len(self.classes), self.positive),
-            **self.rings.accuracies(self.crowd.groups, items, truth, labels),
-            **self._recognizability(seen, findings),
-        }
+        if isinstance(self.answer_type, Classes):
+            metrics["f1"] = f1(truth, labels, len(self.classes), self.positive)
+        lead = self.settings.headline
+        for ending, rows in self.rings.subsets(self.crowd.groups, items, self.truth(items)).items():
+            if errors := self.errors(labels[rows], truth[rows]):
+                metrics[f"{lead}_{ending}"] = errors[lead]
+        if isinstance(self.answer_type, Classes):
+            metrics |= self._recognizability(seen, findings)
+        return metrics
+
+    def _of_model(
+        self, component: Component, seen: Observed, findings: Findings
+    ) -> dict[str, float]:
+        if findings.predictor is None or (test := self.held_out()) is None:
+            return {}
+        name, value = test.score(findings.predictor, findings.reads, self.answer_type)
+        metrics = {name: value}
+        if isinstance(component, Train):
+            ideal = component.model(seen, findings.items, self.true_labels(findings.items))
+            if ideal is not None:
+                _, metrics[f"{name}_true_labels"] = test.score(
+                    ideal, findings.reads, self.answer_type
+                )
+        return metrics
 
     def _recognizability(self, seen: Observed, findings: Findings) -> dict[str, float]:
         malicious = self.crowd.malicious()

@@ -1,5 +1,7 @@
 """The one interface of all rating methods."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -69,31 +71,31 @@ class RatingMethod(Estimator):
         self._fitted = encoded, self.conclude(encoded.ratings)
         return self
 
-    def fit_predict(self, answers: pd.DataFrame, gold: Gold = None) -> "pd.Series[Any]":
+    def fit_predict(self, answers: pd.DataFrame, gold: Gold = None) -> pd.Series[Any]:
         return self.fit(answers, gold).labels_
 
     @property
-    def labels_(self) -> "pd.Series[float]":
+    def labels_(self) -> pd.Series[float]:
         """The inferred value of each task."""
         names, found = self._fit()
         return pd.Series(found.values, index=names.tasks, name="label")
 
     @property
-    def confidence_(self) -> "pd.Series[float]":
+    def confidence_(self) -> pd.Series[float]:
         """For each task, V / (V + its squared standard error), where V is the variance of all
         ratings. It is 1 for a gold task, and 0.5 where the ratings tell as little as V does."""
         names, found = self._fit()
         return pd.Series(found.confidence, index=names.tasks, name="confidence")
 
     @property
-    def reliabilities_(self) -> "pd.Series[float]":
+    def reliabilities_(self) -> pd.Series[float]:
         """For each worker, V / (V + its mean squared error). Below 0.5, it is further from the
         inferred values than a rating usually is from the mean of all."""
         names, found = self._fit()
         return pd.Series(found.reliability, index=names.workers, name="reliability")
 
     @property
-    def biases_(self) -> "pd.Series[float]":
+    def biases_(self) -> pd.Series[float]:
         """How far each worker's ratings lie above the inferred values, on average."""
         names, found = self._fit()
         return pd.Series(found.bias, index=names.workers, name="bias")

@@ -1,5 +1,7 @@
 """Ratings as arrays: what every rating method is given."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,7 +28,7 @@ class Ratings:
     """For each task, its true value if gold or audited, or else NaN."""
 
     @classmethod
-    def of(cls, task: Ints, worker: Ints, value: Floats, known: Floats | None = None) -> "Ratings":
+    def of(cls, task: Ints, worker: Ints, value: Floats, known: Floats | None = None) -> Ratings:
         """Sort the rows. Of a worker's repeated ratings of one task, the last counts."""
         rows = last_of_each(task * (int(worker.max()) + 1) + worker)
         known = np.full(int(task.max()) + 1, np.nan) if known is None else known
@@ -63,8 +65,8 @@ class Ratings:
 
 class Encoded(NamedTuple):
     ratings: Ratings
-    tasks: "pd.Index[Any]"
-    workers: "pd.Index[Any]"
+    tasks: pd.Index[Any]
+    workers: pd.Index[Any]
 
 
 def encode(answers: pd.DataFrame, gold: Gold = None) -> Encoded:
@@ -89,7 +91,7 @@ def encode(answers: pd.DataFrame, gold: Gold = None) -> Encoded:
     return Encoded(Ratings.of(task, worker, value, known), tasks, workers)
 
 
-def _codes(column: "pd.Series[Any]") -> "tuple[Ints, pd.Index[Any]]":
+def _codes(column: pd.Series[Any]) -> tuple[Ints, pd.Index[Any]]:
     codes, names = pd.factorize(column, sort=True)
     if codes.min() < 0:
         row = column.index[int(codes.argmin())]
@@ -97,7 +99,7 @@ def _codes(column: "pd.Series[Any]") -> "tuple[Ints, pd.Index[Any]]":
     return codes, names.rename(column.name)
 
 
-def _numbers(column: "pd.Series[Any]", where: str) -> Floats:
+def _numbers(column: pd.Series[Any], where: str) -> Floats:
     numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     if (bad := np.flatnonzero(~np.isfinite(numbers))).size:
         label = str(column.iloc[bad[0]])

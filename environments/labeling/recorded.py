@@ -1,0 +1,180 @@
+"""A replay's files, read into arrays."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...core import limits
+from ...core.answer_types import AnswerType, Classes, Numeric
+from ...core.arrays import Ints, Values
+from ...core.errors import InputError, keys_under, suggest
+from ...core.items import ItemTable
+from ...core.model import Model
+from ...core.units import format_duration
+from ...formats.answers.labels import to_numbers
+from ...formats.answers.reader import check_truth_fits, read_answers, read_truth
+from ...formats.features import Inputs, read_features, read_test_set
+from ...formats.tables import place
+from ...inference.word_vectors import load_word_vectors
+from .held_out import HeldOut
+from .settings import Replay
+
+
+@dataclass(frozen=True)
+class Recorded:
+    answers: pd.DataFrame
+    """`task` and `worker` as places in the two indexes, `label` as an answer, and any times."""
+    tasks: pd.Index[str]
+    workers: pd.Index[str]
+    answer_type: AnswerType
+    truth: Values
+    """For each task, as a label: on a scale it can lie between two points."""
+    item_table: ItemTable
+    held_out: HeldOut | None
+
+
+def read_replay(model: Model, replay: Replay, kind: AnswerType) -> Recorded:
+    answers, truth = _answers_and_truth(model, replay, kind)
+    tasks = _in_order(answers["task"])
+    truth = truth.reindex(tasks)
+    if type(kind) is Classes:
+        classes = _in_order([*answers["label"].unique(), *truth.dropna().unique()])
+        if len(classes) > limits.CLASSES:
+            raise InputError(
+                f"{len(classes):,} different labels are past the limit of {limits.CLASSES:,}. "
+                "If they are numbers, set the answer_type."
+            )
+        kind = Classes.of(list(classes))
+    labels = _labels(kind, answers["label"])
+    if kind.names and (between := labels % 1 > 0).any():
+        raise InputError(
+            f"{place(replay.files()[0], answers, between)}: {answers['label'][between].iloc[0]:g} "
+            "is between two points of the scale. For such answers use kind: number."
+        )
+    item_table, held_out = _features(model, replay, kind, tasks, answers["task"])
+    answers = answers.assign(task=_codes(answers["task"], tasks), label=labels.astype(kind.dtype))
+    if replay.thin:
+        answers = _thinned(model, answers, replay.thin)
+    workers = _in_order(answers["worker"])
+    answers = answers.assign(worker=_codes(answers["worker"], workers))
+    return Recorded(answers, tasks, workers, kind, _labels(kind, truth), item_table, held_out)
+
+
+def _answers_and_truth(
+    model: Model, replay: Replay, kind: AnswerType
+) -> tuple[pd.DataFrame, pd.Series[Any]]:
+    answers_path, truth_path = replay.files()
+    options: dict[str, Any] = {
+        "answer": replay.answer,
+        "task": replay.task,
+        "missing": replay.missing,
+        "numbers": (kind.low, kind.high) if isinstance(kind, Numeric) else None,
+    }
+    file = read_answers(
+        answers_path, times=replay.times, worker=replay.worker, wide=replay.wide, **options
+    )
+    model.notes += file.notes
+    answers = file.answers.set_axis(getattr(file, "lines", file.answers.index + 2))
+    if "time" in answers and (late := int((answers["time"] >= model.duration).sum())):
+        model.notes.append(
+            f"{late:,} recorded answers come after the run's end. "
+            f"The last is at {format_duration(round(answers['time'].max()))}."
+        )
+    if truth_path is None:
+        model.notes.append("The replay has no truth file, so no component can be scored.")
+        return answers, pd.Series(dtype=float if options["numbers"] else str)
+    truth = read_truth(truth_path, **options)
+    check_truth_fits(truth_path, truth, answers)
+    return answers, truth
+
+
+def _labels(kind: AnswerType, column: pd.Series[Any]) -> Values:
+    if isinstance(kind, Numeric):
+        return kind.labels_of(column.to_numpy(np.float64))
+    codes = {label: kind.code(label) for label in column.dropna().unique()}
+    return kind.as_labels(column.map(codes).to_numpy(np.float64), "the replay")
+
+
+def _thinned(model: Model, answers: pd.DataFrame, most: int) -> pd.DataFrame:
+    """With one seed, the answers that a lower `most` keeps are among those of a higher one."""
+    workers, task = _in_order(answers["worker"]), answers["task"].to_numpy()
+    pairs = task * len(workers) + _codes(answers["worker"], workers)
+    kept = pd.Series(model.stream.at(pairs, "thin")).groupby(task).rank(method="first") <= most
+    if kept.all():
+        model.notes.append(f"thin changes nothing: no task has more than {most} recorded answers.")
+    return answers[kept.to_numpy()]
+
+
+def _features(
+    model: Model,
+    replay: Replay,
+    kind: AnswerType,
+    tasks: pd.Index[str],
+    answered: pd.Series[str],
+) -> tuple[ItemTable, HeldOut | None]:
+    if replay.features is None:
+        return ItemTable(), None
+    with keys_under("features"):
+        named, inputs, notes = read_features(replay.features, task=replay.task, text=replay.text)
+        if (absent := ~answered.isin(named)).any():
+            count = answered[absent].nunique()
+            raise InputError(
+                f"{place(replay.files()[0], answered, absent)}: task {answered[absent].iloc[0]!r} "
+                f"has no features in {replay.features}"
+                + (f". Nor have {count - 1:,} more." if count > 1 else "")
+            )
+    model.notes += notes
+    table = ItemTable(_columns(inputs._replace(values=inputs.values[named.get_indexer(tasks)])))
+    if replay.test is None:
+        model.notes.append("The replay has no test file, so no trained model can be scored.")
+        return table, None
+    with keys_under("test"):
+        examples, truth = read_test_set(replay.test, inputs)
+        held_out = HeldOut(_columns(examples), _test_truth(model, replay.test, kind, truth))
+    trained_on = {row.tobytes() for row in table.columns["features"]}
+    if seen := sum(row.tobytes() in trained_on for row in held_out.columns["features"]):
+        model.notes.append(
+            f"{replay.test.name}: {seen:,} of {len(truth):,} examples have the very features of "
+            "a task, so the model has been trained on them."
+        )
+    return table, held_out
+
+
+def _columns(inputs: Inputs) -> dict[str, Values]:
+    if not inputs.is_text:
+        return {"features": inputs.values}
+    return {"features": load_word_vectors().of_texts(list(inputs.values)), "text": inputs.values}
+
+
+def _test_truth(model: Model, path: Path, kind: AnswerType, truth: pd.Series[str]) -> Values:
+    if isinstance(kind, Numeric):
+        return _labels(kind, to_numbers(path, truth, (kind.low, kind.high)))
+    is_new = ~truth.isin(kind.names) & bool(kind.names)
+    if is_new.any():
+        problem = f"{place(path, truth, is_new)}: no task has the class {truth[is_new].iloc[0]!r}"
+        if is_new.all():
+            raise InputError(f"{problem}. {suggest(truth.iloc[0], kind.names)}")
+        model.notes.append(f"{problem}. Every model is wrong on {is_new.sum():,} such examples.")
+    return _labels(kind, truth.mask(is_new))
+
+
+def _in_order(names: Iterable[str]) -> pd.Index[str]:
+    """Distinct names, whole numbers by value, so that ids do not depend on the order of rows."""
+
+    def key(name: str) -> tuple[bool, int, str]:
+        is_number = re.fullmatch(r"-?[0-9]{1,18}", name) is not None
+        return not is_number, int(name) if is_number else 0, name
+
+    ordered: pd.Index[str] = pd.Index(sorted(pd.Series(names).unique(), key=key), dtype=str)
+    return ordered
+
+
+def _codes(column: pd.Series[str], names: pd.Index[str]) -> Ints:
+    return names.get_indexer(pd.Index(column))
