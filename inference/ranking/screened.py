@@ -13,17 +13,21 @@ from .capped import capped
 from .method import Ranking
 from .strengths import Results, fit_scores
 
-_ROUNDS = 50
-_LOYALTY = 0.9
+_ROUNDS = 30
+_SHARES = np.array([0, 0.001, 0.01, 0.03, 0.1])
+"""The shares of the accounts that might follow one rule."""
+_LEAST_WEIGHT = 1e-6
+"""A contestant that only suspects voted on still gets a score."""
+_LOYALTY = 0.99
 """The share of its battles in which an account that rigs follows its rule."""
 
 
 class ScreenedBradleyTerry(BradleyTerry, kind="screened_bradley_terry"):
-    """`bradley_terry` in which each account counts by the probability that it is honest.
+    """`bradley_terry` in which each vote counts by the probability that it is not rigged.
 
     The accounts are a mixture. An honest one ties at its own rate, and otherwise follows the
     Bradley-Terry model. One that rigs has a rule: it votes for one contestant, against one, or for
-    the lower-ranked side. A rule is rare until several accounts follow it, so a ring's accounts
+    the lower-ranked side. Evidence for a rule is pooled over accounts, so a ring's accounts
     give each other away. Scores and probabilities are estimated in turn, as in EM.
 
     >>> import pandas as pd
@@ -36,22 +40,22 @@ class ScreenedBradleyTerry(BradleyTerry, kind="screened_bradley_terry"):
 
     changeable = ("suspicion",)
 
-    suspicion: float = Field(0.01, gt=0, le=1)
-    """How many accounts are expected to follow any one rule, before the votes are seen."""
+    suspicion: float = Field(0.001, gt=0, lt=1)
+    """The probability that any one rule has followers, before the votes are seen."""
 
     def rank(self, battles: Battles) -> Ranking:
         mixture = _Mixture(battles, self.suspicion)
         # Busy accounts must not set the board that they are first judged by.
         weights = capped(battles, float(np.median(battles.by_voter())), np.inf)
-        honest, scores = np.ones(battles.n_voters), None
+        scores = None
         for _ in range(_ROUNDS):
             decisive = Results.of(battles, weights * mixture.decisive)
             scores = fit_scores(decisive, scores, tolerance=1e-4)
-            earlier, honest = honest, mixture.update(scores)
-            weights = honest[battles.voter]
-            if np.abs(honest - earlier).max() < 1e-3:
+            mixture.update(scores)
+            earlier, weights = weights, mixture.weights()
+            if np.abs(weights - earlier).max() < 1e-2:
                 break
-        return self.weighted(battles, weights, honest)
+        return self.weighted(battles, weights, mixture.honest())
 
     def remarks(self, found: Ranking, voters: pd.Index) -> list[str]:
         assert found.reliability is not None
@@ -59,7 +63,7 @@ class ScreenedBradleyTerry(BradleyTerry, kind="screened_bradley_terry"):
             return []
         return [
             f"{len(suspects):,} of {len(voters):,} voters seem to favour or oppose one contestant, "
-            f"or to vote against the board, and count for little: {some_of(suspects)}."
+            f"or to vote against the board, and those votes count for little: {some_of(suspects)}."
         ]
 
 
@@ -68,7 +72,9 @@ class _Mixture:
     one, or against the board."""
 
     def __init__(self, battles: Battles, suspicion: float) -> None:
-        self.battles, self.suspicion = battles, suspicion
+        self.battles = battles
+        rings = np.full(len(_SHARES) - 1, suspicion / (len(_SHARES) - 1))
+        self.log_prior = np.log(np.append(1 - suspicion, rings))[:, np.newaxis]
         self.decisive = (battles.points != 0.5).astype(np.float64)
         overall = (self.decisive.sum() + 1) / (len(battles) + 2)
         rates = (battles.by_voter(self.decisive) + 10 * overall) / (battles.by_voter() + 10)
@@ -77,17 +83,28 @@ class _Mixture:
         n, everyone = battles.n_contestants, np.arange(battles.n_voters)
         self.voter: Ints = np.concatenate([voter, voter, everyone])
         self.rule: Ints = np.concatenate([contestant, n + contestant, 0 * everyone + 2 * n])
-        self.belief = np.zeros(len(self.rule))
+        self.odds = np.zeros(len(self.rule))
 
-    def update(self, scores: Floats) -> Floats:
-        """The probability that each voter is honest."""
-        others = np.bincount(self.rule, self.belief)[self.rule] - self.belief
-        # Less one, so that chance resemblances do not add up to a ring.
-        prior = (self.suspicion + np.maximum(others - 1, 0)) / self.battles.n_voters
-        odds = np.exp(np.minimum(self._evidence(scores), 500)) * prior
-        total = 1 + np.bincount(self.voter, odds)
-        self.belief = odds / total[self.voter]
-        return np.asarray(1 / total)
+    def update(self, scores: Floats) -> None:
+        ratio = np.exp(np.minimum(self._evidence(scores), 200))
+        # What another rule already explains is no evidence for this one.
+        rivals = np.maximum(np.bincount(self.voter, self.odds)[self.voter] - self.odds, 0)
+        own = np.log1p(_SHARES[:, np.newaxis] * (ratio / (1 + rivals) - 1))
+        pooled = np.array([np.bincount(self.rule, row)[self.rule] for row in own])
+        share = _SHARES @ special.softmax(self.log_prior + pooled - own, axis=0)
+        self.odds = ratio * share / (1 - share)
+
+    def honest(self) -> Floats:
+        """For each voter, the probability that it follows no rule."""
+        return np.asarray(1 / (1 + np.bincount(self.voter, self.odds)))
+
+    def weights(self) -> Floats:
+        """For each vote, the probability that no rule decided it."""
+        belief, battles = self.odds * self.honest()[self.voter], self.battles
+        partial = belief[: -battles.n_voters].reshape(2, -1).sum(axis=0)
+        contrary = belief[-battles.n_voters :]
+        rigged = partial[battles.encounters[2]].sum(axis=0) + contrary[battles.voter]
+        return np.maximum(1 - rigged, _LEAST_WEIGHT)
 
     def _evidence(self, scores: Floats) -> Floats:
         """The log-likelihood of each hypothesis, less that of honesty."""
