@@ -5,6 +5,7 @@ Modules that hold such classes, ours included, are listed under the entry point 
 `crowdproof.kinds`. A scenario can also name a class in a file beside it: `my_file.py:MyClass`.
 """
 
+import logging
 import re
 import sys
 import traceback
@@ -14,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoints, entry_points
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -25,9 +26,11 @@ from .errors import InputError, SettingError, nearest, suggest
 from .settings import Settings, existing_file
 
 IN_FILE = re.compile(r"(?P<file>.+\.py):(?P<name>\w+)")
+PLUGIN_LOG = "crowdproof.plugins"
 
 _registry: defaultdict[str, dict[str, type["Kind"]]] = defaultdict(dict)
 _adapters: defaultdict[str, dict[str, type["Adapter"]]] = defaultdict(dict)
+_loaded: set[str] = set()
 
 
 class Kind(Settings):
@@ -132,18 +135,27 @@ class ByName:
 
     @property
     def families(self) -> tuple[str, ...]:
-        # A method's name beats that of a wrapper, which can hold the same method.
-        return (*self._own, *sorted(self.adapters, key=lambda family: family in _adapters))
+        _load_entry_points()
+        return self._families_so_far()
 
     def choices(self) -> dict[str, type[Kind]]:
+        _load_entry_points()
+        return dict(sorted(self._choices_so_far().items()))
+
+    def _families_so_far(self) -> tuple[str, ...]:
+        wrapped = _adapters.get(self._own[0], {})
+        # A method's name beats that of a wrapper, which can hold the same method.
+        return (*self._own, *sorted(wrapped, key=lambda family: family in _adapters))
+
+    def _choices_so_far(self) -> dict[str, type[Kind]]:
         found: dict[str, type[Kind]] = {}
-        for family in self.families:
-            found = kinds().get(family, {}) | found
-        return dict(sorted(found.items()))
+        for family in self._families_so_far():
+            found = _registry.get(family, {}) | found
+        return found
 
     def read(self, value: Any) -> Any:
         if isinstance(value, Kind):
-            adapter = self.adapters.get(value.family)
+            adapter = None if value.family in self._own else self.adapters.get(value.family)
             return adapter(method=value) if adapter else value
         values = dict(value) if isinstance(value, Mapping) else {"kind": value}
         if "kind" not in values:
@@ -157,11 +169,11 @@ class ByName:
             raise SettingError(
                 ("kind",) if isinstance(value, Mapping) else (), str(error)
             ) from None
-        adapter = self.adapters.get(found.family)
+        adapter = _adapters.get(self._own[0], {}).get(found.family)
         return adapter.around(found, values) if adapter else found.model_validate(values)
 
     def _find(self, name: object) -> tuple[str, type[Kind]]:
-        what = self.families[0]
+        what = self._own[0]
         if match := IN_FILE.fullmatch(str(name)):
             path = existing_file(match["file"])
             found = _class_in_file(path, match["name"])
@@ -170,8 +182,10 @@ class ByName:
             if missing := sorted(found.__abstractmethods__):
                 raise InputError(f"{match['name']} in {path} does not define {missing[0]}()")
             return f"{path}:{match['name']}", found
-        choices = self.choices()
-        if str(name) not in choices:
+        # Most scenarios need few of our own modules, so the others wait until a name is missing.
+        _load_entry_points(ours=str(name))
+        choices = self._choices_so_far()
+        if str(name) not in choices and str(name) not in (choices := self.choices()):
             raise InputError(f"there is no {what} named {name!r}. {suggest(name, choices)}")
         return str(name), choices[str(name)]
 
@@ -194,12 +208,22 @@ def kinds() -> dict[str, dict[str, type[Kind]]]:
 
 
 @cache
-def _load_entry_points() -> None:
-    for entry in entry_points(group="crowdproof.kinds"):
+def _entry_points() -> EntryPoints:
+    return entry_points(group="crowdproof.kinds")
+
+
+def _load_entry_points(ours: str | None = None) -> None:
+    """With `ours`, of crowdproof's own modules only the one that is listed under that name."""
+    for entry in _entry_points():
+        is_ours = entry.module.startswith("crowdproof.")
+        if entry.value in _loaded or (is_ours and ours not in (None, entry.name)):
+            continue
+        _loaded.add(entry.value)
         try:
             entry.load()
         except Exception as error:
-            if entry.module.startswith("crowdproof."):
+            if is_ours:
+                _loaded.remove(entry.value)
                 raise
             warnings.warn(f"the plug-in {entry.value} did not load: {error!r}", stacklevel=1)
 
@@ -207,11 +231,13 @@ def _load_entry_points() -> None:
 _PLUGIN_PREFIX = "crowdproof_plugin_"
 
 
-def _class_in_file(path: Path, name: str) -> type[Kind]:
+def load_plugin(path: Path) -> types.ModuleType:
+    """Run a user's Python file, once, after naming it."""
     source = path.read_bytes()
     # Named by content, so that a checkpoint finds the class wherever the file has moved.
     module_name = _PLUGIN_PREFIX + sha256(source).hexdigest()[:16]
     if module_name not in sys.modules:
+        logging.getLogger(PLUGIN_LOG).warning("Running the plug-in file %s", path)
         module = sys.modules[module_name] = types.ModuleType(module_name)
         module.__file__ = str(path)
         try:
@@ -222,10 +248,17 @@ def _class_in_file(path: Path, name: str) -> type[Kind]:
             lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
             where = f"{path}{lines[-1] if lines else ''}"
             raise InputError(f"{where} did not load: {type(error).__name__}: {error}") from None
+    return sys.modules[module_name]
+
+
+def _class_in_file(path: Path, name: str) -> type[Kind]:
+    module = load_plugin(path)
     classes = {
         key: value
-        for key, value in vars(sys.modules[module_name]).items()
-        if isinstance(value, type) and issubclass(value, Kind) and value.__module__ == module_name
+        for key, value in vars(module).items()
+        if isinstance(value, type)
+        and issubclass(value, Kind)
+        and value.__module__ == module.__name__
     }
     if name not in classes:
         raise InputError(f"{path} defines no kind named {name}. {suggest(name, classes)}")

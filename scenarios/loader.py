@@ -103,7 +103,9 @@ def find(name: str | Path, folder: Path) -> Path:
 
 
 def _read(path: Path, children: tuple[Path, ...]) -> Document:
-    document = parse(read_text(path, limits.SCENARIO_BYTES), str(path), path.parent)
+    is_ours = path.parent == _LIBRARY  # Its encoding is known.
+    text = path.read_text("utf-8") if is_ours else read_text(path, limits.SCENARIO_BYTES)
+    document = parse(text, str(path), path.parent)
     if not isinstance(document.values, dict):
         raise InputError(f"{path}, line 1: a scenario has keys such as duration and environment")
     return _extended(document, path.parent, (*children, path.resolve()))

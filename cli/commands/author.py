@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ...core.imports import load_engine
 from ..options import Changes, Force, ScenarioName, overrides
 from ..output import print_table
 
@@ -17,6 +18,7 @@ _MOST_ROWS = 20
 @app.command()
 def check(scenario: ScenarioName, changes: Changes = None) -> None:
     """Find a scenario's mistakes, and say what it will do."""
+    load_engine("pandas", "scipy.linalg", "scipy.sparse", "scipy.special")
     from ... import scenarios
     from ...core.dates import format_time
     from ...core.units import DAY, format_duration, format_moment

@@ -6,6 +6,7 @@ whole: under loky, one worker that died lost 11 jobs of 12.
 """
 
 import gc
+import logging
 import os
 import pickle
 import signal
@@ -19,6 +20,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
+from ...core.kinds import PLUGIN_LOG
 from .jobs import Job, Outcome, perform
 
 # Each child has a core, so numerical libraries get one thread unless the user says otherwise.
@@ -31,6 +33,8 @@ requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
 sys.path[:] = sys.argv[1:]
+from crowdproof.core.imports import load_engine
+load_engine()
 from {__name__} import serve
 serve(requests, replies)
 """
@@ -147,6 +151,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
+    logging.getLogger(PLUGIN_LOG).disabled = True  # The study has named the files.
     gc.freeze()
     _send(True, replies)
     while True:
