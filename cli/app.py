@@ -1,5 +1,7 @@
 """Gathers the commands, and turns a user's mistake into one message and exit status 2."""
 
+import gc
+import logging
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -42,8 +44,18 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    assert logging.lastResort  # Standard error, whatever handlers a library may add.
+    logging.getLogger("crowdproof").addHandler(logging.lastResort)
     try:
         app(arguments, prog_name="crowdproof")
     except (InputError, OSError) as error:
         print(f"crowdproof: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except MemoryError as error:
+        cause = f" ({' '.join(str(error).split())})" if str(error) else ""
+        advice = getattr(error, "__notes__", [])
+        print(f"crowdproof: out of memory{cause}.", *advice, file=sys.stderr)
+        sys.exit(1)
+    finally:
+        if arguments is None:  # The process ends here, and need not look for garbage first.
+            gc.freeze()

@@ -1,13 +1,20 @@
-"""A running model, saved whole. It is a cache for `resume`, not a stored format."""
+"""A running model, saved whole. It is a cache for `resume`, not a stored format.
 
+The file is a pickle of the model, then a line of JSON that says whose it is, then the SHA-256 of
+both. The line and the digest are checked before anything is unpickled.
+"""
+
+import json
 import os
 import pickle
 import platform
+from collections.abc import Mapping
 from functools import cache
 from hashlib import sha256
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from typing import BinaryIO
 
 import pyarrow
 
@@ -17,6 +24,8 @@ from .run_folder import CHECKPOINT, sync
 
 _PACKAGES = ("crowdproof", "mesa", "simpy", "numpy", "scipy", "pandas", "pyarrow", "pydantic")
 _SIMULATING = ("core", "formats", "inference", "agents", "environments", "scenarios")
+_DIGEST_BYTES = 32
+_BLOCK_BYTES = 1 << 20
 
 
 class UnpicklableError(Exception):
@@ -35,13 +44,19 @@ def versions() -> dict[str, str]:
     return {"python": platform.python_version(), **packages, "source": source.hexdigest()[:16]}
 
 
-def save(model: Model, folder: Path) -> None:
-    """Replace the checkpoint atomically. The model's tables must just have been written."""
+def save(model: Model, folder: Path, owner: str, inputs: Mapping[str, str]) -> None:
+    """Replace the checkpoint atomically. The model's tables must just have been written.
+
+    `owner` tells its run from others. `inputs` are the files that the model names, with digests.
+    """
     unfinished = folder / CHECKPOINT / ".unfinished"
     pyarrow.default_memory_pool().release_unused()  # Pickling needs room, and Arrow hoards it.
     try:
-        with unfinished.open("wb") as file:
+        with unfinished.open("w+b") as file:
             pickle.dump(model, file, pickle.HIGHEST_PROTOCOL)
+            label = {"owner": owner, "versions": versions(), "inputs": dict(inputs)}
+            file.write(b"\n" + json.dumps(label).encode())
+            file.write(_digest(file, file.tell()))
         # The checkpoint counts on the tables' files, so they must survive a power cut if it does.
         earlier = _path(folder).stat().st_mtime if _path(folder).exists() else 0
         for name in model.recorder.tables:
@@ -61,23 +76,49 @@ def save(model: Model, folder: Path) -> None:
         unfinished.unlink(missing_ok=True)
 
 
-def load(folder: Path) -> Model | None:
-    """The saved model, if there is one. This unpickles, so the folder must be trusted."""
+def load(folder: Path, owner: str) -> tuple[Model, dict[str, str]] | None:
+    """The saved model and its inputs, if there is one. This unpickles, so the folder must be
+    trusted: the digest shows damage, not forgery."""
     if not _path(folder).exists():
         return None
-    try:
-        with _path(folder).open("rb") as file:
-            model: Model = pickle.load(file)
-    except Exception as error:
-        raise InputError(
-            f"the checkpoint in {folder} cannot be read ({type(error).__name__}: {error}). "
-            "Use --from-start to run it again from the start."
-        ) from None
-    return model
+    with _path(folder).open("rb") as file:
+        size = max(file.seek(0, os.SEEK_END) - _DIGEST_BYTES, 0)
+        if _digest(file, size) != file.read():
+            raise _refusal(folder, "cannot be read: it is damaged")
+        file.seek(max(size - _BLOCK_BYTES, 0))
+        label = json.loads(file.read()[:-_DIGEST_BYTES].rpartition(b"\n")[2])
+        if (label["owner"], label["versions"]) != (owner, versions()):
+            raise of_another_run(folder)
+        file.seek(0)
+        try:
+            return pickle.load(file), label["inputs"]
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise _refusal(folder, f"cannot be read ({type(error).__name__}: {error})") from None
+
+
+def of_another_run(folder: Path) -> InputError:
+    return _refusal(folder, "belongs to another run")
 
 
 def discard(folder: Path) -> None:
     _path(folder).unlink(missing_ok=True)
+
+
+def _refusal(folder: Path, problem: str) -> InputError:
+    return InputError(
+        f"the checkpoint in {folder} {problem}. Use --from-start to run it again from the start."
+    )
+
+
+def _digest(file: BinaryIO, size: int) -> bytes:
+    """Of the first so many bytes, after which it leaves the file."""
+    digest = sha256()
+    file.seek(0)
+    while block := file.read(min(size - file.tell(), _BLOCK_BYTES)):
+        digest.update(block)
+    return digest.digest()
 
 
 def _path(folder: Path) -> Path:

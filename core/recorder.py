@@ -1,7 +1,10 @@
 """Buffers a run's tables and streams them to folders of Parquet files."""
 
+from __future__ import annotations
+
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -12,6 +15,7 @@ import pyarrow.parquet as pq
 
 from .arrays import Ints
 from .errors import InputError, suggest
+from .files import sha256
 
 ColumnType = Literal["id", "int", "float", "flag", "text"]
 """In an array, a negative `id` or `flag` and a NaN `float` are missing values."""
@@ -55,6 +59,8 @@ _NEVER_MISSING = {
 _LOOSE_ROWS = 20_000
 _FULL_ROWS = 500_000
 _FULL_BATCHES = 5_000
+_WIDENED = ".widened"
+"""In a table's folder: for each file that was given more columns, its digests before and after."""
 
 
 class Coded(NamedTuple):
@@ -70,13 +76,14 @@ class Table:
     def __init__(self, name: str, columns: Mapping[str, ColumnType]) -> None:
         self.name = name
         self.columns: dict[str, ColumnType] = {}
-        self.parts = 0
-        """How many files have been written."""
+        self.digests: list[str] = []
+        """The SHA-256 of each file, as it was first written."""
         self.rows = 0
         self._batches: list[pa.RecordBatch] = []
         self._packed: list[pa.RecordBatch] = []
         self._loose: list[dict[str, object]] = []
         self._written_columns = 0
+        self._spellings: list[tuple[str, str]] = []
         self.declare(columns)
 
     def declare(self, columns: Mapping[str, ColumnType]) -> None:
@@ -92,6 +99,14 @@ class Table:
             self.declare(new)
             self._batches = list(map(self._widened, self._batches))
             self._packed = list(map(self._widened, self._packed))
+
+    def write_as(self, text: str, spelling: str) -> None:
+        """From now on, write `spelling` wherever a value holds `text`."""
+        self._spellings.insert(0, (text, spelling))
+
+    @property
+    def parts(self) -> int:
+        return len(self.digests)
 
     @property
     def full(self) -> bool:
@@ -123,22 +138,36 @@ class Table:
     def write(self, folder: Path) -> None:
         """Move the rows into one more file. A reader sees all of the file or none of it."""
         if self._written_columns < len(self.columns):  # Readers go by the first file's columns.
-            for path in (folder / _part(number) for number in range(self.parts)):
-                self._replace(path, self._widened(pq.read_table(path)))
+            for number in range(self.parts):
+                self._widen(folder, number)
             self._written_columns = len(self.columns)
         if self.rows or not self.parts:
             folder.mkdir(exist_ok=True)
-            self._replace(folder / _part(self.parts), self._in_memory())
-            self.parts += 1
+            with self._replacing(folder / _part(self.parts), self._in_memory()) as digest:
+                pass
+            self.digests.append(digest)
             self.clear()
+
+    def verify(self, folder: Path) -> None:
+        """Refuse a folder whose files are not those that this table wrote."""
+        log = folder / _WIDENED
+        lines = log.read_text("ascii", "replace").splitlines() if log.exists() else []
+        widened = [line.partition(" ")[::2] for line in lines]
+        for number, digest in enumerate(self.digests):
+            path, ours = folder / _part(number), {digest}
+            for before, after in widened:
+                if before in ours:
+                    ours.add(after)
+            if not path.exists() or sha256(path) not in ours:
+                fate = (
+                    "is damaged, or not the file that was written" if path.exists() else "is gone"
+                )
+                raise InputError(f"{path} {fate}. Use --from-start to run again.")
 
     def rewind(self, folder: Path) -> None:
         """Remove the files that were written after this table was saved in a checkpoint."""
         found = {path.name for path in folder.glob("part-*.parquet")}
-        kept = set(map(_part, range(self.parts)))
-        if missing := sorted(kept - found):
-            raise InputError(f"{folder / missing[0]} is gone. Use --from-start to run again.")
-        for name in sorted(found - kept, reverse=True):
+        for name in sorted(found - set(map(_part, range(self.parts))), reverse=True):
             (folder / name).unlink()
 
     def clear(self) -> None:
@@ -158,17 +187,41 @@ class Table:
         self._pack()
         table = pa.Table.from_batches(self._batches + self._packed, schema=self.schema)
         # Parquet's writer gives up on a dictionary that changes between batches.
-        return _in_order(table.unify_dictionaries())
+        table = _in_order(table.unify_dictionaries())
+        return self._respelt(table) if self._spellings else table
+
+    def _respelt(self, table: pa.Table) -> pa.Table:
+        from pyarrow import compute
+
+        for place, field in enumerate(self.schema):
+            if field.type == _TEXT:
+                column = table.column(place).cast(pa.string())
+                for text, spelling in self._spellings:
+                    column = compute.replace_substring(column, text, spelling)
+                table = table.set_column(place, field, column.dictionary_encode())
+        return table
 
     def _widened(self, rows: Any) -> Any:
         had = dict(zip(rows.schema.names, rows.columns, strict=True))
         arrays = [had.get(one.name, pa.nulls(len(rows))).cast(one.type) for one in self.schema]
         return type(rows).from_arrays(arrays, schema=self.schema)
 
-    def _replace(self, path: Path, table: pa.Table) -> None:
+    def _widen(self, folder: Path, number: int) -> None:
+        """A checkpoint may know the file by its old digest, so the change is logged beforehand."""
+        path = folder / _part(number)
+        with (
+            self._replacing(path, self._widened(pq.read_table(path))) as digest,
+            (folder / _WIDENED).open("a", encoding="ascii") as log,
+        ):
+            log.write(f"\n{sha256(path)} {digest}")
+
+    @contextmanager
+    def _replacing(self, path: Path, table: pa.Table) -> Iterator[str]:
+        """Gives the new file's digest, and puts the file in place when the block ends."""
         unfinished = path.with_name(".unfinished")
         try:
             self._write(table, unfinished)
+            yield sha256(unfinished)
             unfinished.replace(path)
         finally:
             unfinished.unlink(missing_ok=True)
@@ -263,6 +316,10 @@ class Recorder:
     def write(self, folder: Path) -> None:
         for name, table in self.tables.items():
             table.write(folder / name)
+
+    def verify(self, folder: Path) -> None:
+        for name, table in self.tables.items():
+            table.verify(folder / name)
 
     def rewind(self, folder: Path) -> None:
         for name, table in self.tables.items():

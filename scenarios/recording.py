@@ -3,16 +3,17 @@
 import errno
 import hashlib
 import logging
+import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ..core import checkpoint, run_folder
-from ..core.files import sha256
+from .inputs import digests, identity
 from .schema import Scenario
 from .simulation import Simulation
 from .timeline import intervals
@@ -39,6 +40,7 @@ class Recording:
         self.folder = folder
         self.checkpoint_every = checkpoint_every
         self._manifest = _manifest(simulation.settings)
+        self._owner = checkpoint_owner(simulation.settings, self._manifest["inputs"])
         self._can_checkpoint = True
         self._written_at = self._saved_at = time.monotonic()
 
@@ -53,15 +55,13 @@ class Recording:
             raise Interrupted(self.folder) from None
         except BaseException as error:
             self._salvage("failed", error=f"{type(error).__name__}: {error}")
-            if isinstance(error, OSError) and error.errno in (
-                errno.ENOSPC,
-                errno.EDQUOT,
-                errno.EFBIG,
-            ):
-                raise OSError(
-                    f"the disk is full, or over a quota ({error.strerror}). "
-                    f"Make room, then: crowdproof resume {self.folder}"
-                ) from None
+            again = f"then: crowdproof resume {self.folder}"
+            code = error.errno if isinstance(error, OSError) else None
+            if code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                cause = f"the disk is full, or over a quota ({os.strerror(code)})"
+                raise OSError(f"{cause}. Make room, {again}") from None
+            if isinstance(error, MemoryError):
+                error.add_note(f"Free some, or use a larger machine, {again}")
             raise
 
     def _advance(self, signals: list[int], progress: Progress | None) -> None:
@@ -86,7 +86,7 @@ class Recording:
         self._write_tables("running")
         if self._can_checkpoint:
             try:
-                checkpoint.save(self.simulation, self.folder)
+                checkpoint.save(self.simulation, self.folder, self._owner, self._manifest["inputs"])
             except checkpoint.UnpicklableError as error:
                 self._can_checkpoint = False
                 self.simulation.notes.append(f"Checkpoints are off: {error}.")
@@ -119,6 +119,11 @@ def fingerprint(scenario_text: str) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
+def checkpoint_owner(scenario: Scenario, inputs: Mapping[str, str]) -> str:
+    """Tells runs apart, and stays the same when a run is extended or moved."""
+    return identity(scenario.replace(sweep=None).plain() | {"duration": None}, inputs)
+
+
 def described(scenario: Scenario) -> dict[str, Any]:
     """What analysis needs to know of a scenario, for the manifest of a run or of a sweep."""
     return {
@@ -140,7 +145,7 @@ def _manifest(scenario: Scenario) -> dict[str, Any]:
         "components": list(scenario.components),
         "versions": checkpoint.versions(),
         "scenario": fingerprint(scenario.to_yaml()),
-        "inputs": {str(path): sha256(path) for path in scenario.input_files()},
+        "inputs": digests(scenario),
         "intervals": intervals(scenario.timeline, scenario.duration),
     }
 

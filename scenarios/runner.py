@@ -1,20 +1,24 @@
 """Starts, resumes and forks runs."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..analysis import Run, load_run
 from ..core import checkpoint, run_folder
 from ..core.errors import InputError, keys_under
-from ..core.files import read_text, sha256
 from ..core.units import format_duration, parse_duration
-from .loader import Source, load_scenario, read_document, validate, with_entry
-from .recording import Progress, Recording, fingerprint
+from .loader import Source, load_scenario, validate, with_entry
+from .recording import Progress, Recording
+from .saved import changed_versions, check_is_run, manifest_of, restored, saved_scenario
 from .schema import Scenario
-from .simulation import Simulation, prepare
+from .simulation import Simulation
+
+if TYPE_CHECKING:
+    from ..analysis import Run
 
 _FROM_START = "Use --from-start to run it again from the start."
 
@@ -55,21 +59,19 @@ def resume(
     """
     folder, interval = Path(run), _duration("--checkpoint-every", checkpoint_every)
     added = 0.0 if extend is None else _duration("--extend", extend)
-    _check_is_run(folder)
+    check_is_run(folder)
     with run_folder.locked(folder):
-        manifest = _manifest_of(folder)
+        manifest = manifest_of(folder)
         if manifest.get("status") == "finished" and not (added or from_start):
-            return load_run(folder)
-        if not from_start:
-            _check_inputs(folder, manifest, _FROM_START)
-            if versions := _changed_versions(manifest):
-                raise InputError(f"another version wrote {folder} ({versions}). {_FROM_START}")
-        saved = load_scenario(folder / run_folder.SCENARIO)
+            return _opened(folder)
+        document = saved_scenario(folder, None if from_start else _FROM_START)
+        if not from_start and (versions := changed_versions(manifest)):
+            raise InputError(f"another version wrote {folder} ({versions}). {_FROM_START}")
+        saved = validate(document)
         if saved.duration < manifest.get("duration", 0) and not from_start:
             raise InputError(f"the duration of {folder} has been shortened. {_FROM_START}")
-        duration = {"duration": format_duration(saved.duration + added)}
-        settings = load_scenario(folder / run_folder.SCENARIO, duration)
-        simulation = None if from_start else _restored(folder, settings)
+        settings = validate(document, {"duration": format_duration(saved.duration + added)})
+        simulation = None if from_start else restored(folder, settings)
         if simulation is None:
             simulation = Simulation(settings)
             checkpoint.discard(folder)
@@ -78,7 +80,7 @@ def resume(
         run_folder.write_atomically(folder / run_folder.SCENARIO, settings.to_yaml())
         simulation.recorder.rewind(folder)
         Recording(simulation, folder, interval).finish(progress)
-    return load_run(folder)
+    return _opened(folder)
 
 
 def fork(
@@ -98,17 +100,16 @@ def fork(
     """
     parent = Path(run)
     folder = new_folder(f"{parent.resolve().name}-fork") if out is None else Path(out)
-    _check_is_run(parent)
+    check_is_run(parent)
     if folder.resolve() == parent.resolve():
         raise InputError("a fork needs a folder of its own")
     if not changes:
         raise InputError("a fork needs at least one change, as in --set components.ds.action=ban")
-    manifest = _manifest_of(parent)
-    _check_inputs(parent, manifest, "A fork would not share its history.")
-    if versions := _changed_versions(manifest):
+    document = saved_scenario(parent, "A fork would not share its history.")
+    if versions := changed_versions(manifest_of(parent)):
         warning = "Another version wrote %s (%s), so the fork's history may differ from it."
         logging.getLogger("crowdproof").warning(warning, parent, versions)
-    document = with_entry(read_document(parent / run_folder.SCENARIO), "fork", at, changes)
+    document = with_entry(document, "fork", at, changes)
     return _start(validate(document), folder, force, checkpoint_every, progress)
 
 
@@ -131,44 +132,13 @@ def _start(
         run_folder.clear(folder)
         run_folder.write_atomically(folder / run_folder.SCENARIO, settings.to_yaml())
         recording.finish(progress)
+    return _opened(folder)
+
+
+def _opened(folder: Path) -> Run:
+    from ..analysis import load_run  # Not needed to check a scenario, or in a sweep's worker.
+
     return load_run(folder)
-
-
-def _restored(folder: Path, settings: Scenario) -> Simulation | None:
-    simulation = checkpoint.load(folder)
-    if not isinstance(simulation, Simulation):
-        return None
-    if settings.duration != simulation.duration:
-        prepare(settings)  # A longer timeline may hold a mistake that the shorter one did not.
-        simulation.extend(settings)
-    return simulation
-
-
-def _check_is_run(folder: Path) -> None:
-    if not (run_folder.is_run(folder) and (folder / run_folder.SCENARIO).exists()):
-        raise InputError(f"{folder} holds no run. Start one with crowdproof run.")
-
-
-def _manifest_of(folder: Path) -> dict[str, Any]:
-    """Empty if the run was stopped before it had written one."""
-    return run_folder.read_manifest(folder) if (folder / run_folder.MANIFEST).exists() else {}
-
-
-def _check_inputs(folder: Path, manifest: dict[str, Any], advice: str) -> None:
-    saved = folder / run_folder.SCENARIO
-    if manifest and fingerprint(read_text(saved)) != manifest["scenario"]:
-        raise InputError(f"{saved} has been edited since the run began. {advice}")
-    for name, digest in manifest.get("inputs", {}).items():
-        if not Path(name).is_file() or sha256(Path(name)) != digest:
-            raise InputError(
-                f"the input file {name} has changed or gone since {folder} began. {advice}"
-            )
-
-
-def _changed_versions(manifest: dict[str, Any]) -> str:
-    then, now = manifest.get("versions", {}), checkpoint.versions()
-    changed = [name for name in then if then[name] != now.get(name)]
-    return "; ".join(f"{name} was {then[name]} and is {now.get(name)}" for name in changed)
 
 
 def _duration(flag: str, text: str) -> float:

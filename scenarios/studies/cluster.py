@@ -4,7 +4,7 @@ A Dask task only minds a child process, as a local sweep does. So a run that cra
 takes no Dask worker with it, and none of that worker's other tasks.
 """
 
-import os
+import json
 import shutil
 import threading
 import uuid
@@ -12,15 +12,18 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path, PurePath
+from hashlib import sha256
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...core import run_folder
 from ...core.datasets import datasets
+from ...core.document import dump, parse
 from ...core.errors import InputError
+from ..inputs import moved, pure
+from ..recording import fingerprint
 from .jobs import Job, Outcome
-from .points import with_paths
 from .processes import Processes
 
 _CONNECT_SECONDS = 10
@@ -85,13 +88,14 @@ class _Sealed:
     """Keeps Dask from searching a job for tasks and rebuilding it."""
 
     def __init__(self, job: Job) -> None:
-        self.job = job
+        self.job = replace(job, trace=None)  # A Windows path cannot be unpickled elsewhere.
+        self.traced = job.trace is not None
 
 
 # The rest runs on a Dask worker.
 
 
-class _Site:
+class _Workplace:
     """One study's children and copies of files."""
 
     def __init__(self) -> None:
@@ -103,9 +107,12 @@ class _Site:
 
     def copy_of(self, path: str) -> str:
         """Copies keep their layout, since a file may name another beside it."""
-        return str(self.root.joinpath("files", *PurePath(path).parts[1:]))
+        anchor, *parts = pure(path).parts
+        drive = sha256(anchor.encode()).hexdigest()[:8]
+        return str(self.root.joinpath("files", drive, *parts))
 
-    def receive(self, job: Job, contents: Sequence[bytes]) -> Job:
+    def receive(self, sealed: _Sealed, contents: Sequence[bytes]) -> Job:
+        job = sealed.job
         public = {
             digest: self.root / "data" / dataset.folder / name
             for dataset in datasets().values()
@@ -117,13 +124,13 @@ class _Site:
                     _unpack({copy.name: content}, copy.parent)
         return replace(
             job,
-            values=with_paths(job.values, job.inputs, self.copy_of),
+            values=moved(job.values, {path: self.copy_of(path) for path in job.inputs}),
             inputs={self.copy_of(path): digest for path, digest in job.inputs.items()},
-            trace=job.trace and self.root / "runs" / job.name,
+            trace=self.root / "runs" / job.name if sealed.traced else None,
             data_folder=str(self.root / "data"),
         )
 
-    def hand_over(self, trace: Path) -> Folder:
+    def hand_over(self, trace: Path, inputs: Mapping[str, str]) -> Folder:
         """A run's folder, naming the client's files and not the copies."""
         files = {
             path.relative_to(trace).as_posix(): path.read_bytes()
@@ -131,8 +138,13 @@ class _Site:
             if path.is_file() and path.relative_to(trace).parts[0] != "checkpoint"
         }
         shutil.rmtree(trace, ignore_errors=True)
-        for name in {run_folder.SCENARIO, run_folder.MANIFEST} & files.keys():
-            files[name] = files[name].replace(os.fsencode(self.root / "files"), b"")
+        if {run_folder.SCENARIO, run_folder.MANIFEST} <= files.keys():
+            values = parse(files[run_folder.SCENARIO].decode(), run_folder.SCENARIO, trace).values
+            text = dump(moved(values, {self.copy_of(path): path for path in inputs}))
+            manifest = json.loads(files[run_folder.MANIFEST])
+            manifest |= {"scenario": fingerprint(text), "inputs": dict(inputs)}
+            files[run_folder.SCENARIO] = text.encode()
+            files[run_folder.MANIFEST] = json.dumps(manifest, indent=2).encode()
         return files
 
     def close(self) -> None:
@@ -140,26 +152,26 @@ class _Site:
         self._folder.cleanup()
 
 
-_sites: dict[str, _Site] = {}
+_workplaces: dict[str, _Workplace] = {}
 _lock = threading.Lock()
 
 
 def _run_there(study: str, sealed: _Sealed, *contents: bytes) -> tuple[Outcome, Folder]:
     with _lock:
-        if study not in _sites:
-            for other in _sites.values():  # A client that was killed never took its leave.
+        if study not in _workplaces:
+            for other in _workplaces.values():  # A client that was killed never took its leave.
                 other.processes.close_idle()
-            _sites[study] = _Site()
-        site = _sites[study]
-        job = site.receive(sealed.job, contents)
-    outcome = site.processes.run_one(job)
-    return outcome, site.hand_over(job.trace) if job.trace else {}
+            _workplaces[study] = _Workplace()
+        workplace = _workplaces[study]
+        job = workplace.receive(sealed, contents)
+    outcome = workplace.processes.run_one(job)
+    return outcome, workplace.hand_over(job.trace, sealed.job.inputs) if job.trace else {}
 
 
 def _leave(study: str) -> None:
     with _lock:
-        if site := _sites.pop(study, None):
-            site.close()
+        if workplace := _workplaces.pop(study, None):
+            workplace.close()
 
 
 def _unpack(files: Mapping[str, bytes], folder: Path) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ from ...core.errors import InputError
 from ...core.files import sha256
 from ...core.kinds import IN_FILE
 from ...core.units import parse_number
+from ..inputs import identity
 from ..loader import Source, read_document, validate
 from ..schema import Scenario
 from ..simulation import prepare
@@ -71,9 +72,9 @@ class Variations:
         inputs = {str(path): self._hashes[path] for path in scenario.input_files()}
         values = scenario.replace(description="", seed=0).plain()
         kinds = LocalKinds.named_in(values)
-        by_content = with_paths(values, inputs, lambda path: inputs.get(path, ""))
-        identity = json.dumps([by_content, sorted(inputs.values()), kinds.source])
-        return Point(labels, scenario, inputs, kinds, _digest(identity))
+        return Point(
+            labels, scenario, inputs, kinds, _digest(identity(values, inputs) + kinds.source)
+        )
 
 
 def label_of(value: Any) -> Label:
@@ -92,22 +93,6 @@ def label_of(value: Any) -> Label:
 
 def describe(labels: Mapping[str, Label]) -> str:
     return ", ".join(f"{name}={label}" for name, label in labels.items())
-
-
-def with_paths(values: Any, files: Iterable[str], change: Callable[[str], str]) -> Any:
-    """Plain values, with `change` applied to the paths of these files and of their folders."""
-    paths = {*files, *(str(Path(file).parent) for file in files)}
-
-    def changed(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: changed(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return [changed(inner) for inner in value]
-        if isinstance(value, str) and (in_file := IN_FILE.fullmatch(value)):
-            return f"{changed(in_file['file'])}:{in_file['name']}"
-        return change(value) if isinstance(value, str) and value in paths else value
-
-    return changed(values)
 
 
 def _placed(error: InputError, places: Mapping[str, str]) -> InputError:

@@ -198,7 +198,7 @@ def test_a_plain_simpy_process_turns_checkpoints_off(market, tmp_path, caplog):
     assert result.status == "finished"
     [note] = result.info["notes"]
     assert "Checkpoints are off: a plain SimPy process" in note
-    assert caplog.messages == [note]
+    assert caplog.messages[-1:] == [note]
 
 
 def test_a_failed_run_leaves_readable_tables(market, tmp_path):

@@ -1,0 +1,160 @@
+"""A run goes on only from what is its own, wherever its project has moved."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import uuid
+
+import pandas as pd
+import pytest
+
+from crowdproof.core.errors import InputError
+from crowdproof.core.recorder import Recorder, Table
+from crowdproof.scenarios import fork, recording, resume, run
+
+
+@pytest.fixture(autouse=True)
+def short_slices(monkeypatch):
+    monkeypatch.setattr(recording, "_EVENTS_PER_SLICE", 20)
+
+
+def interrupted(scenario, folder, overrides=None, share=0.3):
+    def stop(done):
+        if done > share:
+            os.kill(os.getpid(), signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        run(scenario, folder, overrides, progress=stop)
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Its files are read again late in the run, when the timeline changes the settings."""
+    folder = tmp_path / "project"
+    (folder / "data").mkdir(parents=True)
+    rows = "".join(f"{n // 5},{n % 7},{n % 2}\n" for n in range(500))
+    (folder / "data" / "answers.csv").write_text("task,worker,label\n" + rows)
+    (folder / "liar.py").write_text(
+        f"# {uuid.uuid4()}\n"
+        "from crowdproof.agents.strategies import Strategy\n"
+        "class Liar(Strategy):\n"
+        "    def answer(self, turn): return turn.perceived * 0\n"
+    )
+    (folder / "replay.yaml").write_text(
+        "duration: 1d\n"
+        "environment: {kind: labeling, replay: {answers: data/answers.csv}}\n"
+        "populations: {ring: {intent: malicious, size: 2, workload: 10, strategy: liar.py:Liar}}\n"
+        "timeline:\n"
+        "  - {at: 2h, for: 18h, population: ring, set: {strategy: invert}}\n"
+        "  - {at: 21h, set: {populations.ring.size: 4, environment.reward: 0.5}}\n"
+        "components: {vote: {kind: majority_vote, every: 6h}}\n"
+    )
+    return folder
+
+
+@pytest.mark.parametrize("other", [{"seed": 2}, {"populations.ring.size": 11}, {"duration": "9d"}])
+def test_a_checkpoint_of_another_run_is_refused(market, tmp_path, other):
+    ours = interrupted(market, tmp_path / "ours")
+    theirs = interrupted(market, tmp_path / "theirs", other)
+    shutil.copytree(theirs / "checkpoint", ours / "checkpoint", dirs_exist_ok=True)
+    with pytest.raises(InputError, match=r"belongs to another run.*--from-start"):
+        resume(ours)
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        lambda path: path.write_bytes(path.read_bytes()[:-9]),
+        lambda path: path.write_bytes(path.read_bytes()[:99] + b"??" + path.read_bytes()[101:]),
+        lambda path: pd.read_parquet(path)[1:].to_parquet(path),
+        lambda path: path.unlink(),
+    ],
+)
+def test_a_damaged_table_is_noticed_before_anything_changes(market, tmp_path, harm):
+    harm(interrupted(market, tmp_path) / "events" / "part-00000001.parquet")
+    before = (tmp_path / "run.json").read_bytes()
+    with pytest.raises(InputError, match=r"part-00000001\.parquet is (damaged|gone).*--from-start"):
+        resume(tmp_path)
+    assert (tmp_path / "run.json").read_bytes() == before
+
+
+def test_a_file_that_was_given_a_column_is_still_the_tables_own(tmp_path):
+    table = Table("events", {"time": "float"})
+    table.add(time=1.0)
+    table.write(tmp_path)
+    saved = Table("events", {"time": "float"})
+    saved.digests = list(table.digests)
+    for column in ("one", "two"):
+        table.admit({column: 1})
+        table.write(tmp_path)
+    assert list(pd.read_parquet(tmp_path).columns) == ["time", "one", "two"]
+    saved.verify(tmp_path)
+
+    pd.DataFrame({"time": [2.0]}).to_parquet(tmp_path / "part-00000000.parquet")
+    table.admit({"three": 1})
+    table.write(tmp_path)
+    with pytest.raises(InputError, match="damaged"):
+        saved.verify(tmp_path)
+
+
+def test_a_moved_project_resumes_and_forks(project, tmp_path, assert_same_tables):
+    whole = run(project / "replay.yaml", tmp_path / "whole")
+    interrupted(project / "replay.yaml", project / "runs" / "one")
+    (tmp_path / "deeper").mkdir()
+    new = project.rename(tmp_path / "deeper" / "renamed")
+    forked = fork(new / "runs" / "one", "23h", {"environment.reward": 1}, new / "runs" / "two")
+    assert len(forked.table("agents")) == len(whole.table("agents"))
+    resumed = resume(new / "runs" / "one")
+    assert_same_tables(resumed, whole)
+    assert set(resumed.info["inputs"]) == {str(new / "liar.py"), str(new / "data" / "answers.csv")}
+
+    again = new.rename(tmp_path / "again") / "runs" / "one"
+    assert resume(again, extend="1h").status == "finished"
+    assert resume(again, from_start=True).status == "finished"
+
+
+def test_a_file_that_moved_and_changed_is_refused_and_not_run(project, tmp_path):
+    interrupted(project / "replay.yaml", project / "run")
+    new = project.rename(tmp_path / "renamed")
+    (new / "liar.py").write_text("raise SystemExit('it ran')")
+    with pytest.raises(InputError, match=r"liar\.py has changed or gone"):
+        resume(new / "run")
+
+
+def test_a_plug_in_is_named_before_it_runs(cli, project):
+    with (project / "liar.py").open("a") as file:
+        file.write("import sys; print('it runs', file=sys.stderr)")
+    lines = cli("check", project / "replay.yaml").err.splitlines()
+    assert lines == [f"Running the plug-in file {project / 'liar.py'}", "it runs"]
+    assert "checkpoint is code" in cli("resume", "--help").out
+
+
+def test_running_out_of_memory_ends_in_one_line(cli, monkeypatch):
+    def exhausted(self):
+        raise MemoryError("Unable to allocate 8 TiB")
+
+    monkeypatch.setattr(Recorder, "full", property(exhausted))
+    done = cli("run", "demo", "--out", "big")
+    assert done.status == 1
+    [line] = done.err.splitlines()
+    assert line.startswith("crowdproof: out of memory (Unable to allocate 8 TiB).")
+    assert line.endswith("crowdproof resume big")
+
+
+def test_a_command_puts_off_the_imports_that_it_does_not_need():
+    code = (
+        "import sys\n"
+        "from crowdproof.cli.app import app\n"
+        "app(['check', 'demo'], standalone_mode=False)\n"
+        "assert not {'networkx', 'torch', 'crowdproof.environments.survey'} & sys.modules.keys()\n"
+        "import mesa, pandas.api.types, scipy.sparse.csgraph\n"
+        "assert mesa.space.NetworkGrid and mesa.Model is mesa.model.Model and pandas.DataFrame\n"
+        # A name means the same kind, however many of our modules have been loaded.
+        "from crowdproof.core.kinds import ByName\n"
+        "for field, early in [(one, one._choices_so_far()) for one in ByName.made]:\n"
+        "    assert early.items() <= field.choices().items(), field.families\n"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
