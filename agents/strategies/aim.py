@@ -48,6 +48,8 @@ class Aim:
     def __init__(self, targets: Targets, brief: Brief) -> None:
         self.targets, self._ring, self._table = targets, brief.ring, brief.item_table
         self._share = targets.share or 0.0
+        if targets.of_class is not None and not brief.classes:
+            raise SettingError(("class",), "these answers have no classes. Give a share or items")
         self._class = None if targets.of_class is None else brief.code(targets.of_class, "class")
         self._items: Ints | None = None
         subjects = self._table.subjects

@@ -5,47 +5,52 @@ from typing import Annotated, Any
 
 from pydantic import Field, PlainSerializer, PlainValidator
 
-from ...core.arrays import Ints
-from ...core.errors import SettingError, suggest
-from ...core.kinds import IN_FILE, ByName
+from ...core.answer_types import Numeric
+from ...core.arrays import Values
+from ...core.errors import SettingError, keys_under, suggest
+from ...core.kinds import IN_FILE
 from ...core.mistakes import validating
-from ...core.needs import CLASSES, RIGHT_ANSWERS
-from ...inference.components import Answers, Component, TruthInference
-from ...inference.components.rating_inference import RatingInference as RatingInference
+from ...core.needs import CLASSES, RIGHT_ANSWERS, check
+from ...inference.components import Answers, Component
+from ...inference.components.train import LABEL_METHODS, as_component
+from ...inference.ratings import RaterModel, RatingMethod
 from ...inference.truth import DawidSkene, TruthMethod
 from .planning.batch import BatchPlan
 from .planning.goal import Goal
+from .planning.shift import ShiftPlan
 from .planning.stream import StreamRule
 from .planning.victim import Victim
 from .strategy import Brief, Outlook, Turn
 from .targeted import Aimed
 
-_METHODS = ByName("method")
-
 
 def _read_against(value: Any) -> Any:
     """A plain name may be a component's, which only shows once the scenario is whole."""
     is_name = isinstance(value, str) and not IN_FILE.fullmatch(value)
-    return str(value) if is_name else _METHODS.read(value)
+    return str(value) if is_name else LABEL_METHODS.read(value)
 
 
 Against = Annotated[
-    str | TruthMethod,
+    str | TruthMethod | RatingMethod,
     PlainValidator(_read_against, json_schema_input_type=str | dict[str, Any]),
     PlainSerializer(lambda against: against if isinstance(against, str) else against.plain(), Any),
 ]
 
 
 class Optimize(Aimed, kind="optimize"):
-    """Tries its answers on a copy of the victim: lies where a task can flip, agrees elsewhere."""
+    """Tries its answers on a copy of the victim: lies where a task can flip, agrees elsewhere.
+
+    On ratings and numbers it finds the shift that does most harm without getting it thrown out.
+    """
 
     needs = "gray_box"
-    requires = (CLASSES, RIGHT_ANSWERS)
+    requires = (RIGHT_ANSWERS,)
     planned = True
     studies = Component
 
     against: Against | None = None
-    """A component's name, or a method. By default the first component, or `dawid_skene`."""
+    """A component's name, or a method. By default the first component, or else `dawid_skene`;
+    for ratings and numbers, `rater_model`."""
     reliability_weight: float | None = Field(None, ge=0, alias="lambda")
     """What the ring's reliability is worth beside a flip: 1 with confusion matrices, else 0."""
     fits: int = Field(30, ge=2, le=10_000)
@@ -53,6 +58,8 @@ class Optimize(Aimed, kind="optimize"):
 
     _goal: Goal
     _victim: Component
+    _offers: frozenset[str] = frozenset()
+    _shifts: ShiftPlan | None = None
     _is_running: bool = False
     _plan: BatchPlan | None = None
     _rule: StreamRule | None = None
@@ -64,24 +71,33 @@ class Optimize(Aimed, kind="optimize"):
     def start(self, brief: Brief) -> None:
         super().start(brief)
         self._goal = Goal(self._aim, self._to, brief.ring)
+        self._offers = frozenset(brief.offers)
+        if isinstance(brief.answer_type, Numeric):
+            self._shifts = ShiftPlan(self._goal, brief.answer_type)
+            return
+        check(self.kind_name, [CLASSES], brief.answer_type.offers)
         if not brief.picks_items:
             self._rule = StreamRule(self._goal, len(brief.classes))
 
     def study(self, components: Mapping[str, Component]) -> None:
         against = self.against
         if against is None:
-            self._victim = next(iter(components.values()), TruthInference(method=DawidSkene()))
+            usual = RaterModel() if self._shifts else DawidSkene()
+            self._victim = next(iter(components.values()), as_component(usual))
         elif not isinstance(against, str):
-            self._victim = TruthInference(method=against)
+            self._victim = as_component(against)
         elif against in components:
             self._victim = components[against]
-        elif against in _METHODS.choices():
+        elif against in LABEL_METHODS.choices():
             with validating("against"):
-                self._victim = TruthInference(method=_METHODS.read(against))
+                self._victim = as_component(LABEL_METHODS.read(against))
         else:
-            hint = suggest(against, [*components, *_METHODS.choices()])
+            hint = suggest(against, [*components, *LABEL_METHODS.choices()])
             problem = f"it knows of no inference component and no method named {against!r}. {hint}"
             raise SettingError(("against",), problem)
+        if self._shifts or isinstance(getattr(self._victim, "method", None), RatingMethod):
+            with keys_under("against"):
+                check(self._victim.kind_name, self._victim.requires, self._offers)
         self._is_running = self._victim.kind_name in [one.kind_name for one in components.values()]
 
     def notes(self) -> list[str]:
@@ -97,8 +113,8 @@ class Optimize(Aimed, kind="optimize"):
             self.reliability_weight,
             brief.ring.child("victim"),
         )
-        if self._rule is not None:
-            self._rule.revise(victim, outlook, self.fits)
+        if (standing := self._shifts or self._rule) is not None:
+            standing.revise(victim, outlook, self.fits)
         elif len(outlook.items):
             self._plan = BatchPlan(self._goal, victim, outlook, self.fits)
 
@@ -106,6 +122,6 @@ class Optimize(Aimed, kind="optimize"):
         if self._rule is not None:
             self._rule.observe(others, own)
 
-    def answer(self, turn: Turn) -> Ints:
-        guide = self._rule or self._plan
+    def answer(self, turn: Turn) -> Values:
+        guide = self._shifts or self._rule or self._plan
         return turn.perceived if guide is None else guide.answer(turn)

@@ -6,7 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from ...core import needs
-from ...core.arrays import Ints
+from ...core.answer_types import Number, Numeric
+from ...core.arrays import Ints, Values
 from ...core.errors import SettingError, suggest
 from ...core.units import Share, Text
 from .strategy import Brief, Strategy, Turn
@@ -49,7 +50,7 @@ class Speeding(Strategy, kind="speeding"):
 
 
 class Push(Strategy, kind="push"):
-    """Moves the answers to opinion items one way."""
+    """Moves ratings, numbers or the answers to opinion items one way."""
 
     requires = (needs.ORDER,)
     rowwise = True
@@ -57,8 +58,8 @@ class Push(Strategy, kind="push"):
 
     towards: Literal["low", "high"] = "low"
     """The end of the scale that it wants."""
-    by: int | None = Field(None, ge=1, le=1000)
-    """Move its own opinion this many points. Without it, take any option on that side."""
+    by: float | None = Field(None, gt=0, le=10**15)
+    """Move its own opinion this far, in the answers' unit. Without it, any answer on that side."""
     keyed: bool = False
     """Go the other way on reverse-keyed items, so that its answers do not contradict each other."""
     items: list[Text] | None = Field(None, min_length=1)
@@ -67,21 +68,30 @@ class Push(Strategy, kind="push"):
     _targets: list[int] = []
 
     def start(self, brief: Brief) -> None:
-        names = list(brief.item_names or ())
+        if self.by and self.by % 1 and not isinstance(brief.answer_type, Numeric):
+            raise SettingError(("by",), "here this is a whole number of points")
+        if self.keyed and "reverse" not in brief.item_table.names:
+            raise SettingError(("keyed",), "only a questionnaire has reverse-keyed items")
+        names = list(brief.item_names or map(str, range(brief.n_items or 0) if self.items else ()))
         for place, name in enumerate(self.items or ()):
             if name not in names:
                 problem = f"there is no item named {name!r}. {suggest(name, names)}"
                 raise SettingError(("items", place), problem)
         self._targets = [names.index(name) for name in self.items or ()]
 
-    def answer(self, turn: Turn) -> Ints:
-        top = turn.n_classes - 1
+    def answer(self, turn: Turn) -> Values:
+        kind, top = turn.answer_type, turn.n_classes - 1
         turned = self.keyed and turn.item_table.column("reverse", turn.items)
         upwards = turned != (self.towards == "high")
-        if self.by is None:
+        if self.by is not None and isinstance(kind, Numeric):
+            way = np.where(upwards, 1.0, -1.0) * self.by
+            pushed = kind.shifted(turn.perceived, way, turn.uniform("shift"))
+        elif isinstance(kind, Number):
+            pushed = kind.guess((upwards + turn.uniform("side")) / 2)
+        elif self.by is None:
             pushed = np.where(upwards, top - _low(turn), _low(turn))
         else:
-            pushed = np.clip(turn.perceived + np.where(upwards, self.by, -self.by), 0, top)
+            pushed = np.clip(turn.perceived + np.where(upwards, 1, -1) * int(self.by), 0, top)
         if self.items is None:
             return pushed
         return np.where(np.isin(turn.items, self._targets), pushed, turn.perceived)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...core import needs
-from ...core.answer_types import Options
-from ...core.arrays import Ints
+from ...core.answer_types import Numeric, Options
+from ...core.arrays import Ints, Values
 from ...core.errors import SettingError
 from ...core.units import Text
 from ..traits import Confusion
@@ -16,7 +16,7 @@ class Truthful(Strategy, kind="truthful"):
 
     rowwise = True
 
-    def answer(self, turn: Turn) -> Ints:
+    def answer(self, turn: Turn) -> Values:
         return turn.perceived
 
 
@@ -26,7 +26,7 @@ class Random(Strategy, kind="random"):
     rowwise = True
     usual_pace = 0.25
 
-    def answer(self, turn: Turn) -> Ints:
+    def answer(self, turn: Turn) -> Values:
         return turn.answer_type.guess(turn.uniform("random"))
 
 
@@ -37,15 +37,17 @@ class Constant(Strategy, kind="constant"):
     usual_pace = 0.25
 
     label: Text | None = None
-    """The answer. Without it, the first class; in a survey, a column for each account."""
+    """The answer. Without it, the first or lowest; in a survey, a column for each account."""
 
     _code: float = 0
 
     def start(self, brief: Brief) -> None:
         if self.label is not None and not isinstance(brief.answer_type, Options):
             self._code = brief.code(self.label, "label")
+        elif isinstance(brief.answer_type, Numeric):
+            self._code = brief.answer_type.guess(np.zeros(1)).item()
 
-    def answer(self, turn: Turn) -> Ints:
+    def answer(self, turn: Turn) -> Values:
         if not isinstance(turn.answer_type, Options):
             return np.full(len(turn.items), self._code)
         if self.label is None:
@@ -54,7 +56,7 @@ class Constant(Strategy, kind="constant"):
 
 
 class Invert(Strategy, kind="invert"):
-    """Gives an answer that it believes to be wrong."""
+    """Gives an answer that it believes to be wrong: on a scale or a range, the further end."""
 
     rowwise = True
 
@@ -62,11 +64,13 @@ class Invert(Strategy, kind="invert"):
     """Answer this many classes further on, so that a ring agrees. Without it, any other class."""
 
     def start(self, brief: Brief) -> None:
+        if self.shift is not None and not brief.classes:
+            raise SettingError(("shift",), "numbers have no classes. To add to them, use push")
         if self.shift is not None and self.shift % len(brief.classes) == 0:
             problem = f"with {len(brief.classes)} classes, a shift of {self.shift} changes nothing"
             raise SettingError(("shift",), problem)
 
-    def answer(self, turn: Turn) -> Ints:
+    def answer(self, turn: Turn) -> Values:
         if self.shift:
             return np.asarray((turn.perceived + self.shift % turn.n_classes) % turn.n_classes)
         return turn.answer_type.oppose(turn.perceived, turn.uniform("invert"))

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from ...core.answer_types import Numeric
 from ...core.arrays import Values
 from ...core.errors import SettingError
 from ...core.units import Share, Text
@@ -18,7 +19,7 @@ class Aimed(Strategy):
     targets: TargetsField | None = None
     """A share of the items, `{items: [...]}` or `{class: LABEL}`."""
     to: Text | None = None
-    """The label that it wants the targets to get. Without it, any wrong one."""
+    """The label or value that it wants the targets to get. Without it, any wrong one."""
     focus: Share = 0.0
     """In a batch or a replay, the least share of an account's tasks that are targets."""
 
@@ -89,5 +90,6 @@ class Targeted(Aimed, kind="targeted"):
         answers = np.where(self._aim.covers(turn.items, turn.perceived), lies, turn.perceived)
         if not self.noise:
             return answers
-        slips = oppose(answers, turn.uniform("slip"))
+        kind, lots = turn.answer_type, turn.uniform("slip")
+        slips = kind.guess(lots) if isinstance(kind, Numeric) else oppose(answers, lots)
         return np.where(turn.uniform("noise") < self.noise, slips, answers)

@@ -39,7 +39,7 @@ class StreamRule:
         return self._choose(turn.items, agree, tallies.sum(axis=1), self.bar)
 
     def revise(self, victim: Victim, outlook: Outlook, fits: int) -> None:
-        others, own = _recent(outlook, victim.component.window)
+        others, own = recent(outlook, victim.component.window)
         self._tallies = {}
         self.observe(others, own)
         if len(others) == 0 or len(own) == 0:
@@ -86,7 +86,7 @@ class StreamRule:
         return answers
 
 
-def _recent(outlook: Outlook, window: float | None) -> tuple[Answers, Answers]:
+def recent(outlook: Outlook, window: float | None) -> tuple[Answers, Answers]:
     others, own = outlook.others, outlook.own
     times = np.sort(np.append(others.time[-_RECENT_ANSWERS:], own.time[-_RECENT_ANSWERS:]))
     if len(times) == 0:

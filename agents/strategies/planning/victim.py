@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....core.answer_types import AnswerType
-from ....core.arrays import UNKNOWN, Bools, Floats, Ints, compact
+from ....core.arrays import UNKNOWN, Bools, Floats, Ints, Values, compact
 from ....core.streams import Stream
 from ....inference.components import Answers, Component, Findings, Known, Observed, TruthInference
 from ....inference.components.audits import with_audits
@@ -20,7 +20,7 @@ class Ballots(NamedTuple):
 
     task: Ints
     account: Ints
-    label: Ints
+    label: Values
 
     def plus(self, more: "Ballots") -> "Ballots":
         return Ballots(*map(np.concatenate, zip(self, more, strict=True)))
@@ -58,12 +58,12 @@ class Victim:
         """Whether it has gold or audits, which the attacker can only imagine."""
         return bool(self.gold_share or self.component.audit_budget or self.component.audit_cap)
 
-    def fit(self, ballots: Ballots, n_tasks: int, believed: Ints | None = None) -> Trial:
+    def findings(self, ballots: Ballots, n_tasks: int, believed: Values | None = None) -> Findings:
         """With `believed` labels standing in for the truth, gold and audits are imagined too."""
         (task, account, label), never = ballots, np.zeros(len(ballots.task))
         answers, none = (
             Answers(never, account, task, label, never, account),
-            Known(task[:0], task[:0]),
+            Known(task[:0], label[:0]),
         )
         seen = Observed(
             0, answers, self.n_classes, none, none, self.stream, never, None, self.answer_type
@@ -73,7 +73,11 @@ class Victim:
             gold = np.flatnonzero(self.stream.at(np.arange(n_tasks), "gold") < self.gold_share)
             seen = replace(seen, gold=Known(gold, believed[gold]))
             seen = with_audits(component, seen, believed.__getitem__)
-        found, labels = component.fit(seen), np.full(n_tasks, UNKNOWN)
+        return component.fit(seen)
+
+    def fit(self, ballots: Ballots, n_tasks: int, believed: Ints | None = None) -> Trial:
+        task, account, label = ballots
+        found, labels = self.findings(ballots, n_tasks, believed), np.full(n_tasks, UNKNOWN)
         labels[found.items] = found.labels
         _, worker = compact(account)
         agreed = np.bincount(worker, label == labels[task])
