@@ -1,10 +1,87 @@
 """Opens users' files."""
 
+import gzip
 import hashlib
-from pathlib import Path
+import io
+import zipfile
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
 
 from . import limits
 from .errors import InputError
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".ods", ".numbers")  # These are zip archives too.
+_NOT_DATA = (".md", ".pdf", ".html", ".xml", ".png", ".jpg", ".jpeg", ".qsf", ".docx")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file's content, out of its zip or gzip archive. A pipe can be read only once, so whatever
+    tries several layouts passes this around."""
+
+    path: Path
+    name: str
+    """Of the file inside the archive, if there is one."""
+    content: bytes = field(repr=False)
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    def text(self, notes: list[str] | None = None) -> str:
+        """If it is not UTF-8, `notes` gets a sentence that says so."""
+        text, encoding = _decoded(self.content)
+        if "\0" in text:
+            raise InputError(f"{self.path} is not a text file. Save it as UTF-8.")
+        note = (
+            f"{self.path.name} is not UTF-8, and was read as {encoding}. "
+            "If letters look wrong, save it as UTF-8."
+        )
+        if notes is not None and encoding not in ("utf-8", "ascii") and note not in notes:
+            notes.append(note)
+        return text
+
+
+def open_source(path: Path | Source, limit: int = limits.TABLE_BYTES) -> Source:
+    """The limit holds both for the file and for what it unpacks to."""
+    if isinstance(path, Source):
+        return path
+    name, content = path.name, read_bytes(path, limit)
+    try:
+        if content.startswith(b"\x1f\x8b"):
+            name = path.stem if path.suffix.lower() in (".gz", ".gzip") else name
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
+        elif content.startswith(b"PK\x03\x04") and path.suffix.lower() not in _WORKBOOKS:
+            name, content = _unzipped(path, content, limit)
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path} cannot be unpacked: {error}") from None
+    if len(content) > limit:
+        raise InputError(f"{path} unpacks past the limit of {limit / 1e6:,.0f} MB")
+    return Source(path, name, content)
+
+
+def _unzipped(path: Path, content: bytes, limit: int) -> tuple[str, bytes]:
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    if "xl/workbook.xml" in archive.namelist():
+        return f"{path.name}.xlsx", content
+    names = [entry.filename for entry in archive.infolist() if _holds_data(entry)]
+    if not names:
+        raise InputError(f"{path} is an archive with no table in it")
+    if len(names) > 1:
+        raise InputError(
+            f"{path} holds {len(names):,} files: {', '.join(names[:10])}. "
+            "Unpack it, and name the one you mean."
+        )
+    with archive.open(names[0]) as file:
+        return names[0], file.read(limit + 1)
+
+
+def _holds_data(entry: zipfile.ZipInfo) -> bool:
+    name = PurePosixPath(entry.filename.lower())
+    hidden = any(part.startswith((".", "__macosx")) for part in name.parts)
+    about = name.suffix in _NOT_DATA or name.stem in ("readme", "license", "licence")
+    return not (entry.is_dir() or hidden or about)
 
 
 def read_bytes(path: Path, limit: int = limits.TABLE_BYTES) -> bytes:
@@ -22,17 +99,20 @@ def read_bytes(path: Path, limit: int = limits.TABLE_BYTES) -> bytes:
 
 def decode(content: bytes) -> str:
     """Text as editors and spreadsheets save it: UTF-8, UTF-16 with its mark, or Windows-1252."""
+    return _decoded(content)[0]
+
+
+def _decoded(content: bytes) -> tuple[str, str]:
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if not content:
+        return "", "utf-8"
+    found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    return found.unicode_markup or "", found.original_encoding or "utf-8"
 
 
 def read_text(path: Path, limit: int = limits.TABLE_BYTES) -> str:
-    content = read_bytes(path, limit)
-    text = decode(content) if content else ""
-    if "\0" in text:
-        raise InputError(f"{path} is not a text file. Save it as UTF-8.")
-    return text
+    return Source(path, path.name, read_bytes(path, limit)).text()
 
 
 def sha256(path: Path) -> str:

@@ -1,5 +1,7 @@
 """Writes tables that people will open in a spreadsheet."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,5 +1,7 @@
 """Which of a file's columns hold the answers."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -84,7 +86,7 @@ def _questions(fields: pd.DataFrame, *, by_labels: bool) -> list[list[str]]:
     return [[name for name in labels if name in group] for group in groups]
 
 
-def _are_labels(fields: pd.DataFrame, tasks: "pd.Series[str]") -> bool:
+def _are_labels(fields: pd.DataFrame, tasks: pd.Series[str]) -> bool:
     """Labels come up again on other tasks. Free text and ids do not, and constants say nothing."""
     given = pd.concat(
         pd.DataFrame({"task": tasks, "value": column})[column != ""].drop_duplicates()["value"]

@@ -1,5 +1,7 @@
 """Where each platform's results file keeps its tasks, workers, answers, verdicts and times."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -29,9 +31,9 @@ class Export:
     """The fields that are answers for all that the platform tells."""
     prefix: str = ""
     """What the platform puts before the name of an answer."""
-    left_out: "dict[str, pd.Series[bool]]" = field(default_factory=dict)
+    left_out: dict[str, pd.Series[bool]] = field(default_factory=dict)
     """Rows that do not count, by the end of the sentence "left out 3 rows ..."."""
-    gold: "dict[str, pd.Series[str]]" = field(default_factory=dict)
+    gold: dict[str, pd.Series[str]] = field(default_factory=dict)
     """For a field, its known answers."""
     many_tasks: bool = False
     """Whether fields with the same labels are tasks of their own, as in a HIT."""
@@ -166,7 +168,7 @@ def _crowdflower(path: Path, table: pd.DataFrame) -> Export:
     )
 
 
-def _column(table: pd.DataFrame, title: str) -> "pd.Series[str] | None":
+def _column(table: pd.DataFrame, title: str) -> pd.Series[str] | None:
     """The column with this title, or else with one that differs only in case or punctuation."""
     places = [n for n, name in enumerate(table.columns) if column_key(name) == column_key(title)]
     places.sort(key=lambda place: table.columns[place] != title)
@@ -183,7 +185,7 @@ def _starting(table: pd.DataFrame, prefix: str) -> pd.DataFrame:
     return table.loc[:, [name.lower().startswith(prefix.lower()) for name in table.columns]]
 
 
-def _by_status(table: pd.DataFrame, title: str) -> "dict[str, pd.Series[bool]]":
+def _by_status(table: pd.DataFrame, title: str) -> dict[str, pd.Series[bool]]:
     if (status := _column(table, title)) is None:
         return {}
     unfinished = ("rejected", "expired", "skipped", "active", "abandoned", "returned")

@@ -1,5 +1,7 @@
 """What a cell means as a label: nothing, a set of ticked boxes, or a number."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,11 +19,11 @@ _MAYBE_THOUSANDS = r"[-+]?[1-9]\d{0,2},\d{3}"
 SEPARATOR = "|"
 
 
-def is_missing(labels: "pd.Series[str]", missing: Sequence[str]) -> "pd.Series[bool]":
+def is_missing(labels: pd.Series[str], missing: Sequence[str]) -> pd.Series[bool]:
     return labels.isin([text.strip() for text in missing if text.strip()])
 
 
-def in_order(labels: "pd.Series[str]", separator: str = SEPARATOR) -> "pd.Series[str]":
+def in_order(labels: pd.Series[str], separator: str = SEPARATOR) -> pd.Series[str]:
     """Each set of ticked boxes in one spelling: `dog|cat` is `cat|dog`."""
     sets = [text for text in labels.unique() if separator in text]
     if not sets:
@@ -35,8 +37,8 @@ def ticked(options: Sequence[object]) -> str:
 
 
 def to_numbers(
-    path: Path, labels: "pd.Series[str]", bounds: tuple[float, float], hint: str = ""
-) -> "pd.Series[float]":
+    path: Path, labels: pd.Series[str], bounds: tuple[float, float], hint: str = ""
+) -> pd.Series[float]:
     """Refuses the first label that is no number, or is out of bounds."""
     codes, distinct = pd.factorize(labels)
     text = pd.Series(distinct, dtype=str).str.replace("\u2212", "-")
@@ -61,7 +63,7 @@ def to_numbers(
     return pd.Series(values[codes], labels.index, name=labels.name)
 
 
-def about_labels(path: Path, labels: "pd.Series[str]") -> list[str]:
+def about_labels(path: Path, labels: pd.Series[str]) -> list[str]:
     """Notes on labels that may not be meant as classes of their own."""
     spellings = labels.drop_duplicates().sort_values()
     folded = spellings.str.casefold().str.replace(r"\.0+$", "", regex=True)

@@ -1,5 +1,7 @@
 """The two ways in which MTurk's forms hide an answer: as JSON, and as a column for each button."""
 
+from __future__ import annotations
+
 import json
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,7 @@ import pandas as pd
 from ...core.errors import InputError
 
 
-def unpack_json(path: Path, column: "pd.Series[str]") -> pd.DataFrame:
+def unpack_json(path: Path, column: pd.Series[str]) -> pd.DataFrame:
     """MTurk's crowd-form can put all of an assignment's answers in one cell, as JSON."""
     records = []
     for line, cell in column.items():

@@ -1,5 +1,7 @@
 """Reads files of answers and of true labels: plain tables, and platforms' exports."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -78,7 +80,7 @@ def read_truth(
     task: str | None = None,
     missing: Sequence[str] = (),
     numbers: tuple[float, float] | None = None,
-) -> "pd.Series[Any]":
+) -> pd.Series[Any]:
     """The true label of each task. A blank label means that it is not known. From a Toloka or
     CrowdFlower export, these are the known answers to its control tasks."""
     wanted = _TRUTH | {"task": (*TASK, *filter(None, [task]))}
@@ -105,7 +107,7 @@ def read_truth(
     return table.set_index("task")["truth"]
 
 
-def check_truth_fits(path: Path, truth: "pd.Series[str]", answers: pd.DataFrame) -> None:
+def check_truth_fits(path: Path, truth: pd.Series[str], answers: pd.DataFrame) -> None:
     """Refuse a truth file that spells tasks or labels otherwise than the answers do."""
     for what, ours, theirs in (
         ("task", truth.index, answers["task"]),

@@ -1,5 +1,7 @@
 """When answers were given, and how long they took."""
 
+from __future__ import annotations
+
 from functools import reduce
 from pathlib import Path
 
@@ -39,7 +41,7 @@ def timing(path: Path, rows: pd.DataFrame, *, month_first: bool) -> pd.DataFrame
     return found
 
 
-def _moments(path: Path, column: "pd.Series[str]", month_first: bool) -> "pd.Series[pd.Timestamp]":
+def _moments(path: Path, column: pd.Series[str], month_first: bool) -> pd.Series[pd.Timestamp]:
     text = column.str.removesuffix(" UTC")
     if text.str.fullmatch(r"[\d.]+").iloc[0]:
         moments = _from_seconds(path, pd.to_numeric(text, errors="coerce"))
@@ -56,11 +58,11 @@ def _moments(path: Path, column: "pd.Series[str]", month_first: bool) -> "pd.Ser
     return moments
 
 
-def _parsed(text: "pd.Series[str]", layout: str) -> "pd.Series[pd.Timestamp]":
+def _parsed(text: pd.Series[str], layout: str) -> pd.Series[pd.Timestamp]:
     return pd.to_datetime(text, format=layout, errors="coerce", utc=True).dt.as_unit("us")
 
 
-def _from_seconds(path: Path, numbers: "pd.Series[float]") -> "pd.Series[pd.Timestamp]":
+def _from_seconds(path: Path, numbers: pd.Series[float]) -> pd.Series[pd.Timestamp]:
     if numbers.between(36_526, 54_789).all() and (numbers % 1).any() and numbers.std() < 200:
         raise InputError(  # These would be days from 2000 to 2050.
             f"{path}, line {numbers.index[0]}: the time {numbers.iloc[0]} may be a spreadsheet's "
@@ -69,13 +71,13 @@ def _from_seconds(path: Path, numbers: "pd.Series[float]") -> "pd.Series[pd.Time
     return pd.to_datetime(numbers.where(numbers.abs() < 9e9), unit="s", utc=True).dt.as_unit("us")
 
 
-def _from_mturk(text: "pd.Series[str]") -> "pd.Series[pd.Timestamp]":
+def _from_mturk(text: pd.Series[str]) -> pd.Series[pd.Timestamp]:
     day, zone, year = (part for _, part in text.str.extract(_MTURK).items())
     offset = pd.to_timedelta(zone.map(_ZONES).astype(float), unit="h")
     return (_parsed(day + " " + year, "%b %d %H:%M:%S %Y") - offset).dt.as_unit("us")
 
 
-def _from_local(path: Path, text: "pd.Series[str]", month_first: bool) -> "pd.Series[pd.Timestamp]":
+def _from_local(path: Path, text: pd.Series[str], month_first: bool) -> pd.Series[pd.Timestamp]:
     month, mark, day, year, clock = (part for _, part in text.str.extract(_LOCAL).items())
     if (mark == ".").any() or month.astype(float).max() > 12:
         month, day = day, month
@@ -88,7 +90,7 @@ def _from_local(path: Path, text: "pd.Series[str]", month_first: bool) -> "pd.Se
     return reduce(pd.Series.fillna, (_parsed(moment, f"%Y-%m-%d {form}") for form in _CLOCKS))
 
 
-def _durations(path: Path, column: "pd.Series[str]") -> "pd.Series[float]":
+def _durations(path: Path, column: pd.Series[str]) -> pd.Series[float]:
     seconds = pd.to_numeric(column, errors="coerce").astype(float)
     if (bad := (column != "") & ~seconds.between(0, 1e9)).any():
         raise InputError(

@@ -1,5 +1,7 @@
 """Truth inference on a requester's own file."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -50,7 +52,7 @@ def aggregate(
     file = read_answers(Path(answers), answer=columns)
     notes = list(file.notes)
 
-    def known(source: File) -> "pd.Series[str]":
+    def known(source: File) -> pd.Series[str]:
         path = Path(source)
         labels = read_truth(path, answer=columns)
         check_truth_fits(path, labels, file.answers)

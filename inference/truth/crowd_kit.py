@@ -1,5 +1,7 @@
 """crowd-kit's aggregators (Ustalov, Pavlichenko and Tseitlin 2024) as methods."""
 
+from __future__ import annotations
+
 import inspect
 from typing import Any, Self
 

@@ -1,5 +1,7 @@
 """From a frame with any hashable ids and labels to `Votes`."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -14,13 +16,13 @@ from .votes import Votes
 
 class Encoded(NamedTuple):
     votes: Votes
-    tasks: "pd.Index[Any]"
-    workers: "pd.Index[Any]"
-    classes: "pd.Index[Any]"
+    tasks: pd.Index[Any]
+    workers: pd.Index[Any]
+    classes: pd.Index[Any]
 
 
 def encode(
-    answers: pd.DataFrame, gold: "pd.Series[Any] | Mapping[Any, Any] | None" = None
+    answers: pd.DataFrame, gold: pd.Series[Any] | Mapping[Any, Any] | None = None
 ) -> Encoded:
     if missing := [name for name in ("task", "worker", "label") if name not in answers.columns]:
         raise InputError(
@@ -50,7 +52,7 @@ def encode(
     return Encoded(votes, tasks, workers, classes)
 
 
-def _codes(column: "pd.Series[Any]") -> "tuple[Ints, pd.Index[Any]]":
+def _codes(column: pd.Series[Any]) -> tuple[Ints, pd.Index[Any]]:
     """Codes in order of value, never of row."""
     if column.dtype == np.int64 and len(column):
         numbers, places = compact(column.to_numpy())
@@ -66,8 +68,8 @@ def _codes(column: "pd.Series[Any]") -> "tuple[Ints, pd.Index[Any]]":
 
 
 def _known(
-    gold: "pd.Series[Any]", tasks: "pd.Index[Any]", classes: "pd.Index[Any]"
-) -> "tuple[Ints, pd.Index[Any]]":
+    gold: pd.Series[Any], tasks: pd.Index[Any], classes: pd.Index[Any]
+) -> tuple[Ints, pd.Index[Any]]:
     rows = tasks.get_indexer(gold.index)
     if len(gold) and rows.max() < 0:
         raise InputError(f"no gold task was answered: {gold.index[0]!r} is not like {tasks[0]!r}")

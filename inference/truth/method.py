@@ -1,8 +1,9 @@
 """The one interface of all truth-inference methods."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -12,7 +13,7 @@ import pandas as pd
 from ...core import needs
 from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
-from ...core.kinds import Kind
+from ..estimator import Estimator
 from .frames import Encoded, encode
 from .safeguards import straying_shares, unchecked_answers
 from .votes import Votes
@@ -48,7 +49,7 @@ class Conclusion(NamedTuple):
         return self.probabilities[np.arange(len(self.labels)), self.labels]
 
 
-class TruthMethod(Kind):
+class TruthMethod(Estimator):
     """A method implements `infer`. It is then an estimator on frames, and a component."""
 
     family = "method"
@@ -105,7 +106,7 @@ class TruthMethod(Kind):
     def fit(
         self,
         answers: pd.DataFrame,
-        gold: "pd.Series[Any] | Mapping[Any, Any] | None" = None,
+        gold: pd.Series[Any] | Mapping[Any, Any] | None = None,
     ) -> Self:
         """Fit a frame of `task`, `worker` and `label`. `gold` gives known labels by task.
 
@@ -118,12 +119,12 @@ class TruthMethod(Kind):
     def fit_predict(
         self,
         answers: pd.DataFrame,
-        gold: "pd.Series[Any] | Mapping[Any, Any] | None" = None,
-    ) -> "pd.Series[Any]":
+        gold: pd.Series[Any] | Mapping[Any, Any] | None = None,
+    ) -> pd.Series[Any]:
         return self.fit(answers, gold).labels_
 
     @property
-    def labels_(self) -> "pd.Series[Any]":
+    def labels_(self) -> pd.Series[Any]:
         """The inferred label of each task."""
         names, found = self._fit()
         return pd.Series(names.classes.take(found.labels), index=names.tasks, name="label")
@@ -135,7 +136,7 @@ class TruthMethod(Kind):
         return pd.DataFrame(found.probabilities, index=names.tasks, columns=names.classes)
 
     @property
-    def reliabilities_(self) -> "pd.Series[float]":
+    def reliabilities_(self) -> pd.Series[float]:
         """How far each worker is to be trusted, from 0 to 1."""
         names, found = self._fit()
         return pd.Series(found.reliability, index=names.workers, name="reliability")
@@ -163,18 +164,6 @@ class TruthMethod(Kind):
     def metrics_(self) -> dict[str, float]:
         """Figures of the method's own, such as the `camp_confidence` of `anchored`."""
         return dict(self._fit()[1].metrics)
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Its settings, for scikit-learn."""
-        return {name: value for name, value in self if name != "kind"}
-
-    def set_params(self, **params: Any) -> Self:
-        """Change settings in place, as scikit-learn's searches do."""
-        vars(self).update(vars(self.model_validate(dict(self) | params)))
-        return self
-
-    def __sklearn_clone__(self) -> Self:
-        return self.model_validate(deepcopy(dict(self)))
 
     def _fit(self) -> tuple[Encoded, Conclusion]:
         if self._fitted is None:

@@ -1,5 +1,7 @@
 """Answers as integer codes: what every truth-inference method is given."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -49,7 +51,7 @@ class Votes:
         known: Ints | None = None,
         task_ids: Ints | None = None,
         stream: Stream | None = None,
-    ) -> "Votes":
+    ) -> Votes:
         """Sort the rows. Of a worker's repeated answers to one task, the last counts."""
         n_tasks, n_workers = int(task.max()) + 1, int(worker.max()) + 1
         return cls(
@@ -63,7 +65,7 @@ class Votes:
         )
 
     @cached_property
-    def matrix(self) -> "sparse.csr_array[np.float64]":
+    def matrix(self) -> sparse.csr_array[np.float64]:
         """A 1 at [task, worker * n_classes + label] for each answer."""
         starts = np.concatenate([[0], np.cumsum(np.bincount(self.task, minlength=self.n_tasks))])
         columns = self.worker * self.n_classes + self.label
@@ -71,7 +73,7 @@ class Votes:
         return sparse.csr_array((np.ones(len(columns)), columns, starts), shape=shape)
 
     @cached_property
-    def transposed(self) -> "sparse.csc_array[np.float64]":
+    def transposed(self) -> sparse.csc_array[np.float64]:
         """`matrix.T`. Making that view costs as much as a product with a small one."""
         return self.matrix.T
 

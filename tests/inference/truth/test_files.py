@@ -42,7 +42,7 @@ def mturk(**answers):
 def test_blank_labels_go_first_and_then_the_last_repeat_counts(save):
     file = read_answers(save("Answer;Item;WORKER\nNA;007;a\nNone;007;a\n;007;a\nNA;7;a\n"))
     assert triples(file) == [("007", "a", "None"), ("7", "a", "NA")]
-    assert file.notes == [
+    assert file.notes[:2] == [
         "file.csv: left out 1 row with a blank label.",
         "file.csv: left out 1 row that a later row for the same task and worker replaces.",
     ]

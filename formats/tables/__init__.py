@@ -1,0 +1,22 @@
+"""The one reader of users' tables: CSV and its relatives, JSON, xlsx and Parquet, each also
+zipped or gzipped.
+
+Every cell comes back as text without surrounding space, so `007`, `NA` and `None` stay as they
+are and a blank is `""`. A frame's index holds the line, row or record on which each row starts.
+"""
+
+from .cells import place
+from .names import column_key, describe_columns, has_columns, pick_columns
+from .reader import NoHeaderError, TableFile, read_columns, read_table
+
+__all__ = [
+    "NoHeaderError",
+    "TableFile",
+    "column_key",
+    "describe_columns",
+    "has_columns",
+    "pick_columns",
+    "place",
+    "read_columns",
+    "read_table",
+]

@@ -1,0 +1,74 @@
+"""Grids: frames of text cells with numbered columns, before any row is taken for the header."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ...core.errors import InputError
+
+ROWS = 20_000_000
+CELLS = 100_000_000
+_CHUNK = 20_000  # Rows that are Python objects at one time.
+
+Rows = Iterator[tuple[int, list[str]]]
+"""The rows that are not blank, each with its line."""
+
+
+def place(path: Path, rows: pd.Series[Any] | pd.DataFrame, bad: ArrayLike) -> str:
+    """Where the first bad row is, as in `a.csv, line 3` or `a.json, record 3`."""
+    return f"{path}, {rows.index.name or 'line'} {rows.index[int(np.argmax(bad))]}"
+
+
+def check_size(path: Path, rows: int, columns: int = 1) -> None:
+    if rows > ROWS:
+        raise InputError(f"{path} is past the limit of {ROWS:,} rows")
+    if rows * columns > CELLS:
+        raise InputError(f"{path} is past the limit of {CELLS:,} cells")
+
+
+def cell_text(value: object) -> str:
+    """A list or a mapping becomes JSON."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if value is None or value != value:
+        return ""
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    text = str(value).strip()
+    # JSON can spell half of a surrogate pair, which is no letter.
+    return text if text.isascii() else normalize("NFC", text.encode(errors="replace").decode())
+
+
+def text_rows(values: Iterable[Sequence[object]]) -> Rows:
+    for line, row in enumerate(values, start=1):
+        if any(cells := [cell_text(value) for value in row]):
+            yield line, cells
+
+
+def grid_of(path: Path, rows: Rows) -> pd.DataFrame:
+    parts, count, width = [], 0, 0
+    while chunk := list(islice(rows, _CHUNK)):
+        lines, records = zip(*chunk, strict=True)
+        count, width = count + len(chunk), max(width, *map(len, records))
+        check_size(path, count, width)
+        columns = dict(enumerate(zip_longest(*records, fillvalue="")))
+        parts.append(pd.DataFrame(columns, index=list(lines), dtype=str))
+    return pd.concat(parts).fillna("") if parts else pd.DataFrame(index=pd.Index([], dtype=int))
+
+
+def without_blank_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    blank = np.ones(len(frame), dtype=bool)
+    for _, column in frame.items():
+        blank &= (column == "").to_numpy()
+        if not blank.any():
+            return frame
+    return frame[~blank]
