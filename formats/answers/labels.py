@@ -3,43 +3,71 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ...core.errors import InputError
-from ..tables import place
+from ..tables import json_text, place
+from .exports import parsed
+from .names import option
 
 _USUALLY_MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", "-", ".", "?", "-99", "-999"}
 _DIGITS = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 _DECIMAL_COMMA = r"[-+]?\d*,\d+"
 _MAYBE_THOUSANDS = r"[-+]?[1-9]\d{0,2},\d{3}"
 SEPARATOR = "|"
+IF_MISSING = " If it means no answer, say " + option("missing", "{!r}") + "."
 
 
 def is_missing(labels: pd.Series[str], missing: Sequence[str]) -> pd.Series[bool]:
     return labels.isin([text.strip() for text in missing if text.strip()])
 
 
-def in_order(labels: pd.Series[str], separator: str = SEPARATOR) -> pd.Series[str]:
-    """Each set of ticked boxes in one spelling: `dog|cat` is `cat|dog`."""
-    sets = [text for text in labels.unique() if separator in text]
-    if not sets:
+def in_order(labels: pd.Series[str], separators: str = SEPARATOR) -> pd.Series[str]:
+    """Each set of ticked boxes in one spelling: `dog|cat` and `["dog", "cat"]` are `cat|dog`."""
+    spellings = {}
+    for text in labels.unique():
+        if isinstance(options := parsed(text), list):
+            if not any(isinstance(one, list | dict) for one in options):
+                spellings[text] = ticked(options)
+        elif mark := next((mark for mark in separators if mark in text.strip(mark)), None):
+            spellings[text] = ticked(text.split(mark))
+    return respelt(labels, spellings)
+
+
+def respelt(labels: pd.Series[str], spellings: Mapping[str, str]) -> pd.Series[str]:
+    changed = {old: new for old, new in spellings.items() if old != new}
+    if not changed:
         return labels
-    spelling = {text: ticked(text.split(separator)) for text in sets}
-    return labels.where(~labels.isin(sets), labels.map(spelling))
+    codes, distinct = pd.factorize(labels)
+    texts = pd.Series([changed.get(text, text) for text in distinct], dtype=str, name=labels.name)
+    return texts.take(codes).set_axis(labels.index)
+
+
+def set_separators(labels: pd.Series[str]) -> str:
+    """Forms also list ticked boxes with commas or semicolons, but so does any prose. Those count
+    only if the same words come in two orders."""
+    distinct, found = labels.unique(), SEPARATOR
+    for mark in ";,":
+        lists = [text for text in distinct if mark in text and not re.fullmatch(r"-?\d*,\d+", text)]
+        orders = {tuple(part.strip() for part in text.split(mark)) for text in lists}
+        if len({ticked(order) for order in orders}) < len(orders):
+            found += mark
+    return found
 
 
 def ticked(options: Sequence[object]) -> str:
-    return SEPARATOR.join(sorted(str(option).strip() for option in options))
+    return SEPARATOR.join(sorted(filter(None, map(json_text, options))))
 
 
 def to_numbers(
     path: Path, labels: pd.Series[str], bounds: tuple[float, float], hint: str = ""
 ) -> pd.Series[float]:
-    """Refuses the first label that is no number, or is out of bounds."""
+    """Refuses the first label that is no number, or is out of bounds. `hint` ends the message, with
+    the label in its braces."""
     codes, distinct = pd.factorize(labels)
     text = pd.Series(distinct, dtype=str).str.replace("\u2212", "-")
     commas, unclear = text.str.fullmatch(_DECIMAL_COMMA), text.str.fullmatch(_MAYBE_THOUSANDS)
@@ -58,7 +86,7 @@ def to_numbers(
             plain, decimal = cell.replace(",", ""), cell.replace(",", ".")
             problem = f"{cell!r} may be {plain} or {decimal}. Write it as one of those."
         else:
-            problem = f"{cell!r} is not a number.{hint.format(cell[:40])}"
+            problem = f"{cell[:80]!r} is not a number.{hint.format(cell[:80])}"
         raise InputError(f"{place(path, labels, codes == first)}: {problem}")
     return pd.Series(values[codes], labels.index, name=labels.name)
 
@@ -82,4 +110,4 @@ def about_labels(path: Path, labels: pd.Series[str]) -> list[str]:
 
 def missing_option(text: str) -> str:
     word = text if re.fullmatch(r"[\w/.-]+", text) else repr(text)
-    return f"--missing {word} (in a scenario, replay.missing)"
+    return option("missing", word)

@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ...core.arrays import Bools
 from ...core.errors import InputError
+
+Groups = dict[str, dict[str, str]]
+"""For each question, its options and the titles of their columns."""
+
+_UNNAMED = re.compile(r"[^.]*\.(.+)\.(on|\1)")
 
 
 def unpack_json(path: Path, column: pd.Series[str]) -> pd.DataFrame:
@@ -40,22 +48,53 @@ def _flattened(form: dict[str, Any], prefix: str = "") -> dict[str, str]:
 def join_buttons(fields: pd.DataFrame) -> pd.DataFrame:
     """MTurk gives each radio button a column of true and false: `Answer.mood.happy`, or
     `Answer.happy.on`. Each group of them becomes one column that names the button pressed."""
-    groups: dict[str, dict[str, int]] = {}
-    for place, name in enumerate(fields.columns):
-        group, _, button = name.rpartition(".")
-        if "." in group and fields.iloc[:, place].str.lower().isin(["true", "false", ""]).all():
-            if button == "on":
-                group, button = "Answer.*.on", group.partition(".")[2]
-            groups.setdefault(group, {})[button] = place
-    joined, used = {}, set[int]()
+    pressed = {}
+    for title, cells in fields.loc[:, ~fields.columns.duplicated(keep=False)].items():
+        words = cells.str.lower()
+        if words.isin(["true", "false", ""]).all():
+            pressed[str(title)] = (words == "true").to_numpy()
+    groups = _named_groups(pressed, len("Answer."))
+    used = {title for buttons in groups.values() for title in buttons.values()}
+    groups |= _unnamed_groups({title: on for title, on in pressed.items() if title not in used})
+    joined = {}
     for group, buttons in groups.items():
-        pressed = pd.DataFrame(
-            {button: fields.iloc[:, n].str.lower() == "true" for button, n in buttons.items()}
-        )
-        counts = pressed.sum(axis=1)
-        # Check boxes end in `.on` too, and may all be off.
-        if len(buttons) > 1 and counts.between(group == "Answer.*.on", 1).all():
-            joined[group] = pressed.idxmax(axis=1).astype(str).where(counts == 1, "")
-            used.update(buttons.values())
-    others = fields.iloc[:, [n for n in range(fields.shape[1]) if n not in used]]
-    return pd.concat([pd.DataFrame(joined, index=fields.index), others], axis=1)
+        on = np.column_stack([pressed[title] for title in buttons.values()])
+        joined[group] = np.where(on.any(axis=1), np.array(list(buttons))[on.argmax(axis=1)], "")
+        used.update(buttons.values())
+    others = fields.loc[:, ~fields.columns.isin(used)]
+    return pd.concat([pd.DataFrame(joined, index=fields.index, dtype=str), others], axis=1)
+
+
+def _named_groups(pressed: dict[str, Bools], start: int) -> Groups:
+    """Both a question's name and an option may hold dots. The name is the shortest start of the
+    titles under which no two buttons are ever pressed together."""
+    by_name: dict[str, dict[str, Bools]] = {}
+    for title, on in pressed.items():
+        if (dot := title.find(".", start)) > 0:
+            by_name.setdefault(title[:dot], {})[title] = on
+    groups: Groups = {}
+    for name, buttons in by_name.items():
+        if len(buttons) < 2 or all(title.endswith(".on") for title in buttons):
+            continue
+        if np.sum(list(buttons.values()), axis=0).max() <= 1:
+            groups[name] = {title[len(name) + 1 :]: title for title in buttons}
+        else:
+            groups |= _named_groups(buttons, len(name) + 1)
+    return groups
+
+
+def _unnamed_groups(pressed: dict[str, Bools]) -> Groups:
+    """Check boxes end in `.on` too. Radio buttons exclude each other, and few people skip them."""
+    found: list[tuple[dict[str, str], Bools]] = []
+    for title, on in pressed.items():
+        if match := _UNNAMED.fullmatch(title):
+            free = next((group for group in found if not (group[1] & on).any()), None)
+            if free is None:
+                found.append(free := ({}, np.zeros(len(on), dtype=bool)))
+            free[0][match[1]] = title
+            free[1][on] = True
+    if not all(len(buttons) > 1 and answered.mean() > 0.5 for buttons, answered in found):
+        return {}
+    if len(found) == 1:
+        return {"Answer.*.on": found[0][0]}
+    return {"Answer." + "/".join(buttons): buttons for buttons, _ in found}

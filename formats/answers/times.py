@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...core.errors import InputError
+from ..tables import place
 
 # MTurk writes `Tue Feb 19 12:11:58 PST 2019`.
 _MTURK = r"^\w{3} (\w{3} +\d+ \d+:\d+:\d+) (\S+) (\d{4})$"
@@ -53,7 +54,7 @@ def _moments(path: Path, column: pd.Series[str], month_first: bool) -> pd.Series
         moments = moments.fillna(_from_local(path, text, month_first))
     if (bad := moments.isna()).any():
         raise InputError(
-            f"{path}, line {bad.idxmax()}: cannot read the time {column[bad].iloc[0]!r}. {_FORMS}"
+            f"{place(path, column, bad)}: cannot read the time {column[bad].iloc[0]!r}. {_FORMS}"
         )
     return moments
 
@@ -65,7 +66,7 @@ def _parsed(text: pd.Series[str], layout: str) -> pd.Series[pd.Timestamp]:
 def _from_seconds(path: Path, numbers: pd.Series[float]) -> pd.Series[pd.Timestamp]:
     if numbers.between(36_526, 54_789).all() and (numbers % 1).any() and numbers.std() < 200:
         raise InputError(  # These would be days from 2000 to 2050.
-            f"{path}, line {numbers.index[0]}: the time {numbers.iloc[0]} may be a spreadsheet's "
+            f"{place(path, numbers, [True])}: the time {numbers.iloc[0]} may be a spreadsheet's "
             f"count of days. Write it as 2024-01-31 14:05:00, {_REMEDY}."
         )
     return pd.to_datetime(numbers.where(numbers.abs() < 9e9), unit="s", utc=True).dt.as_unit("us")
@@ -82,9 +83,10 @@ def _from_local(path: Path, text: pd.Series[str], month_first: bool) -> pd.Serie
     if (mark == ".").any() or month.astype(float).max() > 12:
         month, day = day, month
     elif not month_first and day.astype(float).max() <= 12:
-        line = day.dropna().index[0]
+        dated = day.notna()
         raise InputError(
-            f"{path}, line {line}: {text[line]!r} may have the day or the month first. {_FORMS}"
+            f"{place(path, text, dated)}: {text[dated].iloc[0]!r} may have the day or the month "
+            f"first. {_FORMS}"
         )
     moment = year.where(year.str.len() == 4, "20" + year) + "-" + month + "-" + day + " " + clock
     return reduce(pd.Series.fillna, (_parsed(moment, f"%Y-%m-%d {form}") for form in _CLOCKS))
@@ -94,7 +96,7 @@ def _durations(path: Path, column: pd.Series[str]) -> pd.Series[float]:
     seconds = pd.to_numeric(column, errors="coerce").astype(float)
     if (bad := (column != "") & ~seconds.between(0, 1e9)).any():
         raise InputError(
-            f"{path}, line {bad.idxmax()}: cannot read {column[bad].iloc[0]!r} as seconds of "
+            f"{place(path, column, bad)}: cannot read {column[bad].iloc[0]!r} as seconds of "
             f"work. Write a number such as 12.5, {_REMEDY}."
         )
     return seconds

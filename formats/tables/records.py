@@ -100,7 +100,7 @@ def _mapping(path: Path, tasks: list[tuple[str, Any]]) -> pd.DataFrame:
     if not _all([answers for _, answers in tasks], dict):
         raise InputError(f"{path} mixes mappings of workers with other values")
     rows = [
-        (number, cell_text(task), cell_text(worker), _json_text(label))
+        (number, cell_text(task), cell_text(worker), json_text(label))
         for number, (task, answers) in enumerate(tasks, start=1)
         for worker, label in answers.items()
     ]
@@ -110,7 +110,7 @@ def _mapping(path: Path, tasks: list[tuple[str, Any]]) -> pd.DataFrame:
 
 def _numbered(path: Path, records: list[Any]) -> pd.DataFrame:
     if _all(records, list):
-        names = [_json_text(name) for name in records[0]]
+        names = [json_text(name) for name in records[0]]
         if uneven := [n for n, row in enumerate(records) if len(row) != len(names)]:
             raise InputError(f"{path}, record {uneven[0]}: it does not have {len(names)} values")
         records = [dict(zip(names, row, strict=True)) for row in records[1:]]
@@ -143,11 +143,11 @@ def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
         if isinstance(value, dict):
             cells |= _flat(value, f"{prefix}{key}.")
         else:
-            cells[prefix + key] = _json_text(value)
+            cells[prefix + key] = json_text(value)
     return cells
 
 
-def _json_text(value: object) -> str:
+def json_text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else cell_text(value)
 
 

@@ -9,17 +9,19 @@ from pathlib import Path
 
 import pandas as pd
 
+from ...core.arrays import Bools
 from ...core.errors import InputError, suggest
 from .exports import Export
+from .names import REMARKS, option
 
-_REMARKS = re.compile(r"(worker.?|optional.?)?(comment|feedback|suggestion)s?(.?box)?")
 _FEW_LABELS = 10
 
 
-def choose_columns(path: Path, export: Export, kept: pd.Index, wanted: Sequence[str]) -> list[str]:
+def choose_columns(path: Path, export: Export, kept: Bools, wanted: Sequence[str]) -> list[str]:
     """The columns that `wanted` names, or else the only ones that can be the answers.
-    `kept` holds the lines that count."""
-    chosen = _named(path, export, wanted) if wanted else _evident(path, export, kept)
+    `kept` marks the rows that count."""
+    columns = list(export.fields.columns)
+    chosen = matching(path, columns, wanted, export.prefix) or _evident(path, export, kept)
     _refuse_twins(path, export, chosen)
     return chosen
 
@@ -29,10 +31,11 @@ def short_name(export: Export, column: str) -> str:
     return column[len(export.prefix) :]
 
 
-def _named(path: Path, export: Export, wanted: Sequence[str]) -> list[str]:
-    columns, chosen = list(export.fields.columns), []
+def matching(path: Path, columns: list[str], wanted: Sequence[str], prefix: str = "") -> list[str]:
+    """The columns that these names or patterns stand for, with or without the prefix."""
+    chosen = []
+    spellings = [(column, column[len(prefix) :]) for column in columns]
     for pattern in wanted:
-        spellings = [(column, short_name(export, column)) for column in columns]
         exact = [full for full, short in spellings if pattern in (full, short)]
         matches = exact or [
             names[0]
@@ -47,7 +50,7 @@ def _named(path: Path, export: Export, wanted: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(chosen))
 
 
-def _evident(path: Path, export: Export, kept: pd.Index) -> list[str]:
+def _evident(path: Path, export: Export, kept: Bools) -> list[str]:
     _refuse_twins(path, export, export.likely)
     if len(export.likely) == 1:
         return export.likely
@@ -57,9 +60,9 @@ def _evident(path: Path, export: Export, kept: pd.Index) -> list[str]:
     filled = [name for name in export.likely if (fields[name] != "").any()]
     if not filled:
         raise InputError(f"{path} holds no answers")
-    asked = [name for name in filled if not _REMARKS.fullmatch(short_name(export, name).lower())]
+    asked = [name for name in filled if not REMARKS.fullmatch(short_name(export, name).lower())]
     questions = _questions(fields[asked or filled], by_labels=export.many_tasks)
-    questions = [names for names in questions if _are_labels(fields[names], tasks)] or questions
+    questions = [names for names in questions if are_labels(fields[names], tasks)] or questions
     if len(questions) > 1:
         candidates = [name for name in filled if any(name in names for names in questions)]
         raise _ambiguous(f"{path} has answers to more than one question", fields[candidates])
@@ -86,10 +89,12 @@ def _questions(fields: pd.DataFrame, *, by_labels: bool) -> list[list[str]]:
     return [[name for name in labels if name in group] for group in groups]
 
 
-def _are_labels(fields: pd.DataFrame, tasks: pd.Series[str]) -> bool:
+def are_labels(fields: pd.DataFrame, tasks: pd.Series[str]) -> bool:
     """Labels come up again on other tasks. Free text and ids do not, and constants say nothing."""
     given = pd.concat(
-        pd.DataFrame({"task": tasks, "value": column})[column != ""].drop_duplicates()["value"]
+        pd.DataFrame({"task": tasks.array, "value": column.array})
+        .query("value != ''")
+        .drop_duplicates()["value"]
         for _, column in fields.items()
     )
     return bool(given.nunique() > 1 and given.duplicated(keep=False).mean() >= 0.5)
@@ -108,6 +113,6 @@ def _ambiguous(problem: str, fields: pd.DataFrame) -> InputError:
         examples = ", ".join(repr(value[:30]) for value in common[:4])
         lines.append(f"\n  {name}: {examples}{', ...' * (len(common) > 4)}")
     return InputError(
-        f"{problem}. Name the answers' column with --answer COLUMN (in a scenario, "
-        f"replay.answer); several, or a pattern with *, make a task of each.{''.join(lines)}"
+        f"{problem}. Name the answers' column with {option('answer')}; "
+        f"several, or a pattern with *, make a task of each.{''.join(lines)}"
     )

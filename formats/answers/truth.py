@@ -1,0 +1,110 @@
+"""Reads files of true labels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...core.errors import InputError
+from ..spreadsheet import from_text
+from ..tables import NoHeaderError, TableFile
+from . import names, plain
+from .exports import Request
+from .labels import IF_MISSING, in_order, is_missing, respelt, to_numbers
+from .layouts import from_platform, platform_of
+from .questions import choose_columns
+from .rows import counted, one_a_row, refuse_blanks
+
+
+def read_truth(
+    path: Path,
+    *,
+    answer: Sequence[str] = (),
+    task: str | None = None,
+    missing: Sequence[str] = (),
+    numbers: tuple[float, float] | None = None,
+    notes: list[str] | None = None,
+) -> pd.Series[Any]:
+    """The true label of each task. A blank label means that it is not known. From a platform's
+    export, these are the known answers to its control tasks. The arguments are those of
+    `read_answers`, but `task` and `answer` count only if this file has such columns. `notes` gets
+    a sentence if the file is not UTF-8."""
+    file = TableFile(path)
+    if notes is not None:
+        notes += file.notes
+    table = _true_labels(file, Request(answer, task))
+    table = table[(table["truth"] != "") & ~is_missing(table["truth"], missing)]
+    if table.empty:
+        raise InputError(f"{path} holds no labels that are known to be true")
+    labels = table["truth"]
+    read = to_numbers(path, labels, numbers, IF_MISSING) if numbers else in_order(labels)
+    table = table.assign(truth=read.array).drop_duplicates()
+    refuse_blanks(path, table[["task"]])
+    if (again := table["task"].duplicated()).any():
+        twice = table["task"][again].iloc[0]
+        first, second = table.index[table["task"] == twice][:2]
+        raise InputError(
+            f"{path}, {table.index.name or 'line'}s {first} and {second}: "
+            f"task {twice!r} has two true labels"
+        )
+    return table.set_index("task")["truth"]
+
+
+def _true_labels(file: TableFile, request: Request) -> pd.DataFrame:
+    tasks = ([request.task] if request.task else [], *names.TASKS, *names.LIKELY_TASKS)
+    truths = (*names.TRUTHS[:-1], request.answer, names.TRUTHS[-1])
+
+    def is_header(cells: Sequence[str]) -> bool:
+        return bool(platform_of(cells) or (names.best(cells, tasks) and names.best(cells, truths)))
+
+    synonyms = [names.flat(tasks), names.flat(truths)]
+    try:
+        table = file.table(
+            is_header, "the columns task and truth", is_later_header=is_header, synonyms=synonyms
+        )
+    except NoHeaderError as error:
+        if len(error.columns) != 1 or names.best(error.columns, (*tasks, *truths)):
+            raise
+        labels = file.grid().iloc[:, 0]  # As MACE takes them: a label a line.
+        return pd.DataFrame({"task": labels.index.astype(str), "truth": labels})
+    if platform := platform_of(list(table.columns)):
+        export = from_platform(file, platform, table, request)
+        if not export.gold:
+            raise InputError(
+                f"{file.path} is an export with no known answers. Give a file of task,truth."
+            )
+        columns = choose_columns(file.path, export, counted(export)[0], request.answer)
+        gold = pd.DataFrame(
+            {n: export.gold[n].array if n in export.gold else "" for n in columns},
+            export.rows.index,
+        )
+        known, _ = one_a_row(file.path, export, gold, np.ones(len(gold), dtype=bool))
+        return known[["task", "label"]].rename(columns={"label": "truth"})
+    picked = {}
+    for what, usual in (("task", tasks), ("truth", truths)):
+        if len(found := names.best(list(table.columns), usual)) > 1:
+            raise InputError(
+                f"{file.path}: the columns {' and '.join(map(repr, found))} could each be the "
+                f"{what}. Keep the name '{what}' for the one you mean."
+            )
+        cells = plain.named(file.path, table, found[0])
+        quoted = cells[cells.str.startswith("'")].unique()
+        picked[what] = respelt(cells, {text: from_text(text) for text in quoted}).array
+    return pd.DataFrame(picked, index=table.index)
+
+
+def check_truth_fits(path: Path, truth: pd.Series[Any], answers: pd.DataFrame) -> None:
+    """Refuse a truth file that spells tasks or labels otherwise than the answers do."""
+    for what, ours, theirs in (
+        ("task", truth.index, answers["task"]),
+        ("label", truth, answers["label"]),
+    ):
+        if ours.dtype.kind != "f" and not ours.isin(theirs.unique()).any():
+            raise InputError(
+                f"{path} has no {what} in common with the answers: "
+                f"it has {next(iter(ours))!r} where they have {theirs.iloc[0]!r}"
+            )
