@@ -2,6 +2,8 @@
 
 from ..core.vocabulary import Metric, Vocabulary
 
+_LEADING = ("accuracy_targeted", "rmse_targeted", "test_")
+
 
 def common_metrics(words: Vocabulary) -> dict[str, Metric]:
     """In an environment's own nouns."""
@@ -33,7 +35,10 @@ def common_metrics(words: Vocabulary) -> dict[str, Metric]:
             "Test RMSE from true labels", scale, f"The test RMSE {on_truth}."),
         "answers": (_heading(answers), "total so far", f"How many {answers} have been given."),
         "accounts": ("Accounts", f"{agents} present", f"How many {agents} have an account."),
+        "trust": ("Mean trust", "0 to 1", f"The component's mean score for the {agents}."),
         # A marketplace's
+        "quit": (
+            "Quit", f"{agents} so far", f"How many {agents} have left after unfair rejections."),
         "open_hits": ("Open HITs", "HITs", "How many HITs still have work to be done."),
         "rejected": (
             "Rejected work", f"{turns} so far", f"How many {turns} any component has rejected."),
@@ -71,6 +76,9 @@ def common_metrics(words: Vocabulary) -> dict[str, Metric]:
         "attacker_banned": (
             "Attacker's accounts banned", "accounts so far",
             "How many of the attackers' accounts have been banned."),
+        "attacker_goal_met": (
+            "Attacker's goal met", "1 is yes, 0 is no",
+            "Whether what is public shows the attacker that it has what it wants."),
         "attacker_learnt": (
             "Gold that the attacker knows", items,
             f"How many {items} attackers have learnt to answer honestly."),
@@ -79,7 +87,7 @@ def common_metrics(words: Vocabulary) -> dict[str, Metric]:
             f"How often the attacker's accounts answer as honest {agents} would."),
     }  # fmt: skip
     return {
-        key: Metric(name=name, unit=unit, meaning=meaning)
+        key: Metric(name=name, unit=unit, meaning=meaning, leads=key.startswith(_LEADING))
         for key, (name, unit, meaning) in rows.items()
     }
 

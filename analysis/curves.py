@@ -1,7 +1,7 @@
 """Lines with their bands across seeds, ready for either seaborn or plotly to draw."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice, product
 from typing import Any, Literal
@@ -10,16 +10,18 @@ import pandas as pd
 
 from ..core.errors import InputError, suggest
 from ..core.units import DAY
-from .palette import ordered_colours, series_colours
+from .palette import MUTED, ordered_colours, series_colours, setting_colours
 from .run import WORLD, Run
-from .sources import Source, variants
+from .series import Curves, smoothed
+from .sources import Source, calendar_of, components_of, variants, words_of
 from .statistics import summarize
 from .sweep import Label, Sweep
-from .wording import counted, phrase
+from .wording import counted
 
 Where = Mapping[str, Label]
 """A value for some of a sweep's parameters, or for `component`."""
-When = Literal["end", "worst"]
+When = Literal["end", "worst", "mean"]
+MOMENTS = {"end": "at the end", "worst": "at its worst", "mean": "over the run"}
 PANELS = 12
 NOTICEABLE = 0.1
 """A change of this share of a metric's level is worth pointing out."""
@@ -27,18 +29,6 @@ NOTICEABLE = 0.1
 
 class NothingToDrawError(InputError):
     """The run lacks what a figure shows, as when no component scored its agents."""
-
-
-@dataclass(frozen=True)
-class Curves:
-    series: dict[str, pd.DataFrame]
-    """Each has `x`, `mean`, `low` and `high`."""
-    title: str
-    x: str
-    y: str
-    note: str
-    legend: str = ""
-    colours: dict[str, str] = field(default_factory=dict)
 
 
 def over_time(source: Source, metric: str | None = None, where: Where | None = None) -> Curves:
@@ -49,9 +39,16 @@ def over_time(source: Source, metric: str | None = None, where: Where | None = N
     varied = [key for key in keys[1:] if key not in (where or {}) and rows[key].nunique() > 1]
     rows = _selected(rows, keys, metric, where)
     summary = summarize(rows.assign(x=rows["time"] / DAY), [*keys, "x"])
-    title = titled(f"{phrase(metric)} over time", where)
+    title = titled(f"{words_of(source).metric(metric).name} over time", where)
     summary = summary.sort_values("x", kind="stable")
-    return _curves(summary, varied, first, metric, title, "Time (days)")
+    lines = _curves(
+        summary, [*varied, "component"], source, metric, title, calendar_of(source).axis
+    )
+    series, step = smoothed(lines.series)
+    if not step:
+        return lines
+    band = "" if summary["seeds"].max() > 1 else ", in a band from the lowest to the highest"
+    return replace(lines, series=series, note=f"{lines.note} Means for each {step}{band}.".strip())
 
 
 def along(
@@ -69,7 +66,8 @@ def along(
     summary["x"] = summary[parameter].map(places or str)
     summary = summary.loc[summary[parameter].map(places or order).sort_values(kind="stable").index]
     varied = [key for key in sweep.parameters if key != parameter and summary[key].nunique() > 1]
-    return _curves(summary, varied, sweep, metric, titled(heading(metric, when), where), label)
+    title = titled(heading(sweep, metric, when), where)
+    return _curves(summary, ["component", *varied], sweep, metric, title, label)
 
 
 def grid(
@@ -98,12 +96,18 @@ def outcome(
     sweep: Sweep, metric: str, where: Where | None = None, when: When = "end"
 ) -> pd.DataFrame:
     """Each run's last or worst value, summarised over seeds."""
+    return summarize(outcomes(sweep, metric, where, when), ["component", *sweep.parameters])
+
+
+def outcomes(
+    sweep: Sweep, metric: str, where: Where | None = None, when: When = "end"
+) -> pd.DataFrame:
+    """Each run's last or worst value."""
     rows, keys, _ = results(sweep)
     rows = _selected(rows, keys, metric, where)
-    how = "last" if when == "end" else "max" if metric in sweep.lower_is_better else "min"
-    return summarize(
-        rows.groupby([*keys, "seed"], sort=False).agg({"value": how}).reset_index(), keys
-    )
+    worst = "max" if words_of(sweep).is_harm(metric) else "min"
+    how = {"end": "last", "worst": worst, "mean": "mean"}[when]
+    return rows.groupby([*keys, "seed"], sort=False).agg({"value": how}).reset_index()
 
 
 def moments(sweep: Sweep) -> list[When]:
@@ -125,23 +129,15 @@ def dipped(line: "pd.Series[float]", lower_is_better: bool) -> bool:
     return bool((line.iloc[[0, -1]] - worst).abs().min() > NOTICEABLE * line.abs().max())
 
 
-def y_range(panels: Sequence[Curves]) -> tuple[float, float]:
-    """Counts start at zero. Shares stay within 0 and 1, though few seeds' interval may not."""
-    lines = [rows for panel in panels for rows in panel.series.values()]
-    rows = pd.concat(lines)
-    heights = rows[["mean", "low", "high"]]
-    low, high = float(heights.min().min()), float(heights.max().max())
-    if rows["mean"].min() >= 0:
-        is_share = rows["mean"].max() <= 1
-        has_no_course = low == high or max(map(len, lines)) == 1
-        high = 1 if is_share and (high > 0.9 or has_no_course) else high
-        low = low if is_share and low > 0.25 * high and not has_no_course else 0
-    margin = 0.04 * (high - low) or 1
-    return low - margin, high + margin
+def heading(source: Source, metric: str, when: When) -> str:
+    return f"{words_of(source).metric(metric).name} {MOMENTS[when]}"
 
 
-def heading(metric: str, when: When) -> str:
-    return f"{phrase(metric)} {'at the end' if when == 'end' else 'at its worst'}"
+def of_components(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """A metric's finite values. The world's own count only if no component has any."""
+    rows = rows[(rows["metric"] == metric) & (rows["value"].abs() < float("inf"))]
+    judged = rows[rows["component"] != WORLD]
+    return rows if judged.empty else judged
 
 
 def results(source: Source) -> tuple[pd.DataFrame, list[str], Run | Sweep]:
@@ -251,28 +247,40 @@ def _selected(
 
 
 def _curves(
-    summary: pd.DataFrame, varied: list[str], first: Run | Sweep, metric: str, title: str, x: str
+    summary: pd.DataFrame, columns: list[str], source: Source, metric: str, title: str, x: str
 ) -> Curves:
-    telling = ["component", *varied] if summary["component"].nunique() > 1 or not varied else varied
-    is_parameter = len(telling) == 1 and bool(varied)
-    places = first.positions(varied[0]) if is_parameter and isinstance(first, Sweep) else None
-    groups = list(summary.sort_index().groupby(telling, sort=False))
-    if places:
-        groups.sort(key=lambda group: places[group[1][varied[0]].iloc[0]])
-    series = {}
+    """`columns` tell the lines apart: the first by colour, and the rest by dashes."""
+    if len(columns) > 1 and summary["component"].nunique() == 1:
+        columns = [column for column in columns if column != "component"]
+    palette = _palette(source, columns[0])
+    order = {label: place for place, label in enumerate(palette)}
+    groups = sorted(
+        summary.sort_index().groupby(columns, sort=False), key=lambda one: order[str(one[0][0])]
+    )
+    series, colours, dashes, rests = {}, {}, {}, dict[tuple[Any, ...], int]()
     for labels, rows in groups:
-        pairs = zip(telling, labels, strict=True)
-        name = str(labels[0]) if len(telling) == 1 else ", ".join(setting(*pair) for pair in pairs)
+        pairs = zip(columns, labels, strict=True)
+        name = str(labels[0]) if len(columns) == 1 else ", ".join(setting(*pair) for pair in pairs)
+        name = "" if len(groups) == 1 and name == WORLD else name
         series[name] = summary[summary.index.isin(rows.index)]
-    if places:
-        colours = ordered_colours(list(series))
-    else:
-        colours = series_colours(series if varied else [*first.info["components"], *series])
-    if list(series) == [WORLD]:
-        series, colours = {"": series[WORLD]}, series_colours([""])
-    seeds = int(summary["seeds"].max())
-    notes = ["Lower is better."] if metric in first.lower_is_better else []
+        colours[name] = palette[str(labels[0])]
+        # The world's line often lies on a component's.
+        dashes[name] = 2 if name == WORLD else rests.setdefault(labels[1:], len(rests))
+    words, seeds = words_of(source), int(summary["seeds"].max())
+    note = words.caption(metric)
     if seeds > 1:
-        notes.append(f"Means of {counted(seeds, 'seed')}, with 95% intervals.")
-    legend = short_path(telling[0]) if is_parameter else ""
-    return Curves(series, title, x, phrase(metric), " ".join(notes), legend, colours)
+        note += f" Means of {counted(seeds, 'seed')}, with 95% intervals."
+    legend = short_path(columns[0]) if len(columns) == 1 and columns != ["component"] else ""
+    return Curves(series, title, x, words.axis(metric), note.strip(), legend, colours, dashes)
+
+
+def _palette(source: Source, column: str) -> dict[str, str]:
+    """A colour for every value of a column, so that each has the same one in every chart."""
+    rows, components = results(source)[0], components_of(source)
+    if column == "component":
+        others = [name for name in rows["component"].unique() if name != WORLD]
+        return series_colours([*components, *others]) | {WORLD: MUTED}
+    labels = list(rows[column].unique())
+    if isinstance(source, Sweep) and (places := source.positions(column)):
+        return ordered_colours(sorted(labels, key=places.__getitem__))
+    return setting_colours(labels, components)

@@ -37,6 +37,12 @@ class Bins:
         first = start // step * step
         return cls(first, step, max(math.ceil((end - first) / step), 1))
 
+    @classmethod
+    def whole_days(cls, start: float, end: float) -> "Bins":
+        """Past three weeks they are days, and past four months weeks, so rhythms make no comb."""
+        length = end - start
+        return cls.over(start, end, 120 if length <= 3 * WEEK else min(int(length // DAY) + 1, 120))
+
     @property
     def name(self) -> str:
         return _STEPS.get(self.step) or f"{self.step / WEEK:,.0f} weeks"
@@ -84,75 +90,67 @@ def uncoded(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.astype(dict.fromkeys(rows.select_dtypes("category"), object))
 
 
-def event_counts(run: Run, bins: Bins) -> pd.DataFrame:
-    """`bin`, `event`, `intent` and `count`."""
+def answers_by_group(run: Run, bins: Bins) -> pd.DataFrame:
+    """A row for each bin, and a column for each population and intent."""
     pieces = (
-        rows.assign(bin=bins.of(rows["time"]), count=1)
-        for rows in run.chunks("events", ["time", "event", "intent"])
+        rows.assign(bin=bins.of(rows["time"]), answers=1)
+        for rows in run.chunks("events", ["time", "population", "intent"], event="answer")
     )
-    return gathered(pieces, ["bin", "event", "intent"], count="sum")
+    return by_bin(gathered(pieces, ["bin", "population", "intent"], answers="sum"), bins)
 
 
-def answers_by_intent(counts: pd.DataFrame, bins: Bins) -> pd.DataFrame:
-    """From `event_counts`: a row for each bin and a column for each intent."""
-    answers = counts[counts["event"] == "answer"]
-    table = answers.pivot_table("count", "bin", "intent", aggfunc="sum", fill_value=0)
+def by_bin(counts: pd.DataFrame, bins: Bins) -> pd.DataFrame:
+    """The same, from rows of `bin`, `population`, `intent` and `answers`."""
+    counts = counts[counts["answers"] > 0].fillna({"population": ""})
+    totals = counts.groupby(["bin", "population", "intent"])["answers"].sum()
+    table = pd.DataFrame(totals.unstack(["population", "intent"], fill_value=0))
     return table.reindex(range(bins.count), fill_value=0)
 
 
-def detection(run: Run) -> tuple[dict[str, pd.DataFrame], str]:
-    """Each component's ROC curve over all of its scores, and the intents that are to be caught.
-
-    A curve has the shares of honest (`false`) and of other agents' (`true`) scores that lie
-    below each threshold. A component that did not score both has none.
-    """
-    pieces = (
-        rows.assign(score=rows["score"].round(4), count=1).dropna()
-        for rows in run.chunks("scores", ["component", "score", "intent"])
-    )
-    counts = gathered(pieces, ["component", "score", "intent"], count="sum")
-    counts["side"] = np.where(counts["intent"] == "honest", "false", "true")
-    curves = {}
-    for name, own in counts.groupby("component", sort=False):
-        if own["side"].nunique() == 2:
-            below = own.pivot_table("count", "score", "side", aggfunc="sum", fill_value=0).cumsum()
-            curves[str(name)] = pd.concat(
-                [below[:1] * 0, below / below.iloc[-1]], ignore_index=True
-            )
-    return curves, " or ".join(sorted(set(counts["intent"]) - {"honest"}))
+def without_comb(counts: pd.DataFrame, bins: Bins) -> tuple[pd.DataFrame, Bins]:
+    """Counts by bin, summed for each day if much of each day is empty, as with opening hours."""
+    start, end = bins.edges[[0, -1]]
+    totals = counts.sum(axis=1)
+    if bins.step >= DAY or end - start < 5 * DAY or (totals > totals.mean() / 10).mean() > 0.7:
+        return counts, bins
+    daily = Bins(start // DAY * DAY, DAY, math.ceil(end / DAY) - int(start // DAY))
+    return counts.groupby(daily.of(bins.edges[:-1])).sum().reindex(range(daily.count)), daily
 
 
-def area_under(curve: pd.DataFrame) -> float:
-    return float(np.trapezoid(curve["true"], curve["false"]))
+def last_labels(run: Run, component: str) -> pd.DataFrame:
+    """Items of known truth, with a component's last `label`, its `first` and that one's `time`."""
+    estimates = run.chunks("estimates", ["time", "item", "label"], component=component)
+    pieces = (rows.assign(first=rows["label"]).dropna() for rows in estimates)
+    labels = gathered(pieces, ["item"], label="last", first="first", time="min")
+    items = run.table("items", ["item", "name", "truth", "targeted_by"]).dropna(subset="truth")
+    return items.merge(labels)
 
 
 def flips(run: Run, component: str) -> pd.DataFrame:
     """A row for each item that a component labelled and whose truth is known.
 
-    An item is `flipped` if its last label is `wrong`, a malicious account answered it wrongly,
-    its first label was not wrong before that, and the other answers were not mostly wrong.
-    `malicious` is the share of its `answers` that came from malicious accounts.
+    `wrong` is for its last label, and `malicious` is the share of its `answers` that came from
+    malicious accounts. `flipped` marks a suspect, and proves no cause: the item is wrong, one of
+    those accounts lied about it, its first label was not wrong before that, and the other answers
+    were not mostly wrong. The slips of a truthful strategy and of a disguise are no lies.
     """
 
     def tally(answers: pd.DataFrame) -> pd.DataFrame:
         hostile = (answers["intent"] == "malicious").to_numpy()
         right, wrong = right_and_wrong(answers)
+        sincere = answers["disguised"].to_numpy(bool, na_value=False)
+        sincere = sincere | (answers["strategy"] == "truthful").to_numpy()
         return answers.assign(
             answers=1,
             malicious=hostile,
-            lied=answers["time"].where(hostile & wrong, np.inf),
+            lied=answers["time"].where(hostile & wrong & ~sincere, np.inf),
             lead=(right.astype(int) - wrong) * ~hostile,
         )
 
-    estimates = run.chunks("estimates", ["time", "item", "label"], component=component)
-    pieces = (rows.assign(first=rows["label"]).dropna() for rows in estimates)
-    labels = gathered(pieces, ["item"], label="last", first="first", time="min")
-    answers = run.chunks("events", ["time", "item", "correct", "intent"], event="answer")
-    votes = gathered(
-        map(tally, answers), ["item"], answers="sum", malicious="sum", lied="min", lead="sum"
-    )
-    items = run.table("items", ["item", "name", "truth", "targeted_by"]).dropna(subset="truth")
-    items = items.merge(labels).merge(votes.dropna(subset="item").astype({"item": "int64"}))
+    columns = ["time", "item", "correct", "disguised", "intent", "strategy"]
+    answers = map(tally, run.chunks("events", columns, event="answer"))
+    votes = gathered(answers, ["item"], answers="sum", malicious="sum", lied="min", lead="sum")
+    items = last_labels(run, component).merge(votes.dropna(subset="item").astype({"item": "int64"}))
     wrong = items["label"] != items["truth"]
     already = (items["first"] != items["truth"]) & (items["time"] <= items["lied"])
     return items.assign(

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
+from copy import copy, deepcopy
+from functools import cached_property, lru_cache
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
@@ -18,6 +19,7 @@ from ..core.run_folder import SCENARIO, read_manifest
 from ..core.units import parse_duration
 from .history import TRAITS, History
 from .parts import Between, Condition, OneOf, Parts
+from .words import Words
 
 Moment = float | str | None
 WORLD = "environment"
@@ -66,6 +68,11 @@ class Run:
     def lower_is_better(self) -> list[str]:
         return list(self.info.get("lower_is_better", []))
 
+    @cached_property
+    def words(self) -> Words:
+        """What its environment calls agents, items and answers, and what each metric means."""
+        return Words.of(self.info, self._population_names())
+
     @property
     def scenario(self) -> str:
         """The text of `scenario.yaml`."""
@@ -74,7 +81,7 @@ class Run:
     @property
     def settings(self) -> dict[str, Any]:
         """The same, as plain values."""
-        return dict(YAML(typ="safe").load(self.scenario))
+        return deepcopy(_parsed(self.scenario))
 
     @property
     def span(self) -> tuple[float, float]:
@@ -252,6 +259,11 @@ class Run:
 def load_run(path: str | Path, **filters: Unpack[Filters]) -> Run:
     """Open a run folder, finished or still going. Filters apply before any table is loaded."""
     return Run(Path(path)).where(**filters)
+
+
+@lru_cache(maxsize=32)
+def _parsed(scenario: str) -> dict[str, Any]:
+    return dict(YAML(typ="safe").load(scenario))
 
 
 def _several(values: Any) -> list[Any]:

@@ -1,14 +1,21 @@
 """What figures and reports are made from: a run, several runs, or a sweep."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from ruamel.yaml import YAML
 
+from ..core.run_folder import SCENARIO
 from . import sweep
+from .palette import SHADES, population_colours
 from .run import Run, load_run
 from .sweep import Sweep, load_sweep
+from .times import Calendar
+from .words import Words
 
 Source = Run | Sequence[Run] | Sweep
 
@@ -28,17 +35,72 @@ def span_of(source: Source) -> tuple[float, float]:
     return min(starts), max(ends)
 
 
-def peaks(source: Source, most: int = 200) -> list[dict[str, Any]]:
-    """The timeline's intervals that have begun and that all runs share. Of very many, none."""
+def words_of(source: Source) -> Words:
+    """Those of the first run."""
+    return _sweep_words(source) if isinstance(source, Sweep) else _each(source)[0].words
+
+
+@lru_cache(maxsize=1)
+def _sweep_words(source: Sweep) -> Words:
+    scenario = YAML(typ="safe").load((source.path / SCENARIO).read_text("utf-8"))
+    return Words.of(source.info, map(str, scenario.get("populations") or ()))
+
+
+def calendar_of(source: Source) -> Calendar:
+    """It has dates only if all the runs start on the same one."""
+    first, *others = (Calendar.of(one.info) for one in _each(source))
+    return first if all(other.start == first.start for other in others) else Calendar()
+
+
+def components_of(source: Source) -> list[str]:
+    """Those of all the runs, in the order that gives each its colour."""
+    return list(dict.fromkeys(name for one in _each(source) for name in one.info["components"]))
+
+
+def colours_of(run: Run, groups: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    """For pairs of a population and an intent."""
+    settings = run.settings.get("populations") or {}
+    intents = {str(name): one.get("intent", "honest") for name, one in settings.items()}
+    return population_colours(groups, run.words.populations, intents)
+
+
+def peaks(source: Source, most: int = 30) -> list[dict[str, Any]]:
+    """The timeline's intervals that have begun and that all runs share, each with its `shade`.
+
+    Past `most`, the entries with the longest intervals are shaded, and the rest are `frequent`.
+    """
     start, end = span_of(source)
     first, *others = (one.info.get("intervals", []) for one in _each(source))
-    begun = [one for one in first if one["start"] <= end and (one["end"] or one["start"]) >= start]
     shared = [{(one["start"], one["end"]) for one in other} for other in others]
+    named: dict[str, list[dict[str, Any]]] = {}
+    for one in first:
+        has_begun = one["start"] <= end and (one["end"] or one["start"]) >= start
+        if has_begun and all((one["start"], one["end"]) in times for times in shared):
+            named.setdefault(one["name"] or one["description"], []).append(one)
+
+    def priority(name: str) -> tuple[float, int]:
+        longest = max((one["end"] or one["start"]) - one["start"] for one in named[name])
+        return -longest, len(named[name])
+
+    shades, colours = {}, cycle(SHADES)
+    for name in sorted(named, key=priority):
+        if len(named[name]) <= most:
+            most -= len(named[name])
+            shades[name] = next(colours)
     return [
-        one | {"name": one["name"] or one["description"]}
-        for one in (begun if len(begun) <= most else ())
-        if all((one["start"], one["end"]) in times for times in shared)
+        one | {"name": name, "shade": shades.get(name), "frequent": name not in shades}
+        for name, own in named.items()
+        for one in own
     ]
+
+
+def frequent(intervals: Sequence[Mapping[str, Any]]) -> tuple[str, list[float]]:
+    """Of `peaks`: a name for those that are too many to shade, and at most 400 of their starts."""
+    own = [one for one in intervals if one.get("frequent")]
+    first, *others = dict.fromkeys(one["name"] for one in own) or [""]
+    starts = sorted(one["start"] for one in own)
+    name = f"{first} and {len(others):,} more" if others else first
+    return name, starts[:: len(starts) // 400 + 1]
 
 
 def _each(source: Source) -> Sequence[Any]:

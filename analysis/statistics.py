@@ -150,6 +150,8 @@ def _readings(side: Run | pd.DataFrame, metric: str | None) -> "dict[str, pd.Ser
 
 
 def _margin(deviation: Any, count: Any) -> Any:
+    if np.all(count < 2):
+        return deviation * np.nan  # Saves importing SciPy for a single run.
     from scipy.special import stdtrit
 
     return stdtrit(count - 1, (1 + CONFIDENCE) / 2) * deviation / np.sqrt(np.maximum(count, 1))

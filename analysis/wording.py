@@ -55,6 +55,10 @@ def phrase(name: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def group_name(population: str, intent: str) -> str:
+    return intent if population in ("", intent) else f"{population} ({intent})"
+
+
 def role(agent: Any) -> str:
     """The population in an agent's row. One that runs a ring of accounts has none."""
     return agent["population"] if isinstance(agent["population"], str) else "attacker"

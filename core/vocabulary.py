@@ -12,6 +12,8 @@ class Metric(Settings):
     """Such as `share of tasks`, `seconds` or `scale points`."""
     meaning: str = ""
     """One line, for a reader who has not seen the manual."""
+    leads: bool = False
+    """Whether a report's opening gives it, beside the headline."""
 
 
 class Column(Settings):

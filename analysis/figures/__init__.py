@@ -1,11 +1,13 @@
-"""Seaborn figures. Each draws on `ax`, or on a new figure, and returns the axes."""
+"""Matplotlib figures. Each draws on `ax`, or on a new figure, and returns the axes."""
 
 from ..curves import NothingToDrawError
 from ..palette import INTENT_COLOURS, series_colours
-from .agents import agent_life, agent_raster
-from .defences import detection_roc, flipped_items, trust_by_intent
+from .agents import agent_raster
+from .defences import detection_roc, trust_by_intent
 from .drawing import new_figure, style
 from .files import plot_run, plot_sweep
+from .items import flipped_items
+from .life import agent_life
 from .sweeps import susceptibility_plot, sweep_curves, sweep_heat_map
 from .timelines import load_over_time, metric_over_time
 

@@ -1,33 +1,27 @@
-"""Draws every figure that a run or a sweep has the data for, into files."""
+"""Which figures a run or a sweep has the data for."""
 
-import math
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from ...core.errors import InputError
-from ...core.run_folder import FIGURES, note_drawn
-from ...formats.spreadsheet import check_writable
 from .. import curves
 from ..curves import NothingToDrawError, Where
+from ..detection import Detection
 from ..run import WORLD, Run
 from ..sweep import Sweep
-from ..wording import phrase
-from .agents import agent_life, agent_raster
-from .defences import detection_roc, flipped_items, trust_by_intent
-from .drawing import SIZE, describe, new_figure, style
+from .agents import agent_raster
+from .defences import draw_detection, trust_by_intent
+from .drawing import SIZE
+from .items import flipped_items
+from .life import agent_life, life_height
+from .sheets import Panel, Sheet, Size, write
 from .sweeps import susceptibility_plot, sweep_curves, sweep_heat_map
-from .timelines import load_over_time, metric_over_time
-
-FORMATS = ("png", "svg", "pdf")
-Panel = Callable[..., Axes]
-"""A figure function that lacks only its `ax`."""
-Plan = Iterator[tuple[str, Callable[[], Figure]]]
+from .timelines import draw_over_time, load_over_time, metric_over_time
 
 
 def plot_run(
@@ -37,145 +31,96 @@ def plot_run(
     agents: Sequence[int | str] = (),
     format: str = "png",
     force: bool = False,
+    size: str | Size | None = None,
+    titles: bool = True,
 ) -> list[Path]:
-    """Write a run's figures, or with `agents` each one's life. `out` is by default `figures/`."""
-    lives = ((f"agent-{one}", partial(_sheet, [partial(agent_life, run, one)])) for one in agents)
-    return _write(lives if agents else _run_plan(run), run.path, out, format, force)
+    """Write a run's figures, or with `agents` each one's life. `out` is by default `figures/`.
+
+    `size` is in inches, or text such as `85x60mm`. With it, or without `titles`, each panel has
+    a file of its own.
+    """
+    sheets = [_life(run, agent) for agent in agents] if agents else _run_sheets(run)
+    return write(sheets, run.path, out, format=format, force=force, size=size, titles=titles)
 
 
 def plot_sweep(
-    sweep: Sweep, out: str | Path | None = None, *, format: str = "png", force: bool = False
+    sweep: Sweep,
+    out: str | Path | None = None,
+    *,
+    format: str = "png",
+    force: bool = False,
+    size: str | Size | None = None,
+    titles: bool = True,
 ) -> list[Path]:
-    """Write a sweep's figures. `out` is by default `figures/` in its folder."""
-    return _write(_sweep_plan(sweep), sweep.path, out, format, force)
+    """Write a sweep's figures, by default to `figures/` in its folder. The rest is as for a run."""
+    sheets = _sweep_sheets(sweep)
+    return write(sheets, sweep.path, out, format=format, force=force, size=size, titles=titles)
 
 
-def _run_plan(run: Run) -> Plan:
-    metrics = run.metrics
-    yield run.headline, partial(_headline, run)
-    # A metric that stays at zero has nothing to show.
-    moving = metrics[(metrics["value"] != 0) & (metrics["metric"] != run.headline)]
+def _life(run: Run, agent: int | str) -> Sheet:
+    height = life_height(run, agent)
+    size = (12.0, height) if height else SIZE
+    return Sheet(f"agent-{agent}", {"": partial(agent_life, run, agent)}, size)
+
+
+def _headline(run: Run, *, ax: Axes) -> Axes:
+    lines = curves.over_time(run)
+    note = f"{run.info['description']} {lines.note}".strip()
+    return draw_over_time(run, replace(lines, note=note), ax=ax)
+
+
+def _run_sheets(run: Run) -> Iterator[Sheet]:
+    metrics, load = curves.results(run)[0], partial(load_over_time, run)
+    yield Sheet(run.headline, {"": partial(_headline, run)}, below=load)
     of_components = set(metrics["metric"][metrics["component"] != WORLD])
-    panels = {name: partial(metric_over_time, run, name) for name in moving["metric"].unique()}
-    judged = [panel for name, panel in panels.items() if name in of_components]
-    world = [panel for name, panel in panels.items() if name not in of_components]
-    yield "metrics", partial(_sheet, judged)
-    yield "load", partial(_sheet, [partial(load_over_time, run), *world])
-    yield "agents", partial(_sheet, [partial(agent_raster, run)], (SIZE[0], 6.0))
-    components = run.info["components"]
-    yield "trust", partial(_sheet, [partial(trust_by_intent, run, name) for name in components])
-    yield "detection", partial(_sheet, [partial(detection_roc, run)], (8.0, 5.2))
-    yield "flipped", partial(_sheet, [partial(flipped_items, run, name) for name in components])
+    judged: dict[str, Panel] = {}
+    world: dict[str, Panel] = {"": load}
+    for name in metrics["metric"][metrics["value"] != 0].unique():
+        with suppress(NothingToDrawError):
+            if name != run.headline and not (lines := curves.over_time(run, name)).is_flat:
+                panels = judged if name in of_components else world
+                panels[name] = partial(draw_over_time, run, lines)
+    yield Sheet("metrics", judged)
+    yield Sheet("load", world)
+    yield Sheet("agents", {"": partial(agent_raster, run)}, (SIZE[0], 6.0))
+    components, detection = run.info["components"], Detection.of(run)
+    scoring = [name for name in components if name in set(detection.counts["component"])]
+    yield Sheet("trust", {name: partial(trust_by_intent, run, name) for name in scoring})
+    caught = {name: partial(draw_detection, run, detection, name) for name in detection.suspects}
+    yield Sheet("detection", caught, (8.0, 5.2))
+    yield Sheet("flipped", {name: partial(flipped_items, run, name) for name in components})
 
 
-def _sweep_plan(sweep: Sweep) -> Plan:
+def _sweep_sheets(sweep: Sweep) -> Iterator[Sheet]:
     metric = sweep.headline
     if not (sweep.results["metric"] == metric).any():
         return
     free = curves.choices(sweep, metric)
     main = curves.main_parameter(sweep) if sweep.parameters else None
     for when in curves.moments(sweep) if main else ():
-        name = metric if when == "end" else f"{metric}-worst"
+        name = metric if when == "end" else f"{metric}-{when}"
         draw: Panel = partial(sweep_curves, sweep, main, when=when)
-        yield name, partial(_facets, draw, curves.line_panels(sweep, metric, main))
-        if maps := curves.heat_maps(sweep):
-            panels = [
-                partial(sweep_heat_map, sweep, x, y, where=at, when=when) for x, y, at in maps
-            ]
-            yield f"{name}-heat-map", partial(_sheet, panels)
+        yield _facets(name, draw, curves.line_panels(sweep, metric, main))
+        maps = {
+            _named(at): partial(sweep_heat_map, sweep, x, y, where=at, when=when)
+            for x, y, at in curves.heat_maps(sweep)
+        }
+        yield Sheet(f"{name}-heat-map", maps)
     if sweep.results["time"][sweep.results["metric"] == metric].nunique() > 1 or not main:
         draw = partial(metric_over_time, sweep)
-        yield f"{metric}-over-time", partial(_facets, draw, curves.line_panels(sweep, metric))
+        yield _facets(f"{metric}-over-time", draw, curves.line_panels(sweep, metric))
     if main and main.endswith(".share") and list(free) == ["component", main]:
         with suppress(InputError):
             areas = sweep.susceptibility(main)
             if metric not in sweep.lower_is_better and areas["mean"].between(0, 1).all():
                 size = (SIZE[0], 1.8 + 0.4 * len(areas))
-                yield "susceptibility", partial(_sheet, [partial(susceptibility_plot, areas)], size)
+                yield Sheet("susceptibility", {"": partial(susceptibility_plot, areas)}, size)
 
 
-def _headline(run: Run) -> Figure:
-    """The headline metric, above who was answering at the time."""
-    figure = new_figure((SIZE[0], 5.8))
-    upper, lower = figure.subplots(2, height_ratios=(2.3, 1), sharex=True)
-    metric_over_time(run, ax=upper)
-    try:
-        load_over_time(run, ax=lower)
-    except NothingToDrawError:
-        return _sheet([partial(metric_over_time, run)])
-    # The scenario's description takes the place of the note, and keeps what that said.
-    notes = [run.info["description"], *(text.get_text() for text in upper.texts)]
-    for text in upper.texts:
-        text.remove()
-    name = phrase(run.headline)
-    describe(upper, f"{name} over time", " ".join(notes).strip(), y=name)
-    figure.align_ylabels()
-    return figure
+def _facets(name: str, draw: Panel, settings: Sequence[Where]) -> Sheet:
+    panels = {_named(where): partial(draw, where=where) for where in settings}
+    return Sheet(name, panels, same_scale=True)
 
 
-def _facets(draw: Panel, settings: Sequence[Where]) -> Figure:
-    figure = _sheet([partial(draw, where=where) for where in settings])
-    lows, highs = zip(*(ax.get_ylim() for ax in figure.axes), strict=True)
-    for ax in figure.axes:
-        ax.set_ylim(min(lows), max(highs))
-    return figure
-
-
-def _sheet(panels: Sequence[Panel], size: tuple[float, float] = SIZE) -> Figure:
-    """The panels that have something to draw, in a column or in two."""
-    figure, drawn = new_figure(size), list[Axes]()
-    panels = panels[:24]
-    columns = 1 if len(panels) <= 3 else 2
-    cells = figure.add_gridspec(max(math.ceil(len(panels) / columns), 1), columns, hspace=0.06)
-    for panel in panels:
-        ax = figure.add_subplot(cells[len(drawn)])
-        try:
-            drawn.append(panel(ax=ax))
-        except NothingToDrawError:
-            if len(panels) == 1:
-                raise
-            ax.remove()
-    if not drawn:
-        raise NothingToDrawError("there is nothing to draw")
-    rows = math.ceil(len(drawn) / columns)
-    # Panels with nothing to draw leave their rows empty.
-    cells.set_height_ratios([1 if row < rows else 1e-6 for row in range(cells.nrows)])
-    if columns > 1:
-        _drop_repeated_legends(drawn)
-    if len(drawn) > 1:
-        figure.set_size_inches(size[0] if columns == 1 else 14, 3.5 * rows)
-    return figure
-
-
-def _drop_repeated_legends(panels: Sequence[Axes]) -> None:
-    seen = set[str]()
-    for legend in filter(None, (ax.get_legend() for ax in panels)):
-        labels = {text.get_text() for text in legend.get_texts()}
-        if len(labels) == 1 and labels <= seen:
-            legend.remove()
-        seen |= labels
-
-
-def _write(
-    plan: Plan, source: Path, out: str | Path | None, format: str, force: bool
-) -> list[Path]:
-    format = format.lower().lstrip(".")
-    if format not in FORMATS:
-        raise InputError(f"there is no format '{format}'. Choose from: {', '.join(FORMATS)}.")
-    folder = source / FIGURES if out is None else Path(out)
-    makers: dict[Path, Callable[[], Figure]] = {}
-    for name, make in plan:
-        stem = re.sub(r"[^\w-]", "_", name)[:50]
-        while (path := folder / f"{stem}.{format}") in makers:
-            stem += "_"
-        makers[path] = make
-    for path in makers:
-        check_writable(path, force=force)
-    written = []
-    with style():
-        for path, make in makers.items():
-            with suppress(NothingToDrawError):
-                make().savefig(path)
-                note_drawn(source, path)
-                written.append(path)
-    return written
+def _named(where: Where) -> str:
+    return "-".join(map(str, where.values()))

@@ -6,8 +6,8 @@ import pandas as pd
 import seaborn as sns
 
 from ...core.run_folder import FIGURES, note_drawn
+from ..sources import words_of
 from ..sweep import Sweep
-from ..wording import phrase
 from .drawing import describe, literal, new_figure, style
 
 
@@ -15,7 +15,7 @@ def plot_matrix(table: pd.DataFrame, sweep: Sweep) -> Path:
     """Write `figures/matrix.png` in the sweep's folder. `table` is as in its `matrix.csv`."""
     metric = sweep.headline
     scale = "cividis_r" if metric in sweep.lower_is_better else "cividis"
-    panels = [(metric, phrase(metric).capitalize(), "Means over seeds. Darker is worse.", scale)]
+    panels = [(metric, words_of(sweep).axis(metric), "Means over seeds. Darker is worse.", scale)]
     costs = [
         ("operator_spent", "Operator's cost", "Rewards, fees and audits", "Blues"),
         ("attacker_spent", "Attacker's cost", "Accounts", "Oranges"),

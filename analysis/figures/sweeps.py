@@ -1,7 +1,6 @@
 """Figures of a sweep: curves, heat maps and susceptibility."""
 
 import pandas as pd
-import seaborn as sns
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
@@ -9,8 +8,8 @@ from matplotlib.ticker import PercentFormatter
 from ...core.errors import InputError
 from ..curves import When, Where, along, grid, heading, outcome, short_path, titled
 from ..palette import MUTED, series_colours
+from ..sources import words_of
 from ..sweep import Sweep
-from ..wording import phrase
 from .drawing import MARKERS, axes, describe, legend, line_key, literal
 from .timelines import draw_curves
 
@@ -50,20 +49,22 @@ def sweep_heat_map(
 
     All maps of one sweep and metric share a colour scale.
     """
-    metric = metric or sweep.headline
+    import seaborn as sns  # It takes a second, which other figures need not wait for.
+
+    metric, words = metric or sweep.headline, words_of(sweep)
     means, everywhere = grid(sweep, x, y, metric, where, when), outcome(sweep, metric, when=when)
     ax = axes(ax)
     sns.heatmap(
         means.rename(index=literal, columns=literal).iloc[::-1], ax=ax,
-        cmap="cividis_r" if metric in sweep.lower_is_better else "cividis",
+        cmap="cividis_r" if words.is_harm(metric) else "cividis",
         vmin=everywhere["mean"].min(), vmax=everywhere["mean"].max(), linewidths=1.5,
         annot=means.shape[0] <= 12 and means.shape[1] <= 10, annot_kws={"size": "small"},
         fmt=",.0f" if means.abs().max().max() >= 100 else ".2f",
-        cbar_kws={"label": literal(phrase(metric))},
+        cbar_kws={"label": literal(words.axis(metric))},
     )  # fmt: skip
     ax.tick_params(axis="y", rotation=0)
     ax.grid(False)
-    title = titled(heading(metric, when), where)
+    title = titled(heading(sweep, metric, when), where)
     return describe(ax, title, "Means over seeds. Darker is worse.", x, short_path(y))
 
 

@@ -1,19 +1,18 @@
 """Figures over time: metrics, and the load on the market or the queue."""
 
-import seaborn as sns
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from ...core.units import DAY
-from ..curves import Curves, NothingToDrawError, Where, over_time, y_range
-from ..measures import Bins, answers_by_intent, event_counts, thinned
-from ..palette import INTENT_COLOURS
-from ..run import WORLD, Run
-from ..sources import Source
-from ..wording import number
-from .drawing import MARKERS, axes, describe, legend, line_key, literal, time_axis
+from ..curves import NothingToDrawError, Where, over_time
+from ..measures import Bins, answers_by_group, thinned, without_comb
+from ..run import Run
+from ..series import Curves, y_range
+from ..sources import Source, colours_of
+from ..wording import group_name, number, phrase
+from .drawing import DASHES, MARKERS, axes, describe, legend, line_key, literal, time_axis
 
 _LINES = 40
 
@@ -25,31 +24,34 @@ def metric_over_time(
 
     `source` is a run, several runs or a sweep. Seeds of one scenario share a line and a band.
     """
-    curves = over_time(source, metric, where)
+    return draw_over_time(source, over_time(source, metric, where), ax=ax)
+
+
+def draw_over_time(source: Source, curves: Curves, *, ax: Axes | None = None) -> Axes:
     ax = axes(ax)
     legend(ax, draw_curves(ax, curves) | time_axis(ax, source), curves.legend)
     return ax
 
 
 def load_over_time(run: Run, *, ax: Axes | None = None) -> Axes:
-    """How many answers came in, from agents of each intent."""
-    bins = Bins.over(*run.span, most=120)
-    counts = answers_by_intent(event_counts(run.where(event="answer"), bins), bins)
-    colours = {name: colour for name, colour in INTENT_COLOURS.items() if name in counts}
-    if not colours:
+    """How many answers came in from each population, in a shade of its intent's colour."""
+    bins = Bins.whole_days(*run.span)
+    counts, bins = without_comb(answers_by_group(run, bins), bins)
+    if not (colours := colours_of(run, counts.columns)):
         raise NothingToDrawError(f"{run.path} has no recorded answers")
-    ax = axes(ax)
-    rows = counts.set_axis((bins.edges[:-1] + bins.step / 2) / DAY).rename_axis("day")
-    sns.histplot(
-        rows.reset_index().melt("day"), x="day", weights="value", hue="intent",
-        hue_order=list(colours)[::-1], palette=colours, bins=list(bins.edges / DAY),
-        multiple="stack", element="step", alpha=1, linewidth=0, legend=False, ax=ax,
-    )  # fmt: skip
-    keys: dict[str, Artist] = {name: Patch(color=colours[name]) for name in reversed(colours)}
+    ax, keys = axes(ax), dict[str, Artist]()
+    edges, floor = bins.edges.clip(*run.span) / DAY, np.zeros(len(bins.edges))
+    for group, colour in colours.items():
+        top = floor + np.append(counts[group], 0)
+        band = ax.fill_between(edges, floor, top, step="post", color=colour, linewidth=0)
+        keys, floor = {group_name(*group): band} | keys, top
     legend(ax, keys | time_axis(ax, run))
+    ax.set_ylim(bottom=0)
     ax.yaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     ax.yaxis.set_major_formatter("{x:,.0f}")
-    return describe(ax, "Who gave the answers", "", "Time (days)", f"Answers per {bins.name}")
+    answers = run.words.plural(run.words.answer)
+    label = f"{phrase(answers)} per {bins.name}"
+    return describe(ax, f"Who gave the {answers}", "", ax.get_xlabel(), label)
 
 
 def draw_curves(ax: Axes, curves: Curves) -> dict[str, Artist]:
@@ -61,7 +63,7 @@ def draw_curves(ax: Axes, curves: Curves) -> dict[str, Artist]:
     for place, (name, whole) in enumerate(series):
         rows, colour = thinned(whole, "mean", 4000), curves.colours[name]
         marker = MARKERS[place % len(MARKERS)] if len(rows) <= 60 else ""
-        dashes = ":" if name == WORLD else "-"  # It often lies on a component's line.
+        dashes = DASHES[curves.dashes.get(name, 0) % len(DASHES)]
         if named or len(rows) == 1:
             aside = (place - (len(series) - 1) / 2) * min(0.12, 0.7 / len(series))
             x = rows["x"].map(names.index) + aside if named else rows["x"]
@@ -69,13 +71,10 @@ def draw_curves(ax: Axes, curves: Curves) -> dict[str, Artist]:
             ax.errorbar(x, rows["mean"], error, fmt=marker or "o", color=colour, markersize=7)
         else:
             ax.fill_between(rows["x"], rows["low"], rows["high"], color=colour, alpha=0.16, lw=0)
-            sns.lineplot(
-                rows, x="x", y="mean", estimator=None, color=colour, linewidth=2, marker=marker,
-                markersize=5, markeredgewidth=0, linestyle=dashes, ax=ax,
-            )  # fmt: skip
+            ax.plot(rows["x"], rows["mean"], color=colour, marker=marker, mew=0, linestyle=dashes)
         if name:
             label = f"{name} ({number(rows['mean'].iloc[0])})" if len(rows) == 1 else name
-            keys[label] = line_key(colour, marker, linewidth=0 if named else 2, linestyle=dashes)
+            keys[label] = line_key(colour, marker, linestyle="" if named else dashes)
     if named:
         is_tight = len(names) * max(map(len, names)) > 45
         ax.set_xticks(range(len(names)), [literal(name, 30) for name in names])

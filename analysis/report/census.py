@@ -4,66 +4,104 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..measures import Bins, answers_by_intent, gathered, right_and_wrong
+from ..detection import Detection
+from ..measures import Bins, by_bin, gathered, right_and_wrong
 from ..run import Run
 
-COUNTS = ("rows", "answers", "right", "wrong", "disguised", "rejections", "bans")
+COUNTS = (
+    "rows",
+    "answers",
+    "right",
+    "wrong",
+    "disguised",
+    "rejections",
+    "bans",
+    "turns",
+    "dropped",
+)
+"""Of an agent's `turns`, so many were `dropped` by a component."""
+_DROPPING = ("reject", "discard")
 
 
 @dataclass(frozen=True)
 class Census:
     run: Run
     agents: pd.DataFrame
-    """As they joined, with the `COUNTS` and the time of their `last` event."""
+    """As they joined, with the `COUNTS`, the time of their `last` event, and those of the answers
+    with which they `began` and `ended`."""
     stints: pd.DataFrame
     """The same for each agent under each `population` and `intent` that it had."""
     trust: pd.DataFrame
     """Each `component`'s last `score` for each `agent`, and its `time`."""
+    dropped: "pd.Series[str]"
+    """By assignment, the component that threw it out."""
+    detection: Detection
     bins: Bins
-    by_intent: pd.DataFrame
-    """Answers in each of the bins."""
+    by_group: pd.DataFrame
+    """Answers in each of the bins, by population and intent."""
 
     @classmethod
     def of(cls, run: Run) -> "Census":
-        bins, counts = Bins.over(*run.span, most=120), []
+        bins, counts = Bins.whole_days(*run.span), []
+        drops = run.table("events", ["assignment", "component"], event=_DROPPING).dropna()
+        dropped = drops.drop_duplicates("assignment").set_index("assignment")["component"]
 
         def tally(rows: pd.DataFrame) -> pd.DataFrame:
-            rows = rows.assign(bin=bins.of(rows["time"]), rows=1)
-            counts.append(gathered([rows], ["bin", "event", "intent"], rows="sum"))
             answers = (rows["event"] == "answer").to_numpy()
             right, wrong = right_and_wrong(rows)
-            return rows.assign(
+            # A turn is written whole, so it never spans two pieces.
+            turn = rows["assignment"].where(answers)
+            opens = (turn.notna() & ~turn.duplicated()).to_numpy()
+            rows = rows.assign(
+                bin=bins.of(rows["time"]),
+                rows=1,
                 answers=answers,
                 right=answers & right,
                 wrong=answers & wrong,
                 disguised=rows["disguised"].to_numpy(bool, na_value=False),
                 rejections=rows["event"] == "reject",
                 bans=rows["event"] == "ban",
+                turns=opens,
+                dropped=opens & turn.isin(dropped.index).to_numpy(bool),
                 last=rows["time"],
+                began=rows["time"].where(answers),
+                ended=rows["time"].where(answers),
             )
+            counts.append(gathered([rows], ["bin", "population", "intent"], answers="sum"))
+            return rows
 
-        how = dict.fromkeys(COUNTS, "sum") | {"last": "max"}
-        columns = ["time", "agent", "event", "correct", "disguised", "population", "intent"]
-        pieces = map(tally, run.chunks("events", columns))
+        how = dict.fromkeys(COUNTS, "sum") | {"last": "max", "began": "min", "ended": "max"}
+        columns = ["time", "agent", "event", "correct", "disguised", "assignment"]
+        pieces = map(tally, run.chunks("events", columns, attach=True))
         stints = gathered(pieces, ["agent", "population", "intent"], **how).dropna(subset="agent")
         totals = stints.groupby("agent").agg(how)
-        agents = run.agents.join(totals, on="agent").fillna(dict.fromkeys(COUNTS, 0))
-        events = gathered(counts, ["bin", "event", "intent"], rows="sum")
+        agents = run.agents
+        agents = agents.drop(columns=agents.columns.intersection(list(how))).join(
+            totals, on="agent"
+        )
         scores = run.chunks("scores", ["time", "component", "agent", "score"])
         return cls(
             run,
-            agents.astype(dict.fromkeys(COUNTS, int)),
+            agents.fillna(dict.fromkeys(COUNTS, 0)).astype(dict.fromkeys(COUNTS, int)),
             stints,
             gathered(scores, ["component", "agent"], score="last", time="max"),
+            dropped,
+            Detection.of(run),
             bins,
-            answers_by_intent(events.rename(columns={"rows": "count"}), bins),
+            by_bin(gathered(counts, ["bin", "population", "intent"], answers="sum"), bins),
         )
+
+    @property
+    def accounts(self) -> pd.DataFrame:
+        """The agents, without the attackers who only run others."""
+        return self.agents[~self.agents["agent"].isin(self.agents["owner"].dropna())]
 
     def populations(self) -> pd.DataFrame:
         """A row for each population and intent. An agent counts in each that it has had."""
         keys = ["population", "intent"]
         members = pd.concat([self.agents[["agent", *keys]], self.stints[["agent", *keys]]])
-        members = members[~members["agent"].isin(self.agents["owner"].dropna())].drop_duplicates()
+        members = members[members["agent"].isin(self.accounts["agent"])].drop_duplicates()
         sizes = members.groupby(keys, sort=False).size().rename("agents").reset_index()
-        counts = self.stints.groupby(keys)[list(COUNTS)].sum()
-        return sizes.join(counts, on=keys).fillna(0).astype(dict.fromkeys(COUNTS, int))
+        stints = self.stints.assign(active=self.stints["answers"] > 0)
+        counts = stints.groupby(keys)[["active", *COUNTS]].sum()
+        return sizes.join(counts, on=keys).fillna(0).astype(dict.fromkeys(counts, int))

@@ -3,21 +3,25 @@
 import html
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...core.units import DAY
-from ..measures import Bins, thinned
-from ..palette import INTENT_COLOURS, MUTED, SHADE, series_colours
-from ..run import WORLD
-from ..wording import shortened
+from ..measures import Bins, evenly, thinned
+from ..palette import MUTED, SHADE, series_colours
+from ..sources import frequent
+from ..times import Calendar
+from ..wording import group_name, shortened
 
 Spec = dict[str, Any]
 SERIES = 18
 """The most lines in one chart."""
 _SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down", "x", "cross")
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdashdot")
+_UNDATED = Calendar()
 
 
 def plain(text: object) -> str:
@@ -37,6 +41,7 @@ def lines(
     *,
     colours: Mapping[str, str] | None = None,
     points: int = 500,
+    dashes: Mapping[str, int] | None = None,
 ) -> Spec:
     """A line for each frame of `x` and `mean`, in a band if it has `low` and `high`.
 
@@ -47,11 +52,12 @@ def lines(
     named = any(rows["x"].dtype.kind not in "iuf" for rows in series.values())
     for place, (name, whole) in enumerate(list(series.items())[:SERIES]):
         rows, colour = thinned(whole, "mean", points), colours[name]
+        dash = _DASHES[(dashes or {}).get(name, 0) % len(_DASHES)]
         xs = [plain(one) for one in rows["x"]] if named else values(rows["x"])
         trace: Spec = {
             "name": plain(name), "legendgroup": str(place), "x": xs, "y": values(rows["mean"]),
             "mode": "markers" if named else "lines+markers" if len(rows) <= 60 else "lines",
-            "line": {"color": colour, "width": 2.2, "dash": "dot" if name == WORLD else "solid"},
+            "line": {"color": colour, "width": 2.2, "dash": dash},
             "marker": {"size": 9 if named or len(rows) == 1 else 6, "color": colour,
                        "symbol": _SYMBOLS[place % len(_SYMBOLS)]},
         }  # fmt: skip
@@ -73,18 +79,37 @@ def lines(
     return spec
 
 
-def stacked_answers(by_intent: pd.DataFrame, bins: Bins) -> Spec:
-    middles = values((bins.edges[:-1] + bins.step / 2) / DAY)
+def stacked_answers(
+    counts: pd.DataFrame, bins: Bins, colours: Mapping[tuple[str, str], str], noun: str, end: float
+) -> Spec:
+    """`counts` has a column for each population and intent. The last bar stops at the `end`."""
+    edges = bins.edges.clip(max=max(end, bins.edges[-2] + 1)) / DAY
     traces = [
         {
-            "type": "bar", "name": intent, "x": middles, "y": by_intent[intent].tolist(),
-            "width": bins.step / DAY, "marker": {"color": colour, "line": {"width": 0}},
+            "type": "bar", "name": plain(group_name(*group)), "y": counts[group].tolist(),
+            "x": values((edges[:-1] + edges[1:]) / 2), "width": values(np.diff(edges)),
+            "marker": {"color": colour, "line": {"width": 0}},
         }
-        for intent, colour in INTENT_COLOURS.items()
-        if intent in by_intent
+        for group, colour in colours.items()
     ]  # fmt: skip
-    layout = _axes("Time (days)", f"Answers per {bins.name}")
+    layout = _axes("Time (days)", f"{noun} per {bins.name}")
     return {"data": traces, "layout": layout | {"barmode": "stack", "showlegend": True}}
+
+
+def roc(curves: Mapping[str, pd.DataFrame], colours: Mapping[str, str], x: str, y: str) -> Spec:
+    """Each frame has the shares `false` and `true`."""
+    traces: list[Spec] = [
+        {"name": plain(name), "x": values(rows["false"]), "y": values(rows["true"]),
+         "mode": "lines", "line": {"color": colours[name], "width": 2.2}}
+        for name, curve in curves.items()
+        for rows in [evenly(curve, 300)]
+    ]  # fmt: skip
+    dotted = {"color": MUTED, "dash": "dot", "width": 1}
+    traces.append({"name": "chance", "x": [0, 1], "y": [0, 1], "mode": "lines", "line": dotted})
+    layout = _axes(x, y)
+    for axis in layout.values():
+        axis |= {"range": [-0.02, 1.02], "tickformat": ".0%", "hoverformat": ".1%"}
+    return {"data": traces, "layout": layout | {"hovermode": "closest"}}
 
 
 def heat_map(grid: pd.DataFrame, limits: tuple[float, float], *, reverse: bool = False) -> Spec:
@@ -102,37 +127,69 @@ def heat_map(grid: pd.DataFrame, limits: tuple[float, float], *, reverse: bool =
     return {"data": [trace], "layout": layout | {"hovermode": "closest"}}
 
 
-def timeline(peaks: Sequence[Mapping[str, Any]]) -> Spec:
+def timeline(peaks: Sequence[Mapping[str, Any]], calendar: Calendar = _UNDATED) -> Spec:
     """The part of a layout that shades the timeline's entries, and names each once."""
-    shapes, labels = list[Spec](), dict[str, Spec]()
-    for peak in peaks:
-        start, lasts = peak["start"] / DAY, peak["end"] is not None
-        look = (
-            {"type": "rect", "fillcolor": SHADE, "line": {"width": 0}}
-            if lasts
-            else {"type": "line", "line": {"color": MUTED, "dash": "dot", "width": 1.2}}
-        )
-        end = peak["end"] / DAY if lasts else start
+    shapes, labels = list[Spec](), dict[str, float]()
+    whole = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    # A short entry lies on top of a long one.
+    for peak in sorted(peaks, key=lambda one: one["start"] - (one["end"] or one["start"])):
+        if not peak.get("frequent"):
+            look: Spec = {"type": "line", "line": {"color": MUTED, "dash": "dot", "width": 1.2}}
+            if peak["end"] is not None:
+                look = {"type": "rect", "fillcolor": peak.get("shade", SHADE), "line": {"width": 0}}
+            x0, x1 = _placed([peak["start"] / DAY, (peak["end"] or peak["start"]) / DAY], calendar)
+            shapes.append(whole | look | {"x0": x0, "x1": x1})
+            labels[peak["name"]] = min(peak["start"], labels.get(peak["name"], math.inf))
+    name, starts = frequent(peaks)
+    if starts:
+        labels[f"{name} (ticks)"] = starts[0]
+        # A path takes no space in a date.
+        places = (str(x).replace(" ", "_") for x in _placed(np.divide(starts, DAY), calendar))
+        path = "".join(f"M{x},0.975L{x},1" for x in places)
         shapes.append(
-            look | {"x0": start, "x1": end, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+            {"type": "path", "path": path, "yref": "paper", "line": {"color": MUTED, "width": 0.7}}
         )
-        if peak["name"] not in labels and len(labels) < 6:
-            labels[peak["name"]] = {
-                "text": plain(shortened(peak["name"], 30)), "x": start, "xanchor": "left", "y": 1,
-                "yref": "paper", "yanchor": "bottom", "showarrow": False, "font": {"color": MUTED},
-            }  # fmt: skip
-    return {"shapes": shapes, "annotations": list(labels.values())}
+    named = sorted(list(labels.items())[:6], key=lambda one: one[1])
+    annotations = [
+        {
+            "text": plain(shortened(name, 30)), "x": _placed([start / DAY], calendar)[0], "y": 1,
+            "xanchor": "left", "yref": "paper", "yanchor": "top" if place % 2 else "bottom",
+            "yshift": -4 * (place % 2), "showarrow": False, "font": {"color": MUTED},
+        }
+        for place, (name, start) in enumerate(named)
+    ]  # fmt: skip
+    return {"shapes": shapes, "annotations": annotations}
 
 
-def on_timeline(spec: Spec, peaks: Sequence[Mapping[str, Any]], span: tuple[float, float]) -> Spec:
+def on_timeline(
+    spec: Spec,
+    peaks: Sequence[Mapping[str, Any]],
+    span: tuple[float, float],
+    calendar: Calendar = _UNDATED,
+) -> Spec:
+    """For a chart whose `x` is days since the start. With a dated calendar, they become dates."""
     margin = max(span[1] - span[0], 1) / 80
-    spec["layout"] |= timeline(peaks)
-    spec["layout"]["xaxis"] |= {
-        "range": values(np.add(span, [-margin, margin]) / DAY),
-        "showgrid": False,
-    }
+    limits = _placed(np.add(span, [-margin, margin]) / DAY, calendar)
+    spec["layout"] |= timeline(peaks, calendar)
+    spec["layout"]["xaxis"] |= {"range": limits, "showgrid": False}
+    if calendar.start:
+        spec["layout"]["xaxis"] |= {
+            "type": "date", "title": {"text": calendar.axis}, "hoverformat": "%a %-d %b %Y %H:%M",
+        }  # fmt: skip
+        for trace in spec["data"]:
+            trace["x"] = _placed(trace["x"], calendar)
+            if "width" in trace:
+                trace["width"] = np.multiply(trace["width"], DAY * 1000).tolist()
     return spec
 
 
+def _placed(days: Iterable[float], calendar: Calendar) -> list[Any]:
+    if (start := calendar.start) is None:
+        return values(days)
+    return [str(start + timedelta(minutes=round(day * 24 * 60))) for day in days]
+
+
 def _axes(x: str, y: str) -> Spec:
-    return {"xaxis": {"title": {"text": plain(x)}}, "yaxis": {"title": {"text": plain(y)}}}
+    name, bracket, unit = y.rpartition(" (")
+    upright = f"{plain(name)}<br>({plain(unit)}" if bracket and len(y) > 26 else plain(y)
+    return {"xaxis": {"title": {"text": plain(x)}}, "yaxis": {"title": {"text": upright}}}

@@ -1,5 +1,6 @@
 """The agent explorer: a sample of each run's agents, each with its trace."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -7,11 +8,12 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from ...core.units import WEEKDAYS
-from ..measures import sample_each
+from ..lives import is_short
+from ..measures import OUTCOMES, fair_shares, sample_each
 from ..palette import INTENT_COLOURS, OUTCOME_COLOURS, series_colours
-from ..sources import peaks
-from ..wording import counted, role, shortened
+from ..sources import components_of, peaks
+from ..times import Calendar
+from ..wording import role, shortened
 from . import charts, traces
 from .census import COUNTS, Census
 from .page import embedded, template
@@ -30,9 +32,10 @@ def explorer(censuses: Mapping[str, Census], share: float) -> tuple[Markup, list
     `share` scales the samples.
     """
     runs, left_out = [], []
+    colours = series_colours(components_of([census.run for census in censuses.values()]))
     for name, census in censuses.items():
         if not census.agents.empty:
-            content, omissions = _content(census, share / len(censuses))
+            content, omissions = _content(census, share / len(censuses), colours)
             runs.append(content | {"name": shortened(name, 120), "sampled": " ".join(omissions)})
             left_out += [f"{name}: {text}" if len(censuses) > 1 else text for text in omissions]
     if not runs:
@@ -41,8 +44,10 @@ def explorer(censuses: Mapping[str, Census], share: float) -> tuple[Markup, list
     return template("explorer.html").format(data=embedded(data)), left_out
 
 
-def _content(census: Census, share: float) -> tuple[dict[str, Any], list[str]]:
-    run, everyone = census.run, census.agents
+def _content(
+    census: Census, share: float, colours: Mapping[str, str]
+) -> tuple[dict[str, Any], list[str]]:
+    run, everyone, words = census.run, census.agents, census.run.words
     agents = _sample(census, max(int(_AGENTS * share), 10))
     view = run.where(agent=agents.index)
     scoring = set(census.trust["component"].unique())
@@ -58,12 +63,9 @@ def _content(census: Census, share: float) -> tuple[dict[str, Any], list[str]]:
     bars, rows = traces.read_events(view, agents, int(_ROWS * share))
     points = max(int(_SCORES * share) // max(trust.notna().sum().sum(), 1), 6)
     lines, is_thinned = traces.trust_lines(view, list(trust.columns), points)
-    words = traces.Words()
-    listings, marks, later = (
-        traces.listings(rows, run, words),
-        traces.marks(rows),
-        _later(census, agents),
-    )
+    texts = traces.Texts()
+    headings, listings = traces.listings(rows, run, census.dropped, texts)
+    marks, later = traces.marks(rows, run), _later(census, agents)
     entries = [
         {
             "id": (agent := who["agent"]),
@@ -73,6 +75,7 @@ def _content(census: Census, share: float) -> tuple[dict[str, Any], list[str]]:
             "traits": _traits(who),
             **{name: who[name] for name in ("joined", *COUNTS)},
             "trust": charts.values(last),
+            "short": is_short(who["rows"], who["answers"], who["ended"] - who["began"]),
             "bars": bars.get(agent),
             "lines": lines[agent],
             "marks": marks[agent],
@@ -84,37 +87,63 @@ def _content(census: Census, share: float) -> tuple[dict[str, Any], list[str]]:
     omissions = []
     if len(agents) < len(everyone):
         omissions.append(
-            f"The explorer holds a sample of {len(agents):,} of {counted(len(everyone), 'agent')}. "
-            "Small populations, and moved and banned agents, have more than their share of it."
+            f"The explorer holds a sample of {len(agents):,} of "
+            f"{words.counted(len(everyone), words.agent)}: each population's busiest and most "
+            "distrusted, and a spread of the rest, with more than their share of the banned."
         )
     if len(rows) < agents["rows"].sum():
         omissions.append(
             f"Traces list and mark {len(rows):,} of these agents' {agents['rows'].sum():,} events: "
-            "the earliest of each, with answers the first to go. The bars count every answer."
+            f"evenly over each one's life. The bars count every {words.answer}."
         )
     if is_thinned:
         omissions.append("Lines of trust are thinned, keeping their highs and lows.")
     if len(scorers) > _COMPONENTS:
         omissions.append(f"It shows the trust of {_COMPONENTS} of {len(scorers)} components.")
-    colours = series_colours(run.info["components"])
+    calendar = Calendar.of(run.info)
+    nouns = {key: getattr(words, key) for key in ("agent", "answer", "turn")}
     content = {
         "agents": entries,
-        "words": list(words),
+        "total": len(everyone),
+        "texts": list(texts),
+        "headings": headings,
+        "nouns": {key: [noun, words.plural(noun)] for key, noun in nouns.items()},
+        "outcomes": {name: words.outcome(name) for name in OUTCOMES},
+        "verdict": words.verdict,
+        "byTurn": words.by_turn,
         "components": [
             {"name": shortened(name), "colour": colours[name]} for name in trust.columns
         ],
-        "weekday": WEEKDAYS.index(run.info["start"]),
-        "timeline": charts.timeline(peaks(run)),
+        "weekday": calendar.weekday,
+        "date": run.info.get("start_date"),
+        "timeline": charts.timeline(peaks(run), calendar),
     }
     return content, omissions
 
 
 def _sample(census: Census, most: int) -> pd.DataFrame:
+    """Populations share the room evenly. Each keeps its busiest and its most distrusted."""
     everyone = census.agents
     stints = everyone["agent"].map(census.stints["agent"].value_counts())
-    strata = everyone.assign(moved=stints > 1, banned=everyone["bans"] > 0, seen=stints > 0)
-    agents = sample_each(strata, ["population", "moved", "banned", "seen"], most)
-    return agents.set_index("agent", drop=False).rename_axis(None)
+    # An agent's best place among those whom any one component trusted least.
+    trust = census.trust.merge(everyone[["agent", "population"]].astype({"agent": "int64"}))
+    places = trust.groupby(["component", "population"], dropna=False)["score"].rank(method="first")
+    strata = everyone.assign(
+        moved=stints > 1,
+        banned=everyone["bans"] > 0,
+        seen=stints > 0,
+        distrust=everyone["agent"].map(places.groupby(trust["agent"]).min()).astype(float),
+    )
+    groups = [group for _, group in strata.groupby("population", sort=False, dropna=False)]
+    chosen = []
+    for group, share in zip(groups, fair_shares(list(map(len, groups)), most), strict=True):
+        quarter = math.ceil(share / 4)
+        busiest, distrusted = group.nlargest(quarter, "answers"), group.dropna(subset="distrust")
+        first = busiest.index.union(distrusted.nsmallest(quarter, "distrust").index)
+        room = max(share - len(first), 0)
+        rest = sample_each(group.drop(first), ["moved", "banned", "seen"], room)
+        chosen += [*first, *rest.index]
+    return everyone.loc[sorted(chosen)].set_index("agent", drop=False).rename_axis(None)
 
 
 def _later(census: Census, agents: pd.DataFrame) -> dict[str, dict[int, list[str]]]:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Piece = Markup | str
 _NOTHING = Markup("")
-_TABLE_ROWS = 300
+TABLE_ROWS = 300
 _TABLE_COLUMNS = 24
 _LISTING_LETTERS = 60_000
 
@@ -28,7 +28,7 @@ def page(title: str, pieces: Iterable[Piece], *, about: str = "", facts: Sequenc
     """A whole document. Its policy lets the browser run our two scripts and fetch nothing."""
     from plotly.offline import get_plotlyjs
 
-    scripts = [get_plotlyjs(), _asset("report.js")]
+    scripts = [get_plotlyjs(), _asset("report.js") + _asset("explorer.js")]
     digests = (base64.b64encode(hashlib.sha256(text.encode()).digest()) for text in scripts)
     allowed = " ".join(f"'sha256-{digest.decode()}'" for digest in digests)
     return Markup(_asset("page.html")).format(
@@ -50,9 +50,10 @@ def section(heading: str, *pieces: Piece) -> Markup:
     return Markup("<section><h2>{}</h2>{}</section>").format(heading, Markup("\n").join(pieces))
 
 
-def findings(sentences: Iterable[Piece]) -> Markup:
-    """The sentences that a page opens with."""
-    return Markup('<div class="findings">{}</div>').format(_each("<p>{}</p>", sentences))
+def findings(sentences: Iterable[Piece], *, plain: bool = False) -> Markup:
+    """The sentences that a page opens with. The first is larger, unless they are `plain`."""
+    block = Markup('<div class="findings{}">{}</div>')
+    return block.format(" plain" * plain, _each("<p>{}</p>", sentences))
 
 
 def sentence(template: str, *values: object) -> Markup:
@@ -92,7 +93,7 @@ def table(frame: pd.DataFrame, *, numeric: Iterable[str] = ()) -> Markup:
     """The frame without its index. Numbers, and the text columns in `numeric`, align right."""
     if frame.empty:
         return _NOTHING
-    shown, named = frame.iloc[:_TABLE_ROWS, :_TABLE_COLUMNS], set(numeric)
+    shown, named = frame.iloc[:TABLE_ROWS, :_TABLE_COLUMNS], set(numeric)
     right = [dtype.kind in "iuf" or name in named for name, dtype in shown.dtypes.items()]
 
     def row(tag: str, values: Iterable[object]) -> Markup:
@@ -161,4 +162,4 @@ def _cell(value: Any) -> str:
         return f"{value:,}"
     if isinstance(value, Real):
         return number(float(value))
-    return "" if value is None or value is pd.NA else shortened(value, 120)
+    return "" if value is None or value is pd.NA else shortened(value, 240)

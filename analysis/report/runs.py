@@ -1,18 +1,19 @@
 """The report on one run or several."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-import pandas as pd
 from markupsafe import Markup
 
 from .. import curves, sources
 from ..run import WORLD, Run
 from ..statistics import summarize
-from ..wording import counted, days, percent, phrase
-from . import charts, page, story
+from ..wording import counted, days, listed, phrase
+from . import crowd, page, story
 from .census import Census
 from .explorer import RUNS, explorer
 from .sections import Charts, with_interval
+from .timeline import TimelineStory, entries_table
 
 _LISTED = 20
 
@@ -32,25 +33,37 @@ class RunsReport:
         if len(self.runs) > RUNS:
             left_out.insert(0, f"The explorer holds the first {RUNS} of {len(self.runs)} runs.")
         headlines = list(dict.fromkeys(run.headline for run in self.runs))
+        timeline = TimelineStory(self.runs)
+        opening = (
+            story.of_headline(first, courses=not timeline.rows)
+            if alone
+            else story.of_runs(self.runs)
+        )
         pieces = [
             *self._warnings(),
-            page.findings(story.of_run(census) if alone else story.of_runs(self.runs)),
+            *self._differences(),
+            page.findings([*opening, *timeline.sentences(), *story.of_further_metrics(self.runs)]),
+            timeline.table(),
+            page.findings(crowd.told(census), plain=True) if alone else "",
             page.section(
                 "Outcome",
                 *map(drawn.over_time, headlines),
-                _answers_chart(census) if alone else "",
+                crowd.answers_chart(census) if alone else "",
                 _last_values(self.runs, headlines),
             ),
-            page.section("Metrics", drawn.other_metrics(headlines)),
-            page.section("Agents", _populations(self.censuses), agents),
+            page.section("Metrics", drawn.other_metrics(headlines), drawn.glossary()),
+            page.section("Detection", crowd.detection_charts(census) if alone else ""),
+            page.section("Agents", crowd.populations_table(self.censuses), agents),
             page.section("Scenario", *self._scenarios(share)),
             page.section(
                 "About this page", *drawn.account(left_out, explored=bool(agents)), self._versions()
             ),
         ]
         descriptions = {run.info["description"] for run in self.runs}
+        calendar = sources.calendar_of(self.runs)
         facts = [
-            *dict.fromkeys(run.info["environment"] for run in self.runs),
+            *dict.fromkeys(Path(run.info["environment"]).name for run in self.runs),
+            *([f"from {calendar.point(0)}"] if calendar.start else []),
             *dict.fromkeys(days(run.info["duration"]) for run in self.runs),
             f"seed {first.info['seed']}"
             if alone
@@ -75,13 +88,29 @@ class RunsReport:
             said[_LISTED:] = [f"There are {len(said) - _LISTED:,} more notes in run.json."]
         return list(map(page.warning, said))
 
+    def _differences(self) -> Iterator[Markup]:
+        """What a reader must know before comparing several runs."""
+        if len(self.runs) == 1:
+            return
+        different = sources.differences(self.runs)
+        changed = [name for name in different.index if name not in ("seed", "description")]
+        if not changed:
+            what = "differ only in their seed" if "seed" in different.index else "are alike"
+            yield page.findings([f"The runs' settings {what}."], plain=True)
+            return
+        more = [f"{len(changed) - 3} more settings"] if len(changed) > 4 else changed[3:]
+        yield page.findings([f"The runs differ in {listed([*changed[:3], *more])}."], plain=True)
+        yield page.table(different.rename_axis("Setting").reset_index(allow_duplicates=True))
+        groups = sources.variants(self.runs).values()
+        if len({frozenset(run.info["seed"] for run in group) for group in groups}) > 1:
+            yield page.warning(
+                "The seed differs too, so a difference between these runs may be chance. To see "
+                "what a setting does, run each with the same seeds."
+            )
+
     def _scenarios(self, share: float) -> Iterator[Markup]:
-        if len(self.runs) > 1:
-            if not (different := sources.differences(self.runs)).empty:
-                yield page.note("The settings that differ:")
-                yield page.table(different.reset_index(allow_duplicates=True))
-        else:
-            yield page.table(_timeline(self.runs[0]))
+        if len(self.runs) == 1:
+            yield entries_table(self.runs[0])
         for name, run in list(self.named.items())[: max(int(_LISTED * share), 1)]:
             title = "scenario.yaml" if len(self.runs) == 1 else f"scenario.yaml of {name}"
             yield page.folded(f"{title}, with every default filled in", page.listing(run.scenario))
@@ -93,14 +122,6 @@ class RunsReport:
         )
 
 
-def _answers_chart(census: Census) -> Markup:
-    if not census.by_intent.to_numpy().any():
-        return Markup("")
-    spec = charts.stacked_answers(census.by_intent, census.bins)
-    spec = charts.on_timeline(spec, sources.peaks(census.run), census.run.span)
-    return page.chart(spec, "Who gave the answers", height=250)
-
-
 def _last_values(runs: Sequence[Run], headlines: list[str]) -> Markup:
     rows, keys, _ = curves.results(runs)
     rows = rows[rows["component"] != WORLD].drop_duplicates([*keys, "seed", "metric"], keep="last")
@@ -110,41 +131,11 @@ def _last_values(runs: Sequence[Run], headlines: list[str]) -> Markup:
     shown = ["run", "component"] if rows["run"].nunique() > 1 else ["component"]
     cells = summary.assign(text=with_interval(summary))
     wide = cells.pivot_table("text", shown, "metric", aggfunc="first", sort=False).fillna("")
-    wide = wide[sorted(wide.columns, key=lambda name: name not in headlines)].rename(columns=phrase)
+    wide = wide[sorted(wide.columns, key=lambda name: name not in headlines)].rename(
+        columns=runs[0].words.axis
+    )
     caption = "Each component's last values" + (
         ", ± their 95% intervals." if summary["seeds"].max() > 1 else "."
     )
     frame = wide.rename_axis(list(map(phrase, shown))).reset_index(allow_duplicates=True)
     return page.table(frame, numeric=wide.columns) + page.note(caption)
-
-
-def _populations(censuses: Mapping[str, Census]) -> Markup:
-    rows = pd.concat({name: one.populations() for name, one in censuses.items()}, names=["run"])
-    rows = rows.reset_index("run", drop=len(censuses) == 1).reset_index(drop=True)
-    shares = {
-        "right": rows["right"] / (rows["right"] + rows["wrong"]),
-        "disguised": (rows["disguised"] / rows["answers"]).where(rows["disguised"] > 0),
-    }
-    unused = [name for name in ("rejections", "bans") if not rows[name].any()]
-    unused += [name for name, share in shares.items() if share.isna().all()]
-    texts = {name: share.map(percent, na_action="ignore") for name, share in shares.items()}
-    shown = rows.assign(**texts).drop(columns=["rows", "wrong", *unused]).rename(columns=phrase)
-    table = page.table(shown, numeric=["Right", "Disguised"])
-    if 0 < (rows["right"] + rows["wrong"]).sum() < rows["answers"].sum():
-        return table + page.note(
-            "“Right” counts only items with a known right answer, such as checks."
-        )
-    return table
-
-
-def _timeline(run: Run) -> pd.DataFrame:
-    rows = [
-        (
-            one["name"],
-            days(one["start"]),
-            days(one["end"]) if one["end"] else "",
-            one["description"],
-        )
-        for one in run.info["intervals"]
-    ]
-    return pd.DataFrame(rows, columns=["Timeline entry", "From", "Until", "What changes"])

@@ -8,8 +8,9 @@ import pandas as pd
 from markupsafe import Markup
 
 from .. import curves, sources
-from ..curves import Curves, NothingToDrawError
+from ..curves import NothingToDrawError
 from ..run import WORLD
+from ..series import Curves, y_range
 from ..sources import Source
 from ..wording import counted, number
 from . import charts, page
@@ -26,6 +27,7 @@ class Charts:
         self.source = source
         self.share = share
         self.rows = curves.results(source)[0]
+        self.words = sources.words_of(source)
         self.left_out: dict[str, None] = {}
 
     def over_time(self, metric: str, *, small: bool = False) -> Markup:
@@ -41,11 +43,16 @@ class Charts:
     def further_metrics(self, headlines: Sequence[str]) -> list[str]:
         """Those of the components, then those of the world."""
         rows = self.rows[~self.rows["metric"].isin(headlines)]
-        moving = rows[rows["value"].fillna(0) != 0]
+        # What never changes, over time or between lines, is said in a sentence.
+        values = rows.groupby("metric")["value"]
+        moving = rows[values.transform("max") > values.transform("min")]
         moving = moving.sort_values("component", key=lambda names: names == WORLD, kind="stable")
         names, most = list(moving["metric"].unique()), max(int(_METRICS * self.share), 2)
-        if still := [name for name in rows["metric"].unique() if name not in names]:
-            self.left_out[f"Not drawn, being zero throughout: {', '.join(still)}."] = None
+        still = rows[~rows["metric"].isin(names)].groupby("metric", sort=False)["value"].max()
+        if said := [
+            f"{self.words.spoken(str(key))} ({one:,.6g})" for key, one in still.dropna().items()
+        ]:
+            self.left_out[f"Not drawn, having one value throughout: {', '.join(said)}."] = None
         if len(names) > most:
             self.left_out[f"Charts show {most} of {counted(len(names), 'further metric')}."] = None
         return names[:most]
@@ -68,17 +75,31 @@ class Charts:
                     None
                 )
             spec = charts.lines(
-                panel.series, panel.x, panel.y, colours=panel.colours, points=points
+                panel.series,
+                panel.x,
+                panel.y,
+                colours=panel.colours,
+                points=points,
+                dashes=panel.dashes,
             )
             spec["layout"]["legend"] = {"title": {"text": charts.plain(panel.legend)}}
-            spec["layout"]["yaxis"]["range"] = charts.values(curves.y_range(panels))
+            spec["layout"]["yaxis"]["range"] = charts.values(y_range(panels))
             if timed:
-                charts.on_timeline(spec, sources.peaks(self.source), sources.span_of(self.source))
+                span, calendar = sources.span_of(self.source), sources.calendar_of(self.source)
+                charts.on_timeline(spec, sources.peaks(self.source), span, calendar)
             elif panel.x.endswith(".share"):
                 spec["layout"]["xaxis"] |= {"tickformat": "~%", "hoverformat": "~%"}
             height = (270 if small else 320 if len(panels) > 1 else 380) + 20 * (lines // 4)
             figures.append(page.chart(spec, panel.title, panel.note, height=height))
         return page.grid(figures) if len(figures) > 1 else Markup("").join(figures)
+
+    def glossary(self) -> Markup:
+        rows = [
+            (self.words.metric(key).name, key, self.words.metric(key).unit, self.words.caption(key))
+            for key in self.rows["metric"].unique()
+        ]
+        frame = pd.DataFrame(rows, columns=["Metric", "In the tables", "Unit", "Meaning"])
+        return page.folded("What each metric means", page.table(frame))
 
     def count_panels(self, metric: str, shown: int) -> None:
         sizes = [len(labels) for labels in curves.choices(self.source, metric).values()]

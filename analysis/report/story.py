@@ -1,21 +1,19 @@
-"""The outcome in plain sentences."""
+"""The outcome of one run, or of several, in plain sentences."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
 from .. import curves
-from ..measures import area_under, detection
+from ..curves import of_components
 from ..run import WORLD, Run
-from ..sources import peaks
-from ..sweep import Sweep
-from ..wording import counted, days, listed, number, percent, phrase
-from .census import Census
+from ..times import Calendar
+from ..wording import days, listed, number
+from ..words import Words
 from .page import sentence
 
-_TOLD = 6
+TOLD = 6
 """How many components get a sentence of their own."""
 
 
@@ -29,16 +27,12 @@ def status(run: Run) -> str:
     }.get(run.status, "")
 
 
-def of_run(census: Census) -> list[Markup]:
-    run = census.run
-    return [*of_headline(run), _crowd(census), *_detection(run), *_actions(census)]
-
-
-def of_headline(run: Run) -> Iterator[Markup]:
-    metric, is_low = _spoken(run.headline), run.headline in run.lower_is_better
-    rows = _of_components(run.metrics, run.headline)
+def of_headline(run: Run, *, courses: bool = True) -> Iterator[Markup]:
+    """With `courses`, also how it went for each component whose line moved."""
+    words, metric, calendar = run.words, run.headline, Calendar.of(run.info)
+    rows, is_low = of_components(run.metrics, metric), words.is_harm(metric)
     if rows.empty:
-        yield sentence("There is no {} to report. {}", metric, _why_none(run))
+        yield sentence("There is no {} to report. {}", words.spoken(metric), _why_none(run))
         return
     lines = {
         str(name): own.set_index("time")["value"]
@@ -53,30 +47,47 @@ def of_headline(run: Run) -> Iterator[Markup]:
     if dips:
         name = (max if is_low else min)(dips, key=lambda name: lines[name][dips[name]])
         opening = sentence(
-            "{} {} to <b>{}</b>{} {}. ", phrase(metric), verb, number(lines[name][dips[name]]),
-            _under(name), _moment(run, dips[name]),
+            "{} {} to <b>{}</b>{} {}. ", words.metric(metric).name, verb,
+            number(lines[name][dips[name]]), "" if name == WORLD else f" for {name}",
+            calendar.at(dips[name]),
         )  # fmt: skip
     yield opening + sentence(
-        "{}, {} was {}.{}", "At the end" if finished else "At the last reading",
-        "it" if dips else metric, _ranking(last, is_low), " Lower is better." if is_low else "",
+        "{}, {} was {}.", "At the end" if finished else "At the last reading",
+        "it" if dips else words.spoken(metric), ranking(last, is_low),
     )  # fmt: skip
-    for name, line in list(lines.items())[:_TOLD]:
+    yield from meaning(words, metric)
+    for name, line in list(lines.items())[: TOLD if courses else 0]:
         if name in dips or _moved(line):
             turn = ""
             if name in dips:
-                turn = f", {verb} to {number(line[dips[name]])} after {days(dips[name])},"
+                turn = f", {verb} to {number(line[dips[name]])} {calendar.at(dips[name])},"
             yield sentence(
-                "<b>{}</b> began at {}{} and {} {}.", phrase(metric) if name == WORLD else name,
-                number(line.iloc[0]), turn, "ended at" if finished else "reached",
-                number(line.iloc[-1]),
+                "<b>{}</b> began at {}{} and {} {}.",
+                words.metric(metric).name if name == WORLD else name, number(line.iloc[0]), turn,
+                "ended at" if finished else "reached", number(line.iloc[-1]),
             )  # fmt: skip
 
 
-def _of_components(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """A metric's finite values. The world's own count only if no component has any."""
-    rows = rows[(rows["metric"] == metric) & (rows["value"].abs() < float("inf"))]
-    judged = rows[rows["component"] != WORLD]
-    return rows if judged.empty else judged
+def meaning(words: Words, metric: str) -> Iterator[Markup]:
+    if caption := words.caption(metric):
+        yield sentence("<small>{}: {}</small>", words.axis(metric), caption)
+
+
+def of_further_metrics(runs: Sequence[Run]) -> Iterator[Markup]:
+    """The last values of the metrics that lead beside the headline, for one scenario's runs."""
+    rows, words = curves.results(runs)[0], runs[0].words
+    for metric in leading(rows, words, runs[0].headline) if rows["run"].nunique() == 1 else ():
+        each = of_components(rows, metric).groupby(["component", "seed"], sort=False)["value"]
+        last = each.last().groupby("component", sort=False).mean()
+        yield sentence(
+            "{} ended at {}{}.", words.axis(metric), ranking(last, words.is_harm(metric)),
+            ", on average" if len(runs) > 1 else "",
+        )  # fmt: skip
+
+
+def leading(rows: pd.DataFrame, words: Words, headline: str) -> list[str]:
+    measured = rows["metric"][rows["value"].abs() < float("inf")].unique()
+    return [name for name in measured if name != headline and words.metric(name).leads][:TOLD]
 
 
 def _why_none(run: Run) -> str:
@@ -90,11 +101,11 @@ def _why_none(run: Run) -> str:
 
 def of_runs(runs: Sequence[Run]) -> Iterator[Markup]:
     rows, keys, _ = curves.results(runs)
-    for metric in dict.fromkeys(run.headline for run in runs):
-        is_low = any(metric in run.lower_is_better for run in runs)
-        own = _of_components(rows, metric)
+    for metric, words in {run.headline: run.words for run in runs}.items():
+        is_low, spoken = words.is_harm(metric), words.spoken(metric)
+        own = of_components(rows, metric)
         if own.empty:
-            yield sentence("There is no {} to report.", _spoken(metric))
+            yield sentence("There is no {} to report.", spoken)
             continue
         each = own.groupby([*keys, "seed"], sort=False)["value"]
         last, worst = (
@@ -106,56 +117,26 @@ def of_runs(runs: Sequence[Run]) -> Iterator[Markup]:
             yield sentence(
                 "{}, {} was {}.",
                 f"Over {seeds} seeds, on average at the end" if seeds > 1 else "At the end",
-                _spoken(metric), _ranking(last.droplevel("run"), is_low),
+                spoken, ranking(last.droplevel("run"), is_low),
             )  # fmt: skip
-            yield sentence("At its worst it was {}.", _ranking(worst.droplevel("run"), is_low))
+            yield from meaning(words, metric)
+            yield sentence("At its worst it was {}.", ranking(worst.droplevel("run"), is_low))
             continue
         best = last.sort_values(ascending=is_low, kind="stable")
         yield sentence(
-            "At the end, {} ran from <b>{}</b> ({}) to <b>{}</b> ({}).", _spoken(metric),
+            "At the end, {} ran from <b>{}</b> ({}) to <b>{}</b> ({}).", spoken,
             number(best.iloc[0]), ", ".join(best.index[0][::-1]),
             number(best.iloc[-1]), ", ".join(best.index[-1][::-1]),
         )  # fmt: skip
-        for name in own["component"].unique()[:_TOLD]:
+        yield from meaning(words, metric)
+        for name in own["component"].unique()[:TOLD]:
             yield sentence(
                 "<b>{}</b> ended at {}. At its worst it was {}.", name,
-                _ranking(last[name], is_low, "in"), _ranking(worst[name], is_low, "in"),
+                ranking(last[name], is_low, "in"), ranking(worst[name], is_low, "in"),
             )  # fmt: skip
 
 
-def of_sweep(sweep: Sweep) -> Iterator[Markup]:
-    metric, is_low = _spoken(sweep.headline), sweep.headline in sweep.lower_is_better
-    components = _of_components(sweep.results, sweep.headline)["component"].unique()
-    if not len(components):
-        yield sentence("There is no {} to report.", metric)
-        return
-
-    def at(row: "pd.Series[Any]") -> str:
-        return f"{number(row['mean'])} ({curves.described(dict(row[sweep.parameters]))})"
-
-    for when in curves.moments(sweep):
-        summary = curves.outcome(sweep, sweep.headline, when=when)
-        summary = summary[summary["component"].isin(components)]
-        ranked = summary.sort_values("mean", ascending=is_low, kind="stable")
-        settings = summary["component"].value_counts().max()
-        seeds = counted(summary["seeds"].max(), "seed")
-        yield sentence(
-            "Over {}, mean {} {} was {}.{}",
-            f"{settings:,} settings and {seeds}" if settings > 1 else seeds, metric,
-            "at the end" if when == "end" else "at its worst",
-            _ranking(summary.groupby("component", sort=False)["mean"].mean(), is_low),
-            " Lower is better." if is_low and when == "end" else "",
-        )  # fmt: skip
-        for name in components[:_TOLD] if settings > 1 else ():
-            own = ranked[ranked["component"] == name]
-            best, worst = own.iloc[0], own.iloc[-1]
-            if number(best["mean"]) == number(worst["mean"]):
-                yield sentence("<b>{}</b> had {} at every setting.", name, number(best["mean"]))
-            else:
-                yield sentence("<b>{}</b> ranged from {} to {}.", name, at(best), at(worst))
-
-
-def _ranking(values: "pd.Series[float]", is_low: bool, word: str = "for") -> Markup:
+def ranking(values: "pd.Series[float]", is_low: bool, word: str = "for") -> Markup:
     """Best first. Of many, only the best and the worst."""
     ranked = values.sort_values(ascending=is_low, kind="stable")
     if list(ranked.index) == [WORLD]:
@@ -174,64 +155,3 @@ def _worst(line: "pd.Series[float]", is_low: bool) -> float:
 
 def _moved(line: "pd.Series[float]") -> bool:
     return bool(abs(line.iloc[0] - line.iloc[-1]) > curves.NOTICEABLE * line.abs().max())
-
-
-def _moment(run: Run, time: float) -> str:
-    for peak in peaks(run):
-        if peak["end"] is not None and peak["start"] < time <= peak["end"]:
-            start = days(peak["start"]).split()[0]
-            return f"during “{peak['name']}”, {start} to {days(peak['end'])} into the run"
-    return f"after {days(time)}"
-
-
-def _under(component: str) -> str:
-    return "" if component == WORLD else f" for {component}"
-
-
-def _spoken(metric: str) -> str:
-    return metric.replace("_", " ")
-
-
-def _crowd(census: Census) -> Markup:
-    answers, agents, recorded = census.by_intent.sum(), census.agents, _recorded(census.run)
-    start, end = census.run.span
-    said = sentence(
-        "In {}, {} gave {}.", days(end - start),
-        counted((~agents["agent"].isin(agents["owner"].dropna())).sum(), "agent"),
-        counted(answers.sum(), "recorded answer" if recorded < 1 else "answer"),
-    )  # fmt: skip
-    shares = [
-        f"{percent(answers[intent] / answers.sum())} came from {intent} agents"
-        for intent in ("malicious", "careless")
-        if answers.get(intent)
-    ]
-    if answers.sum():
-        said += sentence(" Of those, {}.", listed(shares or ["all came from honest agents"]))
-    if recorded < 1:
-        said += sentence(" Only {} of the agents had their answers recorded.", percent(recorded))
-    return said
-
-
-def _recorded(run: Run) -> float:
-    return float(run.settings.get("record", {}).get("answers", 1))
-
-
-def _detection(run: Run) -> Iterator[Markup]:
-    found, others = detection(run)
-    areas = [f"{percent(area_under(curve))} ({name})" for name, curve in found.items()]
-    if areas:
-        yield sentence(
-            "The chance that an honest agent was trusted more than a {} one was {}. "
-            "Guessing gives 50%.", others, listed(areas[:_TOLD]),
-        )  # fmt: skip
-
-
-def _actions(census: Census) -> Iterator[Markup]:
-    total = census.stints[["rejections", "bans"]].sum()
-    honest = census.stints[census.stints["intent"] == "honest"][["rejections", "bans"]].sum()
-    for column, noun in (("rejections", "rejection"), ("bans", "ban")):
-        if total[column]:
-            yield sentence(
-                "Of {}, {} fell on honest agents.", counted(total[column], noun),
-                f"{honest[column]:,}" if honest[column] else "none",
-            )  # fmt: skip

@@ -14,10 +14,11 @@ from ..measures import evenly
 from ..run import load_run
 from ..sweep import Sweep
 from ..wording import counted, days
-from . import charts, page, story
+from . import charts, page
 from .census import Census
 from .explorer import RUNS, explorer
 from .sections import Charts, with_interval
+from .sweep_story import of_sweep, too_few_seeds
 
 
 class SweepReport:
@@ -57,10 +58,11 @@ class SweepReport:
         )
         pieces = [
             *self._warnings(),
-            page.findings([*self._breaking_point(), *story.of_sweep(sweep)]),
+            page.findings([*self._breaking_point(), *of_sweep(sweep)]),
+            page.warning(few) if (few := too_few_seeds(sweep)) else "",
             page.section("Outcome", *outcome),
             page.section("Over time", drawn.over_time(sweep.headline)),
-            page.section("Metrics", self._other_metrics(drawn)),
+            page.section("Metrics", self._other_metrics(drawn), drawn.glossary()),
             page.section(
                 "Agents",
                 agents or page.note("The sweep kept no traces. `sweep --traces` keeps them."),
@@ -115,7 +117,7 @@ class SweepReport:
         frame = wide.fillna("").rename(index=str).reset_index(allow_duplicates=True)
         yield page.table(frame, numeric=wide.columns)
         interval = ", ± its 95% interval over seeds" if summary["seeds"].max() > 1 else ""
-        yield page.note(f"{curves.heading(metric, when)}{interval}.")
+        yield page.note(f"{curves.heading(sweep, metric, when)}{interval}.")
 
     def _heat_maps(self, when: When, limits: tuple[float, float]) -> Iterator[Markup]:
         sweep, metric = self.sweep, self.sweep.headline
@@ -123,7 +125,7 @@ class SweepReport:
             with suppress(NothingToDrawError):
                 means = curves.grid(sweep, x, y, metric, where, when).iloc[:60, :60]
                 spec = charts.heat_map(means, limits, reverse=metric in sweep.lower_is_better)
-                title = curves.titled(curves.heading(metric, when), where)
+                title = curves.titled(curves.heading(sweep, metric, when), where)
                 yield page.chart(spec, title, "Darker is worse.", height=320)
 
     def _other_metrics(self, drawn: Charts) -> Markup:

@@ -6,47 +6,64 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...core.arrays import Bools, Ints
 from ...core.units import DAY
+from ..lives import in_words
 from ..measures import OUTCOMES, Bins, fair_shares, gathered, outcomes, thinned, uncoded
 from ..run import Run
-from ..wording import number, shortened
+from ..wording import shortened
 from .charts import values
 
 ByAgent = dict[Any, Any]
 _BARS = 120
 _SCORES_HELD = 2_000_000
-_NOT_DETAILS = (
-    "time", "agent", "event", "item", "answer", "correct", "disguised", "assignment", "field",
-    "value",
-)  # fmt: skip
 
 
-class Words(dict[str, int]):
+class Texts(dict[str, int]):
     """Each text is stored once, and rows give its place."""
 
     def places(self, texts: pd.Series) -> Any:
         codes, found = pd.factorize(texts.astype(object).fillna(""))
-        return np.array([self.setdefault(shortened(one, 100), len(self)) for one in found])[codes]
+        return np.array([self.setdefault(shortened(one, 400), len(self)) for one in found])[codes]
+
+
+def spread_over(place: Ints, count: Ints, share: Ints) -> Bools:
+    """Whether a `place` among `count` is one of `share` evenly spaced ones, with both ends."""
+    gap = np.maximum(count - 1, 1) / np.maximum(np.minimum(share, count) - 1, 1)
+    chosen: Bools = np.round(np.round(place / gap) * gap) == place
+    return chosen & ((share > 1) | ((share == 1) & (place == count - 1)))
 
 
 def read_events(run: Run, agents: pd.DataFrame, most: int) -> tuple[ByAgent, pd.DataFrame]:
-    """Bars that count all of each agent's answers, and at most so many rows to list."""
-    agents = agents[agents["rows"] > 0]
+    """Bars that count all of each agent's answers, and about so many rows to list.
+
+    The rows are spread over each agent's whole life, in whole turns where those belong together.
+    Each has its `turn`, counted from 1, or 0 if it is no answer.
+    """
+    agents, by_turn = agents[agents["rows"] > 0], run.words.by_turn
     spans = agents[["joined", "last"]].itertuples(False, None)
     lives = [Bins.over(joined, last, _BARS) for joined, last in spans]
     scales = np.array([(life.start, life.step, life.count) for life in lives]).reshape(-1, 3)
-    # A ban or a change says more than another answer, so those may take half of an agent's share.
+    # A change or a rejection says more than another answer, so those may take half of the share.
     share, answers = fair_shares(agents["rows"], most), agents["answers"].to_numpy()
-    others = np.minimum(agents["rows"] - answers, share - np.minimum(share // 2, answers))
-    room = np.concatenate([others, share - others])
-    kept, counts = [run.table("events", agent=[])], []
+    others = agents["rows"].to_numpy() - answers
+    for_others = np.minimum(others, share - np.minimum(share // 2, answers))
+    units = agents["turns"].to_numpy() if by_turn else answers
+    for_answers = np.maximum((share - for_others) * units // np.maximum(answers, 1), 1)
+    # Each agent has two queues: its other events, and its answers or turns.
+    sizes, shares = np.concatenate([others, units]), np.concatenate([for_others, for_answers])
+    seen = np.zeros_like(sizes)
+    kept, counts = [run.table("events", agent=[]).assign(turn=0)], []
     for rows in run.chunks("events", agent=agents.index):
         places = agents.index.get_indexer(pd.Index(rows["agent"].astype("int64")))
         is_answer = (rows["event"] == "answer").to_numpy()
-        queue = places + is_answer * len(agents)
-        if room[queue].any():
-            kept.append(uncoded(rows[rows.groupby(queue).cumcount() < room[queue]]))
-            room = (room - np.bincount(queue, minlength=len(room))).clip(0)
+        queue, opens = places + is_answer * len(agents), np.ones(len(rows), int)
+        if by_turn:
+            opens[is_answer] = ~rows["assignment"][is_answer].duplicated()
+        ordinal = seen[queue] + pd.Series(opens).groupby(queue).cumsum().to_numpy()
+        seen += np.bincount(queue, opens, len(seen)).astype(int)
+        chosen = spread_over(ordinal - 1, sizes[queue], shares[queue]) | (rows["event"] == "ban")
+        kept.append(uncoded(rows.assign(turn=ordinal * is_answer * by_turn)[chosen]))
         start, step, count = scales[places].T
         bins = ((rows["time"] - start) // step).clip(0, count - 1).astype(int)
         cells = pd.DataFrame({"place": places, "outcome": outcomes(rows), "bin": bins, "count": 1})
@@ -65,34 +82,37 @@ def read_events(run: Run, agents: pd.DataFrame, most: int) -> tuple[ByAgent, pd.
     return bars, pd.concat(kept[1:] or kept, ignore_index=True)
 
 
-def listings(rows: pd.DataFrame, run: Run, words: Words) -> ByAgent:
-    """For each agent: seconds since its last row, event, item, its name, answer, outcome, rest."""
+def listings(
+    rows: pd.DataFrame, run: Run, dropped: "pd.Series[str]", texts: Texts
+) -> tuple[list[str], ByAgent]:
+    """The headings of the columns of text, and each agent's rows.
+
+    A row has the seconds since the last, its outcome, its turn, who dropped that, and the texts.
+    """
     if rows.empty:
-        return {}
-    items = run.table("items", ["item", "name"], item=rows["item"].dropna().unique())
+        return [], {}
+    said = in_words(rows.drop(columns="turn"), run)
     seconds = rows["time"].astype("int64")
     columns = np.column_stack([
         seconds - seconds.groupby(rows["agent"]).shift(fill_value=0),
-        words.places(rows["event"]),
-        rows["item"].to_numpy("int64", na_value=-1),
-        words.places(rows["item"].map(items.groupby("item")["name"].last())),
-        words.places(rows["answer"]),
         np.where(rows["event"] == "answer", outcomes(rows), -1),
-        words.places(_details(rows)),
+        rows["turn"],
+        texts.places(rows["assignment"].where(rows["turn"] > 0).map(dropped)),
+        *(texts.places(cells) for _, cells in said.items()),
     ])  # fmt: skip
-    return {
+    return [shortened(heading) for heading in said.columns], {
         agent: {"length": len(own), "columns": list(map(_packed, columns[own].T))}
         for agent, own in _groups(rows, "agent").items()
     }
 
 
-def marks(rows: pd.DataFrame) -> ByAgent:
+def marks(rows: pd.DataFrame, run: Run) -> ByAgent:
     """When each event other than an answer happened to each agent."""
     rows = rows[rows["event"] != "answer"].drop_duplicates(["agent", "event", "time"])
     found: ByAgent = defaultdict(dict)
     days = rows["time"].to_numpy() / DAY
     for (agent, event), own in _groups(rows, ["agent", "event"]).items():
-        found[agent][shortened(event, 20)] = days[own].round(5).tolist()
+        found[agent][shortened(run.words.event(event), 20)] = days[own].round(5).tolist()
     return found
 
 
@@ -128,23 +148,3 @@ def _groups(rows: pd.DataFrame, keys: str | list[str]) -> dict[Any, Any]:
 def _packed(column: Any) -> Any:
     """A column that holds one value throughout is stored as that value."""
     return column.tolist() if (column != column[0]).any() else int(column[0])
-
-
-def _details(rows: pd.DataFrame) -> pd.Series:
-    """The remaining columns, an environment's own included, as one line of text."""
-    text = pd.Series("", rows.index, dtype=object)
-
-    def add(said: pd.Series) -> None:
-        if len(said):
-            text[said.index] += ", " + said.astype(object)
-
-    for column in rows.columns.difference(list(_NOT_DETAILS), sort=False):
-        cells = rows[column].dropna()
-        if column == "seconds":
-            add(cells.map("{:.0f} s".format))
-        else:
-            shown = cells.astype(object).map(number if cells.dtype.kind == "f" else str)
-            add(shown.map(("by " if column == "component" else f"{column}: ").__add__))
-    changes = rows[["field", "value"]].dropna().astype(str)
-    add(changes["field"] + " → " + changes["value"])
-    return text.str[2:]

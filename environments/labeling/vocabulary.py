@@ -1,11 +1,12 @@
 """How the labeling environment is put into words."""
 
-from ...core.vocabulary import Metric, Vocabulary
+from ...core.vocabulary import Column, Metric, Vocabulary
 
 VOCABULARY = Vocabulary(
     agent="worker",
     item="task",
     turn="HIT",
+    columns=(Column(name="truth", heading="Truth"),),
     metrics={
         "f1": Metric(
             name="F1",

@@ -39,11 +39,17 @@ VOCABULARY = Vocabulary(
             name="Precision on targets",
             unit="share of questions",
             meaning="Precision on the questions whose answer attackers have chosen.",
+            leads=True,
         ),
         "arrivals": Metric(name="Arrivals", unit="visitors", meaning="How many visitors came."),
         "visits": Metric(name="Visits", unit="visitors", meaning="How many reached a kiosk."),
         "gave_up": Metric(
             name="Gave up", unit="visitors", meaning="How many left without reaching a kiosk."
+        ),
+        "cut_short": Metric(
+            name="Visits cut short",
+            unit="visitors",
+            meaning="How many left early because the guide answered badly.",
         ),
         "longest_queue": Metric(
             name="Longest queue", unit="visitors", meaning="The most who waited at one time."

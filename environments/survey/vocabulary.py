@@ -42,17 +42,25 @@ VOCABULARY = Vocabulary(
             name="Estimated effect",
             unit="standard deviations",
             meaning="The treatment's mean less the control's, in the work that was kept.",
+            leads=True,
+        ),
+        "difference": Metric(
+            name="Difference between the arms",
+            unit="scale points",
+            meaning="The treatment's mean less the control's, in the work that was kept.",
         ),
         "p_value": Metric(
             name="p-value",
             unit="probability",
             meaning="How often so large a difference between the arms would arise by chance.",
+            leads=True,
         ),
         "significant": Metric(
             name="Significant",
             unit="1 is yes, 0 is no",
             meaning="Whether the p-value is under 5%. Its mean over seeds is the power, or with no "
             "true effect the false-positive rate.",
+            leads=True,
         ),
     },
 )

@@ -7,10 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdproof.analysis import flips
+from crowdproof.analysis.detection import Detection, area_under
 from crowdproof.analysis.measures import (
     Bins,
-    area_under,
-    detection,
     fair_shares,
     gathered,
     sample_each,
@@ -20,9 +19,10 @@ from crowdproof.analysis.palette import INTENT_COLOURS
 
 
 def test_the_area_is_the_share_of_pairs_that_trust_ranks_rightly(hijack):
-    curves, others = detection(hijack)
-    assert others == "careless or malicious"
-    for name, rows in hijack.table("scores", attach=True).groupby("component"):
+    detection, everyone = Detection.of(hijack), hijack.table("scores", attach=True)
+    assert detection.suspects == {"lazy": "careless", "ring": "malicious"}
+    curves = detection.curves("ring")
+    for name, rows in everyone[everyone["population"] != "lazy"].groupby("component"):
         scores, honest = rows["score"].round(4).to_numpy(), (rows["intent"] == "honest").to_numpy()
         lead = np.sign(scores[honest][:, None] - scores[~honest])
         assert area_under(curves[name]) == pytest.approx((lead.mean() + 1) / 2)

@@ -1,0 +1,82 @@
+"""How a metric stood before, during and after each entry of the timeline."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from .times import Calendar
+
+_NOTICEABLE = 0.05
+"""The least change, as a share of the level before, that counts as harm."""
+
+
+class Entry(NamedTuple):
+    """An entry of the timeline, with all of its repeats."""
+
+    name: str
+    description: str
+    start: float
+    end: float | None
+    """Of its last repeat. One that is for good, or happens in an instant, has none."""
+    last_start: float
+    times: int
+
+    def when(self, calendar: Calendar) -> str:
+        if self.times > 1:
+            last = self.last_start if self.end is None else self.end
+            return f"{self.times:,} times {calendar.stretch(self.start, last)}"
+        if self.end is None:
+            return calendar.at(self.start)
+        return calendar.stretch(self.start, self.end)
+
+
+class Course(NamedTuple):
+    """A reading that the run does not have is NaN."""
+
+    before: float
+    worst: float
+    after: float
+    lasting: bool
+    """It became clearly worse, and had made up less than half of that by `after`."""
+
+
+def entries(intervals: Iterable[Mapping[str, Any]]) -> list[Entry]:
+    """From the `intervals` of `run.json`, in the order in which they begin."""
+    repeats: dict[tuple[str, str], list[Mapping[str, Any]]] = {}
+    for one in sorted(intervals, key=lambda one: one["start"]):
+        repeats.setdefault((one["name"] or one["description"], one["description"]), []).append(one)
+    return [
+        Entry(name, description, own[0]["start"], own[-1]["end"], own[-1]["start"], len(own))
+        for (name, description), own in repeats.items()
+    ]
+
+
+def course(
+    line: "pd.Series[float]", entry: Entry, timeline: Sequence[Entry], lower_is_better: bool
+) -> Course:
+    """Of a metric's readings by time.
+
+    Before is the last reading up to the entry's start, since components act before the timeline.
+    After is the last one before a later entry begins, and there is none if the entry lasts to the
+    end. The worst is taken up to the first reading that covers the entry's end, and over after.
+    """
+    signed = line if lower_is_better else -line
+    earlier, later = signed[signed.index <= entry.start], signed[signed.index > entry.start]
+    before = earlier.iloc[-1] if len(earlier) else math.nan
+    worst = after = math.nan
+    if len(later):
+        end = entry.last_start if entry.end is None else entry.end
+        following = [one.start for one in timeline if one.start >= end and one.start > entry.start]
+        covering = later.index[later.index >= end].min() if later.index[-1] >= end else math.inf
+        later = later[later.index <= max(min(following, default=math.inf), covering)]
+        worst = (later if entry.end is None else later[later.index <= covering]).max()
+        if later.index[-1] > end:
+            after = later.iloc[-1]
+            worst = max(worst, after)
+    noise = earlier.diff().abs().median() if len(earlier) > 2 else 0
+    harm = worst - before
+    lasting = harm > max(_NOTICEABLE * abs(before), 3 * noise) and after - before > harm / 2
+    sign = 1 if lower_is_better else -1
+    return Course(sign * before, sign * worst, sign * after, bool(lasting))

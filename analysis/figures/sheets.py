@@ -1,0 +1,155 @@
+"""Lays panels out in figures, and writes those to files."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ...core.errors import InputError
+from ...core.run_folder import FIGURES, note_drawn
+from ...formats.spreadsheet import check_writable
+from ..curves import NothingToDrawError
+from .drawing import NARROW, NOTE, SIZE, new_figure, style
+
+FORMATS = ("png", "svg", "pdf")
+SMALLEST, LARGEST = 2.0, 30.0
+"""A figure's sides, in inches."""
+_PANELS = 24
+_INCHES = {"in": 1, "cm": 1 / 2.54, "mm": 1 / 25.4}
+_SMALL_TYPE: dict[Any, Any] = {
+    "font.size": 8, "axes.titlesize": 9, "figure.constrained_layout.h_pad": 0.04,
+    "figure.constrained_layout.w_pad": 0.04, "lines.linewidth": 1.2, "lines.markersize": 3,
+}  # fmt: skip
+
+Size = tuple[float, float]
+Panel = Callable[..., Axes]
+"""A figure function that lacks only its `ax`."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The panels of one file, by the names that they have in files of their own."""
+
+    name: str
+    panels: Mapping[str, Panel]
+    size: Size = SIZE
+    """Of a figure with one panel."""
+    same_scale: bool = False
+    below: Panel | None = None
+    """A low panel under the only one, on the same time axis, if it has anything to draw."""
+
+    def apart(self, size: Size | None) -> Iterator["Sheet"]:
+        for name, panel in self.panels.items():
+            stem = f"{self.name}-{name}" if name else self.name
+            yield replace(self, name=stem, panels={name: panel}, size=size or self.size, below=None)
+
+    def draw(self) -> Figure:
+        panels = list(self.panels.values())[:_PANELS]
+        if self.below is not None:
+            with suppress(NothingToDrawError):
+                figure = new_figure((self.size[0], self.size[1] + 1.2))
+                upper, lower = figure.subplots(2, height_ratios=(2.3, 1), sharex=True)
+                panels[0](ax=upper).set_xlabel("")
+                self.below(ax=lower)
+                figure.align_ylabels()
+                return figure
+        figure = self._grid(panels)
+        if self.same_scale:
+            lows, highs = zip(*(ax.get_ylim() for ax in figure.axes), strict=True)
+            for ax in figure.axes:
+                ax.set_ylim(min(lows), max(highs))
+        return figure
+
+    def _grid(self, panels: list[Panel]) -> Figure:
+        """The panels that have something to draw, in a column or in two."""
+        if not panels:
+            raise NothingToDrawError("there is nothing to draw")
+        columns = 1 if len(panels) <= 3 else 2
+        rows = math.ceil(len(panels) / columns)
+        several = (self.size[0] if columns == 1 else 15, 3.6 * rows)
+        figure = new_figure(self.size if len(panels) == 1 else several)
+        cells, drawable = figure.add_gridspec(rows, columns, hspace=0.06), []
+        for panel, cell in zip(panels, cells, strict=False):
+            with suppress(NothingToDrawError):
+                panel(ax=figure.add_subplot(cell))
+                drawable.append(panel)
+        return figure if len(drawable) == len(panels) else self._grid(drawable)
+
+
+def parse_size(size: str | Size) -> Size:
+    """Inches from `3.5x2.5`, `85x60mm` or a pair of inches."""
+    if isinstance(size, str):
+        side = r"\s*(\d*\.?\d+)\s*(in|cm|mm)?\s*"
+        if not (match := re.fullmatch(f"{side}[x\u00d7,]{side}", size.lower())):
+            raise InputError(
+                f"{size[:40]!r} is not a size. Write a width and a height, as in 3.5x2.5 (inches), "
+                "8.5x6cm or 85x60mm."
+            )
+        first, second = match[2] or match[4] or "in", match[4] or match[2] or "in"
+        size = float(match[1]) * _INCHES[first], float(match[3]) * _INCHES[second]
+    if not all(SMALLEST <= side <= LARGEST for side in size):
+        raise InputError(
+            f"a figure's sides are from {SMALLEST:g} to {LARGEST:g} inches ({SMALLEST * 25.4:.0f} "
+            f"to {LARGEST * 25.4:.0f} mm), not {size[0]:.3g} by {size[1]:.3g} inches"
+        )
+    return size
+
+
+def write(
+    sheets: Iterable[Sheet],
+    source: Path,
+    out: str | Path | None,
+    *,
+    format: str,
+    force: bool,
+    size: str | Size | None = None,
+    titles: bool = True,
+) -> list[Path]:
+    """With a `size` or without `titles`, each panel gets a file, whose name says what it shows."""
+    format = format.lower().lstrip(".")
+    if format not in FORMATS:
+        raise InputError(f"there is no format '{format}'. Choose from: {', '.join(FORMATS)}.")
+    inches = None if size is None else parse_size(size)
+    if inches or not titles:
+        sheets = [one for sheet in sheets for one in sheet.apart(inches)]
+    folder = source / FIGURES if out is None else Path(out)
+    planned: dict[Path, Sheet] = {}
+    for sheet in filter(lambda one: one.panels, sheets):
+        stem = re.sub(r"[^\w-]", "_", sheet.name)[:60]
+        while (path := folder / f"{stem}.{format}") in planned:
+            stem += "_"
+        planned[path] = sheet
+    for path in planned:
+        check_writable(path, force=force)
+    look = dict(_SMALL_TYPE) if inches and inches[0] < NARROW else {}
+    if inches:
+        look["savefig.dpi"] = 300 if max(inches) <= 12 else 150
+    written = []
+    with style(), mpl.rc_context(look):
+        for path, sheet in planned.items():
+            with suppress(NothingToDrawError):
+                _save(sheet.draw(), path, titles=titles)
+                note_drawn(source, path)
+                written.append(path)
+    return written
+
+
+def _save(figure: Figure, path: Path, *, titles: bool) -> None:
+    for ax in () if titles else figure.axes:
+        ax.set_title("", loc="left", pad=0)
+        for note in [text for text in ax.texts if text.get_gid() == NOTE]:
+            note.remove()
+    # Left to `savefig`, the layout would cost a whole drawing of its own.
+    figure.set_dpi(mpl.rcParams["savefig.dpi"])
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    with mpl.rc_context({"figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
+        figure.savefig(path)

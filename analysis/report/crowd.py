@@ -1,0 +1,190 @@
+"""Who took part in a run, and what components made of them: in sentences, tables and charts."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from .. import sources
+from ..detection import area_under
+from ..measures import without_comb
+from ..palette import series_colours
+from ..run import Run
+from ..wording import days, group_name, listed, percent, phrase
+from . import charts, page
+from .census import Census
+from .page import sentence
+
+_TOLD = 6
+"""How many populations or components a sentence names."""
+
+
+def told(census: Census) -> Iterator[Markup]:
+    yield _answers(census)
+    yield from _kept(census)
+    yield from _roles(census.run)
+    yield from _detection(census)
+    yield from _actions(census)
+
+
+def _answers(census: Census) -> Markup:
+    run, words, accounts = census.run, census.run.words, census.accounts
+    totals, recorded = census.by_group.sum(), _recorded(run)
+    (start, end), active = run.span, int((accounts["answers"] > 0).sum())
+    said = sentence(
+        "In {}, {} gave {}.", days(end - start), words.counted(active, words.agent),
+        words.counted(totals.sum(), words.answer),
+    )  # fmt: skip
+    shares = [
+        f"{percent(totals[group] / totals.sum())} came from {group_name(*group)}"
+        for group in totals.sort_values(ascending=False).index
+        if group[1] != "honest"
+    ]
+    if totals.sum():
+        honest = f"all came from honest {words.plural(words.agent)}"
+        said += sentence(" Of those, {}.", listed(shares[:_TOLD] or [honest]))
+    if recorded < 1:
+        said += sentence(
+            " These are the recorded ones only: {} of the {} had their {} recorded.",
+            percent(recorded), words.plural(words.agent), words.plural(words.answer),
+        )  # fmt: skip
+    elif idle := len(accounts) - active:
+        said += sentence(" Another {} gave none.", words.counted(idle, words.agent))
+    return said
+
+
+def _recorded(run: Run) -> float:
+    return float(run.settings.get("record", {}).get("answers", 1))
+
+
+def _kept(census: Census) -> Iterator[Markup]:
+    words, rows = census.run.words, census.populations()
+    rows = rows[rows["turns"] > 0].sort_values("intent", key=lambda one: one != "malicious")
+    if words.by_turn and len(rows):
+        parts = [
+            sentence(
+                "<b>{}</b> of {} from {}", f"{row['turns'] - row['dropped']:,}",
+                f"{row['turns']:,}", group_name(row["population"], row["intent"]),
+            )
+            for row in rows[:_TOLD].to_dict("records")
+        ]  # fmt: skip
+        yield sentence("{} kept: {}.", phrase(words.plural(words.turn)), Markup(listed(parts)))
+
+
+def _roles(run: Run) -> Iterator[Markup]:
+    """Which components act on work, at any time, and which only watch."""
+    words, settings = run.words, run.settings
+    turns, agents = words.plural(words.turn), words.plural(words.agent)
+    does = {
+        "reject": f"rejects the {turns} that it distrusts",
+        "ban": f"bans the {agents} that it distrusts, and rejects their {turns}",
+    }
+    acting, watching = [], []
+    for name, component in (settings.get("components") or {}).items():
+        key = f"components.{name}.action"
+        later = [entry.get("set", {}).get(key) for entry in settings.get("timeline") or ()]
+        if first := does.get(component.get("action")):
+            acting.append(sentence("<b>{}</b> {}.", name, first))
+        elif action := next((does[one] for one in later if one in does), None):
+            acting.append(sentence("<b>{}</b> {}, once the timeline says so.", name, action))
+        else:
+            watching.append(str(name))
+    if watching and (acting or words.watching):
+        verb = "watches" if len(watching) == 1 else "watch"
+        acting.append(
+            sentence(
+                "{} only {}, and nothing is rejected for it. {}",
+                listed(watching),
+                verb,
+                words.watching,
+            )
+        )
+    if acting:
+        yield Markup(" ").join(acting[: 2 * _TOLD])
+
+
+def _detection(census: Census) -> Iterator[Markup]:
+    detection, words, parts = census.detection, census.run.words, []
+    for population, intent in list(detection.suspects.items())[:_TOLD]:
+        curves = list(detection.curves(population).items())[:_TOLD]
+        if areas := [f"{percent(area_under(curve))} for {name}" for name, curve in curves]:
+            parts.append(sentence("<b>{}</b>, {}", group_name(population, intent), listed(areas)))
+    if parts:
+        yield sentence(
+            "The chance that an honest {} was trusted more than one of {}. Guessing gives 50%.",
+            words.agent, Markup("; of ").join(parts),
+        )  # fmt: skip
+
+
+def _actions(census: Census) -> Iterator[Markup]:
+    words, total = census.run.words, census.stints[["rejections", "bans"]].sum()
+    honest = census.stints[census.stints["intent"] == "honest"][["rejections", "bans"]].sum()
+    for column, noun in (("rejections", "rejection"), ("bans", "ban")):
+        if total[column] and not (words.by_turn and column == "rejections"):
+            yield sentence(
+                "Of {}, {} fell on honest {}.", words.counted(total[column], noun),
+                f"{honest[column]:,}" if honest[column] else "none", words.plural(words.agent),
+            )  # fmt: skip
+
+
+def populations_table(censuses: Mapping[str, Census]) -> Markup:
+    words = next(iter(censuses.values())).run.words
+    rows = pd.concat({name: one.populations() for name, one in censuses.items()}, names=["run"])
+    rows = rows.reset_index("run").reset_index(drop=True)
+    answers, turns = words.plural(words.answer), words.plural(words.turn)
+    columns: dict[str, Any] = {"Run": rows["run"]} if len(censuses) > 1 else {}
+    columns |= {
+        "Population": rows["population"],
+        "Intent": rows["intent"],
+        phrase(words.plural(words.agent)): rows["agents"],
+    }
+    if (rows["active"] != rows["agents"]).any():
+        columns["Who took part"] = rows["active"]
+    if words.by_turn or rows["dropped"].any():
+        columns[f"{phrase(turns)} handed in"] = rows["turns"]
+        columns |= {"Kept": rows["turns"] - rows["dropped"], "Rejected": rows["dropped"]}
+    if not words.by_turn:
+        columns[phrase(answers)] = rows["answers"]
+    shares = {
+        f"{phrase(answers)} {words.right}": rows["right"] / (rows["right"] + rows["wrong"]),
+        "Disguised": (rows["disguised"] / rows["answers"]).where(rows["disguised"] > 0),
+    }
+    for name, share in shares.items():
+        if share.notna().any():
+            columns[name] = share.map(percent, na_action="ignore")
+    if rows["bans"].any():
+        columns["Banned"] = rows["bans"]
+    note = words.verdict
+    if not note and 0 < (rows["right"] + rows["wrong"]).sum() < rows["answers"].sum():
+        note = f"Only {words.plural(words.item)} of known truth count as {words.right} or not."
+    return page.table(pd.DataFrame(columns), numeric=shares) + (page.note(note) if note else "")
+
+
+def answers_chart(census: Census) -> Markup:
+    run, (counts, bins) = census.run, without_comb(census.by_group, census.bins)
+    if not (colours := sources.colours_of(run, counts.columns)):
+        return Markup("")
+    answers = run.words.plural(run.words.answer)
+    spec = charts.stacked_answers(counts, bins, colours, phrase(answers), run.span[1])
+    spec = charts.on_timeline(spec, sources.peaks(run), run.span, sources.calendar_of(run))
+    return page.chart(spec, f"Who gave the {answers}", height=270)
+
+
+def detection_charts(census: Census) -> Markup:
+    """A ROC chart for each population that is not honest."""
+    run, detection, figures = census.run, census.detection, []
+    colours, agents = series_colours(run.info["components"]), run.words.plural(run.words.agent)
+    for population, intent in list(detection.suspects.items())[: 2 * _TOLD]:
+        curves = detection.curves(population)
+        names = {name: f"{name} (AUC {area_under(one):.2f})" for name, one in curves.items()}
+        if curves:
+            spec = charts.roc(
+                {names[name]: curve for name, curve in curves.items()},
+                {names[name]: colours[name] for name in curves},
+                f"Honest {agents} wrongly caught",
+                f"Share of {population} caught",
+            )
+            caption = "Distrusting every score below a threshold, over all fits. Top left is best."
+            figures.append(page.chart(spec, f"Detecting {group_name(population, intent)}", caption))
+    return page.grid(figures)

@@ -1,0 +1,117 @@
+"""The outcome of a sweep in plain sentences: its largest effect first."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from .. import curves
+from ..curves import MOMENTS, When, of_components
+from ..effects import Effect, largest_effect
+from ..run import WORLD
+from ..sources import words_of
+from ..sweep import Sweep
+from ..wording import counted, number
+from .page import sentence
+from .story import TOLD, leading, meaning, ranking
+
+ENOUGH_SEEDS = 5
+
+
+def too_few_seeds(sweep: Sweep) -> str:
+    """A warning, or nothing."""
+    seeds = sweep.results["seed"].nunique()
+    if not 0 < seeds < ENOUGH_SEEDS:
+        return ""
+    why = "no difference here has an interval" if seeds == 1 else "intervals are wide and unsteady"
+    return (
+        f"Too few seeds: with {seeds}, {why}. Run the sweep with --seeds {ENOUGH_SEEDS} or more "
+        "before you rely on a small difference."
+    )
+
+
+def of_sweep(sweep: Sweep) -> Iterator[Markup]:
+    words, metric = words_of(sweep), sweep.headline
+    if of_components(sweep.results, metric).empty:
+        yield sentence("There is no {} to report.", words.spoken(metric))
+        return
+    moments = curves.moments(sweep)
+    effects = {when: found for when in moments if (found := _effect(sweep, when))}
+    ranges = [one for when in moments for one in _ranges(sweep, metric, when)]
+    if effects:
+        when = max(effects, key=lambda when: abs(effects[when].change.mean))
+        ranges.insert(0, _told(sweep, effects[when], when))
+    yield ranges[0]
+    yield from meaning(words, metric)
+    yield from ranges[1:]
+    for further in leading(sweep.results, words, metric):
+        yield from _ranges(sweep, further, moments[0])
+
+
+def _effect(sweep: Sweep, when: When) -> Effect | None:
+    """Of a parameter, or where none is varied, of the choice of component."""
+    judged = of_components(sweep.results, sweep.headline)["component"].unique()
+    outcomes = curves.outcomes(sweep, sweep.headline, when=when)
+    outcomes, keys = outcomes[outcomes["component"].isin(judged)], ["component", *sweep.parameters]
+    is_low = words_of(sweep).is_harm(sweep.headline)
+    return largest_effect(outcomes, keys, sweep.parameters, is_low) or largest_effect(
+        outcomes, keys, ["component"], is_low
+    )
+
+
+def _told(sweep: Sweep, effect: Effect, when: When) -> Markup:
+    change, metric = effect.change, f"{words_of(sweep).spoken(sweep.headline)} {MOMENTS[when]}"
+    if not change.mean:
+        return sentence("No setting made any difference to {}.", metric)
+    where = {key: value for key, value in effect.where.items() if value != WORLD}
+    said = sentence(
+        "The largest effect is that of <b>{}</b>: from {} to {}, {} {} by <b>{}</b>, "
+        "from {} to {}{}.",
+        curves.short_path(effect.column), effect.best, effect.worst, metric,
+        "rose" if change.mean > 0 else "fell", number(abs(change.mean)),
+        *map(number, effect.means), f" ({curves.described(where)})" if where else "",
+    )  # fmt: skip
+    if math.isnan(change.low):
+        return said + " With one seed, it has no interval."
+    low, high = (change.low, change.high) if change.mean > 0 else (-change.high, -change.low)
+    return said + sentence(
+        " Its 95% interval over {} is {} to {}{}.", counted(change.seeds, "seed"), number(low),
+        number(high), "" if low > 0 else ", so there are too few seeds to tell it from chance",
+    )  # fmt: skip
+
+
+def _ranges(sweep: Sweep, metric: str, when: When) -> Iterator[Markup]:
+    words = words_of(sweep)
+    components, is_low = (
+        of_components(sweep.results, metric)["component"].unique(),
+        words.is_harm(metric),
+    )
+    summary = curves.outcome(sweep, metric, when=when)
+    summary = summary[summary["component"].isin(components)]
+    ranked = summary.sort_values("mean", ascending=is_low, kind="stable")
+    settings = summary["component"].value_counts().max()
+    seeds = counted(summary["seeds"].max(), "seed")
+
+    def at(row: "pd.Series[Any]") -> str:
+        return f"{number(row['mean'])} ({curves.described(dict(row[sweep.parameters]))})"
+
+    if settings == 1:
+        means = ranking(summary.set_index("component")["mean"], is_low)
+        yield sentence(
+            "Over {}, mean {} {} was {}.", seeds, words.spoken(metric), MOMENTS[when], means
+        )
+        return
+    parts = []
+    for name in components[:TOLD]:
+        own = ranked[ranked["component"] == name]
+        best, worst = own.iloc[0], own.iloc[-1]
+        if number(best["mean"]) == number(worst["mean"]):
+            parts.append(sentence("<b>{}</b> had {} at every setting.", name, number(best["mean"])))
+        else:
+            parts.append(sentence("<b>{}</b> ranged from {} to {}.", name, at(best), at(worst)))
+    yield sentence(
+        "{}, over {} settings and {}: {}", curves.heading(sweep, metric, when), f"{settings:,}",
+        seeds, Markup(" ").join(parts),
+    )  # fmt: skip

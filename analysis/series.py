@@ -1,0 +1,81 @@
+"""A chart's lines: their names, colours and range, and the smoothing of long ones."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from ..core.units import DAY, WEEK
+from .measures import Bins
+
+_JAGGED = 0.06
+"""A line is a comb if its mean step is more than this share of its range."""
+_READABLE = 120
+"""So many readings can be told apart, however jagged."""
+
+
+@dataclass(frozen=True)
+class Curves:
+    series: dict[str, pd.DataFrame]
+    """Each has `x`, `mean`, `low` and `high`."""
+    title: str
+    x: str
+    y: str
+    note: str
+    legend: str = ""
+    colours: dict[str, str] = field(default_factory=dict)
+    dashes: dict[str, int] = field(default_factory=dict)
+    """Tells apart the lines that share a colour. 0 is solid."""
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether it has lines, none of which ever moves."""
+        means = [rows["mean"] for rows in self.series.values()]
+        moves = any(one.max() - one.min() > 1e-9 * one.abs().max() for one in means)
+        return max(map(len, means)) > 2 and not moves
+
+
+def smoothed(series: Mapping[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFrame], str]:
+    """Lines over days, as means for each day or week if one is a comb; and the name of that step.
+
+    A line without a band gets one from its lowest to its highest reading, so that no dip is lost.
+    """
+    combs = [
+        rows
+        for rows in series.values()
+        if len(rows) > _READABLE
+        and rows["mean"].diff().abs().mean() > _JAGGED * (rows["mean"].max() - rows["mean"].min())
+    ]
+    if not combs:
+        return dict(series), ""
+    bins = Bins.whole_days(0, max(rows["x"].max() for rows in combs) * DAY)
+    if bins.step < DAY:
+        return dict(series), ""
+    found = {}
+    for name, rows in series.items():
+        # A reading at midnight is of the day before.
+        groups = rows.groupby(bins.of(rows["x"] * DAY - 1e-6 * WEEK))
+        found[name] = groups[["x", "mean", "low", "high"]].mean()
+        if rows["low"].isna().all():
+            found[name] = found[name].assign(low=groups["mean"].min(), high=groups["mean"].max())
+    return found, bins.name
+
+
+def y_range(panels: Sequence[Curves]) -> tuple[float, float]:
+    """From zero, unless that would flatten the lines. Shares stay within 0 and 1."""
+    lines = [rows for panel in panels for rows in panel.series.values()]
+    rows = pd.concat(lines)
+    heights = rows[["mean", "low", "high"]]
+    low, high = float(heights.min().min()), float(heights.max().max())
+    if rows["mean"].min() >= 0:
+        is_share = rows["mean"].max() <= 1 and all(_may_be_share(one.y) for one in panels)
+        has_no_course = low == high or max(map(len, lines)) == 1
+        high = 1 if is_share and (high > 0.9 or has_no_course) else high
+        low = low if low > (0.25 if is_share else 0.6) * high and not has_no_course else 0
+    margin = 0.04 * (high - low) or 1
+    return low - margin, high + margin
+
+
+def _may_be_share(axis: str) -> bool:
+    unit = axis.partition(" (")[2]
+    return not unit or unit.startswith(("share", "probability", "0 to 1", "1 is"))

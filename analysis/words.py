@@ -1,0 +1,89 @@
+"""A run's or a sweep's words for its agents, items and metrics."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, Self
+
+from ..core.errors import InputError
+from ..core.vocabulary import Metric, Vocabulary
+from .common_metrics import common_metrics
+from .wording import phrase
+
+_BY_VIEW = ("accuracy", "rmse", "mae")
+"""For a population these cover every item, against that population's own view of it."""
+
+
+class Words(Vocabulary):
+    """An environment's vocabulary, with what else it takes to describe any metric of a run."""
+
+    populations: tuple[str, ...] = ()
+    lower_is_better: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, info: Mapping[str, Any], populations: Iterable[str] = ()) -> Self:
+        """From the content of `run.json` or `sweep.json`."""
+        stored = info.get("vocabulary") or _installed(info["environment"])
+        try:
+            known = {key: stored[key] for key in Vocabulary.model_fields if key in stored}
+            lower = tuple(info.get("lower_is_better", ()))
+            return cls(**known, populations=tuple(populations), lower_is_better=lower)
+        except (ValueError, TypeError, InputError) as error:
+            raise InputError(f"the folder's vocabulary is damaged: {error}") from None
+
+    @cached_property
+    def _described(self) -> dict[str, Metric]:
+        return common_metrics(self) | self.metrics
+
+    def metric(self, key: str) -> Metric:
+        """One that nobody has described is called by its key."""
+        whole, population = self._split(key)
+        found = self._described.get(whole, Metric(name=phrase(whole)))
+        if not population:
+            return found
+        part = f"As {population} sees the truth" if whole in _BY_VIEW else f"For {population} only"
+        meaning = f"{found.meaning} {part}.".strip()
+        return Metric(name=f"{found.name}: {population}", unit=found.unit, meaning=meaning)
+
+    def axis(self, key: str) -> str:
+        """A metric's name with its unit."""
+        metric = self.metric(key)
+        return f"{metric.name} ({metric.unit})" if metric.unit else metric.name
+
+    def spoken(self, key: str) -> str:
+        """A metric's name in the middle of a sentence."""
+        name = self.metric(key).name
+        return name[:1].lower() + name[1:] if name[1:2].islower() else name
+
+    def is_harm(self, key: str) -> bool:
+        """Whether less of a metric is better."""
+        return key in self.lower_is_better or self._split(key)[0] in self.lower_is_better
+
+    def caption(self, key: str) -> str:
+        """What a metric means, and which way is good."""
+        return f"{self.metric(key).meaning} {'Lower is better.' * self.is_harm(key)}".strip()
+
+    def counted(self, count: float, noun: str) -> str:
+        return f"{count:,.0f} {noun if count == 1 else self.plural(noun)}"
+
+    def outcome(self, name: str) -> str:
+        """One of `measures.OUTCOMES`, as this environment says it."""
+        return {"right": self.right, "wrong": self.wrong}.get(name, name)
+
+    def event(self, name: str) -> str:
+        return self.events.get(name, self.answer if name == "answer" else name)
+
+    def _split(self, key: str) -> tuple[str, str]:
+        """`METRIC_POPULATION` as its two parts. Any other key has no population."""
+        for population in () if key in self._described else self.populations:
+            whole = key.removesuffix(f"_{population}")
+            if whole != key and whole in self._described:
+                return whole, population
+        return key, ""
+
+
+def _installed(environment: str) -> dict[str, Any]:
+    """For a folder from before vocabularies were stored. A user's file is never run for this."""
+    from ..core.kinds import kinds
+
+    kind = kinds().get("environment", {}).get(environment)
+    return getattr(kind, "vocabulary", Vocabulary()).plain()
