@@ -1,11 +1,19 @@
-"""The survey's figures: `python benchmarks/survey.py [speed] [bots] [library]`."""
+"""The survey's figures: `python benchmarks/survey.py [speed] [bots] [power] [careless] [library]`.
 
+`careless` reads `survey/instructed` under the folder that CROWDPROOF_DATA names.
+"""
+
+import os
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from scipy import stats
+from sklearn.metrics import roc_auc_score
 from timing import best_seconds, verdict
 
+from crowdproof.inference.screening import screen
 from crowdproof.scenarios import Simulation, load_scenario
 from crowdproof.scenarios.loader import library
 
@@ -93,6 +101,85 @@ def draw(bias: pd.DataFrame) -> None:
     figure.savefig(FIGURE, dpi=100)
 
 
+def power() -> bool:
+    """The share of significant results among 100 people, beside the t-test's formula."""
+    experiment = {
+        "duration": "1d",
+        "environment": {"kind": "survey", "questionnaire": {"items": 10}, "checks": {"count": 0}},
+        "populations": {"panel": {"size": 100, "activity": {"sittings_per_day": 12}}},
+        "components": {"study": "compare_arms"},
+    }
+    gaps = []
+    for effect, seeds in ((0, 1000), (0.3, 400), (0.6, 400)):
+        arms = {"environment.arms": {"control": {}, "treatment": {"effect": effect}}}
+        rows = pd.concat(metrics(experiment, arms, seed) for seed in range(seeds))
+        means = rows.query("component == 'study'").groupby("metric")["value"].mean()
+        critical, shift = stats.t.isf(0.025, 98), effect * np.sqrt(100 / 4)
+        formula = stats.nct.sf(critical, 98, shift) + stats.nct.sf(critical, 98, -shift)
+        print(
+            f"effect {effect}: estimated {means['effect']:.3f}, significant in "
+            f"{means['significant']:.3f} of {seeds} seeds, by the formula {formula:.3f}"
+        )
+        gaps.append(abs(means["significant"] - formula) / np.sqrt(formula * (1 - formula) / seeds))
+    return verdict("largest gap, in standard errors", max(gaps), 3, at_most=True)
+
+
+def careless() -> bool:
+    """Each screen's AUC on real careless respondents, and on simulated ones."""
+    folder = Path(os.environ["CROWDPROOF_DATA"], "survey", "instructed")
+    real = pd.read_csv(folder / "responses.csv").merge(pd.read_csv(folder / "arms.csv"))
+    # Every sixth item belongs to one scale. Only even-odd takes the items in that order.
+    by_scale = [f"q{item}" for first in range(1, 7) for item in range(first, 61, 6)]
+    found = screen(real, items=["q1..q60"], seconds=["seconds*"])
+    scaled = screen(real, items=by_scale, scales=10)
+    table = found.table.assign(evenodd=scaled.table["evenodd"])
+    table["flags"] += np.where(scaled.table["flags"].str.contains("evenodd"), " evenodd", "")
+    arms = {name: real["complied"] & (real["arm"] == name) for name in real["arm"].unique()}
+    aucs = {
+        f"real, {name}": screens(table, arms[name], arms["diligent"])
+        for name in ("careless", "quick_credible")
+    }
+    for name, result in (("without scales", found), ("with scales", scaled)):
+        flagged = (result.table["flags"] != "")[arms["diligent"]].mean()
+        print(f"{name}: {result.honest_flagged:.3f} estimated, {flagged:.3f} of the diligent")
+    for strategy, items, per_topic in (
+        ("inattentive", 60, 10), ("inattentive", 20, 5), ("random", 60, 10), ("speeding", 60, 10),
+    ):  # fmt: skip
+        seeds = [simulated_screens(strategy, items, per_topic, seed) for seed in (1, 2, 3)]
+        aucs[f"{strategy}, {items}"] = pd.concat(seeds, axis=1).mean(axis=1)
+    aucs = pd.DataFrame(aucs)
+    print(aucs.round(3).to_string())
+    gap = aucs.filter(like="inattentive").sub(aucs["real, careless"], axis=0).abs().max(axis=None)
+    return verdict("score's AUC", aucs["real, careless"]["score"], 0.67) & verdict(
+        "largest gap between simulated and real", gap, 0.05, at_most=True
+    )
+
+
+def screens(table: pd.DataFrame, bad: pd.Series, good: pd.Series) -> pd.Series:
+    signs = table.assign(pace=-table["pace"], irv=-table["irv"])
+    signs["flags"] = table["flags"].str.split().str.len()
+    signs = signs.drop(columns=["respondent", "answered"])[bad | good]
+    return signs.apply(lambda sign: roc_auc_score(bad[sign.dropna().index], sign.dropna()))
+
+
+def simulated_screens(strategy: str, items: int, per_topic: int, seed: int) -> pd.Series:
+    people = {"size": 800, "fallibility": 0.03, "activity": {"sittings_per_day": 8}}
+    questionnaire = {"items": items, "items_per_topic": per_topic}
+    scenario = {
+        "duration": "1d",
+        "environment": {"kind": "survey", "questionnaire": questionnaire, "assignments": 1600},
+        "populations": {"good": people, "bad": people | {"strategy": strategy}},
+    }
+    model = Simulation(load_scenario(scenario, seed=seed))
+    model.run_to(model.duration)
+    rows = model.table("events").query("event == 'answer' and item < @items")
+    answers = rows.pivot(index="agent", columns="item", values="answer").add_prefix("q")
+    answers["seconds"] = rows.groupby("agent")["seconds"].sum()
+    population = model.table("agents").set_index("agent")["population"][answers.index]
+    bad = pd.Series(population.to_numpy() == "bad")
+    return screens(screen(answers, scales=per_topic).table, bad, ~bad)
+
+
 def library_sweeps() -> bool:
     """What `crowdproof sweep` gives for each of the library's surveys."""
     from tempfile import TemporaryDirectory
@@ -105,11 +192,13 @@ def library_sweeps() -> bool:
                 done = sweep(name, folder, jobs=1, figures=False)
                 means = done.summary().query("component != 'environment'")
                 table = means.pivot_table("mean", [*done.parameters, "component"], "metric")
-            print(name, table[["bad_kept", "good_rejected", "bias"]].round(3).to_string(), sep="\n")
+            shown = table.filter(["bad_kept", "good_rejected", "bias", "effect", "significant"])
+            print(name, shown.round(3).to_string(), sep="\n")
     return True
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "bots": bots, "library": library_sweeps}
+    parts = {"speed": speed, "bots": bots, "power": power, "careless": careless}
+    parts["library"] = library_sweeps
     verdicts = [parts[name]() for name in sys.argv[1:] or parts]
     sys.exit(not all(verdicts))

@@ -1,5 +1,7 @@
 """Reads and writes files of checks: JSON Lines, tables, and WikiQA's format."""
 
+from __future__ import annotations
+
 import ast
 import json
 import re

@@ -11,7 +11,7 @@ from ..strategies import Brief, Turn
 from ..strategies.responding import Pace
 from .strategy import FormStrategy
 
-_COLUMNS_DIFFER = 0.12
+_COLUMNS_DIFFER = 0.19
 """Between accounts, of the scale's length."""
 
 
@@ -28,13 +28,13 @@ class Inattentive(FormStrategy, kind="inattentive"):
     rowwise = True
     usual_pace = 0.87
 
-    reads: Share = 0.9
+    reads: Share = 0.96
     """The share of items and checks that an account reads, unless it has given up."""
-    gives_up: Share = 0.2
+    gives_up: Share = 0.22
     """The share of accounts that read nothing."""
     rush: Pace = 0.2
     """The time that those take, as a share of the other accounts'."""
-    wanders: float = Field(0.25, ge=0, le=10)
+    wanders: float = Field(0.19, ge=0, le=10)
     """The standard deviation of its unread answers, as a share of the scale's length."""
 
     def paces(self, brief: Brief, accounts: Ints) -> Floats:

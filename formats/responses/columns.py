@@ -1,5 +1,7 @@
 """One column of responses, and the scale point that each of its labels stands for."""
 
+from __future__ import annotations
+
 import math
 import re
 from collections import Counter
@@ -25,7 +27,7 @@ _TICKS = re.compile(r"\d+(?:,\d+)+")
 class Column:
     """Reads each distinct label once. Labels are held as `plain` gives them."""
 
-    def __init__(self, name: str, cells: "pd.Series[str]", missing: Collection[str]) -> None:
+    def __init__(self, name: str, cells: pd.Series[str], missing: Collection[str]) -> None:
         self.name, self.cells = name, cells
         self.written: dict[str, str] = {}
         """One of the file's spellings of each label."""

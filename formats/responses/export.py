@@ -1,5 +1,7 @@
 """Finds the respondents' rows in a Qualtrics export, an SPSS file or a plain table."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

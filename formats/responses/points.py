@@ -4,6 +4,8 @@ Each function takes the columns in families, such as the rows of a matrix, which
 share a scale. It changes their `points`, and returns notes that say how.
 """
 
+from __future__ import annotations
+
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

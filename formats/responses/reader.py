@@ -1,5 +1,7 @@
 """Finds the rating items in a file of survey responses, and reads their answers as points."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence

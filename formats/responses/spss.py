@@ -1,5 +1,7 @@
 """Reads an SPSS data file as a table of text."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any

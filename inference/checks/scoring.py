@@ -1,5 +1,7 @@
 """How easily machines pass a designer's own checks."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace

@@ -1,5 +1,7 @@
 """One score for each respondent, from its pace and its misfit. It needs no labels."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np

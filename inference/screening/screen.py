@@ -1,5 +1,7 @@
 """Careless-response indices for a file of real responses."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path

@@ -39,3 +39,4 @@ sweep:
       populations.bad.intent: malicious
       populations.bad.recognizes: 1
       populations.bad.strategy: {kind: push, by: 1, keyed: true, pace: 1, solver: cue_words}
+    inattentive: {populations.bad.strategy: inattentive}   # as hard to catch as real people
