@@ -68,8 +68,8 @@ class Form(NamedTuple):
     hit: int
     checks: list[int]
     """The item id of each check."""
-    places: list[int]
-    """Where each check stands among all the items."""
+    key: int
+    """Of the stream that drew them, and that places them among the items."""
     effort: float
     pace: float
     """What its strategy makes of this account's pace."""

@@ -11,7 +11,7 @@ from ..strategies import Brief, Turn
 from ..strategies.responding import Pace
 from .strategy import FormStrategy
 
-_COLUMNS_DIFFER = 0.19
+_COLUMNS_DIFFER = 0.2
 """Between accounts, of the scale's length."""
 
 
@@ -34,7 +34,7 @@ class Inattentive(FormStrategy, kind="inattentive"):
     """The share of accounts that read nothing."""
     rush: Pace = 0.2
     """The time that those take, as a share of the other accounts'."""
-    wanders: float = Field(0.19, ge=0, le=10)
+    wanders: float = Field(0.21, ge=0, le=10)
     """The standard deviation of its unread answers, as a share of the scale's length."""
 
     def paces(self, brief: Brief, accounts: Ints) -> Floats:

@@ -11,7 +11,7 @@ from ...agents.answering import Response, Shown, recognized, respond
 from ...agents.group import Group
 from ...agents.respondent.brief import on_scale
 from ...agents.respondent.strategy import RespondentStrategy
-from ...core.arrays import Floats, Ints, Keys
+from ...core.arrays import Floats, Ints, Keys, compact
 from ...core.streams import derive, uniforms
 from ...inference.components import Answers
 from .catalogue import Catalogue
@@ -38,7 +38,6 @@ def fill_in(
     assert isinstance(shown, ShownForm)
     assert shown.occasion is not None
     own_keys, shifts = keys_and_shifts(agents)
-    keys = derive(derive(own_keys[who], shown.items), shown.occasion)
     points, is_check = catalogue.points[shown.items], catalogue.key.is_check(shown.items)
 
     meant, asked = shown.truth.copy(), who[~is_check]
@@ -48,10 +47,12 @@ def fill_in(
     meant[~is_check] = catalogue.opinions.of(own_keys[asked], shift, items)
     if strategy.solver is None:
         if strategy.is_human and (hardenings := catalogue.hardenings[shown.items]).any():
+            keys = derive(derive(own_keys[who], shown.items), shown.occasion)
             confused = uniforms(keys, "confused") > (1 - confuses) ** hardenings
             meant[confused] = _wrong(catalogue, shown.items[confused], keys[confused])
         met = replace(shown, truth=meant)
     else:
+        keys = derive(derive(own_keys[who], shown.items), shown.occasion)
         # It reads no check itself: one that it fails to hand over is just another item to it.
         meant[is_check] = uniforms(keys[is_check], "unread") * points[is_check]
         met = replace(shown, truth=meant, gold=None)
@@ -63,7 +64,10 @@ def fill_in(
         arm, count = divmod(version, catalogue.widest + 1)
         brief = on_scale(group.brief, count, None if shown.arm is None else arm)
         scaled = replace(group, strategy=strategy.method, brief=brief)
-        answers[rows], disguised[rows] = respond(scaled, agents, who[rows], met[rows], others)
+        # Most lengths of scale belong to a few checks, and so to a few of the agents.
+        places, among = compact(who[rows])
+        some = [agents[place] for place in places.tolist()]
+        answers[rows], disguised[rows] = respond(scaled, some, among, met[rows], others)
 
     if strategy.solver is not None:
         # What it does not recognise, as a check or as an item, it judges by the text.

@@ -22,7 +22,6 @@ from ...core.arrays import UNKNOWN, Bools, Floats, Ints
 from ...core.errors import SettingError, keys_under
 from ...core.model import Model
 from ...core.recorder import Coded
-from ...core.streams import Stream
 from ...core.units import HOUR, MINUTE
 from ...formats.questionnaire_files import read_questionnaire
 from ...inference.checks import read_qsf
@@ -34,6 +33,7 @@ from ..base.turns import Turns, assignment_id
 from ..marketplace import Hit, MarketWorld, Offer
 from .answering import ShownForm, fill_in, keys_and_shifts
 from .catalogue import Catalogue
+from .forms import places_of_checks, sample
 from .settings import SurveySettings
 from .submissions import Submissions, quality
 
@@ -122,18 +122,16 @@ class SurveyWorld(MarketWorld):
                 )
 
     def form_for(self, respondent: Respondent, hit: int) -> Form:
-        """Which checks a respondent gets, and where."""
+        """Which checks a respondent gets. Where they stand is drawn later, for many at once."""
         catalogue, draw = self.catalogue, self.settings.checks.draw
         source = respondent.stream if draw == "assignment" else self._forms
         stream = source.child("form", -1 if draw == "run" else hit)
-        checks = [
-            self._first_check + row for row in _sample(stream, len(catalogue.bank), catalogue.count)
-        ]
+        rows = sample(stream, len(catalogue.bank), catalogue.count)
+        checks = [self._first_check + row for row in rows]
         effort = self._items_effort + sum(map(catalogue.effort.item, checks))
-        places = sorted(_sample(stream, self.size, catalogue.count))
         group = self.crowd.groups[respondent.population]
         pace = cast(RespondentStrategy, group.strategy).pace_of(group.brief, respondent.unique_id)
-        return Form(hit, checks, places, effort, pace)
+        return Form(hit, checks, stream.key, effort, pace)
 
     def hand_in(self, worker: Worker, hit: Hit, now: float, seconds: float) -> None:
         assert isinstance(worker, Respondent)
@@ -152,8 +150,10 @@ class SurveyWorld(MarketWorld):
     def show(self, turns: Turns) -> Shown:
         forms = [self._waiting[one].form for one in turns.assignment[:: self.size].tolist()]
         is_check = np.zeros((len(forms), self.size), dtype=bool)
-        places = np.array([form.places for form in forms], dtype=np.int64)
-        np.put_along_axis(is_check, places, True, axis=1)
+        keys = np.array([form.key for form in forms], dtype=np.uint64)
+        np.put_along_axis(
+            is_check, places_of_checks(keys, self.size, self.catalogue.count), True, axis=1
+        )
         items = (np.cumsum(~is_check, axis=1) - 1).ravel()
         items[is_check.ravel()] = [check for form in forms for check in form.checks]
 
@@ -229,7 +229,7 @@ class SurveyWorld(MarketWorld):
 
     def reject(self, work: Answers) -> Ints:
         refunded = super().reject(work)
-        self.submissions.drop(work.assignment, refunded)
+        self.submissions.drop(work.assignment[:: self.size], refunded)
         return refunded
 
     # Metrics
@@ -240,9 +240,9 @@ class SurveyWorld(MarketWorld):
         records = self.submissions.since(seen.now - (component.window or math.inf))
         assignments = records["assignment"]
         flagged = np.isin(assignments, findings.flagged)
-        kept = np.isin(assignments, seen.answers.assignment) & ~flagged
+        kept = np.isin(assignments, seen.answers.assignment[:: self.size]) & ~flagged
         unpaid = np.where(
-            np.isin(assignments, seen.with_withheld().assignment),
+            np.isin(assignments, seen.with_withheld().assignment[:: self.size]),
             flagged & (records["time"] >= seen.now - self.settings.approval_delay),
             records["refunded"],
         )
@@ -269,14 +269,3 @@ class SurveyWorld(MarketWorld):
         if (who := keys.tobytes() + shifts.tobytes()) != self._honest[0]:
             self._honest = who, self.catalogue.mean_opinions(keys, shifts) if honest else None
         return self._honest[1]
-
-
-def _sample(stream: Stream, among: int, count: int) -> list[int]:
-    """Distinct numbers below `among`, by a shuffle that touches only what it draws."""
-    moved: dict[int, int] = {}
-    drawn = []
-    for left in range(among, among - count, -1):
-        place = int(stream.uniform() * left)
-        drawn.append(moved.get(place, place))
-        moved[place] = moved.get(left - 1, left - 1)
-    return drawn

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import InputError
+from ...core.files import open_source
 from ..tables import column_key, read_table
 from . import spss
 from .labels import NUMBER
@@ -44,8 +45,9 @@ class Export:
 
 def read_export(source: Path | pd.DataFrame) -> Export:
     where = "the table" if isinstance(source, pd.DataFrame) else str(source)
-    table, import_ids = _below_headers(_as_text(source))
-    table, notes = _without_rules(table)
+    notes: list[str] = []
+    table, import_ids = _below_headers(_as_text(source, notes))
+    table = _without_rules(table, notes)
     if len(table) and column_key(str(table.iloc[-1, 0])) in _SUMS:
         raise InputError(f"{where}, line {table.index[-1]}: this row is no respondent. Remove it.")
     if table.empty:
@@ -73,12 +75,12 @@ def read_export(source: Path | pd.DataFrame) -> Export:
     return Export(table[~is_trial], kept, import_ids, is_qualtrics, where, notes)
 
 
-def _as_text(source: Path | pd.DataFrame) -> pd.DataFrame:
+def _as_text(source: Path | pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
         return source.astype(object).where(source.notna(), "").astype(str).rename(columns=str)
-    if source.suffix.lower() in spss.SUFFIXES:
-        return spss.read_spss(source)
-    return read_table(source, _is_header, "three or more named columns")
+    if (opened := open_source(source)).suffix in spss.SUFFIXES:
+        return spss.read_spss(opened)
+    return read_table(opened, _is_header, "three or more named columns", notes)
 
 
 def _is_header(cells: Sequence[str]) -> bool:
@@ -110,11 +112,13 @@ def _below_headers(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     return table, []
 
 
-def _without_rules(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+def _without_rules(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """A row of dashes, such as one for units or a line under the header, is nobody."""
     is_rule = np.ones(len(table), dtype=bool)
     for place in range(table.shape[1]):
         is_rule[is_rule] = table.iloc[is_rule, place].str.fullmatch(_RULE).to_numpy(dtype=bool)
     is_rule[is_rule] = (table[is_rule] != "").any(axis=1).to_numpy(dtype=bool)
-    notes = [f"Left out, as it holds only dashes: line {line}" for line in table.index[is_rule][:5]]
-    return table[~is_rule], notes
+    notes += [
+        f"Left out, as it holds only dashes: line {line}" for line in table.index[is_rule][:5]
+    ]
+    return table[~is_rule]

@@ -4,34 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
-from ...core import limits
 from ...core.errors import InputError
+from ...core.files import Source
 from .labels import is_no_answer, plain, rungs
 
 SUFFIXES = (".sav", ".zsav")
 MOST_CELLS = 50_000_000
 
 
-def read_spss(path: Path) -> pd.DataFrame:
+def read_spss(source: Source) -> pd.DataFrame:
     """Cells hold the codes. One that is declared or labelled as no answer is blank."""
     import pyreadstat
 
-    try:
-        if path.stat().st_size > limits.TABLE_BYTES:
-            raise InputError(f"{path} is past the limit of {limits.TABLE_BYTES / 1e6:,.0f} MB")
-        _, about = pyreadstat.read_sav(str(path), metadataonly=True)
-        most_rows = MOST_CELLS // max(len(about.column_names), 1)
-        if (about.number_rows or 0) > most_rows:
-            raise InputError(f"{path} is past the limit of {MOST_CELLS:,} cells")
-        frame, about = pyreadstat.read_sav(str(path))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise InputError(f"{path} cannot be read as an SPSS file: {error}") from None
+    # It may come out of an archive, and the reader wants a file.
+    with TemporaryDirectory() as folder:
+        (copy := Path(folder, "data.sav")).write_bytes(source.content)
+        try:
+            _, about = pyreadstat.read_sav(str(copy), metadataonly=True)
+            if (about.number_rows or 0) * len(about.column_names) > MOST_CELLS:
+                raise InputError(f"{source.path} is past the limit of {MOST_CELLS:,} cells")
+            frame, about = pyreadstat.read_sav(str(copy))
+        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+            raise InputError(f"{source.path} cannot be read as an SPSS file: {error}") from None
     columns = {}
     for name, cells in frame.items():
         meaning = _meaning(about.variable_value_labels.get(name, {}))

@@ -32,10 +32,12 @@ def find_mentions(text: str, names: Iterable[tuple[int, str]]) -> list[Mention]:
 
     "Agree" is not mentioned in "strongly agree" if that is a name too.
     """
+    folded = text.casefold()
     found = {
         Mention(option, *match.span())
         for option, name in names
         if (pieces := _PIECE.findall(name.strip().rstrip(".")))
+        and all(piece.casefold() in folded for piece in pieces)  # Cheaper than a new pattern.
         for match in re.finditer(
             r"(?<!\w)" + r"[\s-]*".join(map(re.escape, pieces)) + r"(?!\w|'t\b)",
             text,
