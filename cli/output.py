@@ -1,8 +1,16 @@
 """Tables for standard output, and progress for a terminal's standard error."""
 
+import io
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+
+
+def use_utf8() -> None:
+    """Users' text may hold any letter, whatever the locale can write."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -30,8 +30,11 @@ def to_csv(frame: pd.DataFrame) -> str:
     """The frame without its index, with users' text kept as text."""
     safe = frame.copy()
     for place, dtype in enumerate(frame.dtypes):
+        column = frame.iloc[:, place]
+        if isinstance(dtype, pd.StringDtype) and column.str.match("[A-Za-z0-9]").all():
+            continue  # The usual case, seen without a Python call for each cell.
         if dtype.kind not in "biufmM":
-            safe.isetitem(place, frame.iloc[:, place].astype(object).map(as_text).array)
+            safe.isetitem(place, column.astype(object).map(as_text).array)
     safe.columns = pd.Index([as_text(name) for name in frame.columns])
     return safe.to_csv(index=False, lineterminator="\n")
 

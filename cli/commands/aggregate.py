@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ..options import Force, overrides
+from ...core.errors import InputError
+from ..options import AnswerColumns, Force, Missing, TaskColumn, Wide, WorkerColumn, overrides
+from ..output import use_utf8
 
 app = typer.Typer()
 
@@ -21,35 +23,64 @@ def aggregate(
         Path,
         typer.Argument(
             metavar="ANSWERS",
-            help="A table of task, worker and label, or an MTurk, Toloka or CrowdFlower export.",
+            help="A table of task, worker and label, a labeling tool's export, or votes on pairs.",
         ),
     ],
     method: Annotated[
-        str, typer.Option(metavar="KIND", help="A method from `crowdproof list`.")
-    ] = "dawid_skene",
-    gold: Annotated[Path | None, _file("Known labels, which the method is told.")] = None,
-    truth: Annotated[Path | None, _file("True labels, to measure accuracy against.")] = None,
-    out: Annotated[Path | None, _file("For task,label,confidence. By default, printed.")] = None,
-    workers: Annotated[Path | None, _file("Also write worker,reliability,answers.")] = None,
-    answer: Annotated[
-        list[str] | None,
+        str | None,
         typer.Option(
-            metavar="COLUMN", help="The answers' column. Repeat it or use * to name several."
+            metavar="KIND",
+            help="A method from `crowdproof list`. By default pooled_dawid_skene for classes, "
+            "rater_model for ratings and bradley_terry for pairs.",
         ),
     ] = None,
+    answer_type: Annotated[
+        str | None,
+        typer.Option(
+            "--type",
+            metavar="TYPE",
+            help="classes, scale, number or pair. By default classes, or pair for a file of votes.",
+        ),
+    ] = None,
+    bounds: Annotated[
+        str | None,
+        typer.Option("--range", metavar="LOW..HIGH", help="Refuse a rating outside this range."),
+    ] = None,
+    gold: Annotated[Path | None, _file("Known labels, which the method is told.")] = None,
+    truth: Annotated[Path | None, _file("True labels, to measure the result against.")] = None,
+    out: Annotated[
+        Path | None, _file("For task,label,confidence, or the leaderboard. By default, printed.")
+    ] = None,
+    workers: Annotated[Path | None, _file("Also write worker,reliability,answers.")] = None,
+    answer: AnswerColumns = None,
+    task: TaskColumn = None,
+    worker: WorkerColumn = None,
+    wide: Wide = False,
+    missing: Missing = None,
     settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="A setting of the method, as in seed=2."),
     ] = None,
     force: Force = False,
 ) -> None:
-    """Infer a label for each task of a real file of answers."""
+    """Infer a label for each task of a real file of answers, or rank by its votes."""
     from ...formats.spreadsheet import check_outputs, to_csv
-    from ...inference import truth as inference
+    from ...inference import aggregation
 
+    use_utf8()
     check_outputs([out, workers], [answers, gold, truth], force=force)
-    result = inference.aggregate(
-        answers, _method(method, settings), gold=gold, truth=truth, answer=answer or ()
+    result = aggregation.aggregate(
+        answers,
+        _method(method, settings),
+        gold=gold,
+        truth=truth,
+        answer=answer or (),
+        task=task,
+        worker=worker,
+        wide=wide,
+        missing=missing or (),
+        type=answer_type,
+        range=_range(bounds) if bounds else None,
     )
     labels = to_csv(result.labels.round(6))
     if workers:
@@ -59,18 +90,29 @@ def aggregate(
     else:
         sys.stdout.write(labels)
 
+    rows = "tasks" if "task" in result.labels else "contestants"
     lines = [f"Note: {note}" for note in result.notes]
     lines.append(
-        f"{method}: {len(result.labels):,} tasks, {len(result.workers):,} workers, "
+        f"{result.method}: {len(result.labels):,} {rows}, {len(result.workers):,} workers, "
         f"{result.workers['answers'].sum():,} answers"
     )
     if result.accuracy is not None:
         lines.append(f"accuracy {result.accuracy:.4f} on {result.scored:,} tasks")
+    if result.rmse is not None:
+        lines.append(f"rmse {result.rmse:.4f}, mae {result.mae:.4f} on {result.scored:,} tasks")
     lines += [f"Wrote {path}" for path in (out, workers) if path]
     print(*lines, sep="\n", file=sys.stdout if out else sys.stderr)
 
 
-def _method(kind: str, settings: list[str] | None) -> dict[str, Any]:
+def _range(text: str) -> tuple[float, float]:
+    try:
+        low, high = map(float, text.split(".."))
+    except ValueError:
+        raise InputError(f"--range is written as 1..5, not {text!r}") from None
+    return low, high
+
+
+def _method(kind: str | None, settings: list[str] | None) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for key, value in (overrides(settings) if settings else {}).items():
         outer, dot, inner = key.partition(".")
@@ -78,4 +120,4 @@ def _method(kind: str, settings: list[str] | None) -> dict[str, Any]:
         values[outer] = (
             (earlier if isinstance(earlier, dict) else {}) | {inner: value} if dot else value
         )
-    return values | {"kind": kind}
+    return values | {"kind": kind} if kind else values

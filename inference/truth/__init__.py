@@ -6,8 +6,10 @@
 {'t': 'cat'}
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from . import crowdtruth as crowdtruth
-from .aggregation import Aggregation, aggregate
 from .anchored import Anchored
 from .bcc import BCC
 from .crowd_kit import CrowdKit
@@ -23,6 +25,9 @@ from .one_coin import OneCoin
 from .pm import PM
 from .pooled import PooledDawidSkene
 from .votes import Votes
+
+if TYPE_CHECKING:
+    from ..aggregation import Aggregation, aggregate
 
 DEFAULT_METHOD = "pooled_dawid_skene"
 """The kind that `aggregate` uses for classes."""
@@ -47,3 +52,9 @@ __all__ = [
     "Votes",
     "aggregate",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("Aggregation", "aggregate"):  # They rest on this package, so they come later.
+        return getattr(import_module("..aggregation", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -136,6 +136,12 @@ class TruthMethod(Estimator):
         return pd.DataFrame(found.probabilities, index=names.tasks, columns=names.classes)
 
     @property
+    def confidence_(self) -> pd.Series[float]:
+        """The probability of each task's label."""
+        names, found = self._fit()
+        return pd.Series(found.confidence, index=names.tasks, name="confidence")
+
+    @property
     def reliabilities_(self) -> pd.Series[float]:
         """How far each worker is to be trusted, from 0 to 1."""
         names, found = self._fit()
