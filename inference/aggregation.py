@@ -90,9 +90,9 @@ def aggregate(
     columns, missing = ([one] if isinstance(one, str) else list(one) for one in (answer, missing))
     source = TableFile(Path(answers))
     unsaid = type is None and not (columns or wide or gold or truth)
-    if (type == "pair" or (unsaid and not has_labels(source))) and is_vote_file(source):
+    if (type == "pair" or (unsaid and not has_labels(source))) and is_vote_file(source.path):
         _refuse_for_pairs(gold=gold, truth=truth, answer=columns, task=task, wide=wide)
-        votes = read_votes(source, worker=worker, missing=missing)
+        votes = read_votes(source.path, worker=worker)
         return _leaderboard(_estimator(method, "pair"), votes.votes, votes.notes)
 
     bounds = (range or (-math.inf, math.inf)) if type in ("scale", "number") else None

@@ -139,9 +139,13 @@ def _flat(table: pd.DataFrame) -> Export:
         left_out["of cancelled annotations"] = ids["cancelled"].str.lower() == "true"
     asked = [name for name in fields.columns if not REMARKS.fullmatch(name.lower())]
     differing = varying(fields, rows["task"])
-    likely = [name for name in asked if name in controls or name in differing]
-    if not any(name in controls or are_labels(fields[[name]], rows["task"]) for name in likely):
-        likely = [n for n in asked if n in likely or not _USUAL_INPUTS.fullmatch(n)] or asked
+    likely = [
+        name
+        for name in asked
+        if name in controls or (name in differing and are_labels(fields[[name]], rows["task"]))
+    ]
+    if not likely:  # The workers never differ, or there is one to a task.
+        likely = [n for n in asked if n in differing or not _USUAL_INPUTS.fullmatch(n)] or asked
     return Export(
         rows,
         fields,

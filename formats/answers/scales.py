@@ -70,7 +70,7 @@ def stray_rating(path: Path, file: AnswerFile) -> str | None:
         return None
     value = f"{ratings[stray].iloc[0]:g}"
     return (
-        f"{place(path, ratings, stray)}: {value} is far outside the other ratings, which run from "
-        f"{points[low]:g} to {points[high]:g}. If it is meant, give the scale as --range LOW..HIGH. "
+        f"{place(path, ratings, stray)}: {value} is far outside the other ratings, which run "
+        f"from {points[low]:g} to {points[high]:g}. If it is meant, give --range LOW..HIGH. "
         f"If it means no answer, say {missing_option(value)}."
     )

@@ -27,7 +27,7 @@ def has_labels(file: TableFile) -> bool:
 
 
 def names_contestants(file: AnswerFile) -> bool:
-    """Whether the sides are contestants that meet again and again, and not each task's own texts."""
+    """Whether the sides are contestants that meet again and again, not each task's own texts."""
     if file.sides is None or file.sides.columns.empty:
         return False
     named = all(_CONTESTANT.fullmatch(column_key(name)) for name in file.sides.columns)

@@ -39,7 +39,9 @@ def read(file: TableFile, request: Request) -> Export | None:
 
     if (key and request.wide) or file.has_header(is_header):
         table = file.table(is_header, f"the column {key}", is_later_header=is_later_header)
-        key, has_header = key or names.best(list(table.columns), _TASKS)[0], True
+        full = [str(name) for name, column in table.items() if (column != "").all()]
+        found = names.best(list(table.columns), names.TASKS) or names.best(full, _TASKS)
+        key, has_header = key or (found[0] if found else _column_of_ids(table)), True
     elif key:
         return None
     else:
@@ -149,7 +151,11 @@ def _workers(path: Path, cells: pd.DataFrame, *, is_wide: bool) -> list[str]:
         (np.ones(len(label)), (column, label)), shape=(len(titles), label.max() + 1)
     )
     is_shared = (np.asarray((uses > 0).sum(axis=0)) > 1).astype(float)
-    alike = np.flatnonzero(uses @ is_shared >= np.maximum(uses.sum(axis=1), 1) / 2)
+    shared, given = uses @ is_shared, uses.sum(axis=1)
+    is_alike = shared >= np.maximum(given, 1) / 2
+    if is_wide:  # A worker may have labels of its own, but not a new one for most tasks.
+        is_alike |= (shared > 0) & ((uses > 0).sum(axis=1) <= given / 2)
+    alike = np.flatnonzero(is_alike)
     if is_wide and len(alike) < 2:
         return titles
     count, group = connected_components(uses[alike] @ uses[alike].T) if len(alike) else (0, alike)
