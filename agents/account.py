@@ -1,7 +1,7 @@
 """An agent that answers items under an id of its own."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from operator import attrgetter
 from typing import Any
@@ -47,9 +47,14 @@ def trait(name: str, parse: Callable[[object], Any] | None = None) -> Any:
 
 
 @cache
-def stored_as(kind: type, name: str) -> str:
-    """The attribute through which `Crowd`, which keeps its own record, sets a trait."""
-    return f"_{name}" if isinstance(getattr(kind, name, None), _Trait) else name
+def _stored_as(kind: Any, names: tuple[str, ...]) -> list[str]:
+    """The attributes through which `Crowd`, which keeps its own record, sets these traits."""
+    return [f"_{one}" if isinstance(getattr(kind, one, None), _Trait) else one for one in names]
+
+
+def give_traits(account: "Account", names: tuple[str, ...], values: Iterable[object]) -> None:
+    for name, value in zip(_stored_as(type(account), names), values, strict=True):  # type: ignore[arg-type]
+        setattr(account, name, value)
 
 
 class Account(Agent):
@@ -97,6 +102,7 @@ class Account(Agent):
     drift: Drift | None = trait("drift")
     _class_errors: list[float] | None
     _disguise: float
+    _drift: Drift | None
     _population: str
 
     def __init__(self, model: Model) -> None:

@@ -9,12 +9,12 @@ from heapq import nlargest
 import numpy as np
 
 from ..core import limits
-from ..core.arrays import Ints, Keys
+from ..core.arrays import Ints, Keys, Values
 from ..core.errors import InputError, keys_under
 from ..core.model import Model
-from ..core.streams import Stream, derive, uniforms
+from ..core.streams import Stream, uniforms
 from ..core.units import DAY
-from .account import Account, stored_as
+from .account import Account, give_traits
 from .attacker.agent import Attacker, AttackerView
 from .attacker.victims import disclosed
 from .group import Group, started
@@ -38,7 +38,7 @@ class Crowd:
         self.model = model
         self.new_account = new_account
         self.groups: dict[str, Group] = {}
-        self.on_joining: list[Callable[[Ints, Keys], None]] = []
+        self.on_joining: list[Callable[[Ints, Keys, Values], None]] = []
         """Each is given new accounts' ids and keys."""
         self.quit = 0
         self._malicious_gone = array("q")
@@ -53,6 +53,9 @@ class Crowd:
                     group.people, group.first_traits = people, settings.traits()
                     model.notes += people.notes
                     model.recorder["agents"].admit(people.attributes)
+
+        self.rowwise = all(group.strategy.rowwise for group in self.groups.values())
+        """Whether all strategies have been so far, which spares asking at each turn."""
 
     def check(self, population: str, settings: Population) -> None:
         """Raise a `SettingError` if the population could not have these settings."""
@@ -115,45 +118,48 @@ class Crowd:
         count = attacker.buy(count) if attacker else count
         if len(self.model.agents_by_id) + count > limits.AGENTS:
             raise InputError(f"{population} would grow past the limit of {limits.AGENTS:,} agents")
-        keys = derive(group.stream.key, np.arange(group.made, group.made + count))
-        first, group.made = group.made, group.made + count
+        first, accounts = group.made, []
         if group.people and group.people.names and not names:
-            names = [*group.people.names[first : group.made], *[None] * count]  # type: ignore[list-item]
-        accounts = [self.new_account() for _ in range(count)]
-        for index, (account, key) in enumerate(zip(accounts, keys.tolist(), strict=True)):
+            names = group.people.names[first : first + count]
+        for index, (key, traits, values, draws) in enumerate(group.newcomers(count)):
+            account = self.new_account()
             account._population, account.stream = population, Stream(key)
-            account.name = names[index] if names else None
             account.leaves_at = leaves_at
+            if draws:
+                account.stream.load(draws)
+            if names and index < len(names):
+                account.name = names[index]
             if group.people:
                 account.row = first + index
-            account.owner = attacker.unique_id if attacker else None
+            if attacker:
+                account.owner = attacker.unique_id
+            give_traits(account, traits, values)
             group.members[account.unique_id] = account
+            accounts.append(account)
         if attacker:
             attacker.enlist(accounts)
-        self._give_traits(group, accounts, keys)
+            attacker.dress(accounts)
         if group.settings.lifetime is not None:
-            for account, span in zip(
-                accounts, group.settings.lifetime.draws(keys, "lifetime"), strict=True
-            ):
+            spans = group.settings.lifetime.draws(_keys(accounts), "lifetime")
+            for account, span in zip(accounts, spans, strict=True):
                 account.leaves_at = min(leaves_at, now + span)
-                account.departure = self.model.clock.wake(
-                    _Departure(self, account.unique_id), now + span
-                )
+                departure = _Departure(self, account.unique_id)
+                account.departure = self.model.clock.wake(departure, now + span)
         for callback in self.on_joining if accounts else ():
-            callback(np.array([account.unique_id for account in accounts]), keys)
-        attributes = {name: one.tolist() for name, one in group.attributes(accounts).items()}
-        for index, account in enumerate(accounts):
-            self.model.recorder["agents"].add(
-                **{name: column[index] for name, column in attributes.items()},
-                agent=account.unique_id,
-                name=account.name,
-                population=population,
-                owner=account.owner,
-                joined=now,
-                **{trait: getattr(account, trait) for trait in _TRACED_TRAITS},
-            )
-            account.start()
+            callback(np.array([account.unique_id for account in accounts]), _keys(accounts))
+        self._start(accounts, group.attributes(accounts) if group.people else {})
         return accounts
+
+    def _start(self, accounts: Sequence[Account], attributes: Mapping[str, Values]) -> None:
+        record = self.model.recorder["agents"].add
+        for index, one in enumerate(accounts):
+            record(
+                agent=one.unique_id, name=one.name, population=one.population, owner=one.owner,
+                joined=one.joined, intent=one.intent, fallibility=one.fallibility,
+                disguise=one.disguise, knowledge=one.knowledge, strategy=one.strategy,
+                **({name: own[index] for name, own in attributes.items()} if attributes else {}),
+            )  # fmt: skip
+            one.start()
 
     def present(self, ids: Iterable[int]) -> list[Account]:
         found = map(self.model.agents_by_id.get, ids)
@@ -213,6 +219,8 @@ class Crowd:
             del source.members[account.unique_id]
             group.members[account.unique_id] = account
             account._population = population
+            if group.people and not source.people:
+                account.row = account.unique_id
         self._log_changes("population", accounts)
         self._hand_over(accounts, attacker)
         self._renew_traits(group, accounts)
@@ -224,11 +232,12 @@ class Crowd:
         changed = {key for key in before | after if before.get(key) != after.get(key)}
         if "strategy" in changed and group.settings.strategy not in group.past_strategies:
             group.past_strategies.append(group.settings.strategy)
-        group.settings = settings
+        group.settings, group.ahead = settings, []
         if "arrivals_per_day" in changed:
             self.schedule_arrivals(population)
         if "strategy" in changed:
             group.strategy = started(settings, group.brief)
+            self.rowwise &= group.strategy.rowwise
         if attacker := self._attacker_of(group):
             if "disguise" in changed:
                 attacker.disguise = None
@@ -266,18 +275,15 @@ class Crowd:
         if attacker:
             attacker.enlist(accounts)
 
-    def _give_traits(self, group: Group, accounts: Sequence[Account], keys: Keys) -> None:
-        for trait, values in group.draw_traits(accounts, keys).items():
-            for account, value in zip(accounts, values, strict=True):
-                setattr(account, stored_as(type(account), trait), value)  # type: ignore[arg-type]
-        if group.attacker:
-            group.attacker.dress(accounts)
-
     def _renew_traits(self, group: Group, accounts: Sequence[Account]) -> None:
         earlier = {
             trait: [getattr(account, trait) for account in accounts] for trait in _TRACED_TRAITS
         }
-        self._give_traits(group, accounts, _keys(accounts))
+        drawn = group.draw_traits(np.array([one.row for one in accounts], int), _keys(accounts))
+        for account, *values in zip(accounts, *drawn.values(), strict=True):
+            give_traits(account, tuple(drawn), values)
+        if group.attacker:
+            group.attacker.dress(accounts)
         for trait, values in earlier.items():
             pairs = zip(accounts, values, strict=True)
             self._log_changes(

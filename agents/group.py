@@ -1,9 +1,10 @@
 """A population in a running model."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..core.arrays import Ints, Keys, Values
 from ..core.clock import Timer
 from ..core.distributions import Trait
 from ..core.errors import keys_under
-from ..core.streams import Stream, derive, uniforms
+from ..core.streams import Stream, derive, first_draws, uniforms
 from ..formats.people import People
 from ..inference.components import Answers
 from .account import Account
@@ -21,6 +22,16 @@ from .strategies import Brief, Strategy
 
 if TYPE_CHECKING:
     from .attacker.agent import Attacker
+
+
+_MOST_AHEAD = 10_000
+
+
+class Newcomer(NamedTuple):
+    key: int
+    traits: tuple[str, ...]
+    values: tuple[Any, ...]
+    draws: list[float]
 
 
 @dataclass
@@ -46,10 +57,29 @@ class Group:
     first_traits: dict[str, Trait] = field(default_factory=dict)
     """With `people`: a column holds for as long as the setting that it replaces stays as it was."""
 
-    def draw_traits(self, accounts: Sequence[Account], keys: Keys) -> dict[str, list[Any]]:
+    ahead: list[Newcomer] = field(default_factory=list)
+    """The next to join, in reverse. NumPy takes as long for one as for hundreds."""
+
+    def newcomers(self, count: int) -> Iterator[Newcomer]:
+        """What the next accounts will be like."""
+        for left in range(count, 0, -1):
+            if not self.ahead:
+                size = min(left, _MOST_AHEAD) if left > 50 else min(left + self.made, 256)
+                indices = self.made + np.arange(size)
+                keys = derive(self.stream.key, indices)
+                drawn = self.draw_traits(indices, keys)
+                draws = first_draws(keys, self.settings.draws_on_joining)
+                rows = zip(*drawn.values(), strict=True)
+                self.ahead = [*map(Newcomer, keys.tolist(), repeat(tuple(drawn)), rows, draws)][
+                    ::-1
+                ]
+            self.made += 1
+            yield self.ahead.pop()
+
+    def draw_traits(self, rows: Ints, keys: Keys) -> dict[str, list[Any]]:
         drawn = self.settings.draw_traits(keys, len(self.brief.classes))
         if self.people is not None:
-            now, rows = self.settings.traits(), self._rows(accounts)
+            now, rows = self.settings.traits(), rows % self.people.count
             for name, column in self.people.traits.items():
                 if now.get(name) == self.first_traits[name]:
                     cells = zip(column[rows].tolist(), drawn[name], strict=True)

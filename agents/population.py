@@ -46,6 +46,8 @@ class Population(Settings):
         "bias", "sees", "conformity",
     )  # fmt: skip
 
+    draws_on_joining: ClassVar[int] = 0
+    """About how many draws an agent makes at once, which are then worked out ahead."""
     default_strategies: ClassVar[dict[str, str]] = {
         "honest": "truthful",
         "careless": "random",

@@ -40,12 +40,22 @@ def compact(ids: Ints) -> tuple[Ints, Ints]:
     low = int(ids.min())
     span = int(ids.max()) - low + 1
     if span > 8 * len(ids):
-        return np.unique(ids, return_inverse=True)
+        starts = np.flatnonzero(np.append(True, ids[1:] != ids[:-1]))  # A turn's come in a run.
+        distinct, places = np.unique(ids[starts], return_inverse=True)
+        return distinct, places.repeat(np.diff(starts, append=len(ids)))
     # Ids are nearly always dense, and then counting beats sorting tenfold.
     offsets = ids - low
     present = np.zeros(span, dtype=bool)
     present[offsets] = True
     return np.flatnonzero(present) + low, (np.cumsum(present) - 1)[offsets]
+
+
+def among(ids: Ints, wanted: Ints) -> Bools:
+    """As `np.isin`, and quicker where ids repeat."""
+    if len(wanted) == 0:
+        return np.zeros(len(ids), dtype=bool)
+    distinct, places = compact(ids)
+    return np.isin(distinct, wanted)[places]
 
 
 def positions(sorted_ids: Ints, wanted: Ints) -> Ints:

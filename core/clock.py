@@ -6,7 +6,7 @@ act and go. The clock has them answered before it runs anything else, and when i
 
 from collections.abc import Callable
 from enum import IntEnum
-from heapq import heappop, heappush
+from heapq import heappop, heappush, heappushpop
 from itertools import count
 from typing import Any, Protocol
 
@@ -66,9 +66,13 @@ def _fire(timer: Timer) -> None:
     if delay is None:
         return
     if not delay >= 0:
-        raise ValueError(f"{type(timer.target).__name__}.step() returned the delay {delay}")
+        raise _bad_delay(timer, delay)
     clock = timer.env
     heappush(clock._queue, (clock._now + delay, timer.phase, next(clock._eid), timer))  # type: ignore[misc]
+
+
+def _bad_delay(timer: Timer, delay: float) -> ValueError:
+    return ValueError(f"{type(timer.target).__name__}.step() returned the delay {delay}")
 
 
 class Clock(simpy.Environment):
@@ -91,20 +95,36 @@ class Clock(simpy.Environment):
         It stops early after about so many `events`, but never in the middle of an instant.
         Unlike `run(until=...)`, it lands exactly on `until` and adds no event of its own.
         """
-        queue, step = self._queue, self.step
-        for _ in range(events):
-            if not queue or queue[0][0] >= until:
-                self._now = max(self._now, until)
-                self.settle()
-                return True
-            if type(queue[0][3]) is Timer:  # The same as `step`, without what timers do not use.
-                self._now, _, _, timer = heappop(queue)
-                _fire(timer)  # type: ignore[arg-type]
-            else:
-                step()
-        while queue and queue[0][0] == self._now:
-            step()
-        return False
+        queue: list[Any] = self._queue
+        numbers = self._eid
+        while queue and (queue[0][0] < until if events > 0 else queue[0][0] == self._now):
+            if type(queue[0][3]) is not Timer:
+                events -= 1
+                self.step()
+                continue
+            # The same as `step`, without what timers do not use. Most time is spent here.
+            now, phase, _, timer = heappop(queue)
+            while True:
+                self._now, events = now, events - 1
+                if timer.target is None:
+                    break
+                if timer.settles:
+                    self.settle()
+                if (delay := timer.target.step()) is None:
+                    break
+                if not delay >= 0:
+                    raise _bad_delay(timer, delay)
+                now, phase, _, timer = due = heappushpop(
+                    queue, (now + delay, phase, next(numbers), timer)
+                )
+                if now >= until or events <= 0 or type(timer) is not Timer:
+                    heappush(queue, due)
+                    break
+        if queue and queue[0][0] < until:
+            return False
+        self._now = max(self._now, until)
+        self.settle()
+        return True
 
     def step(self) -> None:
         if self._queue and type(self._queue[0][3]) is not Timer:

@@ -141,7 +141,7 @@ class Trait:
 
     @property
     def constant(self) -> float | None:
-        return None if isinstance(self.value, Distribution) else self.value
+        return self.value if isinstance(self.value, (float, int)) else None
 
     def quantile(self, u: Floats) -> Floats:
         if isinstance(self.value, Distribution):

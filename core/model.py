@@ -15,6 +15,8 @@ from .recorder import Recorder
 from .streams import Stream, key_of
 from .units import HOUR, WeekdayName
 
+_MESA_IDS = getattr(mesa.Agent, "_ids", {})
+
 
 class JoinTimes:
     """When agents were made. Those who are gone can be forgotten, so that a run stays flat."""
@@ -131,7 +133,7 @@ class Agent(mesa.Agent):  # type: ignore[misc]
         super().__init__(model)
         # Mesa 3.3 counts ids in a class attribute, which keeps every model alive and starts
         # again after unpickling.
-        getattr(mesa.Agent, "_ids", {}).pop(model, None)
+        _MESA_IDS.pop(model, None)
         self.unique_id = model.joined.add(model.now)
         model.agents_by_id[self.unique_id] = self
         self._timer: Timer | None = None

@@ -6,8 +6,9 @@ as they were. A draw keyed by an item is the same whenever, and in whatever batc
 """
 
 import math
+from functools import lru_cache
 from hashlib import blake2b
-from statistics import NormalDist
+from statistics import _normal_dist_inv_cdf  # type: ignore[attr-defined]
 
 import numpy as np
 
@@ -18,7 +19,12 @@ _STEP = 0x9E3779B97F4A7C15
 _MIX_1 = 0xBF58476D1CE4E5B9
 _MIX_2 = 0x94D049BB133111EB
 _UNIT = 2.0**-52
-_normal_quantile = NormalDist().inv_cdf
+_TWELVE = np.uint64(12)
+_ROUNDS = (
+    (np.uint64(30), np.uint64(_MIX_1)),
+    (np.uint64(27), np.uint64(_MIX_2)),
+    (np.uint64(31), None),
+)
 
 
 def key_of(*names: str | int) -> int:
@@ -35,32 +41,56 @@ def derive(keys: Keys | int, counters: Ints | int) -> Keys:
     state = np.array(counters, dtype=np.int64, ndmin=1).view(np.uint64)
     state += np.uint64(1)
     state *= np.uint64(_STEP)
-    mixed: Keys = state + np.asarray(keys, dtype=np.uint64)
-    mixed ^= mixed >> np.uint64(30)
-    mixed *= np.uint64(_MIX_1)
-    mixed ^= mixed >> np.uint64(27)
-    mixed *= np.uint64(_MIX_2)
-    mixed ^= mixed >> np.uint64(31)
-    return mixed
+    return _mixed(state + np.asarray(keys, dtype=np.uint64))
+
+
+def _mixed(bits: Keys) -> Keys:
+    """In place."""
+    shifted = np.empty_like(bits)
+    for shift, factor in _ROUNDS:
+        bits ^= np.right_shift(bits, shift, out=shifted)
+        if factor is not None:
+            bits *= factor
+    return bits
 
 
 def uniforms(keys: Keys, purpose: str) -> Floats:
     """One draw in (0, 1) for each key. Draws for different purposes are independent."""
-    bits = derive(keys, key_of(purpose) >> 1) >> np.uint64(12)
-    return (bits.view(np.int64) + 0.5) * _UNIT
+    return _as_uniforms(
+        _mixed(np.array(keys, dtype=np.uint64, ndmin=1, copy=None) + _offset(purpose))
+    )
+
+
+@lru_cache(maxsize=1024)
+def _offset(purpose: str) -> np.uint64:
+    return np.uint64(((key_of(purpose) >> 1) + 1) * _STEP & _MASK)
+
+
+def _as_uniforms(bits: Keys) -> Floats:
+    bits >>= _TWELVE
+    lots = bits.view(np.int64) + 0.5
+    lots *= _UNIT
+    return lots
+
+
+def first_draws(keys: Keys | int, count: int) -> list[list[float]]:
+    """For each key, what a stream of that key would draw first, in reverse."""
+    starts = np.array(keys, dtype=np.uint64, ndmin=1)[:, np.newaxis]
+    return _as_uniforms(derive(starts, np.arange(count - 1, -1, -1))).tolist()  # type: ignore[no-any-return]
 
 
 class Stream:
     """A sequence of draws, in two integers, so that a million agents can each have one."""
 
-    __slots__ = ("_state", "key")
+    __slots__ = ("_ahead", "_state", "key")
 
     def __init__(self, key: int, state: int | None = None) -> None:
         self.key = key
         self._state = key if state is None else state
+        self._ahead: list[float] | None = None
 
     def __reduce__(self) -> tuple[type["Stream"], tuple[int, int]]:
-        return Stream, (self.key, self._state)
+        return Stream, (self.key, (self._state - len(self._ahead or ()) * _STEP) & _MASK)
 
     def child(self, *names: str | int) -> "Stream":
         """An independent stream, whatever has been drawn from this one."""
@@ -74,14 +104,28 @@ class Stream:
         """A new NumPy generator, for shuffles and for distributions of several dimensions."""
         return np.random.default_rng(key_of(self.key, *names))
 
+    def draw_ahead(self, count: int) -> None:
+        """Work out the next draws together, unless some are left. This changes none of them."""
+        if not self._ahead:
+            self.load(first_draws(self._state, count)[0])
+
+    def load(self, draws: list[float]) -> None:
+        """Take its row of `first_draws`."""
+        self._ahead, self._state = draws, (self._state + len(draws) * _STEP) & _MASK
+
     def uniform(self) -> float:
+        """The next draw in (0, 1)."""
+        if self._ahead:
+            return self._ahead.pop()
         self._state = mixed = (self._state + _STEP) & _MASK
         mixed = ((mixed ^ (mixed >> 30)) * _MIX_1) & _MASK
         mixed = ((mixed ^ (mixed >> 27)) * _MIX_2) & _MASK
         return (((mixed ^ (mixed >> 31)) >> 12) + 0.5) * _UNIT
 
     def normal(self) -> float:
-        return _normal_quantile(self.uniform())
+        # What `NormalDist.inv_cdf` calls, at half the cost.
+        lot = self._ahead.pop() if self._ahead else self.uniform()
+        return _normal_dist_inv_cdf(lot, 0.0, 1.0)  # type: ignore[no-any-return]
 
     def exponential(self) -> float:
         return -math.log(self.uniform())

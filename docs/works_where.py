@@ -13,8 +13,13 @@ ENVIRONMENTS: dict[str, dict[str, Any]] = {
     "labeling, more": _MARKET | {"tasks": {"count": 40, "classes": 3}},
     "survey": {"kind": "survey", "assignments": 30, "questionnaire": {"items": 8}},
     "museum": {"kind": "museum", "visitors_per_day": 10},
+    "arena": {"kind": "arena", "contestants": 6},
 }
-_REQUIRED_KEYS = {"crowdkit": {"aggregator": "Wawa"}}
+_REQUIRED_KEYS = {
+    "crowdkit": {"aggregator": "Wawa"},
+    "demote": {"target": {"rank": 2}},
+    "promote": {"target": {"rank": 2}},
+}
 _CLASSES = {"labeling, more": 3}
 
 

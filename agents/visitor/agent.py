@@ -30,6 +30,8 @@ class VisitorPopulation(Population):
         "gives_up_after", "discouragement",
     )  # fmt: skip
 
+    draws_on_joining = 32
+
     size: int | None = Field(None, ge=0, le=limits.AGENTS)
     """In place of a share: this many account holders, who come back at `visits_per_day`."""
     questions: Annotated[Trait, Range(1, 1000)] = Field({"normal": {"mean": 10, "sd": 2}})  # type: ignore[assignment]
@@ -66,8 +68,9 @@ class VisitorPopulation(Population):
 def draw(habit: Trait, stream: Stream) -> float:
     """One value. A constant uses up a draw too, so that later draws stay as they were."""
     lot = stream.uniform()
-    constant = habit.constant
-    return float(habit.quantile(np.array([lot]))[0]) if constant is None else constant
+    if isinstance(habit.value, (float, int)):
+        return habit.value
+    return min(max(float(habit.value.quantile(np.float64(lot))), habit.low), habit.high)  # type: ignore[arg-type]
 
 
 class VisitorView(Protocol):

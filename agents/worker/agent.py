@@ -14,6 +14,8 @@ from ..population import Population
 from ..strategies.responding import Speeding
 from .activity import Activity, Rhythm
 
+_FEW_AGENTS = 5_000
+"""With more, draws that are worked out ahead would take too much memory."""
 _HABITS = ("sittings_per_day", "hits_per_sitting", "seconds_per_task", "abandons")
 
 
@@ -79,6 +81,7 @@ class Worker(Account):
     rhythm: Rhythm | None = trait("rhythm")
     approved_before: float = trait("approved_before", Range(0).number)
     _abandons: float
+    _hits_per_sitting: float
     _seconds_per_task: float
     _variation: float
 
@@ -110,8 +113,10 @@ class Worker(Account):
     def step(self) -> float | None:
         market, now = self.market, self.model.clock._now
         if self.hit is None:
+            if self.turns and len(self.model.agents_by_id) < _FEW_AGENTS:
+                self.stream.draw_ahead(min(4 * self.turns, 400) + 100)
             self.sat_down = now
-            self.hits_left = int(self.hits_per_sitting + self.stream.uniform())
+            self.hits_left = int(self._hits_per_sitting + self.stream.uniform())
         elif self.seconds <= market.assignment_duration:
             market.hand_in(self, self.hit, now, self.seconds)
         else:

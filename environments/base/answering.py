@@ -1,5 +1,6 @@
 """A world's queue of turns, and how they are answered."""
 
+import struct
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,7 +22,7 @@ from ...inference.components.operator_view import Watcher
 from .environment import Record
 from .exposures import Exposures, Viewers
 from .items import Items
-from .turns import TurnQueue, Turns, assignment_id
+from .turns import TURNS_PER_ACCOUNT, Turns, pack_turn
 
 _WAITING_ANSWERS = 20_000
 """Enough to spread NumPy's overhead thin, and few enough to stay in the processor's cache."""
@@ -43,13 +44,14 @@ class Answering(Items):
         """What anyone can look up, such as a leaderboard. Strategies find it in their brief."""
         self.exposures = Exposures()
         self._suggested: Values | None = None
-        self._queue = TurnQueue()
+        self._clock = model.clock
+        self._empty_queue()
         model.clock.settle = self.settle
 
     @property
     def log(self) -> AnswerLog:
         """The answers that somebody may still look at, up to this instant."""
-        if self._queue.answers:
+        if self._waiting_answers:
             self.settle()
         return self._log
 
@@ -65,27 +67,39 @@ class Answering(Items):
 
         `seconds` is how long it took, and `sitting` how long the agent has been at work.
         """
-        alone = not self.crowd.groups[account._population].strategy.rowwise
-        if alone or self._queue.answers >= _WAITING_ANSWERS:
+        alone = not (self.crowd.rowwise or self.crowd.groups[account.population].strategy.rowwise)
+        if alone or self._waiting_answers >= _WAITING_ANSWERS:
             self.settle()
-        assignment = assignment_id(account)
-        drift = account.drifted(sitting) if account.drift else 0.0
-        row = (self.model.clock._now, assignment, first, size, seconds, drift)
-        self._queue.add(account, row)
-        if not self.fixed_items:
-            self._queue.shown.append(self.show(Turns.of(row, {account.unique_id: account})))
+        assignment = account.unique_id * TURNS_PER_ACCOUNT + account.turns
+        drift = account.drifted(sitting) if account._drift else 0.0
+        try:
+            turn = pack_turn(self._clock._now, assignment, first, size, seconds, drift)
+        except struct.error:  # Such as an item that was worked out from the time.
+            turn = pack_turn(self._clock._now, assignment, int(first), int(size), seconds, drift)
+        self._turns.append(turn)
+        self._authors[account.unique_id] = account
+        self._waiting_answers += size
         account.turns += 1
+        if not self.fixed_items:
+            self._shown.append(self.show(Turns.of(self._turns[-1:], self._authors)))
         if alone:
             self.settle()
         return assignment
 
+    def _empty_queue(self) -> None:
+        self._waiting_answers = 0
+        self._turns: list[bytes] = []
+        self._authors: dict[int, Account] = {}
+        self._shown: list[Shown] = []
+        """Where items can change, each turn's as they were when it was handed in."""
+
     def settle(self) -> None:
         """Answer and record the turns that are waiting. The clock knows when to call this."""
-        if not self._queue.answers:
+        if not self._waiting_answers:
             return
-        queue, self._queue = self._queue, TurnQueue()
-        turns = Turns.of(queue.rows, queue.agents)
-        shown = Shown.join(queue.shown) if queue.shown else self.show(turns)
+        turns, as_shown = Turns.of(self._turns, self._authors), self._shown
+        self._empty_queue()
+        shown = Shown.join(as_shown) if as_shown else self.show(turns)
         truth = (self.truth(shown.items) if shown.guessed else shown.truth).copy()
         answers, disguised = (np.empty(len(truth), kind) for kind in (self.answer_type.dtype, bool))
         seeing = []

@@ -2,23 +2,25 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from struct import Struct
 
 import numpy as np
 
 from ...agents import Account
-from ...agents.answering import Shown
 from ...core.arrays import Floats, Ints, compact, ranges
 
-_TURNS_PER_ACCOUNT = 10**8
+TURNS_PER_ACCOUNT = 10**8
+pack_turn = Struct("dqqqdd").pack
+"""Time, assignment, first slot, size, seconds and drift, as `Turns.of` reads them."""
 
 
 def assignment_id(account: Account) -> int:
     """The account's id followed by its turn number, so other agents have no bearing on it."""
-    return account.unique_id * _TURNS_PER_ACCOUNT + account.turns
+    return account.unique_id * TURNS_PER_ACCOUNT + account.turns
 
 
 def author_of(assignments: Ints) -> Ints:
-    return assignments // _TURNS_PER_ACCOUNT
+    return assignments // TURNS_PER_ACCOUNT
 
 
 @dataclass(frozen=True)
@@ -38,19 +40,20 @@ class Turns:
     """Each answer's place in `agents`."""
 
     @classmethod
-    def of(cls, rows: Sequence[float], agents: Mapping[int, Account]) -> "Turns":
-        time, assignment, first, size, seconds, drift = (
-            np.array(rows, dtype=np.float64).reshape(-1, 6).T
+    def of(cls, packed: Sequence[bytes], agents: Mapping[int, Account]) -> "Turns":
+        rows = np.frombuffer(b"".join(packed)).reshape(-1, 6).T
+        (time, _, _, _, seconds, drift), (assignments, first, sizes) = (
+            rows,
+            rows[1:4].view(np.int64),
         )
-        sizes, assignments = size.astype(np.int64), assignment.astype(np.int64)
         accounts = author_of(assignments)
         ids, who = compact(accounts)
         return cls(
             time.repeat(sizes),
             accounts.repeat(sizes),
             assignments.repeat(sizes),
-            ranges(first.astype(np.int64), sizes),
-            (seconds / size).repeat(sizes),
+            ranges(first, sizes),
+            (seconds / sizes).repeat(sizes),
             drift.repeat(sizes) if drift.any() else None,
             [agents[account] for account in ids.tolist()],
             who.repeat(sizes),
@@ -68,18 +71,3 @@ class Turns:
             rows = np.flatnonzero(belongs[self.who])
             agents = [self.agents[place] for place in np.flatnonzero(belongs).tolist()]
             yield name, agents, (np.cumsum(belongs) - 1)[self.who[rows]], rows
-
-
-class TurnQueue:
-    def __init__(self) -> None:
-        self.answers = 0
-        self.rows: list[float] = []
-        self.agents: dict[int, Account] = {}
-        self.shown: list[Shown] = []
-        """Where items can change, each turn's as they were when it was handed in."""
-
-    def add(self, account: Account, row: tuple[float, int, int, int, float, float]) -> None:
-        """The row is time, assignment, first slot, size, seconds and drift."""
-        self.rows += row
-        self.agents[account.unique_id] = account
-        self.answers += row[3]

@@ -24,16 +24,15 @@ class Hit:
     __slots__ = ("asked", "expires", "free", "id", "missing", "posted", "price", "size", "takers")
 
     def __init__(self, number: int, posted: float, offer: Offer) -> None:
+        _, self.size, assignments, lifetime, self.price = offer
         self.id = number
         self.posted = posted
-        self.expires = posted + offer.lifetime
-        self.size = offer.size
-        self.price = offer.price
-        self.asked = offer.assignments
+        self.expires = posted + lifetime
+        self.asked = assignments
         """With those that were bought later."""
-        self.free = offer.assignments
+        self.free = assignments
         """Assignments that nobody holds."""
-        self.missing = offer.assignments
+        self.missing = assignments
         """Assignments not yet submitted."""
         self.takers: dict[int, None] = {}
 
@@ -54,11 +53,13 @@ class Board:
         self._next_post = 0.0 if offer.hits_per_day else math.inf
 
     def post_before(self, time: float) -> None:
-        start, first = self._origin
-        while self._next_post < time:
-            self._hits.append(Hit(self.posted, self._next_post, self.offer))
-            self.posted += 1
-            self._next_post = start + (self.posted - first) * DAY / self.offer.hits_per_day
+        (start, first), offer, add = self._origin, self.offer, self._hits.append
+        number, due = self.posted, self._next_post
+        while due < time:
+            add(Hit(number, due, offer))
+            number += 1
+            due = start + (number - first) * DAY / offer.hits_per_day
+        self.posted, self._next_post = number, due
 
     def change_offer(self, offer: Offer, now: float) -> None:
         self.post_before(now)
@@ -113,9 +114,8 @@ class Board:
 
     def drop(self, expired_before: float) -> None:
         """Forget the oldest HITs, on which nobody can be working any more."""
-        count = 0
-        while count < len(self._hits) and self._hits[count].expires < expired_before:
-            count += 1
+        live = (place for place, hit in enumerate(self._hits) if hit.expires >= expired_before)
+        count = next(live, len(self._hits))
         del self._hits[:count]
         self._dropped += count
         self._front = max(self._front, self._dropped)

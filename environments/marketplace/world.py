@@ -35,7 +35,7 @@ class MarketWorld(World):
         self.ledger = Ledger(model, settings.approval_delay)
         self.board = Board(self.offer())
         self._announced = 0
-        self._selective = settings.qualifications != Qualifications()
+        self._choose_take()
 
     @property
     def offers(self) -> set[str]:
@@ -54,7 +54,7 @@ class MarketWorld(World):
     def configure(self, settings: Environment) -> None:
         super().configure(settings)
         self.board.change_offer(self.offer(), self.model.now)
-        self._selective = self.settings.qualifications != Qualifications()
+        self._choose_take()
 
     def foresee_settings(self, settings: Environment) -> None:
         offer = self._offer_under(settings)
@@ -90,10 +90,12 @@ class MarketWorld(World):
             answers += min(posted, wanted) * offer.size * (interval.end - interval.start) / DAY
         return answers
 
-    def take(self, worker: Worker, now: float) -> Hit | None:
-        if self._selective and not self.qualifies(worker):
-            return None
-        return self.board.take(worker, now)
+    def _choose_take(self) -> None:
+        is_selective = self.settings.qualifications != Qualifications()
+        self.take = self._take_if_qualified if is_selective else self.board.take
+
+    def _take_if_qualified(self, worker: Worker, now: float) -> Hit | None:
+        return self.board.take(worker, now) if self.qualifies(worker) else None
 
     def qualifies(self, worker: Worker) -> bool:
         needed = self.settings.qualifications

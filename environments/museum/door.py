@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 
+from ...agents import Population
 from ...agents.crowd import Crowd
 from ...agents.visitor.agent import VisitorPopulation, draw
 from ...core.clock import Timer
@@ -26,6 +28,7 @@ class Door:
         self.let_in = let_in
         self.stream = crowd.model.stream.child("door")
         self._timer: Timer | None = None
+        self._populations: list[Population] = []
         self._plan: tuple[Calendar, float] | None = None
 
     def expect(self, calendar: Calendar, visitors_per_day: float) -> None:
@@ -34,17 +37,24 @@ class Door:
             self._set_timer()
 
     def step(self) -> None:
-        populations = {name: group.settings for name, group in self.crowd.groups.items()}
+        self.stream.draw_ahead(1024)
         lot, comes = self.stream.uniform(), self.stream.uniform()
-        for name, share in arrival_shares(populations).items():
+        for name, share in self._shares().items():
             if (lot := lot - share) < 0:
-                habits = populations[name]
-                assert isinstance(habits, VisitorPopulation)
-                size = round_half_up(draw(habits.party_size, self.stream))
-                if comes * _mean_size(habits.party_size) < 1:
+                habits = self.crowd.groups[name].settings
+                party = cast(VisitorPopulation, habits).party_size
+                size = round_half_up(draw(party, self.stream))
+                if comes * (size if party.constant else _mean_size(party)) < 1:
                     self.let_in(name, size)
                 break
         self._set_timer()
+
+    def _shares(self) -> dict[str, float]:
+        now = [group.settings for group in self.crowd.groups.values()]
+        if now != self._populations:
+            self._populations = now
+            self._known_shares = arrival_shares(dict(zip(self.crowd.groups, now, strict=True)))
+        return self._known_shares
 
     def _set_timer(self) -> None:
         assert self._plan is not None

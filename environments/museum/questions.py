@@ -26,6 +26,9 @@ class Questions:
             [np.flatnonzero(source & group).tolist() for group in groups]
             for source in (corpus.head, ~corpus.head)
         )
+        sizes = [len(pools[0]) for pools in (self._head, self._tail) if pools[0]]
+        self._plenty = 0 if sets_alike else min(sizes)
+        """So many questions exhaust no source."""
         self._irrelevant = [list(range(len(sets), len(self.texts)))]
 
     def library(self) -> Library:
@@ -41,6 +44,14 @@ class Questions:
     ) -> list[int]:
         """Distinct questions. When one source runs out the other stands in, until both have."""
         asked: dict[int, None] = {}
+        if not irrelevant_share and count <= self._plenty:  # The usual case, and thrice as quick.
+            (head,), (tail,), uniform = self._head, self._tail, lots.uniform
+            for _ in range(count):
+                pool = (head if uniform() < head_share else tail) or head or tail
+                while (question := pool[int(uniform() * len(pool))]) in asked:
+                    pass
+                asked[question] = None
+            return list(asked)
         taken: dict[int, int] = {}
         for _ in range(count):
             if irrelevant_share and lots.uniform() < irrelevant_share:

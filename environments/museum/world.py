@@ -3,6 +3,7 @@ tables, `item` is the question and `shown` the answer."""
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -54,11 +55,12 @@ class MuseumWorld(World):
         self._n_answers = len(corpus.answers)
         self._answer_words = [len(text.split()) for text in corpus.answers]
         self.guides = Guides(model, self.questions, self.judge)
-        self._cut_short = 0
+        self._cut_short, self._closes = 0, 0.0
         self._walking_in = self._polluted = self._turned_away = False
         self._talks: dict[int, tuple[list[int], float]] = {}
         """The pairs and the seconds of each visit in progress."""
-        self._votes_due: list[tuple[int, int]] = []
+        self._votes_due: list[int] = []
+        self._visits_due: list[int] = []
         """The pair and the visitor's visit number for each vote in the queue of turns."""
         model.recorder["items"].declare({"set": "text", "source": "text", "truth_text": "text"})
         model.recorder["events"].declare({"shown": "text"})
@@ -83,7 +85,7 @@ class MuseumWorld(World):
     def configure(self, settings: Environment) -> None:
         super().configure(settings)
         if (calendar := self._calendar(self.settings)) != self.calendar:
-            self.calendar = calendar
+            self.calendar, self._closes = calendar, 0.0
             for agent in self.model.agents_by_id.values():
                 if isinstance(agent, Visitor):
                     agent.hours_changed()
@@ -123,7 +125,9 @@ class MuseumWorld(World):
         return self.calendar.after(self.model.now, attendance) - self.model.now
 
     def until_closing(self) -> float:
-        return self.calendar.closes(self.model.now) - self.model.now
+        if (now := self._clock._now) >= self._closes:
+            self._closes = self.calendar.closes(now)
+        return self._closes - now
 
     def admit(self, visitor: Visitor) -> bool:
         return self.kiosks.admit(visitor)
@@ -138,8 +142,8 @@ class MuseumWorld(World):
     def converse(self, visitor: Visitor) -> float:
         """Put a visitor's questions to the guide as it stands. Returns how long that takes."""
         habits, lots = visitor.habits, visitor.stream
-        strategy = self.crowd.groups[visitor.population].strategy
-        irrelevant_share = strategy.share if isinstance(strategy, Pollute) else 0
+        strategy: Any = self.crowd.groups[visitor.population].strategy
+        irrelevant_share = strategy.share if Pollute in type(strategy).__mro__ else 0
         if irrelevant_share and not self._polluted:
             self._record_irrelevant()
         count = round_half_up(draw(habits.questions, lots))
@@ -176,17 +180,17 @@ class MuseumWorld(World):
     def hand_in(self, visitor: Visitor) -> None:
         pairs, seconds = self._talks[visitor.unique_id]
         each = seconds / len(pairs)
-        voted = []
-        for pair in pairs:
-            if visitor.feedback == 1 or visitor.stream.uniform() < visitor.feedback:
-                voted.append((pair, visitor.visits))
-            else:
+        voted, feedback = pairs, visitor.feedback
+        if feedback < 1:
+            votes = [visitor.stream.uniform() < feedback for _ in pairs]
+            voted = list(compress(pairs, votes))
+            for pair in compress(pairs, (not vote for vote in votes)):
                 question, answer = divmod(pair, self._n_answers)
-                visitor.log(
-                    "ask", item=question, shown=self.corpus.answer_names[answer], seconds=each
-                )
+                shown = self.corpus.answer_names[answer]
+                visitor.log("ask", item=question, shown=shown, seconds=each)
         if voted:
             self._votes_due += voted
+            self._visits_due += [visitor.visits] * len(voted)
             self.submit(visitor, 0, len(voted), each * len(voted), seconds)
 
     def vacate(self, visitor: Visitor) -> None:
@@ -215,8 +219,8 @@ class MuseumWorld(World):
 
     def show(self, turns: Turns) -> Shown:
         count = len(turns.slots)
-        pairs, visits = np.array(self._votes_due[:count], dtype=np.int64).T
-        del self._votes_due[:count]
+        pairs, visits = np.array(self._votes_due[:count]), np.array(self._visits_due[:count])
+        del self._votes_due[:count], self._visits_due[:count]
         questions = pairs // self._n_answers
         curated = self.questions.curated[questions]
         return Shown(pairs, self.truth(pairs), turns.drift, curated, visits, content=questions)

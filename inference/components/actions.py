@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Ints, positions
+from ...core.arrays import Ints, among, compact, positions
 from ...core.errors import InputError
 from ...core.model import Model
 from .answers import Answers
@@ -20,7 +20,7 @@ def distrusted_work(component: Component, seen: Observed, findings: Findings) ->
         return findings.flagged
     suspects = findings.accounts[findings.trust < component.threshold]
     answers = seen.with_withheld()
-    return np.unique(answers.assignment[np.isin(answers.account, suspects)])
+    return compact(answers.assignment[among(answers.account, suspects)])[0]
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Actions:
         self.world.adopt(self.name, component, findings)
         if component.action != "none":
             answers = seen.with_withheld()
-            work = answers[np.isin(answers.assignment, distrusted_work(component, seen, findings))]
+            work = answers[among(answers.assignment, distrusted_work(component, seen, findings))]
             if component.action == "flag":
                 self.log("flag", agent=np.unique(work.account))
             elif len(work):

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints, Values, compact
+from ...core.arrays import Bools, Floats, Ints, Values, among, compact
 
 WindowUnit = Literal["item", "assignment", "answer"]
 
@@ -81,7 +81,7 @@ class AnswerLog:
 
     def discard(self, assignments: Ints) -> None:
         answers = self.all()
-        self._parts = [answers[~np.isin(answers.assignment, assignments)]]
+        self._parts = [answers[~among(answers.assignment, assignments)]]
 
     def _recent(self, answers: Answers, time: float) -> Bools:
         if self.unit == "answer":
