@@ -24,6 +24,8 @@ from .settings import LabelingSettings
 
 class LabelingWorld(MarketWorld):
     settings: LabelingSettings
+    _ideal: tuple[object, float] | None = None
+    """The last learner and items that were trained on true labels, and how well that did."""
 
     def __init__(self, model: Model, settings: LabelingSettings, answer_type: AnswerType) -> None:
         self.window_unit = "answer" if settings.stay_open else "item"
@@ -119,14 +121,16 @@ class LabelingWorld(MarketWorld):
         if findings.predictor is None or (test := self.held_out()) is None:
             return {}
         name, value = test.score(findings.predictor, findings.reads, self.answer_type)
-        metrics = {name: value}
-        if isinstance(component, Train):
+        if not isinstance(component, Train):
+            return {name: value}
+        # Components that differ in their labels alone, as most do, share this fit.
+        asked = component.learner.plain(), findings.items.tobytes()
+        if self._ideal is None or self._ideal[0] != asked:
             ideal = component.model(seen, findings.items, self.true_labels(findings.items))
-            if ideal is not None:
-                _, metrics[f"{name}_true_labels"] = test.score(
-                    ideal, findings.reads, self.answer_type
-                )
-        return metrics
+            if ideal is None:
+                return {name: value}
+            self._ideal = asked, test.score(ideal, findings.reads, self.answer_type)[1]
+        return {name: value, f"{name}_true_labels": self._ideal[1]}
 
     def _recognizability(self, seen: Observed, findings: Findings) -> dict[str, float]:
         malicious = self.crowd.malicious()

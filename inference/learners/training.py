@@ -90,7 +90,7 @@ def train(learner: "NetworkLearner", examples: Examples) -> Network:
         else:
             torch.optim.LBFGS(
                 module.parameters(), max_iter=_LBFGS_STEPS, history_size=10,
-                tolerance_grad=1e-5, line_search_fn="strong_wolfe",
+                tolerance_grad=1e-4, line_search_fn="strong_wolfe",
             ).step(gradient)  # type: ignore[no-untyped-call]  # fmt: skip
         module.eval().zero_grad()
         return Network(module, inputs, outputs, max(1 - 2 * error(slice(None)).item(), 0))
