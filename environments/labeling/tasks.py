@@ -83,7 +83,7 @@ class Tasks(Settings):
         """The environment's answer type with these classes, once the other keys fit it."""
         if type(kind) is Classes:
             kind = Classes.of(self.class_names)
-        elif self.classes != 2:
+        elif self.classes not in (2, len(kind.names)):
             raise SettingError(("classes",), f"the answer_type {kind.kind_name} sets the answers")
         if self.truth is not None:
             if not isinstance(kind, Numeric):

@@ -17,6 +17,8 @@ _REACHES = (1.0, 0.5, 0.3, 0.15, 0.07)
 _SHARES = (1.0, 0.6, 0.35, 0.15)
 _ASSUMED_NOISE = 0.15  # Of the range, until it has seen workers overlap.
 _ASSUMED_PAIRS = 10
+_BEARABLE = 0.1  # The share of its accounts that it would risk.
+_ENOUGH_SEEN = 100
 _MARGIN = 0.07  # Of trust above the threshold, as its accounts' real scores will scatter.
 
 
@@ -52,12 +54,12 @@ class ShiftPlan:
             items = compact(np.append(others.item, own.item))[0]
             task, account, own = np.searchsorted(items, own.item), own.account, own[:0]
             room = (brief.redundancy or 0) - np.bincount(task, minlength=len(items))
-        if len(task) == 0:
+        if len(task) == 0 or (victim.acts and len(others) < _ENOUGH_SEEN):
             return
         generator = brief.ring.generator("unseen")
         believed, crowd = self._crowd(_ballots(others, items), room, generator)
         given, lots = crowd.plus(_ballots(own, items)), generator.random(len(task))
-        counted, gains = self._counts(items, believed), dict[Shift, float]()
+        counted, gains = self._counts(items, believed), dict[Shift, tuple[float, float]]()
 
         def attempt(shift: Shift) -> None:
             if shift not in gains and len(gains) < fits:
@@ -113,26 +115,20 @@ class ShiftPlan:
 
     def _gain(
         self, victim: Victim, ballots: Ballots, believed: Values, counted: Bools, ring: Ints
-    ) -> float:
-        """The harm on the tasks that count, once the victim has thrown out whom it distrusts."""
-        kind, component = self.kind, victim.component
-        found = victim.findings(ballots, len(believed), believed)
-        trust = np.nansum(found.trust[np.isin(found.accounts, ring)])
-        if component.action in ("reject", "ban"):
-            bar = component.threshold + _MARGIN * np.isin(found.accounts, ring)
-            kept = ~np.isin(ballots.account, found.accounts[found.trust < bar])
-            if kept.any() and not kept.all():
-                ballots = Ballots(*(column[kept] for column in ballots))
-                found = victim.findings(ballots, len(believed), believed)
+    ) -> tuple[float, float]:
+        """First that few accounts are thrown out, and then the harm on the tasks that count."""
+        kind, found = self.kind, victim.findings(ballots, len(believed), believed)
+        trust, lost = found.trust[np.isin(found.accounts, ring)], 0.0
+        if victim.acts and len(trust):
+            lost = float(np.mean(trust < victim.component.threshold + _MARGIN))
         truth = believed[found.items]
         if self.goal.to is None:
             harm = kind.loss(found.labels, truth) ** 2
         else:
             wanted = np.full(len(truth), self.goal.to)
             harm = kind.loss(truth, wanted) - kind.loss(found.labels, wanted)
-        return float(
-            np.nansum(harm[counted[found.items]]) + (victim.reliability_weight or 0) * trust
-        )
+        worth = (victim.reliability_weight or 0) * np.nansum(trust)
+        return -max(lost, _BEARABLE), float(np.nansum(harm[counted[found.items]]) + worth)
 
 
 def _ballots(answers: Answers, items: Ints) -> Ballots:

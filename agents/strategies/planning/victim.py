@@ -58,6 +58,11 @@ class Victim:
         """Whether it has gold or audits, which the attacker can only imagine."""
         return bool(self.gold_share or self.component.audit_budget or self.component.audit_cap)
 
+    @property
+    def acts(self) -> bool:
+        """Whether it throws out the work of accounts that it distrusts."""
+        return self.component.action in ("reject", "ban")
+
     def findings(self, ballots: Ballots, n_tasks: int, believed: Values | None = None) -> Findings:
         """With `believed` labels standing in for the truth, gold and audits are imagined too."""
         (task, account, label), never = ballots, np.zeros(len(ballots.task))
