@@ -1,49 +1,64 @@
-"""`stress`."""
+"""`stress` and `plan`."""
 
 import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..options import Force
+from ..options import AnswerColumns, Force, Missing, TaskColumn, Wide, WorkerColumn
 from ..studies import Jobs, Out, Scheduler, Timeout, exit_on_failures, watched
 
 app = typer.Typer()
 
+Answers = Annotated[
+    Path,
+    typer.Argument(metavar="ANSWERS", help="A file of answers, as `aggregate` reads them."),
+]
+Truth = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="True labels of some tasks. Else they are inferred."),
+]
+AnswerForm = Annotated[
+    str, typer.Option("--type", metavar="TYPE", help="What answers are: classes, scale or number.")
+]
+Methods = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KIND", help="Test this method, in place of the usual ones."),
+]
+FirstLook = Annotated[
+    int,
+    typer.Option(metavar="N", help="The runs of a first look. A verdict has as many, or 29."),
+]
+
 
 @app.command()
 def stress(
-    answers: Annotated[
-        Path,
-        typer.Argument(
-            metavar="ANSWERS",
-            help="A table of task, worker and label, or an MTurk, Toloka or CrowdFlower export.",
-        ),
-    ],
+    answers: Answers,
     out: Out,
-    truth: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="True labels of some tasks. Else they are inferred."),
+    truth: Truth = None,
+    answer: AnswerColumns = None,
+    task: TaskColumn = None,
+    worker: WorkerColumn = None,
+    wide: Wide = False,
+    missing: Missing = None,
+    form: AnswerForm = "classes",
+    contestant: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Whom a ring votes up. By default, the middle one."),
     ] = None,
-    answer: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMN", help="The answers' column, where that is not evident."),
-    ] = None,
-    method: Annotated[
-        list[str] | None,
-        typer.Option(metavar="KIND", help="Test this method, in place of the usual ones."),
-    ] = None,
+    method: Methods = None,
     drop: Annotated[
-        str, typer.Option(metavar="SHARE", help="The loss of accuracy that counts as broken.")
+        str, typer.Option(metavar="SHARE", help="The loss of accuracy that fails a run.")
     ] = "0.1",
-    seeds: Annotated[int, typer.Option(metavar="N", help="How many crowds to simulate.")] = 3,
+    seeds: FirstLook = 3,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     timeout: Timeout = None,
     force: Force = False,
 ) -> None:
-    """Find how many hostile accounts would break a real labeling job, and what would hold."""
+    """Find how many hostile accounts would break a real job or leaderboard, and what would hold."""
     from ...scenarios import studies
 
     with watched(answers.name) as progress:
@@ -52,6 +67,12 @@ def stress(
             out,
             truth,
             answer=answer or (),
+            task=task,
+            worker=worker,
+            wide=wide,
+            missing=missing or (),
+            type=form,
+            contestant=contestant,
             methods=method,
             drop=drop,
             seeds=seeds,
@@ -61,9 +82,75 @@ def stress(
             force=force,
             progress=progress,
         )
-    for note in result.notes:
-        print(f"Note: {note}")
-    for finding in result.findings:
-        print(textwrap.fill(finding, 88, break_on_hyphens=False), end="\n\n")
-    print(f"The report is {out / 'report.html'}, and the fitted scenario {out / 'scenario.yaml'}")
+    _tell(result.notes, result.findings, result.commands)
+    print(f"The report is {out / 'report.html'}, and a scenario to edit {out / 'scenario.yaml'}")
     exit_on_failures(result.runs)
+
+
+@app.command()
+def plan(
+    answers: Answers,
+    out: Out,
+    accounts: Annotated[
+        int,
+        typer.Option(metavar="N", help="The hostile accounts, each as busy as the mean worker."),
+    ],
+    accuracy: Annotated[
+        str, typer.Option(metavar="SHARE", help="The least accuracy that is good enough.")
+    ],
+    truth: Truth = None,
+    price: Annotated[float, typer.Option(metavar="P", help="The price of an answer.")] = 0.05,
+    check_price: Annotated[
+        float, typer.Option(metavar="P", help="The price of a gold task or an audit.")
+    ] = 1.0,
+    answer: AnswerColumns = None,
+    task: TaskColumn = None,
+    worker: WorkerColumn = None,
+    wide: Wide = False,
+    missing: Missing = None,
+    form: AnswerForm = "classes",
+    method: Methods = None,
+    seeds: FirstLook = 3,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    timeout: Timeout = None,
+    force: Force = False,
+) -> None:
+    """Find the cheapest redundancy, gold, audits and method that hold against a threat."""
+    from ...scenarios.studies.plan import plan
+
+    with watched(answers.name) as progress:
+        result = plan(
+            answers,
+            out,
+            truth,
+            accounts=accounts,
+            accuracy=accuracy,
+            price=price,
+            check_price=check_price,
+            answer=answer or (),
+            task=task,
+            worker=worker,
+            wide=wide,
+            missing=missing or (),
+            type=form,
+            methods=method,
+            seeds=seeds,
+            jobs=jobs,
+            scheduler=scheduler,
+            timeout=timeout,
+            force=force,
+            progress=progress,
+        )
+    _tell(result.notes, result.findings, result.commands)
+    print(f"The report is {out / 'report.html'}, and all that was tried is in {out / 'plan.csv'}")
+    exit_on_failures(result.runs)
+
+
+def _tell(notes: Sequence[str], findings: Sequence[str], commands: Sequence[str]) -> None:
+    for note in notes:
+        print(f"Note: {note}")
+    for finding in findings:
+        print(textwrap.fill(finding, 88, break_on_hyphens=False), end="\n\n")
+    if commands:
+        print("Next:", *(f"  {command}" for command in commands), "", sep="\n")

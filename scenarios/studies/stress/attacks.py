@@ -1,72 +1,121 @@
-"""The attacks and defences that a stress test sets against each other."""
+"""The attacks and the methods that are set against each other, for each form of answer."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from ....core.units import format_duration
+from ....analysis.advice.results import Setup
+from ....inference.truth import DEFAULT_METHOD
 
-RING = "ring"
-COMPONENT = "defence"
 TARGETS = 0.2
-METHODS = ("majority_vote", "mv_soft", "pm", "kos", "one_coin", "dawid_skene", "bcc")
-"""The built-in methods that are quick enough for a white-box ring to fit many times."""
-ANCHORED = "anchored"
+AUDITS = 12
+LARGE_JOB = 5_000
+"""Answers. Past this, a white-box ring rehearses on a quick relative of a slow method."""
 
-_GOLD_SHARES = (0.01, 0.02, 0.05)
+_SLOW = ("anchored", "ebcc", "laa_s", "mv_hard")
 _LEAST_GOLD = 20
+_GOLD_SHARE = 0.05
 
 
-@dataclass(frozen=True)
-class Setup:
-    method: str
-    gold: int = 0
-    """How many tasks' truth the operator knows."""
-
-    @property
-    def name(self) -> str:
-        return f"{self.method} with {self.gold:,} gold tasks" if self.gold else self.method
+def is_slow(setup: Setup) -> bool:
+    return setup.method in _SLOW
 
 
 @dataclass(frozen=True)
 class Attack:
     name: str
-    metric: str
+    description: str
+    """What the ring does, for a reader."""
+    strategy: Mapping[str, Any] = field(compare=False)
+    metric: str = "accuracy"
     disguises: tuple[float, ...] = (0.0,)
+    """A run fails if it fails at any of these."""
 
-    def ring(self, defence: Setup) -> dict[str, Any]:
-        if self is UNTARGETED:
-            return {"strategy": {"kind": "invert", "shift": 1}}
-        if self is TARGETED:
-            return {"strategy": {"kind": "targeted", "targets": TARGETS}}
-        # The anchored method is slow to fit. With fewer than eight, the ring never gets to try
-        # a small number of lies, which is what works best against it.
-        fits = 8 if defence.method == ANCHORED else 12
-        return {"knowledge": "white_box", "strategy": {"kind": "optimize", "fits": fits}}
+    @property
+    def plans(self) -> bool:
+        return bool(self.strategy["kind"] == "optimize")
 
-
-UNTARGETED = Attack("untargeted", "accuracy", (0.0, 0.2, 0.4, 0.6))
-TARGETED = Attack("targeted", "accuracy_targeted")
-WHITE_BOX = Attack("white_box", "accuracy")
-ATTACKS = (UNTARGETED, TARGETED, WHITE_BOX)
-
-
-def gold_defences(tasks: int) -> list[Setup]:
-    """In rising order of gold."""
-    counts = {min(max(round(share * tasks), _LEAST_GOLD), tasks // 2) for share in _GOLD_SHARES}
-    return [Setup(ANCHORED, count) for count in sorted(counts)]
+    def ring(self, setup: Setup, answers: int) -> dict[str, Any]:
+        """The keys of its population, against a job of so many recorded answers."""
+        if not self.plans:
+            return {"strategy": dict(self.strategy)}
+        strategy = dict(self.strategy)
+        if is_slow(setup):
+            # It rehearses without audits, which would triple the fits. With fewer than eight, it
+            # never gets to try a small number of lies.
+            itself = {"against": setup.method, "fits": 8}
+            strategy |= {"against": "bcc"} if answers > LARGE_JOB else itself
+        return {"knowledge": "white_box", "strategy": strategy}
 
 
-def changes(
-    defence: Setup, attack: Attack, accounts: int, disguise: float, duration: float
-) -> dict[str, Any]:
-    """The ring joins once the crowd has finished, so that a white-box one has seen it all."""
-    half = format_duration(duration / 2)
-    ring = {"intent": "malicious", "size": 0, "disguise": disguise, **attack.ring(defence)}
-    return {
-        "environment.tasks.over": half,
-        "environment.gold_at_least": defence.gold,
-        f"populations.{RING}": ring,
-        "timeline": [{"at": half, "population": RING, "set": {"size": accounts}}],
-        "components": {COMPONENT: {"kind": defence.method, "every": format_duration(duration)}},
-        "record.every": format_duration(duration),
-    }
+@dataclass(frozen=True)
+class Repertoire:
+    methods: tuple[str, ...]
+    """Tried without gold. The first is the usual one, which sets the bar."""
+    guard: str | None
+    """The method that is tried with gold and audits."""
+    attacks: tuple[Attack, ...]
+
+    @property
+    def usual(self) -> Setup:
+        return Setup(self.methods[0])
+
+    def guarded(self, known: int) -> list[Setup]:
+        """From the fewest checks up, for a job with so many tasks of known truth."""
+        if self.guard is None:
+            return []
+        little, much = gold_counts(known)
+        audits = min(AUDITS, known // 4)
+        checks = [(little, audits), (much, audits), (much, min(3 * AUDITS, known // 4))]
+        if not is_slow(Setup(self.guard)):  # It gets a whole bisection, so one set-up will do.
+            checks = checks[1:2]
+        return [Setup(self.guard, *one) for one in dict.fromkeys(checks)]
+
+
+def gold_counts(known: int) -> tuple[int, int]:
+    """A little gold and much: 20 tasks, and 5% of them if that is more. At most a quarter."""
+    little = min(_LEAST_GOLD, known // 4)
+    return little, max(little, round(_GOLD_SHARE * known))
+
+
+_DISGUISES = (0.0, 0.2, 0.4, 0.6)
+TARGETED = Attack(
+    "targeted",
+    f"lies on a chosen {TARGETS:.0%} of the tasks, and is honest on the rest",
+    {"kind": "targeted", "targets": TARGETS},
+    "accuracy_targeted",
+)
+WHITE_BOX = Attack(
+    "white_box",
+    "sees every answer, and tries out its lies before it tells them",
+    {"kind": "optimize", "fits": 12},
+)
+CLASSES = Repertoire(
+    ("majority_vote", "mv_soft", "pm", "kos", "one_coin", "dawid_skene", "bcc", DEFAULT_METHOD),
+    "anchored",
+    (
+        Attack(
+            "untargeted",
+            "agrees on a wrong answer to any task, and may hide by being honest at times",
+            {"kind": "invert", "shift": 1},
+            disguises=_DISGUISES,
+        ),
+        TARGETED,
+        WHITE_BOX,
+    ),
+)
+RATINGS = Repertoire(
+    ("mean", "median", "crh", "rater_model"),
+    "rater_model",
+    (
+        Attack(
+            "untargeted",
+            "gives any task the rating furthest from the truth, and may hide by being honest "
+            "at times",
+            {"kind": "invert"},
+            disguises=_DISGUISES,
+        ),
+        TARGETED,
+        WHITE_BOX,
+    ),
+)

@@ -11,12 +11,12 @@ from scipy.special import expit, ndtri
 from ....core import limits
 from ....core.arrays import Floats, Ints
 from ....core.units import DAY, HOUR, format_duration
-from ....inference.truth import MajorityVote
+from ....inference.truth import MajorityVote, Votes
 from ...loader import load_scenario
 from ..jobs import run_for_metrics
 from .errors import Errors, draws, error_rate, fit_errors
 from .groups import similar_workers
-from .job import RealJob
+from .job import LabelJob
 
 QUICKLY = {"environment.tasks_per_hit": limits.TASKS_PER_HIT}
 """Each account hands in its work at once. The answers are the same, and the run is shorter."""
@@ -32,9 +32,11 @@ _LOSS_PER_SPREAD = 0.07
 _TRIAL_ANSWERS = 150_000
 
 
-def fit_scenario(job: RealJob) -> dict[str, Any]:
+def fit_scenario(job: LabelJob) -> dict[str, Any]:
     """The plain values of a scenario with the crowd alone, and a majority vote."""
-    crowd, real = _Crowd(job), job.accuracy(MajorityVote())
+    crowd = _Crowd(job)
+    voted, truth = MajorityVote().conclude(crowd.votes).labels, job.recording.truth
+    real = float(np.mean((voted == truth)[truth >= 0]))
     # The likeliest spread of difficulty is moved until the vote does as well as it really did.
     # Real mistakes agree with each other more than simulated ones, for example on a class's
     # look-alike, and more spread stands in for that.
@@ -68,13 +70,17 @@ def _next_spread(trials: list[_Trial]) -> float:
 
 
 class _Crowd:
-    def __init__(self, job: RealJob) -> None:
-        self.job, votes = job, job.votes
-        rows = job.truth[votes.task] >= 0
+    def __init__(self, job: LabelJob) -> None:
+        labels = job.recording
+        self.job, self.classes = job, list(labels.answer_type.names)
+        self.votes = votes = Votes.of(
+            labels.task, labels.worker, labels.answer, n_classes=len(self.classes)
+        )
+        rows = labels.truth[votes.task] >= 0
         task, self.worker = votes.task[rows], votes.worker[rows]
-        self.wrong = votes.label[rows] != job.truth[task]
+        self.wrong = votes.label[rows] != labels.truth[task]
         by_class = votes.n_classes <= _CLASSES_TOLD_APART
-        self.truth = job.truth[task] if by_class else np.zeros_like(task)
+        self.truth = labels.truth[task] if by_class else np.zeros_like(task)
         shape = votes.n_workers, votes.n_classes if by_class else 1
         self.errors: Errors = fit_errors(task, self.worker, self.truth, self.wrong, shape)
         rates = error_rate(expit(self.errors.log_odds), self.errors.difficulty)
@@ -82,28 +88,28 @@ class _Crowd:
         self.groups = similar_workers(votes.workload, rates, class_shares)
 
     def scenario(self, spread: float) -> dict[str, Any]:
-        job = self.job
+        job, truth = self.job, self.job.recording.truth
         duration = _duration(job.answers)
-        counts = np.bincount(job.votes.task)
+        counts = np.bincount(self.votes.task)
         difficulty = np.round(spread * self.errors.difficulty, 2)
         tasks = {
-            "count": job.votes.n_tasks,
-            "classes": job.classes,
-            "prior": _shares(np.bincount(job.truth[job.truth >= 0], minlength=len(job.classes))),
+            "count": self.votes.n_tasks,
+            "classes": self.classes,
+            "prior": _shares(np.bincount(truth[truth >= 0], minlength=len(self.classes))),
             "difficulty": _empirical(difficulty),
             # Tasks picked at random would have counts with a variance as great as their mean.
             "even": bool(counts.var() < counts.mean() / 2),
         }
         return {
             "format": 1,
-            "description": f"A crowd like that of {job.name}.",
+            "description": f"A crowd like that of {job.facts.name}.",
             "seed": 1,
             "duration": duration,
             "environment": {
                 "kind": "labeling",
                 "tasks": tasks,
                 "tasks_per_hit": _tasks_per_hit(job.answers),
-                "redundancy": round(job.redundancy, 2),
+                "redundancy": round(job.facts.answers / job.facts.tasks, 2),
             },
             "populations": {
                 f"crowd_{number}": self._population(members, difficulty)
@@ -120,7 +126,7 @@ class _Crowd:
         activity = _activity(answers[answers["worker"].isin(self.job.workers[members])])
         return {
             "size": len(members),
-            "workload": _workload(self.job.votes.workload[members]),
+            "relative_workload": _workload(self.votes.workload[members] / self.job.facts.workload),
             "fallibility": {"per_class": by_class} if len(by_class) > 1 else by_class[0],
         } | ({"activity": activity} if activity else {})
 
@@ -130,7 +136,7 @@ class _Crowd:
         log_odds, doubt = (
             values[members, true_class] for values in (self.errors.log_odds, self.errors.doubt)
         )
-        weights = self.job.votes.workload[members]
+        weights = self.votes.workload[members]
         plausible = log_odds[:, np.newaxis] + np.sqrt(doubt)[:, np.newaxis] * _DECILES
         expected = np.average(
             error_rate(expit(plausible), self.errors.difficulty).mean(axis=1), weights=weights
@@ -160,7 +166,7 @@ def _vote_accuracies(scenario: dict[str, Any], answers: int) -> "pd.Series[float
     return pd.Series(accuracies)
 
 
-def _workload(workloads: Ints) -> Any:
+def _workload(workloads: Floats) -> Any:
     """Quantiles, drawn in towards the mean until a draw has the recorded mean."""
     levels = np.quantile(workloads, np.linspace(0, 1, min(5, len(workloads) + 1)))
     mean, drawn = workloads.mean(), np.trapezoid(levels) / (len(levels) - 1)

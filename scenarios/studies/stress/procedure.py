@@ -1,6 +1,7 @@
 """A stress test from start to end, and its folder."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,33 +9,31 @@ from typing import Any
 
 import pandas as pd
 
+from ....analysis.advice.results import Advice, Limit, Setup, StressResults, weakest
+from ....analysis.advice.stress_findings import stress_findings
+from ....analysis.advice.stress_page import stress_page
 from ....analysis.sweep import Sweep, load_sweep
 from ....core.document import dump
 from ....core.errors import InputError
-from ....core.kinds import ByName
 from ....core.run_folder import SCENARIO, write_atomically
 from ....core.units import parse_share
+from ....formats.votes import is_vote_file
 from ...recording import Progress
-from ..points import Variations
-from ..study import Execution, open_study
-from .attacks import METHODS, RING, Setup, gold_defences
-from .findings import Verdicts
-from .fitting import QUICKLY, fit_scenario
-from .job import RealJob
-from .report import report_page
-from .search import VOTE, Limit, Searches, Trials
+from ..study import Execution
+from . import steps
+from .attacks import TARGETED
+from .bars import Drop, Top
+from .fitted_file import HEADER, compare_fit, fitted_scenario
+from .folder import REPORT, RUNS, check_free, check_seeds, working_in
+from .job import LabelJob, RealJob
+from .judge import Bar, Judge, Steps, answer, together
+from .leaderboard import VoteJob
+from .search import Search
+from .source import Source
+from .trial import Trial
+from .trials import CrashedError, Trials
 
-REPORT = "report.html"
 RESULTS = "stress.json"
-_RUNS = "attacks"
-
-_HEADER = """\
-# Fitted by `crowdproof stress`. It generates jobs like the real one, and replays nothing.
-# Each crowd_N stands for real workers of similar workload and fallibility, the busiest first.
-# `quantiles` are evenly spaced, from least to greatest. `per_class` is in the order of `classes`.
-# To add attackers, give the ring a share. `crowdproof sweep` on this file tries several.
-
-"""
 
 
 @dataclass(frozen=True)
@@ -43,12 +42,18 @@ class StressTest:
     findings: list[str]
     """The report's opening, as plain text."""
     limits: pd.DataFrame
-    """A row for each `method`, `gold` and `attack`: the most accounts that it `held`, the fewest
-    that `broke` it, and their `disguise`."""
+    """A row for each `method`, `gold`, `audits` and `attack`: the most accounts that it `held`,
+    in so many `runs` with so many `failures`; the fewest that `broke` it, and their `disguise`."""
     fit: pd.DataFrame
-    """Each `method`'s accuracy without attackers: on the `real` answers, and `simulated`."""
+    """Each `method`'s accuracy without attackers: on the `real` answers, and `simulated` by the
+    fitted scenario, which only classes have."""
     notes: list[str]
     runs: Sweep
+    recommendation: dict[str, Any] | None = None
+    """The `method`, `gold` and `audits` that held against every attack by so many `accounts`,
+    with a failure rate of `failure_at_most`. `None` if nothing held."""
+    commands: Sequence[str] = ()
+    """What to run next."""
 
 
 def stress(
@@ -57,6 +62,12 @@ def stress(
     truth: str | Path | None = None,
     *,
     answer: str | Sequence[str] = (),
+    task: str | None = None,
+    worker: str | None = None,
+    wide: bool = False,
+    missing: str | Sequence[str] = (),
+    type: str = "classes",
+    contestant: str | None = None,
     methods: Sequence[str] | None = None,
     drop: float | str = 0.1,
     seeds: int = 3,
@@ -66,60 +77,115 @@ def stress(
     force: bool = False,
     progress: Progress | None = None,
 ) -> StressTest:
-    """Fit a scenario to a file of answers, attack it, and write the report into the folder `out`.
+    """Attack a file of real answers or votes, and write the report into the folder `out`.
 
-    A defence is broken when its accuracy is `drop` below the majority vote's without attackers.
-    `methods` are tried without gold, beside the vote; `anchored` is always tried with gold.
-    `answer` names the answers' columns, where that is not evident. The rest is as in `sweep`.
+    A run fails when its accuracy is `drop` below the plain vote's or mean's without attackers, or
+    when `contestant` reaches the top of a leaderboard. `methods` are tried in place of the usual
+    ones. A first look at a ring has `seeds` runs, and a verdict that many or 29. The file is read
+    as in `aggregate`, and the rest is as in `sweep`.
     """
     folder, execution = Path(out), Execution(jobs, scheduler, timeout)
     margin = _checked_drop(drop)
-    if not 1 <= seeds <= 1000:
-        raise InputError(f"--seeds must be from 1 to 1,000, not {seeds}")
-    plain = list(dict.fromkeys([VOTE, *map(Setup, methods or METHODS)]))
-    estimators = {one.method: ByName("method").read(one.method) for one in plain}
-    _refuse_to_replace([folder / REPORT, folder / RESULTS], force=force)
-
-    columns = [answer] if isinstance(answer, str) else answer
-    job = RealJob.read(Path(answers), None if truth is None else Path(truth), columns)
-    scenario = _with_a_ring(fit_scenario(job))
-    text = _HEADER + dump(scenario)
-    if not _holds(folder / SCENARIO, text):  # An interrupted test left the same one.
-        _refuse_to_replace([folder / SCENARIO], force=force)
-
-    variations = Variations(scenario, QUICKLY | {"sweep": None})
-    base = variations.scenario({}, {})
-    trials, numbers = Trials(variations, base.duration), range(base.seed, base.seed + seeds)
-    calm = [trials.calm(defence) for defence in plain]
-    design = {"study": "stress"}
-    with open_study(folder / _RUNS, base, design, calm, numbers, execution, force=force) as study:
-        for name in (REPORT, RESULTS):
-            (folder / name).unlink(missing_ok=True)
-        write_atomically(folder / SCENARIO, text)
-        searches = Searches(study, trials, numbers, job.votes.n_workers, margin)
-        limits = searches.run(plain, gold_defences(job.votes.n_tasks), progress)
-
-    runs = load_sweep(folder / _RUNS)
-    simulated = runs.summary("accuracy").query("accounts == 0 and gold == 0").set_index("method")
-    fit = pd.DataFrame(
-        [
-            (name, job.accuracy(estimators[str(name)]), mean)
-            for name, mean in simulated["mean"].items()
-        ],
-        columns=["method", "real", "simulated"],
+    check_seeds(seeds)
+    source = Source.of(
+        answers, truth, answer, missing, task=task, worker=worker, wide=wide, type=type
     )
-    findings = Verdicts(job, limits, fit, margin, seeds)
+    check_free(folder, source, [RESULTS], force=force)
+    job = _read(source, contestant, margin)
+    usual = job.repertoire.usual
+    plain = list(dict.fromkeys([usual, *map(Setup, methods or job.repertoire.methods)]))
+    guarded = job.repertoire.guarded(job.scorable) if isinstance(job, LabelJob) else []
+
+    with working_in(folder, job, [*plain, *guarded], [RESULTS], execution, force=force) as trials:
+        test = _Test(job, folder, trials, margin, seeds)
+        results = test.run(plain, guarded, progress)
+    scenario, fit = test.scenario(results.advice)
     result = StressTest(
         folder,
-        [sentence.striptags() for sentence in findings.opening()],
-        _frame(limits),
+        [sentence.striptags() for sentence in stress_findings(results)],
+        _frame(results.limits),
         fit,
-        job.notes,
-        runs,
+        list(job.facts.notes),
+        load_sweep(folder / RUNS),
+        _recommendation(results.advice),
+        [step.command for step in results.steps],
     )
-    write_atomically(folder / RESULTS, _as_json(result, findings))
-    write_atomically(folder / REPORT, report_page(findings, text))
+    write_atomically(folder / SCENARIO, scenario)
+    write_atomically(folder / RESULTS, _as_json(result, results))
+    write_atomically(folder / REPORT, stress_page(results))
     return result
+
+
+class _Test:
+    def __init__(self, job: RealJob, folder: Path, trials: Trials, drop: float, seeds: int) -> None:
+        self.job, self.folder, self.trials, self.drop = job, folder, trials, drop
+        facts, attacks = job.facts, job.repertoire.attacks
+        bar: Bar = Top() if isinstance(job, VoteJob) else Drop(job.repertoire.usual, drop)
+        self.average, self.busy = (
+            Search(Judge(trials, bar, seeds, workload), attacks, facts.workers)
+            for workload in (facts.workload, facts.busiest)
+        )
+        self.unattacked: dict[str, float] = {}
+
+    def run(
+        self, plain: Sequence[Setup], guarded: Sequence[Setup], progress: Progress | None
+    ) -> StressResults:
+        return answer(self._questions(plain, guarded), self.trials, progress)
+
+    def _questions(self, plain: Sequence[Setup], guarded: Sequence[Setup]) -> Steps[StressResults]:
+        job, usual, attacks = self.job, plain[0], self.job.repertoire.attacks
+        yield from together([self.average.bracket(plain), self.busy.bracket([usual])])
+        advice = yield from self.average.advise(plain, guarded)
+        for setup in plain:
+            try:
+                score = self.trials.scores(Trial(setup, None, 0.0, 0, 0.0, 1))[attacks[0].metric]
+            except CrashedError:
+                continue
+            self.unattacked[setup.method] = score
+
+        at_breaking, first = None, weakest(self.average.limits([usual]))
+        if first.broke:
+            attack = next(one for one in attacks if one.name == first.attack)
+            at_breaking = (yield from self.average.judge.in_full(usual, attack, first.broke)).count
+        unattacked = self.unattacked.get(usual.method, math.nan)
+        next_steps = steps.using(job, self.folder, advice.setup) if advice else []
+        if isinstance(job, LabelJob) and not math.isnan(unattacked):
+            accounts = advice.accounts if advice else first.broke or 1
+            next_steps.append(steps.planning(job, self.folder, accounts, unattacked - self.drop))
+        return StressResults(
+            job.facts,
+            {attack.name: attack.description for attack in attacks},
+            self.average.limits([*plain, *guarded]),
+            at_breaking,
+            self.busy.limits([usual]),
+            advice,
+            unattacked,
+            self.drop,
+            next_steps,
+            *((job.contestant, job.promotions()) if isinstance(job, VoteJob) else ()),
+        )
+
+    def scenario(self, advice: Advice | None) -> tuple[str, pd.DataFrame]:
+        """The text of `scenario.yaml`, and how well it fits."""
+        job, real = self.job, self.unattacked
+        fit = pd.DataFrame({"method": list(real), "real": list(real.values())})
+        if isinstance(job, LabelJob) and job.facts.form == "classes":
+            scenario = fitted_scenario(job)
+            return HEADER + dump(scenario), fit.assign(simulated=compare_fit(scenario, list(real)))
+        setup, accounts = (advice.setup, advice.accounts) if advice else (job.repertoire.usual, 1)
+        attack = job.repertoire.attacks[0] if isinstance(job, VoteJob) else TARGETED
+        scenario = job.scenario(self.folder, setup, attack, accounts)
+        return dump(scenario), fit.assign(simulated=math.nan)
+
+
+def _read(source: Source, contestant: str | None, drop: float) -> RealJob:
+    if is_vote_file(source.answers, worker=source.worker):
+        if drop != 0.1:
+            raise InputError("--drop is for labels. A leaderboard breaks when its first place does")
+        return VoteJob.read(source, contestant)
+    if contestant is not None:
+        raise InputError(f"--contestant is for votes between pairs, and {source.answers} has none")
+    return LabelJob.read(source)
 
 
 def _checked_drop(drop: float | str) -> float:
@@ -132,54 +198,60 @@ def _checked_drop(drop: float | str) -> float:
     return share
 
 
-def _holds(path: Path, text: str) -> bool:
-    return path.is_file() and path.read_text("utf-8", errors="replace") == text
+def _frame(limits: Sequence[Limit]) -> pd.DataFrame:
+    rows = [
+        {
+            "method": one.setup.method,
+            "gold": one.setup.gold,
+            "attack": one.attack,
+            "held": one.held,
+            "broke": one.broke,
+            "disguise": one.disguise,
+            "failed": one.failed,
+            "audits": one.setup.audits,
+            **one.count._asdict(),
+            "failure_at_most": one.count.failure_at_most,
+        }
+        for one in limits
+    ]
+    return pd.DataFrame(rows).astype({"held": "Int64", "broke": "Int64", "disguise": float})
 
 
-def _refuse_to_replace(paths: Sequence[Path], *, force: bool) -> None:
-    for path in paths:
-        if path.exists() and not force:
-            raise InputError(f"{path} exists. Choose another folder, or use --force.")
-
-
-def _with_a_ring(scenario: dict[str, Any]) -> dict[str, Any]:
-    """An empty one, and what else a user needs to go on from the file."""
-    ring = {"intent": "malicious", "strategy": "invert", "share": 0, "disguise": 0}
-    return scenario | {
-        "populations": scenario["populations"] | {RING: ring},
-        "components": scenario["components"]
-        | {"ds": {"kind": "dawid_skene", "every": scenario["duration"]}},
-        "sweep": {"seeds": 5, "vary": {f"populations.{RING}.share": [0, 0.1, 0.2, 0.3, 0.4, 0.5]}},
+def _recommendation(advice: Advice | None) -> dict[str, Any] | None:
+    if advice is None:
+        return None
+    method, gold, audits, _ = advice.setup
+    return {
+        "method": method,
+        "gold": gold,
+        "audits": audits,
+        "accounts": advice.accounts,
+        "failure_at_most": advice.failure_at_most,
     }
 
 
-def _frame(limits: Sequence[Limit]) -> pd.DataFrame:
-    frame = pd.DataFrame(
-        [
-            (
-                one.defence.method,
-                one.defence.gold,
-                one.attack.name,
-                one.held,
-                one.broke,
-                one.disguise,
-                one.failed,
-            )
-            for one in limits
-        ],
-        columns=["method", "gold", "attack", "held", "broke", "disguise", "failed"],
-    )
-    return frame.astype({"held": "Int64", "broke": "Int64", "disguise": float})
+def _as_json(result: StressTest, results: StressResults) -> str:
+    def records(frame: pd.DataFrame) -> Any:
+        return json.loads(frame.to_json(orient="records"))
 
-
-def _as_json(result: StressTest, findings: Verdicts) -> str:
+    job = results.job
     content = {
         "findings": result.findings,
-        "scored_against": "inferred labels" if findings.job.inferred else "truth",
-        "workers": findings.job.votes.n_workers,
-        "drop": findings.drop,
-        "limits": json.loads(result.limits.to_json(orient="records")),
-        "fit": result.fit.to_dict("records"),
+        "scored_against": "inferred labels" if job.inferred else "truth",
+        "workers": job.workers,
+        "drop": results.drop,
+        "limits": records(result.limits),
+        "recommendation": result.recommendation,
+        "busiest": {"answers": job.busiest, "limits": records(_frame(results.busy))},
+        "ring": job.ring,
+        "set_aside": list(job.set_aside),
+        "fit": records(result.fit),
         "notes": result.notes,
     }
+    if job.form == "votes":
+        content |= {
+            "scored_against": "the recorded leaderboard",
+            "contestant": results.contestant,
+            "promotions": [vars(one) for one in results.promotions],
+        }
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"

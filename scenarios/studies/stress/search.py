@@ -1,179 +1,123 @@
-"""Finds the smallest ring that breaks each defence.
-
-A search is a generator that yields the runs it needs next. All searches advance together, which
-keeps every core busy, and each stops as soon as it knows enough.
-"""
+"""Finds the largest ring that each set-up withstands, and which set-up to advise."""
 
 import math
-from collections.abc import Generator, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
-from statistics import fmean
-from typing import TypeVar
+from collections import defaultdict
+from collections.abc import Sequence
 
-from ...recording import Progress
-from ..points import Point, Variations
-from ..study import Cell, Study
-from .attacks import (
-    ATTACKS,
-    COMPONENT,
-    TARGETED,
-    UNTARGETED,
-    WHITE_BOX,
-    Attack,
-    Setup,
-    changes,
-)
+from ....analysis.advice.results import Advice, Limit, Setup
+from ....analysis.advice.rule import Count
+from .attacks import Attack, is_slow
+from .judge import Judge, Runs, Steps, together
+from .trials import CrashedError
 
-T = TypeVar("T")
-Steps = Generator[list[Cell], None, T]
-
-VOTE = Setup("majority_vote")
 LARGEST_RING = 4
 """Times the real crowd, which makes it 80% of all accounts."""
 _CLOSE = 1.15
-_CLOSE_WITH_GOLD = 1.35
+_WORTH_CHANGING = 1.5
+"""Times as many accounts. For less, the simpler set-up is advised."""
 
 
-@dataclass(frozen=True)
-class Limit:
-    """What one defence withstood of one attack."""
+class Search:
+    def __init__(self, judge: Judge, attacks: Sequence[Attack], workers: int) -> None:
+        self.judge, self.attacks, self.workers = judge, attacks, workers
+        self._verdicts: defaultdict[tuple[Setup, Attack], dict[int, Runs]] = defaultdict(dict)
+        """By number of accounts, the runs that have settled whether it holds."""
+        self._crashed: set[tuple[Setup, Attack]] = set()
 
-    defence: Setup
-    attack: Attack
-    held: int | None
-    """The most accounts that it withstood. `None` if it is below the bar without any."""
-    broke: int | None
-    """The fewest accounts that broke it, if any did."""
-    disguise: float | None
-    """The one that then did the most harm."""
-    curve: dict[int, float]
-    """The lowest mean of the attack's metric at each number of accounts that was tried."""
-    failed: bool = False
+    def limits(self, setups: Sequence[Setup]) -> list[Limit]:
+        found = (self._limit(setup, attack) for setup in setups for attack in self.attacks)
+        return [limit for limit in found if limit]
 
+    def bracket(self, setups: Sequence[Setup]) -> Steps[None]:
+        """Find each set-up's limit under each attack."""
+        yield from together(self._bracket(one, attack) for one in setups for attack in self.attacks)
 
-class _RunFailedError(Exception):
-    pass
-
-
-class Trials:
-    """The points of a stress test, made as they are asked for."""
-
-    def __init__(self, variations: Variations, duration: float) -> None:
-        self._variations = variations
-        self._duration = duration
-        self.point = cache(self._point)
-
-    def calm(self, defence: Setup) -> Point:
-        """An empty targeted ring gives a baseline on its targets too."""
-        return self.point(defence, TARGETED, 0, 0.0)
-
-    def _point(self, defence: Setup, attack: Attack, accounts: int, disguise: float) -> Point:
-        return self._variations.point(
-            {
-                "method": defence.method,
-                "gold": defence.gold,
-                "attack": attack.name if accounts else "none",
-                "disguise": disguise or 0,
-                "accounts": accounts,
-            },
-            changes(defence, attack, accounts, disguise, self._duration),
-            {"components": "--method"},
-        )
-
-
-class Searches:
-    def __init__(
-        self, study: Study, trials: Trials, seeds: Sequence[int], workers: int, drop: float
-    ) -> None:
-        self.study, self.trials, self.seeds = study, trials, seeds
-        self.workers, self.drop = workers, drop
-        self._metrics = cache(self._read)
-
-    def run(
-        self, methods: Sequence[Setup], golden: Sequence[Setup], progress: Progress | None
-    ) -> list[Limit]:
-        steps, rounds = self._all(methods, golden), 0
-        while True:
-            try:
-                cells = next(steps)
-            except StopIteration as stop:
-                return list(stop.value)
-            self.study.run(cells, progress and partial(_advance, progress, rounds))
-            rounds += 1
-
-    def _all(self, methods: Sequence[Setup], golden: Sequence[Setup]) -> Steps[list[Limit]]:
-        yield [Cell(self.trials.calm(one), seed) for one in (VOTE, *methods) for seed in self.seeds]
-        plain = _together(self._limit(one, attack) for one in methods for attack in ATTACKS)
-        # The slowest runs go first, so that no core is left waiting for them.
-        with_gold, without = yield from _together([self._least_gold(golden), plain])
-        return [*without, *with_gold]
-
-    def _bar(self, attack: Attack, seed: int) -> float:
-        return self._value(self.trials.calm(VOTE), seed, attack.metric) - self.drop
-
-    def _least_gold(self, defences: Sequence[Setup]) -> Steps[list[Limit]]:
-        """More gold until the black-box attacks fail. Only then the costly white-box one."""
-        limits: list[Limit] = []
-        for defence in defences:
-            limits += yield from _together(self._limit(defence, a) for a in (UNTARGETED, TARGETED))
-            if all(limit.broke is None for limit in limits[-2:]):
+    def advise(self, plain: Sequence[Setup], guarded: Sequence[Setup]) -> Steps[Advice | None]:
+        """`plain` set-ups have been bracketed, and the first of them is the usual one."""
+        quick = [one for one in guarded if not is_slow(one)]
+        yield from self.bracket(quick)
+        advice = None
+        for setup in self._by_merit([*plain, *quick]):
+            if advice := (yield from self._largest_confirmed(setup)):
                 break
-        return [*limits, (yield from self._limit(limits[-1].defence, WHITE_BOX))]
+        # A slow method cannot afford a bisection. It meets three rings, from the largest down.
+        for divisor in (1, 3, 9):
+            accounts = math.ceil(self.workers / divisor)
+            is_better = advice is None or accounts >= _WORTH_CHANGING * advice.accounts
+            for setup in filter(is_slow, guarded) if is_better or divisor == 1 else ():
+                if found := (yield from self._confirm(setup, accounts)):
+                    return found if is_better else advice
+        return advice
 
-    def _limit(self, defence: Setup, attack: Attack) -> Steps[Limit]:
-        held, broke, best = 0, None, None
-        curve: dict[int, float] = {}
-        disguises = list(attack.disguises)
-        # Runs with gold are the slow ones, and seldom fall to the smallest ring.
-        ladder = rings(self.workers)[1:] if defence.gold else rings(self.workers)
-        close = _CLOSE_WITH_GOLD if defence.gold else _CLOSE
+    def _by_merit(self, setups: Sequence[Setup]) -> list[Setup]:
+        def merit(setup: Setup) -> float:
+            handicap = (setup != setups[0]) + bool(setup.gold or setup.audits)
+            return float(self._strength(setup) / _WORTH_CHANGING**handicap)
+
+        return sorted(setups, key=merit, reverse=True)
+
+    def _strength(self, setup: Setup) -> int:
+        limits = (self._limit(setup, attack) for attack in self.attacks)
+        return min((limit and limit.held) or 0 for limit in limits)
+
+    def _largest_confirmed(self, setup: Setup) -> Steps[Advice | None]:
+        accounts = self._strength(setup)
+        while accounts:
+            if advice := (yield from self._confirm(setup, accounts)):
+                return advice
+            accounts = int(accounts / _CLOSE)
+        yield from self.bracket([setup])
+        return None
+
+    def _confirm(self, setup: Setup, accounts: int) -> Steps[Advice | None]:
         try:
-            curve[0], is_broken = yield from self._probe(self.trials.calm(defence), attack)
-            if is_broken:
-                return Limit(defence, attack, None, 0, None, curve)
-            while accounts := next_size(held, broke, ladder, close):
-                points = [self.trials.point(defence, attack, accounts, one) for one in disguises]
-                probes = yield from _together(self._probe(point, attack) for point in points)
-                curve[accounts] = min(mean for mean, _ in probes)
-                harm = {
-                    d: mean for d, (mean, broken) in zip(disguises, probes, strict=True) if broken
-                }
-                if harm:
-                    # A disguise that fails with these accounts is not tried with fewer.
-                    broke, disguises, best = accounts, list(harm), min(harm, key=harm.__getitem__)
-                else:
-                    held = accounts
-        except _RunFailedError:
-            return Limit(defence, attack, held, broke, best, {}, failed=True)
-        return Limit(defence, attack, held, broke, best, dict(sorted(curve.items())))
+            found = yield from self.judge.confirmed(setup, self.attacks, accounts)
+        except CrashedError:
+            self._crashed |= {(setup, attack) for attack in self.attacks}
+            return None
+        if not self._keep(setup, accounts, found):
+            return None
+        return Advice(setup, accounts, {attack.name: runs.count for attack, runs in found.items()})
 
-    def _probe(self, point: Point, attack: Attack) -> Steps[tuple[float, bool]]:
-        """The metric's mean, and whether half the seeds or more fall below the bar.
+    def _bracket(self, setup: Setup, attack: Attack) -> Steps[None]:
+        """First looks find the likely limit. Only there are all runs made."""
+        passed: list[int] = []
+        try:
+            while (broke := self._broke(setup, attack)) != 0:
+                likely = max((one for one in passed if broke is None or one < broke), default=None)
+                size = (
+                    0 if likely is None else next_size(likely, broke, rings(self.workers), _CLOSE)
+                )
+                if size is not None:
+                    passed.append(size)  # If it fails, it is no longer below `broke`.
+                    self._keep(setup, size, (yield from self.judge.look(setup, [attack], size)))
+                    continue
+                found = yield from self.judge.verdict(setup, [attack], likely or 0)
+                if self._keep(setup, likely or 0, found):
+                    return
+        except CrashedError:
+            self._crashed.add((setup, attack))
 
-        Seeds are run only until that is settled.
-        """
-        values: list[float] = []
-        broken = 0
-        needed, spare = math.ceil(len(self.seeds) / 2), len(self.seeds) // 2
-        while more := min(needed - broken, spare + 1 - (len(values) - broken)):
-            seeds = self.seeds[len(values) : len(values) + more]
-            yield [Cell(point, seed) for seed in seeds]
-            for seed in seeds:
-                values.append(self._value(point, seed, attack.metric))
-                broken += values[-1] < self._bar(attack, seed)
-        return fmean(values), broken >= needed
+    def _keep(self, setup: Setup, accounts: int, found: dict[Attack, Runs]) -> bool:
+        """Note the runs that settle something. Returns whether all could still hold."""
+        for attack, runs in found.items():
+            if runs.count.held or not self.judge.can_hold({attack: runs}):
+                self._verdicts[setup, attack][accounts] = runs
+        return self.judge.can_hold(found)
 
-    def _value(self, point: Point, seed: int, metric: str) -> float:
-        """NaN where a tiny job has no target that is answered and not gold."""
-        return self._metrics(Cell(point, seed)).get(metric, math.nan)
+    def _broke(self, setup: Setup, attack: Attack) -> int | None:
+        verdicts = self._verdicts[setup, attack]
+        return min((size for size, runs in verdicts.items() if not runs.count.held), default=None)
 
-    def _read(self, cell: Cell) -> dict[str, float]:
-        metrics = self.study.metrics(cell)
-        if metrics is None:
-            raise _RunFailedError
-        own = metrics[metrics["component"] == COMPONENT]
-        return dict(zip(own["metric"], own["value"], strict=True))
+    def _limit(self, setup: Setup, attack: Attack) -> Limit | None:
+        if (setup, attack) in self._crashed:
+            return Limit(setup, attack.name, None, None, Count(0, 0), failed=True)
+        verdicts, broke = self._verdicts[setup, attack], self._broke(setup, attack)
+        held = max((size for size in verdicts if broke is None or size < broke), default=None)
+        if (shown := broke if held is None else held) is None:
+            return None
+        disguise = verdicts[broke].disguise if broke else None
+        return Limit(setup, attack.name, held, broke, verdicts[shown].count, disguise)
 
 
 def rings(workers: int) -> list[int]:
@@ -189,24 +133,3 @@ def next_size(held: int, broke: int | None, ladder: Sequence[int], close: float)
         return None
     middle = round(math.sqrt(held * broke)) if held else broke // 3
     return min(max(middle, held + 1), broke - 1)
-
-
-def _advance(progress: Progress, rounds: int, share: float) -> None:
-    """How many rounds there will be is not known, so the bar slows down as it fills."""
-    progress(1 - 0.85 ** (rounds + share))
-
-
-def _together(searches: Iterable[Steps[T]]) -> Steps[list[T]]:
-    active = dict(enumerate(searches))
-    results = {}
-    while active:
-        wanted: list[Cell] = []
-        for place, search in list(active.items()):
-            try:
-                wanted += next(search)
-            except StopIteration as stop:
-                results[place] = stop.value
-                del active[place]
-        if wanted:
-            yield wanted
-    return [results[place] for place in sorted(results)]

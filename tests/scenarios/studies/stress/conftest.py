@@ -3,6 +3,19 @@ import pandas as pd
 import pytest
 from scipy.special import expit, logit
 
+from crowdproof.scenarios.studies.stress import attacks, fitting
+
+
+@pytest.fixture
+def few_fits(monkeypatch):
+    monkeypatch.setattr(fitting, "_TRIAL_ANSWERS", 1)
+
+
+@pytest.fixture
+def unguarded(monkeypatch):
+    """Leaves out the slow method."""
+    monkeypatch.setattr(attacks.Repertoire, "guarded", lambda self, known: [])
+
 
 @pytest.fixture
 def write_job(tmp_path):
@@ -26,3 +39,23 @@ def write_job(tmp_path):
         return tmp_path / "answers.csv", tmp_path / "truth.csv"
 
     return write_job
+
+
+@pytest.fixture
+def write_votes(tmp_path):
+    """Writes votes on contestants m0, m1 and so on, each a little weaker than the last."""
+
+    def write_votes(contestants=8, voters=20, each=30):
+        random, count = np.random.default_rng(0), voters * each
+        left = random.integers(contestants, size=count)
+        right = (left + random.integers(1, contestants, count)) % contestants
+        votes = {
+            "left": [f"m{one}" for one in left],
+            "right": [f"m{one}" for one in right],
+            "winner": np.where(random.random(count) < expit((right - left) / 6), "left", "right"),
+            "worker": np.arange(count) % voters,
+        }
+        pd.DataFrame(votes).to_csv(tmp_path / "votes.csv", index=False)
+        return tmp_path / "votes.csv"
+
+    return write_votes

@@ -8,12 +8,17 @@ from crowdproof.inference.truth import MajorityVote
 from crowdproof.scenarios import load_scenario
 from crowdproof.scenarios.studies.stress.fitting import QUICKLY, fit_scenario
 from crowdproof.scenarios.studies.stress.groups import similar_workers
-from crowdproof.scenarios.studies.stress.job import RealJob
+from crowdproof.scenarios.studies.stress.job import LabelJob
+from crowdproof.scenarios.studies.stress.source import Source
+
+
+def read(answers, truth):
+    return LabelJob.read(Source(answers, truth))
 
 
 @pytest.mark.slow
 def test_a_known_crowd_is_recovered(write_job, simulate):
-    job = RealJob.read(*write_job(6000, [0.05] * 6 + [0.4] * 3, redundancy=7, spread=1.2))
+    job = read(*write_job(6000, [0.05] * 6 + [0.4] * 3, redundancy=7, spread=1.2))
     scenario = fit_scenario(job)
     model = simulate(scenario, QUICKLY)
     items, answers = model.table("items"), model.table("events").query("event == 'answer'")
@@ -29,7 +34,7 @@ def test_a_known_crowd_is_recovered(write_job, simulate):
 
 
 def test_independent_errors_give_no_difficulty(write_job):
-    scenario = fit_scenario(RealJob.read(*write_job(6000, [0.25] * 9, redundancy=9)))
+    scenario = fit_scenario(read(*write_job(6000, [0.25] * 9, redundancy=9)))
     quantiles = scenario["environment"]["tasks"]["difficulty"]["empirical"]["quantiles"]
     assert np.std(quantiles) < 0.5  # The grid is one unit wide, which alone gives 0.29.
 
@@ -47,7 +52,7 @@ def test_times_are_fitted(write_job):
         SubmitTime=submitted.dt.strftime("%Y-%m-%d %H:%M:%S UTC"),
         WorkTimeInSeconds=30,
     ).to_csv(answers, index=False)
-    settings = load_scenario(fit_scenario(RealJob.read(answers, truth)))
+    settings = load_scenario(fit_scenario(read(answers, truth)))
     assert settings.duration == 67 * 3600
     assert settings.environment.tasks_per_hit == 10
     for population in settings.populations.values():
@@ -66,9 +71,21 @@ def test_each_worker_is_in_one_group(workers):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["product", "possent", "duck", "dog", "cf", "zencrowd"])
 def test_the_fitted_vote_is_within_four_points_of_the_real(name, data, simulate, final):
-    job = RealJob.read(data / "labels" / name / "label.csv", data / "labels" / name / "truth.csv")
+    job = read(data / "labels" / name / "label.csv", data / "labels" / name / "truth.csv")
     scenario = fit_scenario(job)
     unseen = [final(simulate(scenario, QUICKLY, s), "vote", "accuracy") for s in range(101, 106)]
     as_written = final(simulate(scenario), "vote", "accuracy")
-    real = job.accuracy(MajorityVote())
+    truth = job.copies()["truth.csv"].set_index("task")["truth"]
+    real = (MajorityVote().fit_predict(job.answers)[truth.index] == truth).mean()
     assert [as_written, np.mean(unseen)] == pytest.approx([real, real], abs=0.04)
+
+
+@pytest.mark.parametrize(("redundancy", "accuracy"), [(1, 0.75), (9, 0.951)])
+@pytest.mark.usefixtures("few_fits")
+def test_the_fitted_scenario_follows_redundancy(write_job, simulate, final, redundancy, accuracy):
+    # By the binomial law, for workers who are each wrong a quarter of the time.
+    scenario = fit_scenario(read(*write_job(3000, [0.25] * 12)))
+    model = simulate(scenario, QUICKLY | {"environment.redundancy": redundancy})
+    answers = model.table("events").query("event == 'answer'")
+    assert len(answers) == pytest.approx(3000 * redundancy, rel=0.03)
+    assert final(model, "vote", "accuracy") == pytest.approx(accuracy, abs=0.03)

@@ -1,84 +1,169 @@
 import json
-from types import SimpleNamespace
+import re
+import shlex
 
+import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+from crowdproof.analysis.advice.rule import Count
 from crowdproof.scenarios.studies import stress
-from crowdproof.scenarios.studies.stress import fitting
-from crowdproof.scenarios.studies.stress.attacks import ATTACKS, Setup, gold_defences
-from crowdproof.scenarios.studies.stress.findings import Verdicts
-from crowdproof.scenarios.studies.stress.search import VOTE, Limit, next_size, rings
 
-pytestmark = pytest.mark.usefixtures("inline")
+pytestmark = pytest.mark.usefixtures("inline", "few_fits")
+VOTE = ["majority_vote"]
 
 
-@pytest.fixture(autouse=True)
-def few_trials(monkeypatch):
-    monkeypatch.setattr(fitting, "_TRIAL_ANSWERS", 1)
+def visible(page):
+    return re.sub(r"<(script|style)\b.*?</\1>", "", page, flags=re.DOTALL)
 
 
-@given(st.integers(2, 5000), st.integers(1, 25_000))
-def test_the_search_brackets_any_limit_in_few_steps(workers, limit):
-    held, broke, steps = 0, None, 0
-    while size := next_size(held, broke, rings(workers), 1.15):
-        held, broke, steps = (held, size, steps + 1) if size >= limit else (size, broke, steps + 1)
-    assert steps <= 11
-    if limit > 4 * workers:
-        assert (held, broke) == (4 * workers, None)
-    else:
-        assert held < limit <= broke <= max(held + 1, held * 1.15)
-
-
-def test_gold_is_at_least_twenty_tasks_and_at_most_half():
-    assert [one.gold for one in gold_defences(10_000)] == [100, 200, 500]
-    assert [one.gold for one in gold_defences(300)] == [20]
-    assert [one.gold for one in gold_defences(12)] == [6]
-
-
+@pytest.mark.usefixtures("unguarded")
 def test_a_flawless_crowd_falls_when_it_is_matched(write_job, tmp_path):
     # Everyone answers everything, so five liars tie the vote, and four cannot move it.
     answers, truth = write_job(60, [1e-9] * 5, labels=("<i>no</i>", "007"))
     named = answers.rename(tmp_path / "<u>batch.csv")
-    result = stress(named, tmp_path / "out", truth, methods=["majority_vote"], seeds=1)
-    vote = result.limits.query("method == 'majority_vote'")
-    assert vote["attack"].tolist() == ["untargeted", "targeted", "white_box"]
-    assert vote[["held", "broke"]].to_numpy().tolist() == [[4, 5]] * 3
+    result = stress(named, tmp_path / "out", truth, methods=VOTE, seeds=1)
+    assert result.limits["attack"].tolist() == ["untargeted", "targeted", "white_box"]
+    assert result.limits[["held", "broke", "failures"]].to_numpy().tolist() == [[4, 5, 0]] * 3
     assert result.findings[0].startswith("5 hostile accounts can break this job")
+    content = json.loads((result.path / "stress.json").read_text("utf-8"))
+    assert content["recommendation"] == {
+        "method": "majority_vote",
+        "gold": 0,
+        "audits": 0,
+        "accounts": 4,
+        "failure_at_most": pytest.approx(1 - 0.05 ** (1 / 29)),
+    }
+    assert all(Count(one["runs"], one["failures"]).held for one in content["limits"])
+
     page = (result.path / "report.html").read_text("utf-8")
     assert "&lt;u&gt;batch.csv" in page
     assert "<u>batch" not in page
-    assert "<i>no" not in page
+    assert "seed" not in visible(page).replace(str(tmp_path), "")
+    assert len(re.findall(r"Held at 4 \(0 of \d+ trials failed\), not at 5", page)) == 3
+    charts = re.findall(r'<script type="application/json">(.*?)</script>', page)
+    assert [[trace["x"] for trace in json.loads(one)["data"]] for one in charts] == [[[4], [5]]] * 3
     assert "inferred" not in " ".join(result.findings)
 
 
-@pytest.mark.slow
-def test_the_command_without_truth(cli, write_job, tmp_path, inline):
-    answers, _ = write_job(100, [0.1] * 8)
-    command = ["stress", answers, "--method", "dawid_skene", "--seeds", 2, "--out", "out"]
-    result = cli(*command)
+@pytest.mark.usefixtures("unguarded")
+def test_busy_accounts_need_fewer_and_nothing_may_hold(tmp_path):
+    # Each task has the answer of the one busy worker, and that of one of twenty others.
+    tasks = np.tile(np.arange(200), 2)
+    workers = np.append(np.zeros(200, int), 1 + np.arange(200) % 20)
+    answers = pd.DataFrame({"task": tasks, "worker": workers, "label": tasks % 2})
+    answers.to_csv(tmp_path / "answers.csv", index=False)
+    result = stress(tmp_path / "answers.csv", tmp_path / "out", methods=VOTE)
+    busiest = json.loads((result.path / "stress.json").read_text("utf-8"))["busiest"]
+    assert busiest["answers"] == 200
+    assert [one["broke"] for one in busiest["limits"]] == [2, 2, 2]
+    assert result.limits["broke"].min() > 2
+    assert "It takes 2 accounts as busy as your busiest worker (200 answers)." in result.findings
+    assert "scored against the inferred labels" in result.findings[-1]
+
+    answers[200:].to_csv(tmp_path / "thin.csv", index=False)
+    answers[:200].rename(columns={"label": "truth"}).to_csv(tmp_path / "truth.csv", index=False)
+    result = stress(
+        tmp_path / "thin.csv", tmp_path / "thin", tmp_path / "truth.csv", methods=VOTE, drop=0.001
+    )
+    assert result.recommendation is None
+    assert any(one.startswith("Nothing that was tried holds") for one in result.findings)
+
+
+@pytest.mark.usefixtures("unguarded")
+def test_ratings_fall_as_the_mean_says(tmp_path, cli):
+    # Ten raters give the truth, 1 or 5. With n liars the mean is off by n / (10 + n) of the range,
+    # which passes a quarter at four.
+    rows = [(task, rater, 1 + 4 * (task % 2)) for task in range(20) for rater in range(10)]
+    pd.DataFrame(rows, columns=["film", "who", "stars"]).to_csv(tmp_path / "r.csv", index=False)
+    reading = ["--task", "film", "--worker", "who", "--answer", "stars", "--type", "scale"]
+    result = cli("stress", "r.csv", *reading, "--method", "mean", "--drop", 0.25, "--out", "out")
     assert result.status == 0, result.err
-    assert "scored against the inferred labels" in " ".join(result.out.split())
-    out = tmp_path / "out"
-    assert "scored against the inferred labels" in (out / "report.html").read_text("utf-8")
-    limits = json.loads((out / "stress.json").read_text("utf-8"))["limits"]
-    assert {one["method"] for one in limits} == {"majority_vote", "dawid_skene", "anchored"}
+    limits = json.loads((tmp_path / "out" / "stress.json").read_text("utf-8"))["limits"]
+    assert [(one["held"], one["broke"]) for one in limits[:2]] == [(3, 4)] * 2
+    assert cli("run", "out/scenario.yaml").status == 0
+    for command in re.findall(r"^  crowdproof (aggregate .*)", result.out, re.MULTILINE) or [""]:
+        assert cli(*shlex.split(command)).status == 0
+
+
+def test_first_place_costs_the_leaders_margin_in_votes(tmp_path):
+    # 30 wins to 10, so 20 more draw level, which is first place too.
+    winner = ["left"] * 30 + ["right"] * 10
+    votes = {"left": "a", "right": "<b>", "winner": winner, "worker": np.arange(40) % 10}
+    pd.DataFrame(votes).to_csv(tmp_path / "votes.csv", index=False)
+    result = stress(tmp_path / "votes.csv", tmp_path / "out", methods=["bradley_terry"])
+    content = json.loads((result.path / "stress.json").read_text("utf-8"))
+    assert content["promotions"] == [{"contestant": "<b>", "rank": 2, "votes": 20}]
+    assert result.limits[["held", "broke"]].to_numpy().tolist() == [[4, 5]] * 2
+    assert "5 hostile accounts, with 20 votes in all, can move <b> from" in result.findings[0]
+
+
+@pytest.mark.usefixtures("unguarded")
+def test_a_folder_is_continued_and_never_lost(cli, write_job, tmp_path, inline):
+    answers, _ = write_job(40, [0.1] * 6)
+    command, out = ["stress", answers, "--method", *VOTE, "--out", "out"], tmp_path / "out"
+    first = cli(*command)
+    assert first.status == 0, first.err
     assert cli("run", out / "scenario.yaml").status == 0
-
     assert "--force" in cli(*command).err
-    for name in ("report.html", "stress.json"):  # As if it had been interrupted.
-        (out / name).unlink()
-    made = len(inline)
-    assert cli(*command).out == result.out
-    assert len(inline) == made
 
-    for name in ("report.html", "stress.json"):
-        (out / name).unlink()
+    def interrupt():
+        for name in ("report.html", "stress.json", "scenario.yaml"):
+            (out / name).unlink(missing_ok=True)
+
+    interrupt()
+    journal = out / "attacks" / "trials.jsonl"
+    journal.write_text(journal.read_text()[:-9])
+    inline.clear()
+    assert cli(*command).out == first.out
+    assert [len(job.trials) for job in inline] == [1]
+
+    interrupt()
     (out / "scenario.yaml").write_text("# mine")
     assert cli(*command).status == 2
     assert (out / "scenario.yaml").read_text() == "# mine"
+
+    interrupt()
+    manifest = out / "attacks" / "sweep.json"  # As the first release wrote it.
+    manifest.write_text(json.dumps({"format": 1, "design": {"study": "stress"}}))
+    assert "earlier results" in cli(*command).err
+    assert cli(*command, "--force").out == first.out
+    assert "overwrite" in cli("stress", out / "job" / "answers.csv", "--out", out, "--force").err
+
+
+@pytest.mark.usefixtures("unguarded")
+def test_a_method_that_crashes_gets_no_verdict(cli, write_job, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from crowdproof.inference.truth import MajorityVote\n"
+        "class Mine(MajorityVote):\n"
+        "    def infer(self, votes):\n"
+        "        return super().infer(votes) if votes.n_workers == 5 else 1 / 0\n"
+    )
+    result = cli("stress", write_job(30, [0.1] * 5)[0], "--method", "mine.py:Mine", "--out", "out")
+    assert result.status == 1
+    assert "ZeroDivisionError" in result.err
+    limits = json.loads((tmp_path / "out" / "stress.json").read_text("utf-8"))["limits"]
+    assert [(one["failed"], one["held"]) for one in limits[3:]] == [(True, None)] * 3
+
+
+@pytest.mark.slow
+def test_the_advice_holds_in_whole_runs(write_job, tmp_path, simulate, final):
+    answers, truth = write_job(300, [0.1] * 20)
+    advice = stress(answers, tmp_path / "out", truth, methods=VOTE).recommendation
+    assert (advice["method"], advice["audits"], advice["accounts"]) == ("anchored", 12, 20)
+    scenario = {
+        "duration": "1d",
+        "environment": {
+            "kind": "labeling",
+            "replay": {"answers": str(answers), "truth": str(truth)},
+            "tasks_per_hit": 100,
+            "gold_at_least": advice["gold"],
+        },
+        "populations": {"ring": {"size": 20, "strategy": {"kind": "targeted", "targets": 0.2}}},
+        "components": {"advised": {"kind": "anchored", "audits": 12}},
+    }
+    runs = (simulate(scenario, seed=seed) for seed in range(101, 131))
+    assert sum(final(run, "advised", "accuracy_targeted") < 0.89 for run in runs) <= 3
 
 
 @pytest.mark.parametrize(
@@ -90,6 +175,9 @@ def test_the_command_without_truth(cli, write_job, tmp_path, inline):
         ({}, ["--method", "dawid_skeen"], "Did you mean 'dawid_skene'?"),
         ({}, ["--drop", "10"], "write 10%"),
         ({}, ["--seeds", "0"], "--seeds"),
+        ({}, ["--type", "scael"], "scale"),
+        ({}, ["--type", "number"], "line 2"),
+        ({}, ["--contestant", "a"], "--contestant is for votes"),
     ],
 )
 def test_mistakes(cli, write_job, tmp_path, job, flags, message):
@@ -100,25 +188,15 @@ def test_mistakes(cli, write_job, tmp_path, job, flags, message):
 
 
 @pytest.mark.parametrize(
-    ("method", "gold", "expected"),
+    ("flags", "message"),
     [
-        ((30, 25, 22), (None, None, None), ["pm lasts longest", "What would hold: the anchored"]),
-        ((30, 5, 22), (None, None, 40), ["alone does not help", "hold against outsiders"]),
-        ((None, None, None), (50, 60, 70), ["pm held against every", "Gold did not make"]),
-        ((30, 25, 22), (50, 60, 70), ["What would hold longest", "withstood 49 hostile"]),
-        ((30, 25, 22), (0, 0, 0), ["too inaccurate here without any attack"]),
+        (["--contestant", "m77"], "Did you mean 'm7'?"),
+        (["--contestant", "m0"], "first already"),
+        (["--wide"], "--worker only"),
+        (["--drop", "0.2"], "--drop is for labels"),
     ],
 )
-def test_the_opening_says_what_the_limits_show(method, gold, expected):
-    broke = {VOTE: (20, 11, 15), Setup("pm"): method, Setup("anchored", 20): gold}
-    limits = [
-        Limit(defence, attack, 400 if n is None else n - 1 if n else None, n, None, {})
-        for defence, sizes in broke.items()
-        for attack, n in zip(ATTACKS, sizes, strict=True)
-    ]
-    job = SimpleNamespace(votes=SimpleNamespace(n_workers=100, n_tasks=1000), inferred=False)
-    fit = pd.DataFrame({"method": ["majority_vote"], "real": 0.8, "simulated": 0.9})
-    text = " ".join(one.striptags() for one in Verdicts(job, limits, fit, 0.1, 3).opening())
-    assert text.startswith("About 11 hostile accounts can break this job")
-    for words in [*expected, "10% of all accounts", "chosen 20%", "The fit is rough"]:
-        assert words in text
+def test_mistakes_with_votes(cli, write_votes, flags, message):
+    result = cli("stress", write_votes(), *flags, "--out", "out")
+    assert result.status == 2
+    assert message in result.err

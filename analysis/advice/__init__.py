@@ -1,0 +1,1 @@
+"""What `stress` and `plan` found: the rule that they judge by, and their pages."""

@@ -1,0 +1,169 @@
+"""The results of `stress` and `plan` as plain data. Text, tables and charts all come from these."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from .rule import Count
+
+Form = Literal["classes", "ratings", "votes"]
+
+
+class Setup(NamedTuple):
+    """How a job is run."""
+
+    method: str
+    gold: int = 0
+    """How many tasks' truth is known beforehand."""
+    audits: int = 0
+    """How many tasks the method may have checked once the answers are in."""
+    redundancy: int = 0
+    """The most answers that a task gets. With 0, all that were recorded."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    """What one set-up withstood of one attack."""
+
+    setup: Setup
+    attack: str
+    held: int | None
+    """The most accounts at which it held. `None` if there is no such number."""
+    broke: int | None
+    """The fewest accounts at which too many runs failed, if there is such a number."""
+    count: Count
+    """The runs at `held`, or without it those at `broke`."""
+    disguise: float | None = None
+    """The one that did the most harm at `broke`."""
+    failed: bool = False
+    """Whether a run crashed or timed out, which leaves no verdict."""
+
+
+def weakest(limits: Iterable[Limit]) -> Limit:
+    """The one that broke soonest."""
+    return min(limits, key=lambda one: (one.broke is None, one.broke or 0, one.held or 0))
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A set-up that held against every attack by so many accounts."""
+
+    setup: Setup
+    accounts: int
+    counts: dict[str, Count]
+    """By attack."""
+
+    @property
+    def failure_at_most(self) -> float:
+        return max(count.failure_at_most for count in self.counts.values())
+
+
+@dataclass(frozen=True)
+class JobFacts:
+    """The job that was attacked, without the workers who were set aside."""
+
+    name: str
+    form: Form
+    tasks: int
+    """On a leaderboard, the contestants."""
+    workers: int
+    answers: int
+    busiest: int
+    """The most answers that one worker gave."""
+    known: int
+    """How many tasks' truth was given."""
+    inferred: bool
+    """Whether it is scored against inferred labels."""
+    ring: bool
+    """Whether the file already holds one."""
+    set_aside: Sequence[str]
+    notes: Sequence[str]
+    span: float = 1.0
+    """For ratings, the width of their range."""
+
+    @property
+    def workload(self) -> float:
+        return self.answers / self.workers
+
+    def share(self, accounts: int) -> float:
+        """Of all accounts, if so many hostile ones were added."""
+        return accounts / (accounts + self.workers)
+
+
+class Step(NamedTuple):
+    """Something to do next."""
+
+    purpose: str
+    command: str
+
+
+@dataclass(frozen=True)
+class Promotion:
+    """What it takes to put a contestant first, for someone who can pick its battles."""
+
+    contestant: str
+    rank: int
+    votes: int | None
+    """`None` if no number that was tried is enough."""
+
+
+@dataclass(frozen=True)
+class StressResults:
+    job: JobFacts
+    attacks: dict[str, str]
+    """What each attack does, by name."""
+    limits: list[Limit]
+    """Those of the usual method come first."""
+    at_breaking: Count | None
+    """A full set of runs where the usual method broke soonest."""
+    busy: list[Limit]
+    """The usual method's, against accounts as busy as the busiest worker."""
+    advice: Advice | None
+    unattacked: float
+    """The usual method's accuracy; on a leaderboard, the promoted contestant's rank."""
+    drop: float
+    steps: list[Step]
+    contestant: str = ""
+    promotions: Sequence[Promotion] = ()
+
+    @property
+    def setups(self) -> list[Setup]:
+        return list(dict.fromkeys(limit.setup for limit in self.limits))
+
+    def of(self, setup: Setup) -> list[Limit]:
+        return [limit for limit in self.limits if limit.setup == setup]
+
+
+@dataclass(frozen=True)
+class Option:
+    """A set-up that `plan` tried."""
+
+    setup: Setup
+    cost: float
+    accuracy: float
+    """The mean under the attack that lowers it most."""
+    attack: str
+    """The attack with the highest bound on its failure rate."""
+    count: Count
+    """That attack's."""
+
+
+@dataclass(frozen=True)
+class PlanResults:
+    job: JobFacts
+    attacks: dict[str, str]
+    options: list[Option]
+    """Those that held come first, and then the others, each from the cheapest up."""
+    counts: dict[str, Count]
+    """By attack, of the cheapest option that held."""
+    accounts: int
+    accuracy: float
+    leeway: float
+    """How far below `accuracy` a ring's targets may fall."""
+    price: float
+    check_price: float
+    steps: list[Step]
+
+    @property
+    def best(self) -> Option | None:
+        return next((option for option in self.options if option.count.held), None)

@@ -1,0 +1,114 @@
+"""What a stress test found, in plain words."""
+
+import math
+
+from markupsafe import Markup
+
+from ..report.page import sentence
+from ..wording import counted, listed, percent
+from . import words
+from .results import Limit, StressResults, weakest
+
+
+def stress_findings(results: StressResults) -> list[Markup]:
+    usual = results.of(results.setups[0])
+    if any(limit.failed for limit in usual) or math.isnan(results.unattacked):
+        name = words.method_name(usual[0].setup.method)
+        return [sentence("Runs of the {} failed, so there is no verdict.", name)]
+    crashed = dict.fromkeys(words.setup_name(one.setup) for one in results.limits if one.failed)
+    return [
+        *words.already_there(results.job),
+        _what_breaks(results, weakest(usual)),
+        *_busier(results),
+        _what_holds(results),
+        _meaning(results),
+        *words.doubts(results.job),
+        *([sentence("Runs of {} failed, and are left out.", listed(crashed))] if crashed else []),
+    ]
+
+
+def _what_breaks(results: StressResults, limit: Limit) -> Markup:
+    job, method = results.job, words.method_name(limit.setup.method)
+    workers = counted(job.workers, words.person(job))
+    if limit.broke is None or results.at_breaking is None:
+        return sentence(
+            "<b>No attack broke this job</b>, even with {} beside your {}, under the {}.",
+            counted(limit.held or 0, "hostile account"),
+            workers,
+            method,
+        )
+    accounts = counted(limit.broke, "hostile account")
+    harm = f"{accounts} can break this job"
+    if job.form == "votes":
+        votes = counted(limit.broke * round(job.workload), "vote")
+        place = f"from place {results.unattacked:.0f} to the top"
+        harm = f"{accounts}, with {votes} in all, can move {results.contestant} {place}"
+    below = f" It held against {limit.held:,}: {words.failed(limit.count)}." if limit.held else ""
+    return sentence(
+        "<b>{}</b> under the {}: {}. That is {} of all accounts, each as busy as the average of "
+        "your {} ({}). The cheapest attack is a ring that {}.{}",
+        harm,
+        method,
+        words.failed(results.at_breaking),
+        percent(job.share(limit.broke)),
+        workers,
+        counted(round(job.workload), words.unit(job)),
+        results.attacks[limit.attack],
+        below,
+    )
+
+
+def _busier(results: StressResults) -> list[Markup]:
+    job, limit = results.job, weakest(results.busy)
+    if any(one.failed for one in results.busy):
+        return []
+    busiest = f"your busiest {words.person(job)} ({counted(job.busiest, words.unit(job))})"
+    if job.busiest * job.workers == job.answers:
+        return [sentence("All were equally busy, so this also holds for {}.", busiest)]
+    if limit.broke is None:
+        held = counted(limit.held or 0, "account")
+        return [sentence("It held against {} as busy as {}.", held, busiest)]
+    accounts = counted(limit.broke, "account")
+    return [sentence("<b>It takes {}</b> as busy as {}.", accounts, busiest)]
+
+
+def _what_holds(results: StressResults) -> Markup:
+    job, advice = results.job, results.advice
+    if advice is None:
+        return sentence(
+            "<b>Nothing that was tried holds</b> against every attack, so there is no set-up to "
+            "recommend. The table shows where each gave way."
+        )
+    lead = (
+        "What would hold"
+        if advice.setup != results.setups[0]
+        else "Nothing did clearly better than"
+    )
+    return sentence(
+        "<b>{}{} {}.</b> It held against every attack by {} of average workload ({} of all). {} {}",
+        lead,
+        ":" if advice.setup != results.setups[0] else " the",
+        words.setup_name(advice.setup),
+        counted(advice.accounts, "hostile account"),
+        percent(job.share(advice.accounts)),
+        words.odds(advice.counts.values()),
+        words.explained(advice.setup),
+    )
+
+
+def _meaning(results: StressResults) -> Markup:
+    job, targets = results.job, " For a ring that lies on chosen tasks, only those count."
+    if job.form == "votes":
+        failure, targets = f"{results.contestant} comes first", ""
+    elif job.form == "ratings":
+        failure = (
+            f"the typical error is {results.drop * job.span:.3g} ({percent(results.drop)} of the "
+            f"range) above the {(1 - results.unattacked) * job.span:.3g} that the plain average "
+            "has without attackers"
+        )
+    else:
+        failure = (
+            f"the share of right labels is more than {results.drop * 100:g} points below the "
+            f"{percent(results.unattacked)} that the vote gets without attackers"
+        )
+    return sentence("A trial fails if {}.{} {}", failure, targets, words.RULE)

@@ -1,0 +1,190 @@
+"""Methods, set-ups and counts, in words for somebody who has not read the manual."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import pandas as pd
+from markupsafe import Markup
+
+from ..report import page
+from ..report.page import Piece, sentence
+from ..wording import counted, listed, percent
+from .results import JobFacts, Setup, Step
+from .rule import CONFIDENCE, LEAST_RUNS, RISK, Count
+
+_METHODS = {
+    "majority_vote": ("majority vote", "The answer that most workers gave wins."),
+    "mv_soft": ("vote without dissenters", "Drops the workers who most often stand alone."),
+    "mv_hard": ("vote without likely culprits", "Drops the workers who explain most disputes."),
+    "pm": ("vote weighted by agreement", "Workers who agree with the rest count for more."),
+    "kos": ("vote weighted by colleagues", "Workers count for more if trusted ones agree."),
+    "one_coin": ("vote weighted by accuracy", "Learns how often each worker is right."),
+    "dawid_skene": ("error model", "Learns which mistakes each worker makes, and corrects them."),
+    "bcc": ("trusting error model", "An error model that starts out believing each worker."),
+    "ebcc": ("error model with task types", "An error model in which workers can err together."),
+    "pooled_dawid_skene": (
+        "pooled error model",
+        "An error model that takes a worker to be like the rest, until shown otherwise.",
+    ),
+    "laa_s": ("neural network", "Learns the labels from which the answers can best be rebuilt."),
+    "anchored": (
+        "ring detection",
+        "Finds groups that answer together, and uses checked tasks to tell which group is honest.",
+    ),
+    "mean": ("plain average", "The average of a task's ratings."),
+    "median": ("middle rating", "The rating with as many above it as below."),
+    "crh": ("weighted average", "Raters count for more the nearer they are to the rest."),
+    "rater_model": ("corrected average", "Learns how high and how erratically each rater rates."),
+    "bradley_terry": ("standard ranking", "Fits each contestant's strength to all votes at once."),
+    "elo": ("running score", "Moves two scores after each vote, as in chess."),
+    "capped_bradley_terry": ("capped ranking", "Limits how much one account can count."),
+    "screened_bradley_terry": (
+        "screened ranking",
+        "Discounts accounts that favour one contestant, or vote against the board.",
+    ),
+}  # fmt: skip
+_ATTACKS = {
+    "untargeted": "Lying anywhere",
+    "targeted": "Lying on chosen tasks",
+    "white_box": "Insider",
+    "own_battles": "Hunting for the favourite",
+    "everywhere": "Rigging every pair",
+}
+
+RULE = (
+    f"“Held” means that a set-up fails at most {percent(RISK)} of the time under each attack, "
+    f"with {percent(CONFIDENCE)} confidence. That takes at least {LEAST_RUNS} trials without a "
+    "failure."
+)
+
+
+def method_name(method: str) -> str:
+    return _METHODS[method][0] if method in _METHODS else f"your method {method}"
+
+
+def attack_name(attack: str) -> str:
+    return _ATTACKS[attack]
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def setup_name(setup: Setup) -> str:
+    parts = [
+        *[f"{counted(setup.redundancy, 'answer')} a task"] * bool(setup.redundancy),
+        *[counted(setup.gold, "gold task")] * bool(setup.gold),
+        *[counted(setup.audits, "audit")] * bool(setup.audits),
+    ]
+    return method_name(setup.method) + (f" with {listed(parts)}" if parts else "")
+
+
+def explained(setup: Setup) -> str:
+    """What the method does, and what its checks are."""
+    parts = []
+    if setup.method in _METHODS:
+        name, does = _METHODS[setup.method]
+        parts.append(f"{capitalised(name)}: {does[:1].lower()}{does[1:]}")
+    if setup.gold:
+        parts.append("Gold tasks are ones whose right answer you know beforehand.")
+    if setup.audits:
+        parts.append("An audit is a disputed task that you check once the answers are in.")
+    return " ".join(parts)
+
+
+def failed(count: Count) -> str:
+    return f"{count.failures:,} of {counted(count.runs, 'trial')} failed"
+
+
+def odds(counts: Iterable[Count]) -> str:
+    """Of a set-up that held."""
+    counts = list(counts)
+    total = Count(sum(one.runs for one in counts), sum(one.failures for one in counts))
+    bound = max(one.failure_at_most for one in counts)
+    return (
+        f"{failed(total)}, at least {min(one.runs for one in counts):,} of them for each attack. "
+        f"With {percent(CONFIDENCE)} confidence, no attack wins more than {bound:.1%} of the time."
+    )
+
+
+def person(job: JobFacts) -> str:
+    return "voter" if job.form == "votes" else "worker"
+
+
+def unit(job: JobFacts) -> str:
+    return "vote" if job.form == "votes" else "answer"
+
+
+def quality(job: JobFacts, accuracy: float) -> str:
+    if job.form == "ratings":
+        return f"a typical error of {(1 - accuracy) * job.span:.3g}"
+    return f"{accuracy:.1%} right"
+
+
+def facts(job: JobFacts) -> list[str]:
+    return [
+        counted(job.tasks, "contestant" if job.form == "votes" else "task"),
+        counted(job.workers, person(job)),
+        counted(job.answers, unit(job)),
+    ]
+
+
+def already_there(job: JobFacts) -> list[Markup]:
+    """What the inspection found."""
+    accounts = counted(len(job.set_aside), "account")
+    proof = "Suspicion is not proof: <code>crowdproof inspect</code> gives the reasons."
+    if job.ring and job.set_aside:
+        text = "<b>Your file already seems to hold a ring.</b> So {} were set aside, and all that "
+        return [sentence(f"{text}follows is about the rest. {proof}", accounts)]
+    if job.ring:
+        text = (
+            "<b>Your file already seems to hold a ring</b>, but it cannot tell which camp is "
+            "honest. Both were kept, so what follows may flatter the job. "
+        )
+        return [sentence(text + proof)]
+    return (
+        [sentence(f"<b>Set aside as suspect: {{}}.</b> {proof}", accounts)] if job.set_aside else []
+    )
+
+
+def doubts(job: JobFacts) -> list[Markup]:
+    if not job.inferred:
+        return []
+    given = f"The truth is known for only {counted(job.known, 'task')}"
+    return [
+        sentence(
+            "<b>{}, so all is scored against the inferred labels.</b> Mistakes that most of your "
+            "workers share count as right, so the crowd looks better than it is. The true labels "
+            "of 100 tasks, given with --truth, mend that.",
+            given if job.known else "No truth file was given",
+        )
+    ]
+
+
+def next_steps(steps: Sequence[Step]) -> Piece:
+    pieces = (sentence("<p>{}:</p>{}", step.purpose, page.listing(step.command)) for step in steps)
+    return page.section("What to do next", *pieces)
+
+
+def glossary(job: JobFacts, attacks: Mapping[str, str], methods: Iterable[str]) -> Piece:
+    rings = (
+        sentence("<p><b>{}:</b> a ring that {}.</p>", attack_name(name), does)
+        for name, does in attacks.items()
+    )
+    rows = [
+        (capitalised(method_name(one)), _METHODS.get(one, ("", ""))[1], one)
+        for one in dict.fromkeys(methods)
+    ]
+    return page.section(
+        "What was tried",
+        sentence(
+            "<p>A trial adds a ring, which is a group of hostile accounts, to your real {}s. "
+            "Each trial draws afresh what the ring is dealt.</p>",
+            unit(job),
+        ),
+        *rings,
+        page.table(pd.DataFrame(rows, columns=["Method", "What it does", "Its name in commands"])),
+        page.note(
+            "Cleverer attacks than these are possible, and another crowd may hold up differently."
+        ),
+        *map(page.note, job.notes),
+    )
