@@ -8,9 +8,10 @@ from pydantic import AfterValidator, Field, model_validator
 
 from ...agents.voter import VoterPopulation
 from ...core.datasets import datasets
+from ...core.dates import Moment
 from ...core.errors import InputError, SettingError, suggest
 from ...core.settings import InputFile, Settings
-from ...core.units import Duration, Period, Share, Text
+from ...core.units import Period, Share, Text
 from ..base.environment import Environment
 
 MOST_CONTESTANTS = 1_000
@@ -55,7 +56,7 @@ class VoteReplay(Settings):
 class Newcomer(Settings):
     """A contestant that joins later."""
 
-    at: Duration
+    at: Moment
     """When it is first dealt."""
     name: Text | None = Field(None, min_length=1)
     """By default `newcomer-1`, `newcomer-2` and so on."""

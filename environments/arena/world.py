@@ -77,7 +77,7 @@ class ArenaWorld(World):
     def brief(self, population: str) -> Brief:
         ranked = self._ranked.setdefault(population, {})
         return ArenaBrief(
-            **vars(super().brief(population)) | {"public": self.public}, ranked=ranked
+            **vars(super().brief(population)), ranked=ranked
         )
 
     def populate(self, populations: Mapping[str, Population]) -> None:
