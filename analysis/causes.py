@@ -1,0 +1,140 @@
+"""What differs between a run and the same seed without a population, or with it honest."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .measures import gathered, right_and_wrong, uncoded
+from .run import Run
+
+CHANGED = ["component", "item", "truth", "label", "label_without"]
+_KEYS = ["component", "item"]
+_VERSIONS = ("", "_without", "_honest")
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One population's part in a run."""
+
+    population: str
+    run: Run
+    without: Run
+    honest: Run
+    """The run itself, if the population was honest in it."""
+    notes: list[str]
+
+    @property
+    def was_honest(self) -> bool:
+        return self.honest is self.run
+
+    @property
+    def versions(self) -> dict[str, Run]:
+        """The three runs, by the ending of their columns."""
+        return dict(zip(_VERSIONS, (self.run, self.without, self.honest), strict=True))
+
+    @cached_property
+    def labels(self) -> pd.DataFrame:
+        """For each component and item: `name`, `truth`, `targeted_by`, and the last `label`,
+        `label_without` and `label_honest`. A run that gave none has a missing value."""
+        last = [_last_labels(run).rename(f"label{ending}") for ending, run in self.versions.items()]
+        labels = pd.concat(last, axis=1).reset_index().astype({"item": "int64"})
+        columns = ["item", "name", "truth", "targeted_by"]
+        items = pd.concat([run.table("items", columns) for run in (self.run, self.without)])
+        labels = labels.merge(items.drop_duplicates("item"), how="left", on="item")
+        order = {name: place for place, name in enumerate(self.run.info["components"])}
+        labels["place"] = labels["component"].map(order)
+        return labels.sort_values(["place", "item"], ignore_index=True).drop(columns="place")
+
+    @cached_property
+    def changed(self) -> pd.DataFrame:
+        """The rows of `labels` that differ without the population, with its number of `answers`
+        to the item and how many of those were `wrong`."""
+        rows = self.labels[differs(self.labels["label"], self.labels["label_without"])]
+        counts = self._answers.groupby("item")[["answers", "wrong"]].sum()
+        found = counts.reindex(rows["item"], fill_value=0).astype("int64").set_axis(rows.index)
+        return rows.join(found).reset_index(drop=True)
+
+    @cached_property
+    def history(self) -> pd.DataFrame:
+        """`component`, `metric` and `time`, with `value`, `value_without` and `value_honest`."""
+        keys = ["component", "metric", "time"]
+        values = [
+            run.metrics.groupby(keys, sort=False)["value"].last().rename(f"value{ending}")
+            for ending, run in self.versions.items()
+        ]
+        return pd.concat(values, axis=1).reset_index().sort_values("time", kind="stable")
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        """The same at the end, with the `widest_gap` from the run without, and its `time`."""
+        history = self.history.assign(widest_gap=self.history.eval("value - value_without"))
+        keys = ["component", "metric"]
+        last = history.groupby(keys, sort=False)[[f"value{one}" for one in _VERSIONS]].last()
+        by_gap = history.sort_values("widest_gap", key=abs, ascending=False, kind="stable")
+        widest = by_gap.drop_duplicates(keys).set_index(keys)[["widest_gap", "time"]]
+        return last.join(widest).reset_index()
+
+    @cached_property
+    def accounts(self) -> pd.DataFrame:
+        """For each of its accounts: `answers`, `wrong` answers, those `on_changed` items, and
+        those that are `backing` the changed label, by being equal to it."""
+        answers, changed = self._answers, self.changed
+        given = pd.MultiIndex.from_frame(answers[["item", "answer"]].astype(object))
+        backed = given.isin(list(zip(changed["item"], changed["label"], strict=True)))
+        counts = answers.assign(
+            on_changed=answers["answers"] * answers["item"].isin(changed["item"]),
+            backing=answers["answers"] * backed,
+        )
+        totals = counts.groupby("agent")[["answers", "wrong", "on_changed", "backing"]].sum()
+        names = self.run.table("agents", ["agent", "name"])
+        rows = names.merge(totals.astype("int64").reset_index().astype({"agent": "int64"}))
+        order = ["backing", "on_changed", "wrong"]
+        return rows.sort_values(order, ascending=False, kind="stable", ignore_index=True)
+
+    def losses(self, component: str, ending: str) -> tuple[int, int]:
+        """How many labels are further from the truth than in another version, and how many
+        nearer. Only items with a known truth and both labels count."""
+        columns = ["truth", "label", f"label{ending}"]
+        rows = self.labels.loc[self.labels["component"] == component, columns].dropna()
+        ours, theirs = (_loss(rows[name], rows["truth"]) for name in columns[1:])
+        return int((ours > theirs + 1e-9).sum()), int((theirs > ours + 1e-9).sum())
+
+    @cached_property
+    def conduct_matters(self) -> bool:
+        """Whether anything differs when the population is honest."""
+        both = self.history.dropna(subset=["value", "value_honest"])
+        return bool(
+            differs(self.labels["label"], self.labels["label_honest"]).any()
+            or differs(both["value"], both["value_honest"]).any()
+        )
+
+    @cached_property
+    def _answers(self) -> pd.DataFrame:
+        columns = ["agent", "item", "answer", "correct"]
+        pieces = self.run.chunks("events", columns, event="answer", population=self.population)
+        tallied = (rows.assign(answers=1, wrong=right_and_wrong(rows)[1]) for rows in pieces)
+        return gathered(tallied, columns[:3], answers="sum", wrong="sum")
+
+
+def differs(one: "pd.Series[Any]", other: "pd.Series[Any]") -> "pd.Series[bool]":
+    """Two missing values are the same."""
+    if one.dtype.kind == other.dtype.kind == "f":
+        return pd.Series(~np.isclose(one, other, 1e-9, 1e-12, equal_nan=True), one.index)
+    return (one.astype(object) != other.astype(object)) & (one.notna() | other.notna())
+
+
+def _last_labels(run: Run) -> "pd.Series[Any]":
+    """A label that was withdrawn is missing."""
+    last = run.table("estimates", [*_KEYS, "label"], time=(0, 0))
+    for rows in run.chunks("estimates", [*_KEYS, "label"]):
+        last = pd.concat([last, uncoded(rows)]).drop_duplicates(_KEYS, keep="last")
+    return last.set_index(_KEYS)["label"]
+
+
+def _loss(labels: "pd.Series[Any]", truth: "pd.Series[Any]") -> "pd.Series[float]":
+    if labels.dtype.kind == "f":
+        return (labels - pd.to_numeric(truth)).abs()
+    return differs(labels, truth).astype(float)

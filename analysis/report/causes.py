@@ -1,0 +1,187 @@
+"""The page of `explain`."""
+
+import pandas as pd
+from markupsafe import Markup
+from scipy import stats
+
+from ...core.units import DAY
+from ..causes import Explanation, differs
+from ..palette import series_colours
+from ..run import WORLD
+from ..sources import calendar_of, peaks, span_of
+from ..wording import number
+from . import charts, page
+
+_CHARTS = 12
+_ROWS = 100
+
+
+def findings(found: Explanation) -> list[str]:
+    """What the population did, in sentences. Only the run with it honest can lay blame."""
+    name, sentences = found.population, []
+    if found.changed.empty and not found.metrics["widest_gap"].any():
+        sentences.append(f"Without {name}, no label and no metric changes.")
+    elif not found.was_honest and not found.conduct_matters:
+        sentences.append(
+            f"No harm can be laid to how {name} behaves: made honest, it gives exactly the same "
+            "labels and metrics. What changes without it comes from there being fewer accounts."
+        )
+    for component in [*found.run.info["components"], WORLD]:
+        if told := [*_about_metric(found, component), *_about_labels(found, component)]:
+            sentences.append(f"{component}: {' '.join(told)}")
+    return sentences or [f"Without {name}, only the metrics in the table change."]
+
+
+def _about_metric(found: Explanation, component: str) -> list[str]:
+    metric, name = found.run.headline, found.population
+    rows = found.metrics.query("component == @component and metric == @metric")
+    if rows[["value", "value_without"]].dropna().empty:
+        return []
+    row = rows.iloc[0]
+    has_twin = not found.was_honest and pd.notna(row["value_honest"])
+    twin = f", and {number(row['value_honest'])} with it honest" if has_twin else ""
+    told = [
+        f"{found.run.words.metric(metric).name} ends at {number(row['value'])}, against "
+        f"{number(row['value_without'])} without {name}{twin}."
+    ]
+    if abs(row["widest_gap"]) > 2 * abs(row["value"] - row["value_without"]) + 0.01:
+        told.append(
+            f"The gap to the run without it was widest, at {number(row['widest_gap'])}, "
+            f"{calendar_of(found.run).at(row['time'])}."
+        )
+    return told
+
+
+def _about_labels(found: Explanation, component: str) -> list[str]:
+    labels, name = found.labels[found.labels["component"] == component], found.population
+    if labels.empty:
+        return []
+    changed = found.changed[found.changed["component"] == component]
+    worse, better = found.losses(component, "_without")
+    told = [f"{len(changed):,} of {len(labels):,} labels differ without {name}"]
+    if len(changed):
+        told[0] += f": with it {worse:,} are worse and {better:,} better"
+    if lone := int(changed[["label", "label_without"]].isna().any(axis=1).sum()):
+        told[0] += f", and {lone:,} are given in only one of the runs"
+    told[0] += "."
+    if found.was_honest or not found.conduct_matters:
+        return told
+    worse, better = found.losses(component, "_honest")
+    if worse + better:
+        is_clear = stats.binomtest(worse, worse + better).pvalue < 0.05
+        verdict = "harm" if worse > better else "good"
+        told.append(
+            f"Beside the run with it honest, {worse:,} are worse and {better:,} better"
+            + (f", so its behaviour did {verdict}." if is_clear else ", which could be chance.")
+        )
+    return told
+
+
+def html(found: Explanation) -> str:
+    run, name = found.run, found.population
+    method = (
+        f"The same seed was run again without {name}"
+        + ("." if found.was_honest else ", and again with its accounts answering honestly.")
+        + " Removing any population moves some results, so only the difference from the honest "
+        "run is due to behaviour. This is one seed: a sweep says how typical it is."
+    )
+    return page.page(
+        f"What {name} changed",
+        [
+            page.findings(findings(found), plain=True),
+            *map(page.warning, found.notes),
+            page.note(method),
+            page.section("Metrics", page.grid(_charts(found)), _metrics(found)),
+            page.section("Labels that changed", *_changed(found)),
+            page.section(f"Whose {run.words.plural(run.words.answer)} did it", *_accounts(found)),
+        ],
+        about=run.info.get("description", ""),
+        facts=[run.path.resolve().name, run.info["environment"], f"seed {run.info['seed']}"],
+    )
+
+
+def _headings(found: Explanation) -> dict[str, str]:
+    name = found.population
+    twin = {} if found.was_honest else {"_honest": f"With {name} honest"}
+    return {"": "As run", "_without": f"Without {name}", **twin}
+
+
+def _moved(found: Explanation) -> pd.DataFrame:
+    """The metrics that differ at some time: the headline first, and the world's own last."""
+    rows = found.metrics
+    rows = rows[rows["widest_gap"].abs().gt(1e-12) | differs(rows["value"], rows["value_without"])]
+    order = (rows["metric"] != found.run.headline) * (1 + (rows["component"] == WORLD))
+    return rows.loc[order.sort_values(kind="stable").index]
+
+
+def _charts(found: Explanation) -> list[Markup]:
+    run, drawn = found.run, []
+    moved = _moved(found).dropna(subset="widest_gap")
+    shown = moved[(moved["component"] != WORLD) | (moved["metric"] == run.headline)]
+    for component, metric in shown[["component", "metric"]].head(_CHARTS).itertuples(index=False):
+        rows = found.history.query("component == @component and metric == @metric")
+        series = {
+            heading: pd.DataFrame({"x": rows["time"] / DAY, "mean": values}).dropna()
+            for ending, heading in _headings(found).items()
+            if (values := rows[f"value{ending}"]).notna().any()
+        }
+        colours = series_colours(_headings(found).values())
+        spec = charts.lines(series, "Time (days)", run.words.axis(metric), colours=colours)
+        title = f"{component}: {run.words.metric(metric).name}"
+        spec = charts.on_timeline(spec, peaks(run), span_of(run), calendar_of(run))
+        drawn.append(page.chart(spec, title, run.words.caption(metric)))
+    return drawn
+
+
+def _metrics(found: Explanation) -> Markup:
+    rows = _moved(found)
+    columns = {
+        "Component": rows["component"],
+        "At the end": rows["metric"].map(found.run.words.axis),
+    }
+    columns |= {heading: rows[f"value{ending}"] for ending, heading in _headings(found).items()}
+    return page.table(pd.DataFrame(columns | {"Widest gap to without": rows["widest_gap"]}))
+
+
+def _changed(found: Explanation) -> list[Markup]:
+    words, pieces = found.run.words, []
+    for component, rows in found.changed.groupby("component", sort=False):
+        ranked = rows.assign(aimed=rows["targeted_by"].notna())
+        rows = ranked.sort_values(["aimed", "wrong", "answers"], ascending=False).head(_ROWS)
+        names = rows["name"].astype(object).fillna(rows["item"].astype(str))
+        columns = {"Item": names, "Truth": rows["truth"]}
+        columns |= {heading: rows[f"label{ending}"] for ending, heading in _headings(found).items()}
+        if rows["aimed"].any():
+            columns["Targeted by"] = rows["targeted_by"]
+        if rows["answers"].any():
+            columns[f"Its {words.plural(words.answer)}"] = rows["answers"]
+            columns[f"Of those, {words.wrong}"] = rows["wrong"]
+        more = f"The first {_ROWS}. changed.csv has them all." if len(ranked) > _ROWS else ""
+        pieces.append(
+            page.folded(
+                f"{component}: {len(ranked):,}",
+                page.table(pd.DataFrame(columns)),
+                page.note(more) if more else "",
+            )
+        )
+    return pieces
+
+
+def _accounts(found: Explanation) -> list[Markup]:
+    rows, words = found.accounts, found.run.words
+    if rows.empty:
+        return []
+    answers = words.plural(words.answer)
+    headings = {
+        "answers": answers.capitalize(),
+        "wrong": words.wrong.capitalize(),
+        "on_changed": f"On changed {words.plural(words.item)}",
+        "backing": "For the changed label",
+    }
+    names = rows["name"].astype(object).fillna(rows["agent"].astype(str))
+    columns = {heading: rows[key] for key, heading in headings.items() if rows[key].any()}
+    caption = f"The {answers} of {found.population}'s accounts. {words.verdict}"
+    return [
+        page.note(caption),
+        page.table(pd.DataFrame({words.agent.capitalize(): names} | columns)),
+    ]

@@ -1,0 +1,32 @@
+"""`explain`."""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..options import Force, RunFolder
+from ..output import progress_bar
+
+app = typer.Typer()
+
+
+@app.command()
+def explain(
+    run: RunFolder,
+    without: Annotated[str, typer.Option(metavar="POPULATION", help="The population to remove.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
+    force: Force = False,
+) -> None:
+    """Run the same seed without a population, and show what that population changed."""
+    from ...analysis.report.causes import findings
+    from ...scenarios.studies.explanation import explain
+
+    with progress_bar(f"without {without}") as progress:
+        found = explain(run, without, out, force=force, progress=progress)
+    for note in found.notes:
+        print(f"Note: {note}")
+    for finding in findings(found):
+        print(textwrap.fill(finding, 88, break_on_hyphens=False), end="\n\n")
+    print(f"The report is {out / 'report.html'}, and the changed labels {out / 'changed.csv'}")
