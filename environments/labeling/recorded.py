@@ -81,7 +81,7 @@ def _answers_and_truth(
         answers_path, times=replay.times, worker=replay.worker, wide=replay.wide, **options
     )
     model.notes += file.notes
-    answers = file.answers.set_axis(getattr(file, "lines", file.answers.index + 2))
+    answers = file.answers.set_axis(file.lines)
     if "time" in answers and (late := int((answers["time"] >= model.duration).sum())):
         model.notes.append(
             f"{late:,} recorded answers come after the run's end. "

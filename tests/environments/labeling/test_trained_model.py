@@ -70,14 +70,15 @@ def test_lies_on_one_class_harm_the_model_and_as_many_at_random_do_not(simulate,
     assert models[1] > final(aimed, "model", "test_accuracy_true_labels") - 0.04 > 0.88
 
 
-def test_optimize_plans_against_the_label_method(simulate, assert_same_tables):
-    scenario = generated({"count": 300}, {"labels": "pm", "probabilities": True})
+def test_optimize_plans_against_the_label_method(simulate, final, assert_same_tables):
+    scenario = generated({"count": 300, "over": "1d"}, {"labels": "pm", "probabilities": True})
+    scenario["timeline"] = [{"at": "1d", "population": "ring", "set": {"size": 20}}]
     scenario["populations"]["ring"] = {
-        "intent": "malicious", "size": 10, "knowledge": "white_box", "strategy": "optimize",
+        "intent": "malicious", "size": 0, "knowledge": "white_box", "strategy": "optimize",
     }  # fmt: skip
     model = simulate(scenario)
     assert not [note for note in model.notes if "optimize" in note]
-    assert model.table("events")["correct"].mean() < 0.9
+    assert final(model, "model", "accuracy") < 0.85
     assert_same_tables(model, simulate(scenario, {"components.model": "pm"}), ["events"])
 
 
