@@ -4,7 +4,9 @@ It also keeps the one rule for turns that have been handed in: they wait only wh
 act and go. The clock has them answered before it runs anything else, and when it arrives.
 """
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from heapq import heappop, heappush, heappushpop
 from itertools import count
@@ -73,6 +75,17 @@ def _fire(timer: Timer) -> None:
 
 def _bad_delay(timer: Timer, delay: float) -> ValueError:
     return ValueError(f"{type(timer.target).__name__}.step() returned the delay {delay}")
+
+
+@contextmanager
+def fewer_collections() -> Iterator[None]:
+    """A run makes many lasting objects and few cycles, so the collector's usual pace is waste."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and max(usual[0], 50_000), *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class Clock(simpy.Environment):

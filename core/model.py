@@ -10,7 +10,7 @@ import mesa
 import numpy as np
 
 from .arrays import Floats, Ints
-from .clock import Clock, Timer
+from .clock import Clock, Timer, fewer_collections
 from .recorder import Recorder
 from .streams import Stream, key_of
 from .units import HOUR, WeekdayName
@@ -73,7 +73,8 @@ class Model(mesa.Model):  # type: ignore[misc]
 
     def run_to(self, time: float) -> None:
         """Run everything that is due before `time`, or before the end if that comes first."""
-        self.clock.advance(min(time, self.duration))
+        with fewer_collections():
+            self.clock.advance(min(time, self.duration))
         self.running = self.now < self.duration
 
     if hasattr(mesa.Model, "schedule_event"):  # From Mesa 3.5 on. Its times are in steps.

@@ -15,7 +15,6 @@ from scipy import special
 
 from ...core.arrays import Floats, Ints
 from ...core.units import Share
-from ..truth.votes import softmax
 from .defence import Audited, Feedback, Review
 
 # Where EM starts: how often a habit likes a wrong answer and a right one.
@@ -95,8 +94,8 @@ class VisitorMixture(Audited, kind="visitor_mixture"):
         new = np.flatnonzero(feedback.curated < 0)
         ids = feedback.pair_ids[new].tolist()
         evidence = np.zeros(len(feedback.pair_ids))
-        evidence[new] = [self._evidence.get(pair, 0.0) for pair in ids]
-        debuts = new[np.array([pair not in self._evidence for pair in ids], dtype=bool)]
+        earlier = np.array(list(map(self._evidence.get, ids)), dtype=np.float64)
+        evidence[new], debuts = np.nan_to_num(earlier), new[np.isnan(earlier)]
 
         prior = _PRIOR if self._crowd is None else _PRIOR + self._crowd
         tonight, types, messages = _Night(feedback, evidence, debuts).fit(prior)
@@ -134,7 +133,9 @@ class _Night:
         verdicts = feedback.checked[debuts]
         self.open = debuts[verdicts < 0]
         self.checked = np.bincount(verdicts[verdicts >= 0], minlength=2)
-        self.cells = (self.visitor[:, np.newaxis] * len(_TYPES) + np.arange(len(_TYPES))).ravel()
+        # Arrays are [type, vote], as NumPy is several times faster along the long axis.
+        self.cells = (np.arange(len(_TYPES))[:, np.newaxis] * n_visitors + self.visitor).ravel()
+        self.voted = np.eye(2)[self.like]
 
     def fit(self, prior: _Crowd) -> tuple[_Crowd, Floats, Floats]:
         """Tonight's counts, each visitor's type, and each pair's new evidence."""
@@ -153,24 +154,23 @@ class _Night:
     def _round(self, crowd: _Crowd, messages: Floats) -> tuple[_Crowd, Floats, Floats]:
         rates = crowd.rates
         belief = np.log(crowd.pairs[1] / crowd.pairs[0]) + self.evidence + self._per_pair(messages)
-        right = special.expit(belief[self.pair] - messages)[:, np.newaxis]
-        if_wrong, if_right = rates[:, 1, 0].T[self.like], rates[:, 1, 1].T[self.like]
-        likelihood = if_wrong + right * (if_right - if_wrong)  # [vote, type]
+        right = special.expit(belief[self.pair] - messages)
+        if_wrong, if_right = rates[:, 1, 0] @ self.voted.T, rates[:, 1, 1] @ self.voted.T
+        likelihood = if_wrong + right * (if_right - if_wrong)
 
-        logs = self.anchors @ np.log(rates).reshape(-1, 8).T + np.log(crowd.visitors)
+        logs = np.log(rates).reshape(-1, 8) @ self.anchors.T + np.log(crowd.visitors)[:, np.newaxis]
         logs += np.bincount(self.cells, np.log(likelihood).ravel(), logs.size).reshape(logs.shape)
-        types = softmax(logs)
+        types = np.exp(logs - logs.max(axis=0))
+        types /= types.sum(axis=0)
 
         # A vote must not vouch for itself: its visitor's type is taken from the other votes.
-        posterior = types[self.visitor]
-        elsewhere = posterior / likelihood
+        elsewhere = types.take(self.visitor, axis=1) / likelihood
         for_right, for_wrong = elsewhere * if_right, elsewhere * if_wrong
-        sent = np.log(for_right.sum(axis=1) / for_wrong.sum(axis=1)) * self.fresh
+        sent = np.log(for_right.sum(axis=0) / for_wrong.sum(axis=0)) * self.fresh
 
-        votes = (types.T @ self.anchors).reshape(-1, 2, 2, 2)
-        voted = np.eye(2)[self.like]
-        votes[:, 1, 1] += (for_right * right).T @ voted
-        votes[:, 1, 0] += (for_wrong * (1 - right)).T @ voted
+        votes = (types @ self.anchors).reshape(-1, 2, 2, 2)
+        votes[:, 1, 1] += (for_right * right) @ self.voted
+        votes[:, 1, 0] += (for_wrong * (1 - right)) @ self.voted
         n_right = special.expit(belief[self.open]).sum()
         pairs = self.checked + np.array([len(self.open) - n_right, n_right])
-        return _Crowd(votes, types.sum(axis=0), pairs), types, sent
+        return _Crowd(votes, types.sum(axis=1), pairs), types.T, sent

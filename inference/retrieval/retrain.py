@@ -122,7 +122,7 @@ class Retrain(Reviewing, kind="retrain"):
                 return guide
         n_answers = len(library.answers)
         questions, answers = np.divmod(learnt, n_answers)
-        texts = [library.questions[question] for question in questions.tolist()]
+        texts = list(map(library.questions.__getitem__, questions.tolist()))
         if self.rule.indexes_answers:
             texts += library.answers
             answers = np.append(answers, np.arange(n_answers))
