@@ -1,24 +1,30 @@
 """A sweep's folder as pandas frames."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pyarrow import csv
 
+from ..core.dates import EPOCH, parse_date
 from ..core.errors import InputError, suggest
 from ..core.units import parse_duration, parse_number
 from ..formats.spreadsheet import as_text
 from . import statistics
+from .sensitivity import INDICES, sobol_indices
 
 FORMAT = 1
 MANIFEST = "sweep.json"
 RESULTS = "results.csv"
 RUNS = "runs.csv"
 SUMMARY = "summary.csv"
+SENSITIVITY = "sensitivity.csv"
+WHEN = {"last": "at the end", "worst": "at its worst", "mean": "on average"}
+"""The values of a run's readings that a sweep can go by, each in words."""
 
 Label = int | float | str
 
@@ -42,6 +48,25 @@ class Sweep:
     def lower_is_better(self) -> list[str]:
         return list(self.info["lower_is_better"])
 
+    @property
+    def notes(self) -> list[str]:
+        """What to know before reading the results, such as a varied path that changes nothing."""
+        return list(self.info.get("notes", []))
+
+    @property
+    def by(self) -> str:
+        """Which of a run's values counts: the `last`, the `worst` or the `mean`."""
+        return str(self.info.get("by", "last"))
+
+    @property
+    def sample(self) -> str | None:
+        """`lhs` or `sobol`, if the settings are a sample from ranges and not a grid."""
+        return self.info["design"].get("sample")  # type: ignore[no-any-return]
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.sample is not None
+
     @cached_property
     def results(self) -> pd.DataFrame:
         """The parameters, then `seed`, `time`, `component`, `metric` and `value`."""
@@ -56,20 +81,52 @@ class Sweep:
     def failures(self) -> pd.DataFrame:
         return self.runs[self.runs["status"] == "failed"]
 
-    def final(self, metric: str | None = None) -> pd.DataFrame:
-        """The rows of `results` with each run's last value of one metric, or of every metric."""
+    def final(self, metric: str | None = None, *, by: str | None = None) -> pd.DataFrame:
+        """The rows of `results` with each run's value of one metric, or of every metric.
+
+        That is the `last`, `worst` or `mean` value, as `by` says or else as the sweep was told.
+        """
         rows = self.results if metric is None else self._rows_of(metric)
         keys = [*self.parameters, "seed", "component", "metric"]
-        return rows.drop_duplicates(keys, keep="last").reset_index(drop=True)
+        return outcomes(rows, keys, by or self.by, self.lower_is_better)
 
-    def summary(self, metric: str | None = None) -> pd.DataFrame:
-        """The last values over seeds: `mean`, a 95% interval from `low` to `high`, and `seeds`."""
-        return statistics.summarize(self.final(metric), [*self.parameters, "component", "metric"])
+    def summary(self, metric: str | None = None, *, by: str | None = None) -> pd.DataFrame:
+        """`final` over seeds: `mean`, a 95% interval from `low` to `high`, and `seeds`."""
+        keys = [*self.parameters, "component", "metric"]
+        return statistics.summarize(self.final(metric, by=by), keys)
+
+    def sensitivity(self, metric: str | None = None) -> pd.DataFrame:
+        """Sobol' indices of `summary`'s means: `parameter`, `component` and `metric`, then `first`
+        and `total`, each with a 95% interval. A metric that does not vary has no rows."""
+        if metric is None:
+            return self._indices
+        self._rows_of(metric)
+        return self._indices[self._indices["metric"] == metric].reset_index(drop=True)
+
+    @cached_property
+    def _indices(self) -> pd.DataFrame:
+        if self.sample != "sobol":
+            raise InputError("Sobol' indices need a sweep that was made with --sample sobol")
+        paths = [name for name in self.parameters if name != "case"]
+        keys = [*(name for name in self.parameters if name == "case"), "component", "metric"]
+        order, found = list(map(tuple, self.info["sample"])), []
+        summary = self.summary()
+        # A mean over other seeds than its neighbours' would pass the seeds' noise for an effect.
+        summary = summary[summary["seeds"] == len(self.info["seeds"])]
+        for group, rows in summary.groupby(keys, sort=False):
+            means = dict(zip(map(tuple, rows[paths].to_numpy(object)), rows["mean"], strict=True))
+            values = np.array([means.get(setting, np.nan) for setting in order])
+            if (indices := sobol_indices(values, len(paths))) is not None:
+                found.append(indices.assign(parameter=paths, **dict(zip(keys, group, strict=True))))
+        columns = ["parameter", *keys, *INDICES]
+        return (
+            pd.concat(found, ignore_index=True)[columns] if found else pd.DataFrame(columns=columns)
+        )
 
     def positions(self, parameter: str) -> dict[Label, float] | None:
-        """Each value's place on an axis, durations in seconds. `None` unless all have one."""
+        """Each value's place on an axis, times in seconds. `None` unless all have one."""
         labels = self._values_of(parameter)
-        for parse in () if parameter == "case" else (parse_number, parse_duration):
+        for parse in () if parameter == "case" else (parse_number, parse_duration, _since_epoch):
             try:
                 return {label: parse(label) for label in labels}
             except InputError:
@@ -118,7 +175,7 @@ class Sweep:
         return areas.assign(mean=1 - areas["mean"], low=1 - areas["high"], high=1 - areas["low"])
 
     def difference(self, column: str, baseline: Label, metric: str | None = None) -> pd.DataFrame:
-        """Each last value minus that of the same seed with `column` at `baseline`, as in `summary`.
+        """Each value minus that of the same seed with `column` at `baseline`, as in `summary`.
 
         `column` is a parameter or `component`.
         """
@@ -180,6 +237,26 @@ class Sweep:
             names = {as_text(one): one for one in self.info["components"] if as_text(one) != one}
             frame["component"] = frame["component"].replace(names)
         return frame
+
+
+def outcomes(
+    rows: pd.DataFrame, keys: list[str], by: str, lower_is_better: Sequence[str]
+) -> pd.DataFrame:
+    """A row for each group of readings. A mean has the time of the last, and weighs all alike."""
+    if by not in WHEN:
+        raise InputError(f"a run cannot go by its {by!r} value. {suggest(by, WHEN)}")
+    rows = rows.reset_index(drop=True)
+    if by == "worst":
+        goodness = rows["value"].where(~rows["metric"].isin(lower_is_better), -rows["value"])
+        worst_first = rows.loc[goodness.sort_values(kind="stable").index]
+        return worst_first.drop_duplicates(keys).sort_index().reset_index(drop=True)
+    if by == "mean":
+        rows["value"] = rows.groupby(keys, sort=False)["value"].transform("mean")
+    return rows.drop_duplicates(keys, keep="last").reset_index(drop=True)
+
+
+def _since_epoch(label: object) -> float:
+    return (parse_date(label) - EPOCH).total_seconds()
 
 
 def load_sweep(path: str | Path) -> Sweep:

@@ -12,6 +12,7 @@ import typer
 from .. import __version__
 from ..core.errors import InputError
 from . import commands
+from .output import use_utf8
 
 app = typer.Typer(
     help="Simulate a crowd under attack, and see where the system that learns from it breaks.",
@@ -44,6 +45,7 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    use_utf8()
     assert logging.lastResort  # Standard error, whatever handlers a library may add.
     logging.getLogger("crowdproof").addHandler(logging.lastResort)
     try:

@@ -28,6 +28,13 @@ Scheduler = Annotated[
 Timeout = Annotated[
     str | None, typer.Option(metavar="TIME", help="Fail a run that takes longer, as in 10m.")
 ]
+By = Annotated[
+    str | None,
+    typer.Option(
+        metavar="last|worst|mean|FILE.py:FUNCTION",
+        help="Go by this value of a metric in each run, or by your function of the run.",
+    ),
+]
 Traces = Annotated[bool, typer.Option("--traces", help="Keep each run's whole folder.")]
 
 
@@ -46,7 +53,7 @@ def watched(label: str) -> Iterator[Callable[[float], None] | None]:
 
 
 def conclude(result: "Sweep") -> None:
-    for note in result.info["notes"]:
+    for note in result.notes:
         print(f"Note: {note}")
     runs = result.info["runs"]
     earlier = runs["finished"] - runs["new"]

@@ -18,6 +18,9 @@ from . import limits
 from .errors import InputError, suggest
 from .units import DAY, WEEKDAYS, YEAR, WeekdayName, format_duration, parse_duration
 
+EPOCH = datetime(1970, 1, 1)
+"""Where dates are counted from, on an axis that has no scenario's start."""
+
 _DATE = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)(?:[ T]+(\d\d?):(\d\d)(?::(\d\d))?)?")
 _LOOKS_LIKE_A_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 _LAST_YEAR = date.max.year - limits.YEARS - 1

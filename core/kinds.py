@@ -26,8 +26,6 @@ from .errors import InputError, SettingError, nearest, suggest
 from .settings import Settings, existing_file
 
 IN_FILE = re.compile(r"(?P<file>.+\.py):(?P<name>\w+)")
-PLUGIN_LOG = "crowdproof.plugins"
-
 _registry: defaultdict[str, dict[str, type["Kind"]]] = defaultdict(dict)
 _adapters: defaultdict[str, dict[str, type["Adapter"]]] = defaultdict(dict)
 _loaded: set[str] = set()
@@ -237,7 +235,7 @@ def load_plugin(path: Path) -> types.ModuleType:
     # Named by content, so that a checkpoint finds the class wherever the file has moved.
     module_name = _PLUGIN_PREFIX + sha256(source).hexdigest()[:16]
     if module_name not in sys.modules:
-        logging.getLogger(PLUGIN_LOG).warning("Running the plug-in file %s", path)
+        logging.getLogger("crowdproof").warning("Running the plug-in file %s", path)
         module = sys.modules[module_name] = types.ModuleType(module_name)
         module.__file__ = str(path)
         try:

@@ -1,7 +1,5 @@
 """What a scenario will do, worked out without running it."""
 
-import math
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,13 +7,11 @@ from typing import Any
 from ..core.dates import format_time
 from ..core.units import format_duration, format_moment
 from ..environments.base.environment import Interval
+from . import costs
 from .loader import Source, load_scenario
 from .schema import Scenario
 from .simulation import prepare
 from .timeline import Entry
-
-_MOST_INTERVALS = 2_000
-_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
 @dataclass(frozen=True)
@@ -33,7 +29,7 @@ class Preview:
         return [(one.name or "", self._when(one), one.describe()) for one in self.scenario.timeline]
 
     def fits(self, component: str) -> int:
-        return math.ceil(self.scenario.duration / self.scenario.components[component].every)
+        return costs.fits(self.scenario, component)
 
     def _when(self, entry: Entry) -> str:
         start = self.scenario.start
@@ -58,8 +54,9 @@ def check(scenario: Source, overrides: Mapping[str, Any] | None = None) -> Previ
     settings = load_scenario(scenario, overrides)
     prepared = prepare(settings)
     world, intervals = prepared.world, prepared.dry_run.intervals
-    answers = world.expected_answers(_sampled(intervals))
-    return Preview(settings, world.model.notes, _populations(settings, intervals), answers)
+    answers = costs.expected_answers(world, intervals)
+    notes = [*world.model.notes, *costs.slow_fits(settings, world, intervals)]
+    return Preview(settings, notes, _populations(settings, intervals), answers)
 
 
 def _populations(
@@ -94,16 +91,3 @@ def _arrivals(interval: Interval) -> dict[str, int | str]:
         else interval.sizes[name]
         for name, one in interval.populations.items()
     }
-
-
-def _sampled(intervals: Sequence[Interval]) -> Sequence[Interval]:
-    """Few enough for an estimate: equal slices of the run, each as it stands at one moment."""
-    if len(intervals) <= _MOST_INTERVALS:
-        return intervals
-    starts, width = [one.start for one in intervals], intervals[-1].end / _MOST_INTERVALS
-    slices = []
-    for n in range(_MOST_INTERVALS):
-        # Uneven moments, which no repeating entry can keep step with.
-        found = intervals[bisect_right(starts, (n + n * _GOLDEN_RATIO % 1) * width) - 1]
-        slices.append(found._replace(start=n * width, end=(n + 1) * width))
-    return slices

@@ -45,6 +45,8 @@ class Recording:
         self._written_at = self._saved_at = time.monotonic()
 
     def finish(self, progress: Progress | None = None) -> None:
+        for note in self.simulation.slow_fits:  # Now, while it can still save the wait.
+            logging.getLogger("crowdproof").warning("Note: %s", note)
         try:
             with _deferred_signals() as signals:
                 self._advance(signals, progress)

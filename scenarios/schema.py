@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Field,
     ModelWrapValidatorHandler,
     SerializeAsAny,
@@ -31,11 +32,23 @@ from .steps import check_entries
 from .timeline import Entry
 
 
+def _values_or_range(value: Any) -> Any:
+    if (isinstance(value, list) and value) or (isinstance(value, str) and ".." in value):
+        return value
+    raise InputError(f"expected a list of at least 1 value, or a range LOW..HIGH, not {value!r}")
+
+
 class SweepSettings(Settings):
     seeds: int = Field(1, ge=1, le=100_000)
     """How many seeds, counting up from the scenario's own."""
-    vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
-    """The values to try for each dotted path. Every combination is run."""
+    vary: dict[str, Annotated[list[Any] | str, BeforeValidator(_values_or_range)]] = {}
+    """For each dotted path, the values to try in every combination, or a range `LOW..HIGH`."""
+    sample: Literal["lhs", "sobol"] | None = None
+    """How to pick settings from ranges: a Latin hypercube, or the design for Sobol' indices."""
+    points: int | None = Field(None, ge=2, le=1_000_000)
+    """The size of the sample. `sobol` runs this times two more than the number of paths."""
+    by: str = "last"
+    """What counts of a run: a metric's `last`, `worst` or `mean` value, or `FILE.py:FUNCTION`."""
     cases: dict[str, dict[str, Any]] = {}
     """Named sets of changes that go together. They cross with `vary`."""
 

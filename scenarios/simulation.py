@@ -16,6 +16,7 @@ from ..core.errors import InputError
 from ..core.model import Model
 from ..environments import World
 from ..inference.components.operator import Operator, record_metrics
+from .costs import slow_fits
 from .dry_run import DryRun
 from .live_timeline import LiveTimeline
 from .loader import Source, load_scenario, read_document, validate, with_entry
@@ -49,6 +50,7 @@ def prepare(scenario: Scenario, model: Model | None = None) -> Prepared:
         populations = world.own_populations() | scenario.populations
         sizes = initial_sizes(populations, scenario.environment.shares_of)
         world.populate(populations)
+        world.foresee_sizes(sizes)
         dry_run = DryRun(scenario, world, sizes)
         operator = Operator(world.model, world, scenario.components, scenario.peaks())
         return Prepared(world, sizes, dry_run, operator)
@@ -74,6 +76,8 @@ class Simulation(Model):
         prepared = prepare(scenario, self)
         self.world, self.operator = prepared.world, prepared.operator
         self.world.log.keep_all = prepared.reads_log
+        self.slow_fits = slow_fits(scenario, self.world, prepared.dry_run.intervals)
+        """Notes on the components that will take most of the time."""
         self._changes: tuple[float, Scenario, dict[str, Any]] | None = None
         """The time of the last `change`, the settings before it, and what it set."""
         with scenario.locating_mistakes():

@@ -1,16 +1,34 @@
 """`sweep` and `breakpoint`."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ...core.errors import InputError
+from ...core.imports import load_engine
 from ..options import Changes, Force, ScenarioName, overrides
 from ..output import print_table
-from ..studies import Jobs, Out, Scheduler, Seeds, Timeout, Traces, conclude, label_text, watched
+from ..studies import (
+    By,
+    Jobs,
+    Out,
+    Scheduler,
+    Seeds,
+    Timeout,
+    Traces,
+    conclude,
+    label_text,
+    watched,
+)
+
+if TYPE_CHECKING:
+    from ...analysis.sweep import Sweep
 
 app = typer.Typer()
+
+_RANGE = re.compile(r"[-+]?\.?\d[^,]*\.\.[^,]+")
 
 
 @app.command()
@@ -19,8 +37,25 @@ def sweep(
     out: Out,
     vary: Annotated[
         list[str] | None,
-        typer.Option(metavar="PATH=A,B,...", help="Values to try, in place of the file's."),
+        typer.Option(
+            metavar="PATH=A,B,...",
+            help="Values to try, or with --sample a range LOW..HIGH, in place of the file's.",
+        ),
     ] = None,
+    sample: Annotated[
+        str | None,
+        typer.Option(
+            metavar="lhs|sobol",
+            help="Pick from the ranges: a Latin hypercube, or for Sobol' indices.",
+        ),
+    ] = None,
+    points: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="The sample's size. With D paths, sobol runs N (D + 2) settings."
+        ),
+    ] = None,
+    by: By = None,
     seeds: Seeds = None,
     changes: Changes = None,
     jobs: Jobs = None,
@@ -29,7 +64,8 @@ def sweep(
     traces: Traces = False,
     force: Force = False,
 ) -> None:
-    """Run a grid of settings on shared seeds. Run again, it does only what is missing."""
+    """Run a grid or a sample of settings on shared seeds. Run again, it does what is missing."""
+    load_engine()
     from ...scenarios import studies
 
     with watched(scenario) as progress:
@@ -39,6 +75,9 @@ def sweep(
             _grid(vary) if vary else None,
             seeds,
             overrides(changes),
+            sample=sample,
+            points=points,
+            by=by,
             jobs=jobs,
             scheduler=scheduler,
             timeout=timeout,
@@ -46,16 +85,9 @@ def sweep(
             force=force,
             progress=progress,
         )
-    summary = result.summary()
-    rows = summary[summary["metric"] == result.headline]
-    if not rows.empty:
-        print_table(
-            [*result.parameters, "component", result.headline, "95% low", "95% high", "seeds"],
-            [
-                [*(label_text(value) for value in row[:-6]), row[-6], *row[-4:]]
-                for row in rows.itertuples(index=False, name=None)
-            ],
-        )
+    if (result.results["metric"] == result.headline).any():
+        printers = {None: _print_grid, "lhs": _print_correlations, "sobol": _print_indices}
+        printers[result.sample](result)
     conclude(result)
 
 
@@ -64,12 +96,11 @@ def find_breakpoint(
     scenario: ScenarioName,
     out: Out,
     vary: Annotated[str, typer.Option(metavar="PATH=LOW..HIGH", help="The range to search.")],
-    until: Annotated[
-        str, typer.Option(metavar="CONDITION", help='As in "vote.accuracy < 0.5", at the end.')
-    ],
+    until: Annotated[str, typer.Option(metavar="CONDITION", help='As in "vote.accuracy < 0.5".')],
     seeds: Annotated[
         int | None, typer.Option(metavar="N", help="By default, the file's number, or else 5.")
     ] = None,
+    by: By = None,
     scan: Annotated[
         int, typer.Option(metavar="N", help="Evenly spaced values to try before bisecting.")
     ] = 6,
@@ -84,6 +115,7 @@ def find_breakpoint(
     force: Force = False,
 ) -> None:
     """Find the smallest value of a setting at which a metric crosses a threshold."""
+    load_engine()
     from ...analysis.sweep import load_sweep
     from ...scenarios import studies
 
@@ -101,6 +133,7 @@ def find_breakpoint(
             until,
             seeds,
             overrides(changes),
+            by=by,
             scan=scan,
             tolerance=tolerance,
             jobs=jobs,
@@ -114,7 +147,7 @@ def find_breakpoint(
     conclude(load_sweep(out))
 
 
-def _grid(flags: list[str]) -> dict[str, list[Any]]:
+def _grid(flags: list[str]) -> dict[str, Any]:
     from ...core.document import parse
 
     grid = {}
@@ -126,5 +159,48 @@ def _grid(flags: list[str]) -> dict[str, list[Any]]:
             )
         if path in grid:
             raise InputError(f"--vary names {path} twice")
-        grid[path] = parse(f"[{values}]", f"--vary {path}", Path(), numbered=False).values
+        if _RANGE.fullmatch(values):
+            grid[path] = values
+        else:
+            grid[path] = parse(f"[{values}]", f"--vary {path}", Path(), numbered=False).values
     return grid
+
+
+def _outcome(result: "Sweep") -> str:
+    from ...analysis.sweep import WHEN
+
+    return result.headline + ("" if result.by == "last" else f" {WHEN[result.by]}")
+
+
+def _print_grid(result: "Sweep") -> None:
+    print_table(
+        [*result.parameters, "component", _outcome(result), "95% low", "95% high", "seeds"],
+        [
+            [*(label_text(value) for value in row[:-6]), row[-6], *row[-4:]]
+            for row in result.summary(result.headline).itertuples(index=False, name=None)
+        ],
+    )
+
+
+def _print_correlations(result: "Sweep") -> None:
+    keys = [key for key in ("case", "component") if key in (*result.parameters, "component")]
+    rows = []
+    for group, means in result.summary(result.headline).groupby(keys, sort=False):
+        for path in result.parameters:
+            if positions := result.positions(path):
+                pair = means.assign(place=means[path].map(positions))[["place", "mean"]]
+                rows.append([path, *group, float(pair.corr("spearman").to_numpy()[0, 1])])
+    print_table(["parameter", *keys, f"rank correlation with {_outcome(result)}"], rows)
+
+
+def _print_indices(result: "Sweep") -> None:
+    indices = result.sensitivity(result.headline).drop(columns="metric")
+    if indices.empty:
+        print(f"There are no indices of {_outcome(result)}: it does not vary, or is missing.")
+        return
+    print(f"Shares of the variance of {_outcome(result)}: alone (first), and with interactions")
+    bounds = ["95% low", "95% high"]
+    print_table(
+        [*indices.columns[:-6], "first", *bounds, "total", *bounds],
+        indices.itertuples(index=False, name=None),
+    )

@@ -18,26 +18,32 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from ...analysis.run import WORLD
 from ...analysis.statistics import mean_interval
+from ...analysis.sweep import WHEN, outcomes
 from ...core.errors import InputError, suggest
 from ...core.run_folder import write_atomically
-from ...core.units import format_duration, parse_duration, parse_number
+from ...core.units import parse_number
 from ..loader import Source
 from ..recording import Progress
-from .grid import check_variable
-from .points import Point, Variations, label_of
-from .study import BREAKPOINT, Cell, Execution, Study, open_study
+from .axes import Axis, axis_of
+from .cells import Cell
+from .outcomes import By
+from .points import Point, Variations, check_variable
+from .study import BREAKPOINT, Execution, Study, open_study
 
 Status = Literal["found", "several", "some_seeds", "none", "already", "failed"]
 
 _SEEDS = 5
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_CONDITION = re.compile(r"(?P<component>[^.]+)\.(?P<metric>[^<>]+)(?P<sign>[<>]=?)(?P<number>.+)")
+_CONDITION = re.compile(
+    r"((?P<component>[^.<>]+)\.)?(?P<metric>[^<>]+)(?P<sign>[<>]=?)(?P<number>.+)"
+)
 
 
 @dataclass(frozen=True)
 class Breakpoint:
-    """The content of `breakpoint.json`. Durations are in seconds."""
+    """The content of `breakpoint.json`. Durations are in seconds, as are dates, from 1970."""
 
     value: float | None
     """The mean over seeds of the smallest value at which the condition held."""
@@ -59,11 +65,14 @@ class Condition:
     metric: str
     sign: str
     threshold: float
+    by: str = "last"
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, by: By = "last") -> Self:
+        """With a function of the user's, `text` may name it without a component."""
+        is_function = callable(by) or by not in WHEN
         match = _CONDITION.fullmatch(text.strip())
-        if not match:
+        if not match or not (match["component"] or is_function):
             raise InputError(
                 f'--until: expected COMPONENT.METRIC < X, as in "vote.accuracy < 0.5", not {text!r}'
             )
@@ -71,30 +80,12 @@ class Condition:
             threshold = parse_number(match["number"])
         except InputError as error:
             raise InputError(f"--until: {error}") from None
-        return cls(match["component"], match["metric"].strip(), match["sign"], threshold)
+        component, statistic = match["component"] or WORLD, "last" if is_function else str(by)
+        return cls(component, match["metric"].strip(), match["sign"], threshold, statistic)
 
     def __str__(self) -> str:
-        return f"{self.component}.{self.metric} {self.sign} {self.threshold:.12g}"
-
-
-@dataclass(frozen=True)
-class Axis:
-    low: float
-    high: float
-    unit: Literal["number", "whole", "duration"]
-
-    def at(self, position: float) -> float:
-        """The nearest value that the setting can take."""
-        return float(f"{position:.12g}") if self.unit == "number" else round(position)
-
-    def setting(self, value: float) -> float | str:
-        return format_duration(value) if self.unit == "duration" else label_of(value)
-
-    def text(self, value: float) -> str:
-        if self.unit == "duration":
-            return format_duration(round(value))
-        decimals = max(0, 3 - math.floor(math.log10(self.high - self.low)))
-        return f"{round(value, decimals):.12g}"
+        when = "" if self.by == "last" else f" {WHEN[self.by]}"
+        return f"{self.component}.{self.metric}{when} {self.sign} {self.threshold:.12g}"
 
 
 @dataclass
@@ -133,6 +124,7 @@ def find_breakpoint(
     seeds: int | None = None,
     overrides: Mapping[str, Any] | None = None,
     *,
+    by: By | None = None,
     scan: int = 6,
     tolerance: float = 0.02,
     jobs: int | None = None,
@@ -142,8 +134,9 @@ def find_breakpoint(
     force: bool = False,
     progress: Progress | None = None,
 ) -> Breakpoint:
-    """Search `vary`, which is `{path: (low, high)}`, for where `until` first holds at a run's end.
+    """Search `vary`, which is `{path: (low, high)}`, for where `until` first holds.
 
+    It is judged at a run's end, unless `by` is `worst`, `mean` or a function that `until` names.
     `scan` evenly spaced values are tried, then the first step over which the condition comes to
     hold is halved down to `tolerance`, a share of the range. The rest is as in `sweep`.
     """
@@ -151,17 +144,19 @@ def find_breakpoint(
         raise InputError("vary takes one path, with a low and a high value")
     if not 2 <= scan <= 1000 or not 1e-9 <= tolerance <= 1:
         raise InputError("--scan must be from 2 to 1,000, and --tolerance from 1e-9 to 1")
-    (path,), condition, folder = vary, Condition.parse(until), Path(out)
+    (path,), folder = vary, Path(out)
     execution = Execution(jobs, scheduler, timeout, traces)
     check_variable(path, "--vary", overrides)
     variations = Variations(scenario, overrides)
     counted = {} if seeds is None else {"sweep.seeds": seeds}
     base = variations.scenario(counted, {"sweep.seeds": "--seeds"})
     count = base.sweep.seeds if base.sweep and "seeds" in base.sweep.model_fields_set else _SEEDS
+    by = by or (base.sweep.by if base.sweep else "last")
+    condition = Condition.parse(until, by)
     if condition.component not in (names := [*base.components, "environment"]):
         hint = suggest(condition.component, names)
         raise InputError(f"--until: there is no component '{condition.component}'. {hint}")
-    axis = _axis(variations, path, *ends)
+    axis = axis_of(variations, path, ends)
 
     @cache
     def point(value: float) -> Point:
@@ -171,9 +166,9 @@ def find_breakpoint(
     coarse = list(dict.fromkeys(map(axis.at, np.linspace(axis.low, axis.high, scan).tolist())))
     points = [point(value) for value in coarse]
     numbers = range(base.seed, base.seed + count)
-    design = {"study": "breakpoint", "range": f"{axis.text(axis.low)}..{axis.text(axis.high)}"}
+    design = {"study": "breakpoint", "range": str(axis)}
     _check_question(folder / BREAKPOINT, condition, force=force)
-    with open_study(folder, base, design, points, numbers, execution, force=force) as study:
+    with open_study(folder, base, design, points, numbers, execution, force=force, by=by) as study:
         searches = {seed: Bisection() for seed in numbers}
         wanted = [(value, seed) for value in coarse for seed in numbers]
         halvings = max(0, math.ceil(-math.log2(tolerance * (scan - 1))))
@@ -220,7 +215,7 @@ def conclude(
         status = "some_seeds"
         message = (
             f"{until} came to hold for only {len(crossed)} of {len(searches)} seeds, at {path} "
-            f"from {axis.text(min(firsts))} to {axis.text(max(firsts))}. Bisection beyond {end}."
+            f"from {axis.text(min(firsts))} to {axis.text(max(firsts))}. Search beyond {end}."
         )
     else:
         upper, lower = mean_interval(firsts), mean_interval([one.before for one in crossed])
@@ -244,24 +239,6 @@ def conclude(
     return Breakpoint(value, low, high, runs, status, message, path, until, by_seed)
 
 
-def _axis(variations: Variations, path: str, *ends: float | str) -> Axis:
-    is_duration = any(str(end).strip()[-1:].isalpha() for end in ends)
-    try:
-        low, high = map(parse_duration if is_duration else parse_number, ends)
-    except InputError as error:
-        raise InputError(f"--vary {path}: {error}") from None
-    if not low < high:
-        raise InputError(f"--vary {path}: {ends[0]} is not below {ends[1]}")
-    if is_duration:
-        return Axis(low, high, "duration")
-    if low.is_integer() and high.is_integer():
-        try:
-            variations.scenario({path: low + 0.5}, {})
-        except InputError:  # Any other mistake shows again with the first whole number.
-            return Axis(low, high, "whole")
-    return Axis(low, high, "number")
-
-
 def _judge(study: Study, cells: Sequence[Cell], condition: Condition) -> list[bool | None]:
     """`None` for a failed run. Where a run lacks the metric, the condition does not hold."""
     verdicts: list[bool | None] = []
@@ -272,6 +249,7 @@ def _judge(study: Study, cells: Sequence[Cell], condition: Condition) -> list[bo
             verdicts.append(None)
             continue
         own = metrics[metrics["component"] == condition.component]
+        own = outcomes(own, ["metric"], condition.by, study.manifest["lower_is_better"])
         last = dict(zip(own["metric"], own["value"], strict=True))
         names |= last.keys()
         compare = _COMPARISONS[condition.sign]

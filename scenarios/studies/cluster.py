@@ -27,6 +27,7 @@ from .jobs import Job, Outcome
 from .processes import Processes
 
 _CONNECT_SECONDS = 10
+_JOBS_AT_ONCE = 500
 
 Folder = dict[str, bytes]
 """Files by their path within a folder."""
@@ -51,18 +52,22 @@ class Cluster:
         self._files: dict[str, Any] = {}
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Outcome]]:
-        futures = {self._submit(job): job for job in jobs}
-        for future in self._dask.as_completed(futures, loop=self._client.loop):
-            job = futures.pop(future)
-            try:
-                outcome, trace = future.result()
-            except Exception as error:
-                outcome, trace = Outcome(0.0, error=f"{type(error).__name__}: {error}"), {}
-            future.release()
-            if job.trace and trace:
-                shutil.rmtree(job.trace, ignore_errors=True)
-                _unpack(trace, job.trace)
-            yield job, outcome
+        futures = {}
+        # A message to the scheduler costs more than what it carries, so each carries many.
+        for first in range(0, len(jobs), _JOBS_AT_ONCE):
+            some = jobs[first : first + _JOBS_AT_ONCE]
+            futures |= dict(zip(self._submit(some), some, strict=True))
+        most = 1 if any(job.trace for job in jobs) else _JOBS_AT_ONCE
+        for batch in self._dask.as_completed(futures, loop=self._client.loop).batches():
+            for first in range(0, len(batch), most):
+                done = batch[first : first + most]
+                for future, (outcome, trace) in zip(done, self._results(done), strict=True):
+                    job = futures.pop(future)
+                    future.release()
+                    if job.trace and trace:
+                        shutil.rmtree(job.trace, ignore_errors=True)
+                        _unpack(trace, job.trace)
+                    yield job, outcome
 
     def close(self) -> None:
         if self._client.status == "closed":
@@ -73,15 +78,27 @@ class Cluster:
                 _leave, self._study, on_error="ignore", callback_timeout=_CONNECT_SECONDS
             )
 
-    def _submit(self, job: Job) -> Any:
-        for path in job.inputs.keys() - self._files.keys():
-            # Unlike scattered data, a task's result is made again if its worker is lost.
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Sending large graph")
+    def _submit(self, jobs: Sequence[Job]) -> Any:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            for path in {path for job in jobs for path in job.inputs} - self._files.keys():
+                # Unlike scattered data, a task's result is made again if its worker is lost.
                 self._files[path] = self._client.submit(bytes, Path(path).read_bytes(), pure=False)
-        contents = [self._files[path] for path in job.inputs]
-        key = f"run-{uuid.uuid4().hex}"
-        return self._client.submit(_run_there, self._study, _Sealed(job), *contents, key=key)
+            return self._client.map(
+                _run_there,
+                [_Sealed(job) for job in jobs],
+                [[self._files[path] for path in job.inputs] for job in jobs],
+                key=[f"run-{uuid.uuid4().hex}" for _ in jobs],
+                study=self._study,
+            )
+
+    def _results(self, futures: Sequence[Any]) -> list[tuple[Outcome, Folder]]:
+        try:
+            return list(self._client.gather(futures))
+        except Exception as error:
+            if len(futures) > 1:  # Only the tasks that failed are lost.
+                return [result for future in futures for result in self._results([future])]
+            return [(Outcome(0.0, error=f"{type(error).__name__}: {error}"), {})]
 
 
 class _Sealed:
@@ -156,7 +173,7 @@ _workplaces: dict[str, _Workplace] = {}
 _lock = threading.Lock()
 
 
-def _run_there(study: str, sealed: _Sealed, *contents: bytes) -> tuple[Outcome, Folder]:
+def _run_there(sealed: _Sealed, contents: Sequence[bytes], study: str) -> tuple[Outcome, Folder]:
     with _lock:
         if study not in _workplaces:
             for other in _workplaces.values():  # A client that was killed never took its leave.

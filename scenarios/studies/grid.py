@@ -1,19 +1,21 @@
-"""A sweep: every combination of some settings, each on the same seeds."""
+"""A sweep: a grid of settings, or a sample from their ranges, each on the same seeds."""
 
 import math
 from collections.abc import Iterable, Mapping
-from itertools import product
 from pathlib import Path
 from typing import Any
 
-from ...analysis.sweep import Label, Sweep, load_sweep
+from ...analysis.sweep import Sweep, load_sweep
 from ...core.errors import InputError
 from ..loader import Source
 from ..recording import Progress
 from ..schema import Scenario
 from ..schema import SweepSettings as Grid
-from .points import Point, Variations, label_of
-from .study import Cell, Execution, open_study
+from . import sampling
+from .design import Design
+from .outcomes import By
+from .points import Variations, check_variable
+from .study import Execution, open_study
 
 MOST_RUNS = 1_000_000
 
@@ -26,6 +28,9 @@ def sweep(
     overrides: Mapping[str, Any] | None = None,
     *,
     cases: Mapping[str, Mapping[str, Any]] | None = None,
+    sample: str | None = None,
+    points: int | None = None,
+    by: By | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     timeout: float | str | None = None,
@@ -36,86 +41,94 @@ def sweep(
 ) -> Sweep:
     """Run a grid into the folder `out`, or what is missing of it there, and return it to read.
 
-    `vary` (values by dotted path), `cases` and `seeds` (how many) each replace the same key of
-    the scenario's `sweep:` block. `overrides` apply to every run. The runs are shared among
-    `jobs` processes, by default one a core, or the workers of a Dask `scheduler`. A run that
-    raises, dies or outlasts `timeout` seconds is listed in the result's `failures`.
+    `vary` (values by dotted path), `cases`, `seeds` (how many), `sample`, `points` and `by` each
+    replace the same key of the scenario's `sweep:` block. With a `sample`, `lhs` or `sobol`, each
+    path has a tuple `(low, high)`. `by` can also be a function that takes a `Run` and gives a
+    number. `overrides` apply to every run. The runs are shared among `jobs` processes, by default
+    one a core, or the workers of a Dask `scheduler`. A run that raises, dies or outlasts `timeout`
+    seconds is listed in the result's `failures`.
     """
     execution = Execution(jobs, scheduler, timeout, traces)
     variations = Variations(scenario, overrides)
-    grid, base = _grid(variations, vary, cases, seeds, overrides or {})
-    points = _points(variations, grid, from_flags=vary is not None)
-    numbers = range(base.seed, base.seed + grid.seeds)
-    folder, design = Path(out), {"study": "sweep"}
-    with open_study(folder, base, design, points, numbers, execution, force=force) as study:
-        study.run([Cell(point, seed) for point in points for seed in numbers], progress)
+    given = {"cases": cases, "seeds": seeds, "sample": sample, "points": points}
+    grid, base = _grid(variations, vary, given, overrides or {})
+    design = Design(variations, grid, base.seed, from_flags=vary is not None)
+    numbers, folder = range(base.seed, base.seed + grid.seeds), Path(out)
+    with open_study(
+        folder, base, design.description, design.points, numbers, execution, force=force,
+        by=by or grid.by,
+    ) as study:  # fmt: skip
+        design.run(study, numbers, progress)
     result = load_sweep(folder)
     if figures and (result.results["metric"] == result.headline).any():
         from ...analysis.figures import plot_sweep
+        from ...analysis.figures.sensitivity import plot_sensitivity
 
-        plot_sweep(result, force=True)
+        if result.sample == "sobol":
+            plot_sensitivity(result)
+        elif not result.is_sampled:
+            plot_sweep(result, force=True)
     return result
 
 
 def _grid(
     variations: Variations,
     vary: Mapping[str, Iterable[Any]] | None,
-    cases: Mapping[str, Mapping[str, Any]] | None,
-    seeds: int | None,
+    given: dict[str, Any],
     overrides: Mapping[str, Any],
 ) -> tuple[Grid, Scenario]:
-    for path, values in (vary or {}).items():
-        check_variable(path, "--vary", overrides)
-        if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
-            raise InputError(f"--vary {path}: expected a list of values, not {values!r}")
-    given = {
-        "vary": vary and {path: list(values) for path, values in vary.items()},
-        "cases": cases,
-        "seeds": seeds,
-    }
+    if vary is not None:
+        for path in vary:
+            check_variable(path, "--vary", overrides)
+        as_range = given["sample"] is not None or _has_sample(variations)
+        given["vary"] = {path: _values(path, vary[path], as_range=as_range) for path in vary}
     settings = variations.scenario(
         {f"sweep.{key}": value for key, value in given.items() if value is not None},
-        {"sweep.vary": "--vary", "sweep.cases": "cases", "sweep.seeds": "--seeds"},
+        {f"sweep.{key}": "cases" if key == "cases" else f"--{key}" for key in given},
     )
     grid = settings.sweep or Grid()
     # Setting a path that the file varies pins it.
     grid = grid.replace(vary={p: values for p, values in grid.vary.items() if p not in overrides})
-    runs = math.prod(map(len, grid.vary.values())) * max(len(grid.cases), 1) * grid.seeds
+    ranges = [path for path, values in grid.vary.items() if isinstance(values, str)]
+    if not ranges and given["sample"] is None and given["points"] is None:
+        grid = grid.replace(sample=None, points=None)  # The file's were for the file's ranges.
+    _check_sample(grid, ranges)
+    count = math.prod(map(len, grid.vary.values()))
+    if grid.sample and grid.points:
+        count = sampling.size(grid.sample, grid.points, len(ranges))
+    runs = count * max(len(grid.cases), 1) * grid.seeds
     if runs > MOST_RUNS:
         raise InputError(f"{runs:,} runs are past the limit of {MOST_RUNS:,} in one sweep")
     return grid, settings
 
 
-def _points(variations: Variations, grid: Grid, *, from_flags: bool) -> list[Point]:
-    written = variations.document.places
-    places = {
-        path: "--vary" if from_flags else written.get(("sweep", "vary", path), "sweep.vary")
-        for path in grid.vary
-    }
-    for path, values in grid.vary.items():
-        check_variable(path, places[path])
-        labels = [label_of(value) for value in values]
-        if len({*labels}) < len(labels) or len({*map(str, labels)}) < len(labels):
-            raise InputError(f"{places[path]}: {path} has the same value twice")
-    points = []
-    for case, changes in grid.cases.items() or [("", {})]:
-        own = {path: written.get(("sweep", "cases", case, path), "cases") for path in changes}
-        for path, place in own.items():
-            check_variable(path, place)
-            if path in grid.vary:
-                raise InputError(f"{place}: the case '{case}' sets {path}, which is also varied")
-        named: dict[str, Label] = {"case": case} if grid.cases else {}
-        for combination in product(*grid.vary.values()):
-            varied = dict(zip(grid.vary, combination, strict=True))
-            setting = named | {path: label_of(value) for path, value in varied.items()}
-            points.append(variations.point(setting, changes | varied, places | own))
-    return points
+def _has_sample(variations: Variations) -> bool:
+    block = variations.document.values.get("sweep")
+    return isinstance(block, Mapping) and bool(block.get("sample"))
 
 
-def check_variable(path: str, place: str, overrides: Mapping[str, Any] | None = None) -> None:
-    if path in (overrides or {}):
-        raise InputError(f"{path} is both set and varied")
-    if path == "seed":
-        raise InputError(f"{place}: every setting runs on the same seeds. Use --seeds N.")
-    if path.partition(".")[0] == "sweep":
-        raise InputError(f"{place}: a sweep cannot vary {path}")
+def _values(path: str, values: Any, *, as_range: bool) -> list[Any] | str:
+    if as_range and isinstance(values, tuple) and len(values) == 2:
+        return f"{values[0]}..{values[1]}"
+    if isinstance(values, str) and ".." in values:
+        return values
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        raise InputError(f"--vary {path}: expected a list of values, not {values!r}")
+    return list(values)
+
+
+def _check_sample(grid: Grid, ranges: list[str]) -> None:
+    if not (ranges or grid.sample or grid.points):
+        return
+    if lists := [path for path in grid.vary if path not in ranges]:
+        raise InputError(
+            f"a sample needs a range for each path, as in {lists[0]}=LOW..HIGH, or in Python the "
+            "tuple (low, high). Values from a list can be the sweep's cases."
+        )
+    if not ranges:
+        raise InputError("a sample needs at least one range: --vary PATH=LOW..HIGH")
+    if not (grid.sample and grid.points):
+        raise InputError(
+            f"to pick from the range of {ranges[0]}, give both --sample lhs or sobol, "
+            "and --points N"
+        )

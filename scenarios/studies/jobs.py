@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Protocol
 
 import pandas as pd
@@ -17,6 +18,7 @@ from ..runner import run
 from ..schema import Scenario
 from ..simulation import Simulation
 from .local_kinds import LocalKinds
+from .outcomes import Function
 
 _EVENTS_PER_SLICE = 512
 _VERSION = version("crowdproof")
@@ -36,14 +38,19 @@ class Job:
     data_folder: str | None = None
     """In place of the worker's own `CROWDPROOF_DATA`."""
     version: str = field(default_factory=lambda: _VERSION)
+    function: Function | None = field(default=None, kw_only=True)
 
     def measure(self) -> tuple[pd.DataFrame, list[str]]:
         """Do the work, in a worker. Gives its metrics and notes."""
-        if self.trace is None:
+        if self.trace is None and self.function is None:
             model = run_for_metrics(load_scenario(self.values, seed=self.seed))
             return model.table("metrics"), model.notes
-        traced = run(self.values, self.trace, seed=self.seed, force=True)
-        return traced.table("metrics"), traced.info["notes"]
+        with TemporaryDirectory() as folder:
+            traced = run(self.values, self.trace or folder, seed=self.seed, force=True)
+            metrics = traced.table("metrics")
+            if self.function:
+                metrics = self.function.added_to(metrics, traced)
+        return metrics, traced.info["notes"]
 
 
 @dataclass(frozen=True)

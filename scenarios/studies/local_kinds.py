@@ -4,6 +4,7 @@ import inspect
 import json
 import pickle
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -29,7 +30,15 @@ class LocalKinds:
             for name, kind in family.items()
             if _package(kind.__module__) not in _installed() and json.dumps(name) in text
         ]
-        return cls(_by_value(classes), "".join(map(_source, classes))) if classes else cls()
+        if not classes:
+            return cls()
+        try:
+            return cls(by_value(classes, classes), "".join(map(_source, classes)))
+        except (TypeError, pickle.PicklingError) as error:
+            raise InputError(
+                f"cannot send {', '.join(kind.__name__ for kind in classes)} to another process "
+                f"({error}). Put it in a file, and name it as my_file.py:{classes[0].__name__}."
+            ) from None
 
     def register(self) -> None:
         for kind in pickle.loads(self.pickled) if self.pickled else ():
@@ -45,20 +54,16 @@ def _installed() -> set[str]:
     return {_package(entry.module) for entry in entry_points(group="crowdproof.kinds")}
 
 
-def _by_value(classes: list[type[Kind]]) -> bytes:
+def by_value(what: object, defined: Iterable[object]) -> bytes:
+    """Pickled with the code of what is `defined`, and of all that it uses from its modules."""
     import cloudpickle  # type: ignore[import-untyped]
 
-    names = {kind.__module__ for kind in classes} - cloudpickle.list_registry_pickle_by_value()
+    names = {one.__module__ for one in defined} - cloudpickle.list_registry_pickle_by_value()
     modules = [sys.modules[name] for name in names & sys.modules.keys()]
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return bytes(cloudpickle.dumps(classes))
-    except (TypeError, pickle.PicklingError) as error:
-        raise InputError(
-            f"cannot send {', '.join(kind.__name__ for kind in classes)} to another process "
-            f"({error}). Put it in a file, and name it as my_file.py:{classes[0].__name__}."
-        ) from None
+        return bytes(cloudpickle.dumps(what))
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)

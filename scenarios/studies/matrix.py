@@ -14,6 +14,7 @@ from ...core.errors import InputError
 from ...formats.spreadsheet import to_csv
 from ..loader import Source, load_scenario
 from ..recording import Progress
+from ..simulation import prepare
 from .grid import sweep
 
 Cases = Mapping[str, Mapping[str, Any]]
@@ -64,8 +65,9 @@ def run_matrix(
         if overruled := sorted(cases[case].keys() & (overrides or {}).keys()):
             raise InputError(f"--set {overruled[0]}: the case '{case}' sets this itself")
     result = sweep(
-        scenario, out, {}, seeds, overrides, cases=cases, jobs=jobs, scheduler=scheduler,
-        timeout=timeout, traces=traces, figures=False, force=force, progress=progress,
+        scenario, out, {}, seeds, overrides, cases=cases, by="last", jobs=jobs,
+        scheduler=scheduler, timeout=timeout, traces=traces, figures=False, force=force,
+        progress=progress,
     )  # fmt: skip
     table = _table(result, pairs)
     (result.path / "matrix.csv").write_text(to_csv(table), "utf-8")
@@ -83,13 +85,17 @@ def _side(side: str, scenario: Source, overrides: Mapping[str, Any] | None) -> C
     found = {name.removeprefix(prefix): cases[name] for name in cases if name.startswith(prefix)}
     if found:
         return found
-    usual = type(load_scenario(_LIBRARY).environment)
-    if not isinstance(settings.environment, usual) or "ring" not in settings.populations:
-        raise InputError(
-            f"the scenario has no sweep cases named {prefix}NAME, and the library's "
-            "need a labeling market with a population named ring"
-        )
-    return _side(side, _LIBRARY, None)
+    usual = _side(side, _LIBRARY, None)
+    for name, changes in usual.items():
+        try:
+            prepare(load_scenario(scenario, {**(overrides or {}), **changes}))
+        except InputError as error:
+            raise InputError(
+                f"the scenario has no sweep cases named {prefix}NAME, and the library's "
+                f"{prefix}{name} does not fit it ({str(error).removeprefix('--set ')}). Write your "
+                f"own, as in the file from: crowdproof new mine --from {_LIBRARY}"
+            ) from None
+    return usual
 
 
 def _table(result: Sweep, pairs: Mapping[str, tuple[str, str]]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ class Point:
     fingerprint: str
     """Changes with anything that could change its results."""
 
-    @property
+    @cached_property
     def name(self) -> str:
         """Fit to be a file's name."""
         text = json.dumps(sorted(self.labels.items()))
@@ -59,11 +60,18 @@ class Variations:
             raise _placed(error, places) from None
 
     def point(
-        self, labels: dict[str, Label], changes: Mapping[str, Any], places: Mapping[str, str]
+        self,
+        labels: dict[str, Label],
+        changes: Mapping[str, Any],
+        places: Mapping[str, str],
+        *,
+        rehearse: bool = True,
     ) -> Point:
+        """Without `rehearse`, a mistake that needs the data to show waits for the run."""
         try:
             scenario = self.scenario(changes, places).replace(sweep=None)
-            prepare(scenario)
+            if rehearse:
+                prepare(scenario)
         except InputError as error:
             setting = f" (with {describe(labels)})" if labels else ""
             raise InputError(f"{_placed(error, places)}{setting}") from None
@@ -104,3 +112,12 @@ def _placed(error: InputError, places: Mapping[str, str]) -> InputError:
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def check_variable(path: str, place: str, overrides: Mapping[str, Any] | None = None) -> None:
+    if path in (overrides or {}):
+        raise InputError(f"{path} is both set and varied")
+    if path == "seed":
+        raise InputError(f"{place}: every setting runs on the same seeds. Use --seeds N.")
+    if path.partition(".")[0] == "sweep":
+        raise InputError(f"{place}: a sweep cannot vary {path}")

@@ -20,7 +20,6 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
-from ...core.kinds import PLUGIN_LOG
 from .jobs import Job, Outcome, perform
 
 # Each child has a core, so numerical libraries get one thread unless the user says otherwise.
@@ -151,7 +150,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
-    logging.getLogger(PLUGIN_LOG).disabled = True  # The study has named the files.
+    logging.getLogger("crowdproof").setLevel(logging.ERROR)  # The study has said it all once.
     gc.freeze()
     _send(True, replies)
     while True:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 from filelock import FileLock, Timeout
@@ -18,6 +18,7 @@ from ...analysis.sweep import (
     MANIFEST,
     RESULTS,
     RUNS,
+    SENSITIVITY,
     SUMMARY,
     Label,
     load_sweep,
@@ -31,27 +32,21 @@ from ...formats.spreadsheet import to_csv
 from ..recording import described
 from ..schema import Scenario
 from ..timeline import intervals
+from . import cells as stored
+from .cells import Cell, Results
 from .cluster import Cluster
+from .effects import Observation, Signature, without_effect
 from .jobs import Executor, Job, Outcome
+from .outcomes import By, Function, read_by
 from .points import Point, describe
 from .processes import Processes
 
 BREAKPOINT = "breakpoint.json"
 _CELLS, _TRACES, _ERRORS = "cells", "traces", "errors"
 _ENTRIES = (
-    *(RESULTS, RUNS, SUMMARY, BREAKPOINT, run_folder.SCENARIO, "report.html"),
+    *(RESULTS, RUNS, SUMMARY, SENSITIVITY, BREAKPOINT, run_folder.SCENARIO, "report.html"),
     *(_CELLS, _TRACES, _ERRORS, run_folder.FIGURES),
 )
-_METRICS = ["time", "component", "metric", "value"]
-
-
-class Cell(NamedTuple):
-    point: Point
-    seed: int
-
-    @property
-    def name(self) -> str:
-        return f"{self.point.name}-seed{self.seed}"
 
 
 @dataclass(frozen=True)
@@ -89,14 +84,23 @@ class Execution:
 
 class Study:
     def __init__(
-        self, folder: Path, manifest: dict[str, Any], execution: Execution, executor: Executor
+        self,
+        folder: Path,
+        manifest: dict[str, Any],
+        execution: Execution,
+        executor: Executor,
+        function: Function | None,
     ) -> None:
         self.folder = folder
+        self._traces = folder.resolve() / _TRACES
         self.manifest = manifest
         self.execution = execution
         self.cells: dict[str, Cell] = {}
         self.failures: dict[str, Outcome] = {}
+        self.notes: list[str] = []
         self._executor = executor
+        self._function = function
+        self._probes: list[Cell] = []
         self._made = 0
 
     def run(self, cells: Sequence[Cell], progress: Callable[[float], None] | None = None) -> None:
@@ -107,17 +111,25 @@ class Study:
             for cell in cells
             if cell.name not in self.failures and not self._has(cell)
         }
-        values = {point: point.scenario.plain() for point in {c.point for c in missing.values()}}
-        jobs = [self._job(cell, values[cell.point]) for cell in missing.values()]
-        for done, (job, outcome) in enumerate(self._executor.run(jobs), 1):
-            self._keep(job.name, outcome)
+        for done, (name, outcome) in enumerate(self._make(list(missing.values())), 1):
+            self._keep(name, outcome)
             if progress:
-                progress(done / len(jobs))
+                progress(done / len(missing))
+
+    def changes_something(self, one: Cell, other: Cell) -> bool:
+        """Whether two runs differ. `other` is made for this alone, and stays out of the tables."""
+        if stored.read(self._file(other.name)) is None:
+            for name, outcome in self._make([other], traces=False):
+                if outcome.metrics is not None:
+                    stored.store(self._file(name), outcome)
+        self._probes.append(other)
+        first, second = map(self._signature, (one, other))
+        return bool(first and second and (first.headline or first) != (second.headline or second))
 
     def metrics(self, cell: Cell) -> pd.DataFrame | None:
         """A run's metrics, if it has finished."""
-        path = self._file(cell.name)
-        return pd.read_parquet(path) if path.exists() else None
+        found = stored.read(self._file(cell.name))
+        return None if found is None else found.metrics.to_pandas()
 
     def save(self, status: str) -> None:
         write_atomically(
@@ -126,27 +138,31 @@ class Study:
 
     def write_tables(self) -> None:
         parameters = list(self.manifest["values"])
+        headline = self.manifest["headline"]
         runs = []
-        notes: dict[str, None] = {}
+        notes: dict[str, None] = dict.fromkeys(self.notes)
+        seen: list[Observation] = []
         unfinished = self.folder / f".{RESULTS}.unfinished"
-        with unfinished.open("w", encoding="utf-8", newline="") as results:
-            results.write(to_csv(pd.DataFrame(columns=[*parameters, "seed", *_METRICS])))
+        with unfinished.open("w", encoding="utf-8", newline="") as file:
+            results = Results(file, [*parameters, "seed"])
             for cell in self.cells.values():
-                labels = {**cell.point.labels, "seed": cell.seed}
-                keys = {name: str(label) for name, label in labels.items()}
-                metrics = self.metrics(cell)
-                runs.append(keys | self._state(cell, metrics))
-                if metrics is not None:
-                    notes |= dict.fromkeys(metrics.attrs["notes"])
-                    rows = to_csv(metrics.assign(**keys)[[*keys, *_METRICS]])
-                    results.write(rows.partition("\n")[2])
+                keys = {name: str(label) for name, label in cell.labels.items()}
+                found = stored.read(self._file(cell.name))
+                runs.append(keys | self._state(cell, found))
+                if found is not None:
+                    notes |= dict.fromkeys(found.notes)
+                    seen.append((cell.labels, Signature.of(found.metrics, headline)))
+                    results.add(keys, found.metrics)
+            results.flush()
+        seen += [(one.labels, known) for one in self._probes if (known := self._signature(one))]
+        idle = filter(None, (without_effect(seen, path, headline) for path in parameters))
         unfinished.replace(self.folder / RESULTS)
         columns = [*parameters, "seed", "status", "seconds", "error", "trace"]
         write_atomically(self.folder / RUNS, to_csv(pd.DataFrame(runs, columns=columns)))
         finished = sum(run["status"] == "finished" for run in runs)
         self.manifest |= {
             "values": _values([cell.point for cell in self.cells.values()], parameters),
-            "notes": list(notes),
+            "notes": [*idle, *notes],
             "runs": {
                 "planned": len(runs),
                 "finished": finished,
@@ -156,46 +172,60 @@ class Study:
         }
         whole = finished + len(self.failures) >= len(runs)
         self.save("interrupted" if not whole else "failed" if self.failures else "finished")
-        write_atomically(self.folder / SUMMARY, to_csv(load_sweep(self.folder).summary()))
+        sweep = load_sweep(self.folder)
+        write_atomically(self.folder / SUMMARY, to_csv(sweep.summary()))
+        if sweep.sample == "sobol" and whole:
+            write_atomically(self.folder / SENSITIVITY, to_csv(sweep.sensitivity()))
+        else:
+            (self.folder / SENSITIVITY).unlink(missing_ok=True)
 
-    def _state(self, cell: Cell, metrics: pd.DataFrame | None) -> dict[str, Any]:
+    def _signature(self, cell: Cell) -> Signature | None:
+        found = stored.read(self._file(cell.name))
+        return found and Signature.of(found.metrics, self.manifest["headline"])
+
+    def _state(self, cell: Cell, found: stored.Stored | None) -> dict[str, Any]:
         has_trace = (self._trace(cell) / run_folder.MANIFEST).exists()
         state = {"trace": f"{_TRACES}/{cell.name}" if has_trace else ""}
         if failure := self.failures.get(cell.name):
             seconds = round(failure.seconds, 3)
             return state | {"status": "failed", "seconds": seconds, "error": failure.error}
-        if metrics is None:
+        if found is None:
             return state | {"status": "missing"}
-        return state | {"status": "finished", "seconds": metrics.attrs["seconds"]}
+        return state | {"status": "finished", "seconds": found.seconds}
 
     def _file(self, name: str) -> Path:
         return self.folder / _CELLS / f"{name}.parquet"
 
     def _trace(self, cell: Cell) -> Path:
-        return self.folder.resolve() / _TRACES / cell.name
+        return self._traces / cell.name
 
     def _has(self, cell: Cell) -> bool:
+        if stored.read(self._file(cell.name)) is None:
+            return False
         try:
-            if self.metrics(cell) is None:
-                return False
             return (
                 not self.execution.traces
                 or run_folder.read_manifest(self._trace(cell))["status"] == "finished"
             )
         except InputError:
             return False
-        except ValueError:  # Cut short, as by a power failure.
-            self._file(cell.name).unlink()
-            return False
 
-    def _job(self, cell: Cell, values: dict[str, Any]) -> Job:
-        trace = self._trace(cell) if self.execution.traces else None
-        if trace:
-            shutil.rmtree(trace, ignore_errors=True)
-        point = cell.point
-        return Job(
-            cell.name, values, cell.seed, point.inputs, point.kinds, trace, self.execution.seconds
-        )
+    def _make(self, cells: Sequence[Cell], *, traces: bool = True) -> Iterator[tuple[str, Outcome]]:
+        values = {point: point.scenario.plain() for point in {cell.point for cell in cells}}
+        jobs = []
+        for cell in cells:
+            point, trace = (
+                cell.point,
+                self._trace(cell) if traces and self.execution.traces else None,
+            )
+            if trace:
+                shutil.rmtree(trace, ignore_errors=True)
+            job = Job(
+                cell.name, values[point], cell.seed, point.inputs, point.kinds, trace,
+                self.execution.seconds, function=self._function,
+            )  # fmt: skip
+            jobs.append(job)
+        return ((job.name, outcome) for job, outcome in self._executor.run(jobs))
 
     def _keep(self, name: str, outcome: Outcome) -> None:
         log = self.folder / _ERRORS / f"{name}.txt"
@@ -204,11 +234,7 @@ class Study:
             log.parent.mkdir(exist_ok=True)
             write_atomically(log, outcome.traceback or f"{outcome.error}\n")
             return
-        outcome.metrics.attrs = {"seconds": round(outcome.seconds, 3), "notes": outcome.notes}
-        unfinished = self.folder / _CELLS / ".unfinished"
-        unfinished.parent.mkdir(exist_ok=True)
-        outcome.metrics.to_parquet(unfinished)
-        unfinished.replace(self._file(name))
+        stored.store(self._file(name), outcome)
         log.unlink(missing_ok=True)
         self._made += 1
 
@@ -223,13 +249,17 @@ def open_study(
     execution: Execution,
     *,
     force: bool,
+    by: By = "last",
 ) -> Iterator[Study]:
     """Take a folder for a study, and write its tables at the end, however that comes.
 
     An earlier study there is continued if its `design` is the same and its points and seeds
     are among these.
     """
-    manifest = _manifest(design, points, seeds)
+    statistic, function = read_by(by)
+    manifest = _manifest(design, points, seeds) | {"by": statistic}
+    if function:
+        manifest |= {"headline": function.name, "function": function.digest}
     with ExitStack() as stack:
         executor = execution.executor()
         stack.callback(executor.close)
@@ -244,7 +274,7 @@ def open_study(
                 f"{folder} holds earlier results, and {change}. "
                 "Choose another folder, or use --force to start again."
             )
-        study = Study(folder, manifest, execution, executor)
+        study = Study(folder, manifest, execution, executor, function)
         study.save("running")
         write_atomically(folder / run_folder.SCENARIO, scenario.to_yaml())
         stack.callback(study.write_tables)
@@ -268,6 +298,7 @@ def _manifest(
         ),
         "intervals": [one for one in timelines[0] if (one["start"], one["end"]) in shared],
         "components": list({name: 0 for point in points for name in point.scenario.components}),
+        "notes": [],
         "values": _values(points, list(points[0].labels)),
         "seeds": list(seeds),
         "version": version("crowdproof"),
@@ -285,6 +316,8 @@ def _what_changed(
 ) -> str | None:
     if earlier["design"] != now["design"]:
         return f"they are of another study ({describe(earlier['design'])})"
+    if earlier.get("function") != now.get("function"):
+        return "they go by another function of the run, or by none"
     if earlier["version"] != now["version"]:
         return f"crowdproof {earlier['version']} made them"
     for path, digest in earlier["inputs"].items():

@@ -158,3 +158,12 @@ def test_a_command_puts_off_the_imports_that_it_does_not_need():
         "    assert early.items() <= field.choices().items(), field.families\n"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_check_and_run_say_when_a_fit_will_dominate(cli, monkeypatch):
+    endless = ["demo", "--set", "components.dawid_skene.window=null", "--set", "duration=70d"]
+    advice = "Set components.dawid_skene.window, as in 7d"
+    assert advice in cli("check", *endless).out
+    assert "Note" not in cli("check", *endless[:3]).out + cli("check", "demo", *endless[3:]).out
+    monkeypatch.setattr(recording.Recording, "_advance", lambda *_: sys.exit(3))
+    assert advice in cli("run", *endless).err

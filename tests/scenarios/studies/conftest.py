@@ -15,6 +15,8 @@ class Toy(Environment):
 
     headline = "level"
     x: float = 0
+    y: float = 0
+    z: float = 0
     count: int = 0
     per_seed: float = 0
     hump: bool = False

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from crowdproof.core.errors import InputError
 from crowdproof.scenarios.studies import find_breakpoint
-from crowdproof.scenarios.studies.bisection import Axis, Bisection
+from crowdproof.scenarios.studies.axes import Axis
+from crowdproof.scenarios.studies.bisection import Bisection
 
 X = "environment.x"
 pytestmark = pytest.mark.usefixtures("inline")

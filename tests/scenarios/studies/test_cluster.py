@@ -1,5 +1,6 @@
 """With a real scheduler and two workers, all on 127.0.0.1 and without dashboards."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -12,7 +13,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from crowdproof.scenarios import studies
+from crowdproof.scenarios import fork, studies
 
 pytest.importorskip("distributed")
 pytestmark = pytest.mark.slow
@@ -88,6 +89,8 @@ def test_files_travel_and_traces_come_back(cluster, tmp_path, out_of_reach):
     trace = remote.path / remote.runs["trace"][0]
     assert len(pd.read_parquet(trace / "items")) == 20
     assert str(project / "liar.py") in json.loads((trace / "run.json").read_text())["inputs"]
+    shutil.move(f"{project}-hidden", project)
+    assert fork(trace, "1h", {"populations.ring.size": 1}, tmp_path / "fork").status == "finished"
 
 
 def test_public_data_travels(cluster, tmp_path, data):
@@ -119,3 +122,28 @@ def test_neither_a_lost_worker_nor_a_bad_run_stops_the_rest(cluster, toy, tmp_pa
     assert result.failures["error"].tolist() == ["its worker process died with exit status 3"]
     (survivor,) = (worker for worker in workers if worker is not victim)
     assert psutil.Process(survivor.pid).children() == []
+
+
+def test_a_windows_clients_files_stay_apart(cluster, tmp_path):
+    import distributed
+
+    from crowdproof.scenarios.studies import cluster as dask_side
+    from crowdproof.scenarios.studies.jobs import Job
+    from crowdproof.scenarios.studies.local_kinds import LocalKinds
+
+    files = {
+        r"C:\my data\a.csv": b"task,worker,label\n1,w,x\n2,w,y\n",
+        r"D:\my data\a.csv": b"task,truth\n1,x\n2,x\n",
+    }
+    replay = dict(zip(("answers", "truth"), files, strict=True))
+    values = {"duration": "1d", "environment": {"kind": "labeling", "replay": replay}}
+    values["components"] = {"vote": "majority_vote"}
+    inputs = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
+    sealed = dask_side._Sealed(Job("one", values, 0, inputs, LocalKinds(), tmp_path, None))
+    with distributed.Client(cluster[0], set_as_default=False) as client:
+        task = client.submit(dask_side._run_there, sealed, list(files.values()), "windows")
+        outcome, trace = task.result()
+        client.run(dask_side._leave, "windows")
+    assert outcome.metrics.query("metric == 'accuracy'")["value"].tolist() == [0.5]
+    assert json.loads(trace["run.json"])["inputs"] == inputs
+    assert all(path in trace["scenario.yaml"].decode() for path in files)
