@@ -53,11 +53,6 @@ class Arm(Settings):
     weight: float = Field(1, gt=0, le=1e6)
     """Its share of the submissions, against the other arms' weights."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _a_bare_name(cls, values: Any) -> Any:
-        return {} if values is None else values
-
 
 class SurveySettings(MarketRules):
     headline = "bias"
@@ -84,7 +79,8 @@ class SurveySettings(MarketRules):
     @model_validator(mode="after")
     def _is_an_experiment(self) -> Self:
         if self.arms is not None and len(self.arms) < 2:
-            raise SettingError(("arms",), "an experiment needs two arms or more")
+            problem = "expected two or more, as in {control: {}, treatment: {effect: 0.3}}"
+            raise SettingError(("arms",), problem)
         if self.outcome and not self.arms:
             raise SettingError(("outcome",), "only a survey with arms has an outcome")
         return self

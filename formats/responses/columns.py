@@ -6,12 +6,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
+from ..tables import place
 from .labels import NUMBER, is_no_answer, numbered, plain
 
 LOWEST, HIGHEST = -5, 11
@@ -87,11 +89,11 @@ class Column:
         meaning = {cell: known.get(label, math.nan) for cell, label in self._label_of.items()}
         return np.asarray(self.cells.map(meaning), dtype=np.float64)
 
-    def refuse_strays(self, where: str, advice: str) -> None:
+    def refuse_strays(self, where: Path, advice: str) -> None:
         for stray in self.strays[:1]:
-            line = self.cells.index[self.cells.map(self._label_of) == stray][0]
+            at = place(where, self.cells, self.cells.map(self._label_of) == stray)
             raise InputError(
-                f"{where}, line {line}: {self.written[stray][:60]!r} under {self.name} is not "
+                f"{at}: {self.written[stray][:60]!r} under {self.name} is not "
                 f"a scale point. {advice}If it stands for no answer, name it with --missing."
             )
 

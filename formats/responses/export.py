@@ -39,12 +39,12 @@ class Export:
     import_ids: list[str]
     """Qualtrics' own name for each column, where the file has them."""
     is_qualtrics: bool
-    where: str
+    where: Path
     notes: list[str]
 
 
 def read_export(source: Path | pd.DataFrame) -> Export:
-    where = "the table" if isinstance(source, pd.DataFrame) else str(source)
+    where = Path("the table") if isinstance(source, pd.DataFrame) else source
     notes: list[str] = []
     table, import_ids = _below_headers(_as_text(source, notes))
     table = _without_rules(table, notes)
@@ -118,7 +118,6 @@ def _without_rules(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     for place in range(table.shape[1]):
         is_rule[is_rule] = table.iloc[is_rule, place].str.fullmatch(_RULE).to_numpy(dtype=bool)
     is_rule[is_rule] = (table[is_rule] != "").any(axis=1).to_numpy(dtype=bool)
-    notes += [
-        f"Left out, as it holds only dashes: line {line}" for line in table.index[is_rule][:5]
-    ]
+    if is_rule.any():
+        notes.append(f"Left out, as nothing but dashes: {is_rule.sum():,} of the rows")
     return table[~is_rule]

@@ -36,7 +36,7 @@ def read_spss(source: Source) -> pd.DataFrame:
         meaning = _meaning(about.variable_value_labels.get(name, {}))
         texts = {code: meaning.get(code, _text(code)) for code in cells.dropna().unique()}
         columns[name] = cells.astype(object).map(texts).fillna("").astype(str)
-    return pd.DataFrame(columns).set_axis(range(1, len(frame) + 1))
+    return pd.DataFrame(columns).set_axis(pd.RangeIndex(1, len(frame) + 1, name="case"))
 
 
 def _meaning(labels: Mapping[Any, str]) -> dict[Any, str]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
-from ..tables import column_key
+from ..tables import column_key, place
 from .export import Export
 from .labels import is_no_answer, plain
 from .names import columns_named
@@ -24,27 +24,26 @@ def time_columns(names: Sequence[str], wanted: Sequence[str] | None) -> list[int
     if wanted is not None:
         return columns_named(wanted, names)
     keys = list(map(column_key, names))
-    parts = [place for place, key in enumerate(keys) if _PARTS.fullmatch(key)]
-    whole = [place for place, key in enumerate(keys) if _WHOLE.fullmatch(key)]
+    parts = [n for n, key in enumerate(keys) if _PARTS.fullmatch(key)]
+    whole = [n for n, key in enumerate(keys) if _WHOLE.fullmatch(key)]
     return parts if len(parts) > 2 or not whole else whole[:1]
 
 
 def read_seconds(
-    export: Export, place: int, missing: Collection[str], *, strict: bool
+    export: Export, column: int, missing: Collection[str], *, strict: bool
 ) -> Floats | None:
     """NaN where a time is missing or not positive. A column of something else gives None."""
-    cells = export.table.iloc[:, place]
+    cells = export.table.iloc[:, column]
     # A comma marks thousands if it can do so throughout the column, and otherwise decimals.
     is_grouped = cells[cells.str.contains(",")].str.fullmatch(_GROUPED).all()
     digits = cells.str.replace(",", "" if is_grouped else ".")
     seconds = pd.to_numeric(digits, errors="coerce").astype(float)
     is_clock = cells.str.fullmatch(_CLOCK)
     seconds = seconds.mask(is_clock, pd.to_timedelta(cells.where(is_clock)).dt.total_seconds())
-    for line, cell in cells[~np.isfinite(seconds)].drop_duplicates().items():
+    for cell in cells[~np.isfinite(seconds)].unique():
         if not (is_no_answer(cell) or plain(cell) in (*missing, "none")):
             if not strict:
                 return None
-            raise InputError(
-                f"{export.where}, line {line}: {cell[:60]!r} under {cells.name} is not a time"
-            )
+            at = place(export.where, cells, cells == cell)
+            raise InputError(f"{at}: {cell[:60]!r} under {cells.name} is not a time")
     return np.asarray(seconds.where(seconds > 0), dtype=np.float64)

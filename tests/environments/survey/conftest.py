@@ -52,3 +52,15 @@ def bank_file(tmp_path):
         return str(tmp_path / "bank.jsonl")
 
     return bank_file
+
+
+@pytest.fixture
+def flan():
+    pytest.importorskip("transformers", reason="the llm extra is not installed")
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download("google/flan-t5-small", "model.safetensors")
+    except Exception as error:
+        pytest.skip(f"the model cannot be downloaded: {type(error).__name__}")
+    return "google/flan-t5-small"

@@ -1,6 +1,4 @@
-import csv
 import io
-import json
 from pathlib import Path
 
 import numpy as np
@@ -11,41 +9,6 @@ from crowdproof.inference.screening import screen
 
 ITEMS = [f"{scale}_{n}" for scale in ("calm", "kind", "tidy") for n in (1, 2, 3, 4)]
 INDICES = ["longstring", "irv", "evenodd", "mahalanobis"]
-AGREE = ["Strongly disagree", "Somewhat disagree", "Neither agree nor disagree"]
-AGREE += ["Somewhat agree", "Strongly agree"]
-
-
-@pytest.fixture
-def clean():
-    """Three scales, on which `kind_2` is reverse-keyed, and two missing answers."""
-    random = np.random.default_rng(1)
-    traits = random.normal(size=(60, 3)).repeat(4, axis=1) + random.normal(0, 0.6, (60, 12))
-    table = pd.DataFrame(np.clip(np.rint(3 + traits), 1, 5), columns=ITEMS).astype("Int64")
-    table["kind_2"] = 6 - table["kind_2"]
-    table.iloc[[3, 7], 2] = None
-    return table
-
-
-def assert_same(result, clean):
-    assert result.items == ITEMS
-    pd.testing.assert_frame_equal(result.table[INDICES], screen(clean).table[INDICES])
-
-
-def export(path, table, header_rows=3):
-    """As Qualtrics writes it, with columns that look like ratings and are not."""
-    extra = {"StartDate": "startDate", "Status": "status", "Finished": "finished"}
-    extra |= {"ResponseId": "_recordId", "Q8": "QID8_TEXT", "Q9_Click Count": "QID9_CLICK_COUNT"}
-    ids = [*extra.values(), *(f"QID{n}" for n in range(table.shape[1]))]
-    headers = [
-        [*extra, *table],
-        ["Start Date", *["How much,\nroughly?"] * (len(ids) - 1)],
-        [json.dumps({"ImportId": name}) for name in ids],
-    ]
-    cells = table.astype(object).fillna("").to_numpy()
-    rows = [["2024-01-01", 0, 1, f"R_{n}", "none", n % 4, *row] for n, row in enumerate(cells)]
-    with path.open("w", newline="") as file:
-        csv.writer(file).writerows(headers[:header_rows] + rows)
-    return path
 
 
 def test_scales_and_keys_are_worked_out(clean):
@@ -61,34 +24,21 @@ def test_in_a_small_file_names_give_the_keys(clean):
 
 
 @pytest.mark.parametrize("header_rows", [2, 3])
-def test_a_qualtrics_export(clean, tmp_path, header_rows):
-    result = screen(export(tmp_path / "q.csv", clean.fillna(-99), header_rows))
-    assert_same(result, clean)
+def test_a_qualtrics_export(clean, assert_clean, export, header_rows):
+    result = screen(export(clean.fillna(-99), header_rows))
+    assert_clean(result)
     assert list(result.table["respondent"][:2]) == ["R_0", "R_1"]
 
 
-@pytest.mark.parametrize(
-    "labels",
-    [
-        AGREE,
-        ["Never", "Sometimes", "About half the time", "Most of the time", "Always"],
-        ["1 Not at all", "2", "3", "4", "Very much (5)"],
-    ],
-)
-def test_an_export_with_choice_text(clean, tmp_path, labels):
-    worded = clean.astype(object).map(lambda point: labels[point - 1], na_action="ignore")
-    assert_same(screen(export(tmp_path / "q.csv", worded)), clean)
-
-
 @pytest.mark.parametrize("blank", ["NA", ".", "Prefer not to say", 99, -99.0])
-def test_each_way_of_writing_no_answer(clean, blank):
-    assert_same(screen(clean.astype(object).fillna(blank)), clean)
+def test_each_way_of_writing_no_answer(clean, assert_clean, blank):
+    assert_clean(screen(clean.astype(object).fillna(blank)))
 
 
-def test_columns_that_are_not_ratings_are_left_out_and_named(clean):
+def test_columns_that_are_not_ratings_are_left_out_and_named(clean, assert_clean):
     extras = {"ID": range(60), "Gender": 1, "kg": 80, "town": "Ely", "ticked": ["1,3", *"2" * 59]}
     result = screen(clean.assign(**extras))
-    assert_same(result, clean)
+    assert_clean(result)
     assert all(name in " ".join(result.notes) for name in list(extras)[1:])
 
 
