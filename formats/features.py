@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ..core.arrays import Values
@@ -97,7 +98,8 @@ def _inputs(path: Path, table: pd.DataFrame, columns: list[str], *, is_text: boo
         name = columns[int(blank[blank.any(axis=1)][0].argmax())]
         raise InputError(f"{place(path, cells, blank.any(axis=1))}: {name} is blank")
     if is_text:
-        return Inputs(columns, cells.iloc[:, 0].map(from_text).to_numpy(object))
+        texts = [" ".join(from_text(cell).split()) for cell in cells.iloc[:, 0]]
+        return Inputs(columns, np.array(texts, dtype=object))
     # All cells at once, since any of them may show that the comma of 1,250 is a decimal one.
     stacked = pd.Series(cells.to_numpy().ravel(), cells.index.repeat(len(columns)), dtype=str)
     hint = " To learn from a column of text, name it with replay.text."
