@@ -32,8 +32,8 @@ def plan_page(results: PlanResults) -> str:
                 plan_chart(results),
                 caption=f"Each point is a set-up. Its height is the most that its failure rate can "
                 f"be, with {percent(CONFIDENCE)} confidence; at or below the dotted line, it held. "
-                "A set-up's trials stop once it cannot hold, so the points above the line rest on "
-                "few trials. The search ends soon after the first that holds.",
+                "A point that rests on few trials lies higher for that reason. The search ends "
+                "soon after the first set-up that holds.",
                 height=420,
             ),
             page.table(_table(results), numeric=["Cost", "Under attack", _RISK]),
@@ -103,7 +103,7 @@ def _verdict(results: PlanResults) -> list[Markup]:
     answers, checks = job.tasks * setup.redundancy, setup.gold + setup.audits
     return [
         sentence(
-            "<b>The cheapest set-up that holds is {}, at a cost of {}.</b> It held against every "
+            "<b>The cheapest set-up that holds: {}, at a cost of {}.</b> It held against every "
             "attack by {}, with {} on average under the worst.",
             words.setup_name(setup),
             _money(best.cost),

@@ -18,7 +18,7 @@ def stress_findings(results: StressResults) -> list[Markup]:
     crashed = dict.fromkeys(words.setup_name(one.setup) for one in results.limits if one.failed)
     return [
         *words.already_there(results.job),
-        _what_breaks(results, weakest(usual)),
+        *_what_breaks(results, weakest(usual)),
         *_busier(results),
         _what_holds(results),
         _meaning(results),
@@ -27,16 +27,12 @@ def stress_findings(results: StressResults) -> list[Markup]:
     ]
 
 
-def _what_breaks(results: StressResults, limit: Limit) -> Markup:
+def _what_breaks(results: StressResults, limit: Limit) -> list[Markup]:
     job, method = results.job, words.method_name(limit.setup.method)
     workers = counted(job.workers, words.person(job))
     if limit.broke is None or results.at_breaking is None:
-        return sentence(
-            "<b>No attack broke this job</b>, even with {} beside your {}, under the {}.",
-            counted(limit.held or 0, "hostile account"),
-            workers,
-            method,
-        )
+        text = "<b>No attack broke this job</b>, even with {} beside your {}, under the {}."
+        return [sentence(text, counted(limit.held or 0, "hostile account"), workers, method)]
     accounts = counted(limit.broke, "hostile account")
     harm = f"{accounts} can break this job"
     if job.form == "votes":
@@ -44,18 +40,18 @@ def _what_breaks(results: StressResults, limit: Limit) -> Markup:
         place = f"from place {results.unattacked:.0f} to the top"
         harm = f"{accounts}, with {votes} in all, can move {results.contestant} {place}"
     below = f" It held against {limit.held:,}: {words.failed(limit.count)}." if limit.held else ""
-    return sentence(
-        "<b>{}</b> under the {}: {}. That is {} of all accounts, each as busy as the average of "
-        "your {} ({}). The cheapest attack is a ring that {}.{}",
-        harm,
-        method,
-        words.failed(results.at_breaking),
-        percent(job.share(limit.broke)),
-        workers,
-        counted(round(job.workload), words.unit(job)),
-        results.attacks[limit.attack],
-        below,
-    )
+    return [
+        sentence("<b>{}</b> under the {}: {}.", harm, method, words.failed(results.at_breaking)),
+        sentence(
+            "That is {} of all accounts, each as busy as the average of your {} ({}). The cheapest "
+            "attack is a ring that {}.{}",
+            percent(job.share(limit.broke)),
+            workers,
+            counted(round(job.workload), words.unit(job)),
+            results.attacks[limit.attack],
+            below,
+        ),
+    ]
 
 
 def _busier(results: StressResults) -> list[Markup]:
@@ -79,15 +75,10 @@ def _what_holds(results: StressResults) -> Markup:
             "<b>Nothing that was tried holds</b> against every attack, so there is no set-up to "
             "recommend. The table shows where each gave way."
         )
-    lead = (
-        "What would hold"
-        if advice.setup != results.setups[0]
-        else "Nothing did clearly better than"
-    )
+    is_usual = advice.setup == results.setups[0]
     return sentence(
-        "<b>{}{} {}.</b> It held against every attack by {} of average workload ({} of all). {} {}",
-        lead,
-        ":" if advice.setup != results.setups[0] else " the",
+        "<b>{} {}.</b> It held against every attack by {} of average workload ({} of all). {} {}",
+        "Nothing did clearly better than the" if is_usual else "What would hold:",
         words.setup_name(advice.setup),
         counted(advice.accounts, "hostile account"),
         percent(job.share(advice.accounts)),

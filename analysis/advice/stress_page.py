@@ -7,7 +7,6 @@ import pandas as pd
 from ..palette import INTENT_COLOURS
 from ..report import charts, page
 from ..report.page import Piece
-from ..wording import counted
 from . import words
 from .results import Limit, StressResults
 from .stress_findings import stress_findings
@@ -58,7 +57,8 @@ def limits_chart(results: StressResults, attack: str) -> charts.Spec:
         {
             "type": "bar", "orientation": "h", "name": "Held", "x": list(held.values()),
             "y": list(map(charts.plain, held)), "width": 0.55, "texttemplate": "%{x:,}",
-            "textposition": "inside", "marker": {"color": INTENT_COLOURS["honest"]},
+            "textposition": "inside", "textangle": 0,
+            "marker": {"color": INTENT_COLOURS["honest"]},
         },
         {
             "mode": "markers", "name": "Did not hold", "x": list(broke.values()),
@@ -69,7 +69,7 @@ def limits_chart(results: StressResults, attack: str) -> charts.Spec:
     order = [charts.plain(name) for name in reversed(names.values())]
     layout = {
         "xaxis": {"title": {"text": "Hostile accounts"}, "rangemode": "tozero"},
-        "yaxis": {"type": "category", "categoryarray": order, "showgrid": False},
+        "yaxis": {"type": "category", "categoryarray": order, "ticklabelstandoff": 12},
         "hovermode": "closest",
         "showlegend": True,
     }
@@ -119,8 +119,9 @@ def _promotions(results: StressResults) -> Piece:
         "What first place costs",
         page.table(pd.DataFrame(rows, columns=["Contestant", "Place", *columns]), numeric=columns),
         page.note(
-            "Added wins over each of the others in turn that put a contestant first in the "
-            f"standard ranking, beside your {counted(job.answers, 'vote')}. That ranking does not ask who "
-            "voted, so one account could cast them all."
+            "The added wins, over each of the others in turn, that put a contestant first in the "
+            "standard ranking. A ring that is lucky in its pairs needs a few less. That ranking "
+            "does not ask who voted, so one account could cast them all. The other rankings do, "
+            "but they can be led by many accounts with a vote or two each."
         ),
     )

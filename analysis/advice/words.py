@@ -19,11 +19,11 @@ _METHODS = {
     "kos": ("vote weighted by colleagues", "Workers count for more if trusted ones agree."),
     "one_coin": ("vote weighted by accuracy", "Learns how often each worker is right."),
     "dawid_skene": ("error model", "Learns which mistakes each worker makes, and corrects them."),
-    "bcc": ("trusting error model", "An error model that starts out believing each worker."),
-    "ebcc": ("error model with task types", "An error model in which workers can err together."),
+    "bcc": ("trusting error model", "Learns each worker's mistakes, but starts out believing it."),
+    "ebcc": ("error model with task types", "Learns each worker's mistakes on each type of task."),
     "pooled_dawid_skene": (
         "pooled error model",
-        "An error model that takes a worker to be like the rest, until shown otherwise.",
+        "Learns each worker's mistakes, starting from those of the whole crowd.",
     ),
     "laa_s": ("neural network", "Learns the labels from which the answers can best be rebuilt."),
     "anchored": (
@@ -161,7 +161,8 @@ def doubts(job: JobFacts) -> list[Markup]:
 
 
 def next_steps(steps: Sequence[Step]) -> Piece:
-    pieces = (sentence("<p>{}:</p>{}", step.purpose, page.listing(step.command)) for step in steps)
+    template = '<p>{}:</p><pre style="white-space:pre-wrap">{}</pre>'
+    pieces = (Markup(template).format(*step) for step in steps)
     return page.section("What to do next", *pieces)
 
 

@@ -90,6 +90,8 @@ class Search:
             for attack in sorted(self.attacks, key=lambda one: one is not TARGETED):
                 found |= yield from self.judge.look(setup, [attack], self.accounts)
                 if not self.judge.can_hold(found):
+                    if not (is_slow(setup) or attack.plans):  # Quick, and it sharpens the chart.
+                        found[attack] = yield from self.judge.in_full(setup, attack, self.accounts)
                     self.found[setup] = found
                     return False
         except CrashedError:

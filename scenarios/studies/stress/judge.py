@@ -85,7 +85,8 @@ class Judge:
     ) -> Steps[dict[Attack, Runs]]:
         """A few runs, with those that have failed with other rings. They can only rule out."""
         seeds = dict.fromkeys([*self._known_hard(setup, attacks), *range(1, self._first + 1)])
-        return (yield from self._make(setup, attacks, accounts, list(seeds), len(seeds)))
+        size = 1 if is_slow(setup) else len(seeds)
+        return (yield from self._make(setup, attacks, accounts, list(seeds), size))
 
     def verdict(
         self, setup: Setup, attacks: Sequence[Attack], accounts: int

@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 
 from ....analysis.advice.results import Setup, Step
+from ....analysis.advice.words import method_name
 from .job import COPIES, RealJob
 from .source import Source
 
@@ -14,15 +15,16 @@ def using(job: RealJob, folder: Path, setup: Setup) -> list[Step]:
     if facts.set_aside:
         source = Source(folder / COPIES / "answers.csv", type=source.type)
     without = ", without the workers who were set aside" if facts.set_aside else ""
+    by = f"by {method_name(setup.method)}"
     if facts.form == "votes":
         command = source.command("aggregate", "--method", setup.method, "--out", "leaderboard.csv")
-        return [Step(f"Rank the contestants in this way{without}", command)]
+        return [Step(f"Rank the contestants {by}{without}", command)]
     has_gold = source is job.source and source.truth and (setup.gold or setup.audits)
     gold = ["--gold", source.truth] if has_gold else []
     labelling = source.command("aggregate", "--method", setup.method, *gold, "--out", "labels.csv")
     if not (setup.gold or setup.audits):
-        return [Step(f"Label the tasks in this way{without}", labelling)]
-    then = "Label the tasks in this way"
+        return [Step(f"Label the tasks {by}{without}", labelling)]
+    then = f"Label the tasks {by}, with the right answers that you know"
     if not has_gold:
         then = "Put your gold and the checked answers in a table of task and truth, and give that "
         then += "to this command with --gold"

@@ -82,8 +82,8 @@ def test_ratings_fall_as_the_mean_says(tmp_path, cli):
     limits = json.loads((tmp_path / "out" / "stress.json").read_text("utf-8"))["limits"]
     assert [(one["held"], one["broke"]) for one in limits[:2]] == [(3, 4)] * 2
     assert cli("run", "out/scenario.yaml").status == 0
-    for command in re.findall(r"^  crowdproof (aggregate .*)", result.out, re.MULTILINE) or [""]:
-        assert cli(*shlex.split(command)).status == 0
+    (command,) = re.findall(r"^  crowdproof (aggregate .*)", result.out, re.MULTILINE)
+    assert cli(*shlex.split(command)).status == 0
 
 
 def test_first_place_costs_the_leaders_margin_in_votes(tmp_path):
