@@ -71,7 +71,7 @@ class Run:
     @cached_property
     def words(self) -> Words:
         """What its environment calls agents, items and answers, and what each metric means."""
-        return Words.of(self.info, self._population_names())
+        return Words.of(self.info, self.settings, self._population_names())
 
     @property
     def scenario(self) -> str:

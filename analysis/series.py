@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from ..core.units import DAY, WEEK
+from ..core.units import DAY
 from .measures import Bins
+from .wording import may_be_share
 
 _JAGGED = 0.06
 """A line is a comb if its mean step is more than this share of its range."""
@@ -48,13 +49,15 @@ def smoothed(series: Mapping[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFrame
     ]
     if not combs:
         return dict(series), ""
-    bins = Bins.whole_days(0, max(rows["x"].max() for rows in combs) * DAY)
+    end = max(rows["x"].max() for rows in combs) * DAY
+    bins = Bins.whole_days(0, end)
+    whole = int(end // bins.step)  # A few days left over would not be like the rest of a week.
     if bins.step < DAY:
         return dict(series), ""
     found = {}
     for name, rows in series.items():
         # A reading at midnight is of the day before.
-        groups = rows.groupby(bins.of(rows["x"] * DAY - 1e-6 * WEEK))
+        groups = rows.groupby(bins.of(rows["x"] * DAY - 1).clip(max=whole - 1))
         found[name] = groups[["x", "mean", "low", "high"]].mean()
         if rows["low"].isna().all():
             found[name] = found[name].assign(low=groups["mean"].min(), high=groups["mean"].max())
@@ -68,14 +71,9 @@ def y_range(panels: Sequence[Curves]) -> tuple[float, float]:
     heights = rows[["mean", "low", "high"]]
     low, high = float(heights.min().min()), float(heights.max().max())
     if rows["mean"].min() >= 0:
-        is_share = rows["mean"].max() <= 1 and all(_may_be_share(one.y) for one in panels)
+        is_share = rows["mean"].max() <= 1 and may_be_share(panels[0].y.partition(" (")[2])
         has_no_course = low == high or max(map(len, lines)) == 1
         high = 1 if is_share and (high > 0.9 or has_no_course) else high
         low = low if low > (0.25 if is_share else 0.6) * high and not has_no_course else 0
     margin = 0.04 * (high - low) or 1
     return low - margin, high + margin
-
-
-def _may_be_share(axis: str) -> bool:
-    unit = axis.partition(" (")[2]
-    return not unit or unit.startswith(("share", "probability", "0 to 1", "1 is"))

@@ -43,7 +43,7 @@ def words_of(source: Source) -> Words:
 @lru_cache(maxsize=1)
 def _sweep_words(source: Sweep) -> Words:
     scenario = YAML(typ="safe").load((source.path / SCENARIO).read_text("utf-8"))
-    return Words.of(source.info, map(str, scenario.get("populations") or ()))
+    return Words.of(source.info, scenario, map(str, scenario.get("populations") or ()))
 
 
 def calendar_of(source: Source) -> Calendar:

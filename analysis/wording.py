@@ -19,6 +19,11 @@ def number(value: float) -> str:
     return f"{value:.3f}" if abs(value) < 10 else f"{value:.4g}"
 
 
+def may_be_share(unit: str) -> bool:
+    """Whether values in a metric's unit, which may be unknown, can run from 0 to 1 only."""
+    return not unit or unit.startswith(("share", "probability", "0 to 1", "1 is"))
+
+
 def percent(share: float) -> str:
     """Never 0% for a few, nor 100% for nearly all."""
     if 0 < share < 0.005:

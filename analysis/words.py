@@ -4,10 +4,12 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Self
 
+import pandas as pd
+
 from ..core.errors import InputError
 from ..core.vocabulary import Metric, Vocabulary
 from .common_metrics import common_metrics
-from .wording import phrase
+from .wording import may_be_share, number, phrase
 
 _BY_VIEW = ("accuracy", "rmse", "mae")
 """For a population these cover every item, against that population's own view of it."""
@@ -18,15 +20,20 @@ class Words(Vocabulary):
 
     populations: tuple[str, ...] = ()
     lower_is_better: tuple[str, ...] = ()
+    per_period: tuple[str, ...] = ()
+    period: str = "1d"
 
     @classmethod
-    def of(cls, info: Mapping[str, Any], populations: Iterable[str] = ()) -> Self:
-        """From the content of `run.json` or `sweep.json`."""
+    def of(
+        cls, info: Mapping[str, Any], settings: Mapping[str, Any], populations: Iterable[str]
+    ) -> Self:
+        """From the content of `run.json` or `sweep.json`, and of `scenario.yaml`."""
         stored = info.get("vocabulary") or _installed(info["environment"])
         try:
             known = {key: stored[key] for key in Vocabulary.model_fields if key in stored}
-            lower = tuple(info.get("lower_is_better", ()))
-            return cls(**known, populations=tuple(populations), lower_is_better=lower)
+            known |= {key: info.get(key, ()) for key in ("lower_is_better", "per_period")}
+            period = str((settings.get("record") or {}).get("every", "1d"))
+            return cls(**known, populations=tuple(populations), period=period)
         except (ValueError, TypeError, InputError) as error:
             raise InputError(f"the folder's vocabulary is damaged: {error}") from None
 
@@ -42,7 +49,7 @@ class Words(Vocabulary):
             return found
         part = f"As {population} sees the truth" if whole in _BY_VIEW else f"For {population} only"
         meaning = f"{found.meaning} {part}.".strip()
-        return Metric(name=f"{found.name}: {population}", unit=found.unit, meaning=meaning)
+        return Metric(name=f"{found.name} for {population}", unit=found.unit, meaning=meaning)
 
     def axis(self, key: str) -> str:
         """A metric's name with its unit."""
@@ -60,7 +67,30 @@ class Words(Vocabulary):
 
     def caption(self, key: str) -> str:
         """What a metric means, and which way is good."""
-        return f"{self.metric(key).meaning} {'Lower is better.' * self.is_harm(key)}".strip()
+        said = [
+            self.metric(key).meaning,
+            f"Each reading covers {self.period}." * (key in self.per_period),
+            "Lower is better." * self.is_harm(key),
+        ]
+        return " ".join(filter(None, said))
+
+    def number(self, key: str, value: float) -> str:
+        """A count or a rank has no decimals, and a small p-value is not 0."""
+        unit = self.metric(key).unit
+        if 0 < abs(value) < 0.0005:
+            return f"{value:.1e}"
+        is_whole = float(value).is_integer() and (unit.startswith("1 is") or not may_be_share(unit))
+        return f"{value:,.0f}" if is_whole else number(value)
+
+    def repeated(self, metrics: pd.DataFrame) -> list[str]:
+        """The metrics for one population that equal the whole's, as when there is only one ring."""
+        values = {str(key): own.tolist() for key, own in metrics.groupby("metric")["value"]}
+        wholes = {key: self._split(key)[0] for key in values}
+        return [
+            key
+            for key, whole in wholes.items()
+            if whole != key and values[key] == values.get(whole)
+        ]
 
     def counted(self, count: float, noun: str) -> str:
         return f"{count:,.0f} {noun if count == 1 else self.plural(noun)}"

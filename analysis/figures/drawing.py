@@ -178,8 +178,9 @@ def time_axis(ax: Axes, source: Source, span: Sequence[float] | None = None) -> 
     name, starts = frequent(intervals)
     if starts:
         (keys[name],) = ax.plot(
-            [time / DAY for time in starts], [1] * len(starts), linestyle="", marker=3, mew=0.7,
-            color=MUTED, markersize=5, transform=ax.get_xaxis_transform(), scaley=False,
+            [time / DAY for time in starts], [1] * len(starts), linestyle="", marker=2, mew=0.7,
+            color=MUTED, markersize=3.5, clip_on=False,
+            transform=ax.get_xaxis_transform(), scaley=False,
         )  # fmt: skip
     margin, calendar = max(end - start, 1) / 80, calendar_of(source)
     ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))

@@ -72,10 +72,11 @@ def _headline(run: Run, *, ax: Axes) -> Axes:
 def _run_sheets(run: Run) -> Iterator[Sheet]:
     metrics, load = curves.results(run)[0], partial(load_over_time, run)
     yield Sheet(run.headline, {"": partial(_headline, run)}, below=load)
+    is_repeat = metrics["metric"].isin(run.words.repeated(metrics))
     of_components = set(metrics["metric"][metrics["component"] != WORLD])
     judged: dict[str, Panel] = {}
     world: dict[str, Panel] = {"": load}
-    for name in metrics["metric"][metrics["value"] != 0].unique():
+    for name in metrics["metric"][(metrics["value"] != 0) & ~is_repeat].unique():
         with suppress(NothingToDrawError):
             if name != run.headline and not (lines := curves.over_time(run, name)).is_flat:
                 panels = judged if name in of_components else world

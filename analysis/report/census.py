@@ -97,11 +97,16 @@ class Census:
         return self.agents[~self.agents["agent"].isin(self.agents["owner"].dropna())]
 
     def populations(self) -> pd.DataFrame:
-        """A row for each population and intent. An agent counts in each that it has had."""
+        """A row for each population and intent. An agent counts in each that it has had.
+
+        Of its `agents`, the `active` gave an answer, and those who got `through` had a turn kept.
+        """
         keys = ["population", "intent"]
         members = pd.concat([self.agents[["agent", *keys]], self.stints[["agent", *keys]]])
         members = members[members["agent"].isin(self.accounts["agent"])].drop_duplicates()
         sizes = members.groupby(keys, sort=False).size().rename("agents").reset_index()
-        stints = self.stints.assign(active=self.stints["answers"] > 0)
-        counts = stints.groupby(keys)[["active", *COUNTS]].sum()
+        stints = self.stints.assign(
+            active=self.stints["answers"] > 0, through=self.stints["turns"] > self.stints["dropped"]
+        )
+        counts = stints.groupby(keys)[["active", "through", *COUNTS]].sum()
         return sizes.join(counts, on=keys).fillna(0).astype(dict.fromkeys(counts, int))

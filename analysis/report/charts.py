@@ -191,5 +191,8 @@ def _placed(days: Iterable[float], calendar: Calendar) -> list[Any]:
 
 def _axes(x: str, y: str) -> Spec:
     name, bracket, unit = y.rpartition(" (")
-    upright = f"{plain(name)}<br>({plain(unit)}" if bracket and len(y) > 26 else plain(y)
+    upright = plain(y)
+    if bracket and len(y) > 26:
+        # The chart's title has the name, if there is no room for it here.
+        upright = f"{plain(name)}<br>({plain(unit)}" if len(name) <= 28 else plain(unit[:-1])
     return {"xaxis": {"title": {"text": plain(x)}}, "yaxis": {"title": {"text": upright}}}

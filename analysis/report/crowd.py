@@ -61,15 +61,13 @@ def _recorded(run: Run) -> float:
 def _kept(census: Census) -> Iterator[Markup]:
     words, rows = census.run.words, census.populations()
     rows = rows[rows["turns"] > 0].sort_values("intent", key=lambda one: one != "malicious")
-    if words.by_turn and len(rows):
-        parts = [
-            sentence(
-                "<b>{}</b> of {} from {}", f"{row['turns'] - row['dropped']:,}",
-                f"{row['turns']:,}", group_name(row["population"], row["intent"]),
-            )
-            for row in rows[:_TOLD].to_dict("records")
-        ]  # fmt: skip
-        yield sentence("{} kept: {}.", phrase(words.plural(words.turn)), Markup(listed(parts)))
+    for row in rows[: _TOLD if words.by_turn else 0].to_dict("records"):
+        yield sentence(
+            "From {}, <b>{}</b> of the {} who took part got through: of {}, {} kept and {} rejected.",
+            group_name(row["population"], row["intent"]), f"{row['through']:,}",
+            words.counted(row["active"], words.agent), words.counted(row["turns"], words.turn),
+            f"{row['turns'] - row['dropped']:,}", f"{row['dropped']:,}",
+        )  # fmt: skip
 
 
 def _roles(run: Run) -> Iterator[Markup]:
@@ -94,7 +92,7 @@ def _roles(run: Run) -> Iterator[Markup]:
         verb = "watches" if len(watching) == 1 else "watch"
         acting.append(
             sentence(
-                "{} only {}, and nothing is rejected for it. {}",
+                "{} only {}. {}",
                 listed(watching),
                 verb,
                 words.watching,
@@ -109,11 +107,13 @@ def _detection(census: Census) -> Iterator[Markup]:
     for population, intent in list(detection.suspects.items())[:_TOLD]:
         curves = list(detection.curves(population).items())[:_TOLD]
         if areas := [f"{percent(area_under(curve))} for {name}" for name, curve in curves]:
-            parts.append(sentence("<b>{}</b>, {}", group_name(population, intent), listed(areas)))
+            parts.append(
+                sentence("<b>{}</b> was {}", group_name(population, intent), listed(areas))
+            )
     if parts:
         yield sentence(
-            "The chance that an honest {} was trusted more than one of {}. Guessing gives 50%.",
-            words.agent, Markup("; of ").join(parts),
+            "The chance that an honest {} was trusted more than one from {}. Guessing gives 50%.",
+            words.agent, Markup("; than one from ").join(parts),
         )  # fmt: skip
 
 
@@ -142,6 +142,7 @@ def populations_table(censuses: Mapping[str, Census]) -> Markup:
     if (rows["active"] != rows["agents"]).any():
         columns["Who took part"] = rows["active"]
     if words.by_turn or rows["dropped"].any():
+        columns["With work kept"] = rows["through"]
         columns[f"{phrase(turns)} handed in"] = rows["turns"]
         columns |= {"Kept": rows["turns"] - rows["dropped"], "Rejected": rows["dropped"]}
     if not words.by_turn:

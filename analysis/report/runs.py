@@ -129,13 +129,15 @@ def _last_values(runs: Sequence[Run], headlines: list[str]) -> Markup:
         return Markup("")
     summary = summarize(rows, [*keys, "metric"])
     shown = ["run", "component"] if rows["run"].nunique() > 1 else ["component"]
-    cells = summary.assign(text=with_interval(summary))
-    wide = cells.pivot_table("text", shown, "metric", aggfunc="first", sort=False).fillna("")
-    wide = wide[sorted(wide.columns, key=lambda name: name not in headlines)].rename(
-        columns=runs[0].words.axis
-    )
+    cells = summary.assign(text=with_interval(summary, runs[0].words))
+    cells["line"] = cells[shown].agg(", ".join, axis=1)
+    wide = cells.pivot_table("text", "metric", "line", aggfunc="first", sort=False).fillna("")
+    wide = wide.loc[sorted(wide.index, key=lambda name: name not in headlines)]
+    wide = wide.rename(index=runs[0].words.axis).rename_axis("Last value")
+    if len(wide.columns) > 6:
+        wide = wide.T.rename_axis(phrase(", ".join(shown)))
     caption = "Each component's last values" + (
         ", ± their 95% intervals." if summary["seeds"].max() > 1 else "."
     )
-    frame = wide.rename_axis(list(map(phrase, shown))).reset_index(allow_duplicates=True)
+    frame = wide.reset_index(allow_duplicates=True)
     return page.table(frame, numeric=wide.columns) + page.note(caption)

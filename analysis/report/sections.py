@@ -13,6 +13,7 @@ from ..run import WORLD
 from ..series import Curves, y_range
 from ..sources import Source
 from ..wording import counted, number
+from ..words import Words
 from . import charts, page
 
 _METRICS = 40
@@ -42,7 +43,7 @@ class Charts:
 
     def further_metrics(self, headlines: Sequence[str]) -> list[str]:
         """Those of the components, then those of the world."""
-        rows = self.rows[~self.rows["metric"].isin(headlines)]
+        rows = self.rows[~self.rows["metric"].isin([*headlines, *self.words.repeated(self.rows)])]
         # What never changes, over time or between lines, is said in a sentence.
         values = rows.groupby("metric")["value"]
         moving = rows[values.transform("max") > values.transform("min")]
@@ -114,9 +115,9 @@ class Charts:
         yield page.note("The page is one file. It works offline and fetches nothing.")
 
 
-def with_interval(summary: pd.DataFrame) -> list[str]:
+def with_interval(summary: pd.DataFrame, words: Words) -> list[str]:
     """`0.912 ± 0.004` for each row, or the mean alone if there is one seed."""
     return [
-        f"{number(mean)} ± {number(high - mean)}" if math.isfinite(high) else number(mean)
-        for mean, high in zip(summary["mean"], summary["high"], strict=True)
+        words.number(metric, mean) + (f" ± {number(high - mean)}" if math.isfinite(high) else "")
+        for metric, mean, high in summary[["metric", "mean", "high"]].itertuples(False, None)
     ]

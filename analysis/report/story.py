@@ -53,7 +53,7 @@ def of_headline(run: Run, *, courses: bool = True) -> Iterator[Markup]:
         )  # fmt: skip
     yield opening + sentence(
         "{}, {} was {}.", "At the end" if finished else "At the last reading",
-        "it" if dips else words.spoken(metric), ranking(last, is_low),
+        "it" if dips else words.spoken(metric), ranking(last, words, metric),
     )  # fmt: skip
     yield from meaning(words, metric)
     for name, line in list(lines.items())[: TOLD if courses else 0]:
@@ -80,7 +80,7 @@ def of_further_metrics(runs: Sequence[Run]) -> Iterator[Markup]:
         each = of_components(rows, metric).groupby(["component", "seed"], sort=False)["value"]
         last = each.last().groupby("component", sort=False).mean()
         yield sentence(
-            "{} ended at {}{}.", words.axis(metric), ranking(last, words.is_harm(metric)),
+            "{} ended at {}{}.", words.axis(metric), ranking(last, words, metric),
             ", on average" if len(runs) > 1 else "",
         )  # fmt: skip
 
@@ -117,10 +117,12 @@ def of_runs(runs: Sequence[Run]) -> Iterator[Markup]:
             yield sentence(
                 "{}, {} was {}.",
                 f"Over {seeds} seeds, on average at the end" if seeds > 1 else "At the end",
-                spoken, ranking(last.droplevel("run"), is_low),
+                spoken, ranking(last.droplevel("run"), words, metric),
             )  # fmt: skip
             yield from meaning(words, metric)
-            yield sentence("At its worst it was {}.", ranking(worst.droplevel("run"), is_low))
+            yield sentence(
+                "At its worst it was {}.", ranking(worst.droplevel("run"), words, metric)
+            )
             continue
         best = last.sort_values(ascending=is_low, kind="stable")
         yield sentence(
@@ -132,11 +134,11 @@ def of_runs(runs: Sequence[Run]) -> Iterator[Markup]:
         for name in own["component"].unique()[:TOLD]:
             yield sentence(
                 "<b>{}</b> ended at {}. At its worst it was {}.", name,
-                ranking(last[name], is_low, "in"), ranking(worst[name], is_low, "in"),
+                ranking(last[name], words, metric, "in"), ranking(worst[name], words, metric, "in"),
             )  # fmt: skip
 
 
-def ranking(values: "pd.Series[float]", is_low: bool, word: str = "for") -> Markup:
+def ranking(values: "pd.Series[float]", words, metric: bool, word: str = "for") -> Markup:
     """Best first. Of many, only the best and the worst."""
     ranked = values.sort_values(ascending=is_low, kind="stable")
     if list(ranked.index) == [WORLD]:

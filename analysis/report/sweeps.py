@@ -110,7 +110,8 @@ class SweepReport:
             drawn.count_panels(metric, len(found))
             yield drawn.drawn(found)
             yield page.grid(self._heat_maps(when, (summary["mean"].min(), summary["mean"].max())))
-        cells = summary.assign(text=with_interval(summary), metric=metric)
+        cells = summary.assign(metric=metric)
+        cells["text"] = with_interval(cells, drawn.words)
         wide = cells.pivot_table(
             "text", sweep.parameters or "metric", "component", aggfunc="first", sort=False
         )

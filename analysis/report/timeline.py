@@ -68,7 +68,7 @@ class TimelineStory:
         before, worst, after, _ = row.course
         stages = {"before": before, "at its worst": worst, "after": after}
         said = sentence(
-            "With “{}”, {}, {}{} was {}.", row.entry.name, row.when, self.words.spoken(self.metric),
+            "“{}”, {}: {}{} was {}.", row.entry.name, row.when, self.words.spoken(self.metric),
             "" if row.component == WORLD else f" for {row.component}",
             Markup(listed(
                 sentence("<b>{}</b> {}", number(value), stage)

@@ -55,7 +55,7 @@ class Trace {
     const names = Object.keys(this.colours);
     byId("trace-steps").replaceChildren(...this.all.slice(0, PAGE).map(({ outcome, cells }) => {
       const [event, answer, verdict] = [cells[0], cells.at(-3), cells.at(-2)];
-      const text = outcome < 0 ? event : [answer, verdict].filter(Boolean).join(": ");
+      const text = outcome < 0 ? event : `${answer}${verdict && ` (${verdict} ${this.run.nouns.answer[0]})`}`;
       return element("li", { title: cells.filter(Boolean).join(" · "), className: outcome < 0 ? "event" : "" },
         outcome < 0 ? text : keyed(this.colours[names[outcome]], text));
     }));
@@ -147,7 +147,7 @@ class Trace {
       const own = this.columns.map((place) => {
         const isVerdict = place === cells.length - 2 && cells[place];
         const content = isVerdict ? keyed(this.colours[names[outcome]], cells[place]) : cells[place];
-        return element("td", { className: cells[place].length > 30 ? "text" : "" }, content);
+        return element("td", { className: cells[place].length > 100 ? "text long" : cells[place].length > 30 ? "text" : "" }, content);
       });
       body.append(element("tr", {}, element("td", {}, turn ? "" : this.moment(time)), ...own));
     }
@@ -321,7 +321,7 @@ class Explorer {
     byId("agents").tBodies[0].replaceChildren(...agents.map((agent) => this.rows.get(agent)));
     byId("agents").parentElement.scrollTop = 0;
     const { total, nouns, agents: { length } } = this.run;
-    const sample = length < total ? `, from a sample of ${count(length)}` : "";
+    const sample = length < total ? " (a sample)" : "";
     byId("count").textContent = `${count(agents.length)} of ${counted(total, nouns.agent)}${sample}`;
   }
 
