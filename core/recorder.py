@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -59,6 +60,7 @@ _NEVER_MISSING = {
 _LOOSE_ROWS = 20_000
 _FULL_ROWS = 500_000
 _FULL_BATCHES = 5_000
+_SHARED_NULLS = 1 << 16
 _WIDENED = ".widened"
 """In a table's folder: for each file that was given more columns, its digests before and after."""
 
@@ -234,6 +236,8 @@ class Table:
             use_dictionary=[name for name, kind in self.columns.items() if kind == "text"],
             column_encoding={"item": "DELTA_BINARY_PACKED"} if "item" in self.columns else None,
             compression="zstd",
+            write_batch_size=1 << 16,
+            data_page_size=1 << 17,
             write_statistics=[name for name in ("time", "agent", "event") if name in self.columns],
         ) as writer:
             writer.write_table(table)
@@ -278,7 +282,7 @@ def _in_order(table: pa.Table) -> pa.Table:
 
 def _arrow(values: Any, kind: ColumnType, rows: int) -> pa.Array:
     if values is None:
-        return pa.nulls(rows, _ARROW[kind])
+        return _nulls(kind)[:rows] if rows <= _SHARED_NULLS else pa.nulls(rows, _ARROW[kind])
     if isinstance(values, str):
         values = Coded(np.zeros(rows, dtype=np.int32), [values])
     if isinstance(values, Coded):
@@ -294,6 +298,12 @@ def _arrow(values: Any, kind: ColumnType, rows: int) -> pa.Array:
         return pa.array(values, pa.float64(), mask=missing if missing.any() else None)
     mask = None if kind == "int" else _negative(values)
     return pa.array(values > 0 if kind == "flag" else values, _ARROW[kind], mask=mask)
+
+
+@cache
+def _nulls(kind: ColumnType) -> pa.Array:
+    """A slice of these is quicker than new ones."""
+    return pa.nulls(_SHARED_NULLS, _ARROW[kind])
 
 
 def _negative(values: Any) -> Any:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core import checkpoint, run_folder
+from ..core.clock import fewer_collections
 from .inputs import digests, identity
 from .schema import Scenario
 from .simulation import Simulation
@@ -48,7 +49,7 @@ class Recording:
         for note in self.simulation.slow_fits:  # Now, while it can still save the wait.
             logging.getLogger("crowdproof").warning("Note: %s", note)
         try:
-            with _deferred_signals() as signals:
+            with _deferred_signals() as signals, fewer_collections():
                 self._advance(signals, progress)
                 self.simulation.finish()
                 self._write_tables("finished")

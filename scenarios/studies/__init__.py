@@ -3,6 +3,17 @@
 from .bisection import Breakpoint, find_breakpoint
 from .grid import sweep
 from .matrix import Matrix, run_matrix
+from .plan import Plan, plan
 from .stress import StressTest, stress
 
-__all__ = ["Breakpoint", "Matrix", "StressTest", "find_breakpoint", "run_matrix", "stress", "sweep"]
+__all__ = [
+    "Breakpoint",
+    "Matrix",
+    "Plan",
+    "StressTest",
+    "find_breakpoint",
+    "plan",
+    "run_matrix",
+    "stress",
+    "sweep",
+]

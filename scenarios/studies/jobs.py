@@ -12,6 +12,7 @@ from typing import Any, Protocol
 
 import pandas as pd
 
+from ...core.clock import fewer_collections
 from ...core.files import sha256
 from ..loader import load_scenario
 from ..runner import run
@@ -91,8 +92,9 @@ def perform(job: Job) -> Outcome:
 def run_for_metrics(scenario: Scenario) -> Simulation:
     model = Simulation(scenario.replace(record=scenario.record.replace(answers=0.0)))
     unwanted = [table for name, table in model.recorder.tables.items() if name != "metrics"]
-    while not model.clock.advance(model.duration, _EVENTS_PER_SLICE):
-        for table in unwanted:
-            table.clear()
+    with fewer_collections():
+        while not model.clock.advance(model.duration, _EVENTS_PER_SLICE):
+            for table in unwanted:
+                table.clear()
     model.finish()
     return model
