@@ -38,8 +38,10 @@ class Course(NamedTuple):
     before: float
     worst: float
     after: float
+    last: float
+    """The same as `after`, or without one the run's last reading."""
     lasting: bool
-    """It became clearly worse, and had made up less than half of that by `after`."""
+    """It became clearly worse, and had made up less than half of that by `last`."""
 
 
 def entries(intervals: Iterable[Mapping[str, Any]]) -> list[Entry]:
@@ -65,18 +67,18 @@ def course(
     signed = line if lower_is_better else -line
     earlier, later = signed[signed.index <= entry.start], signed[signed.index > entry.start]
     before = earlier.iloc[-1] if len(earlier) else math.nan
-    worst = after = math.nan
+    worst = after = last = math.nan
     if len(later):
         end = entry.last_start if entry.end is None else entry.end
         following = [one.start for one in timeline if one.start >= end and one.start > entry.start]
         covering = later.index[later.index >= end].min() if later.index[-1] >= end else math.inf
         later = later[later.index <= max(min(following, default=math.inf), covering)]
         worst = (later if entry.end is None else later[later.index <= covering]).max()
+        last = later.iloc[-1]
         if later.index[-1] > end:
-            after = later.iloc[-1]
-            worst = max(worst, after)
+            after, worst = last, max(worst, last)
     noise = earlier.diff().abs().median() if len(earlier) > 2 else 0
     harm = worst - before
-    lasting = harm > max(_NOTICEABLE * abs(before), 3 * noise) and after - before > harm / 2
+    lasting = harm > max(_NOTICEABLE * abs(before), 3 * noise) and last - before > harm / 2
     sign = 1 if lower_is_better else -1
-    return Course(sign * before, sign * worst, sign * after, bool(lasting))
+    return Course(sign * before, sign * worst, sign * after, sign * last, bool(lasting))

@@ -48,6 +48,8 @@ class Vocabulary(Settings):
     by_turn: bool = False
     """Whether a turn is kept or rejected as a whole. Reports then count and group by turn."""
 
+    ranks: bool = False
+    """Whether components' labels are ranks, and so nearer or further, not right or wrong."""
     right: str = "right"
     wrong: str = "wrong"
     """The verdicts on an answer: what `correct` in `events` is called when true, and when false."""

@@ -63,7 +63,8 @@ def _kept(census: Census) -> Iterator[Markup]:
     rows = rows[rows["turns"] > 0].sort_values("intent", key=lambda one: one != "malicious")
     for row in rows[: _TOLD if words.by_turn else 0].to_dict("records"):
         yield sentence(
-            "From {}, <b>{}</b> of the {} who took part got through: of {}, {} kept and {} rejected.",
+            "From {}, <b>{}</b> of the {} who took part had work kept. "
+            "Of their {}, {} got through and {} did not.",
             group_name(row["population"], row["intent"]), f"{row['through']:,}",
             words.counted(row["active"], words.agent), words.counted(row["turns"], words.turn),
             f"{row['turns'] - row['dropped']:,}", f"{row['dropped']:,}",

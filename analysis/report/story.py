@@ -87,7 +87,8 @@ def of_further_metrics(runs: Sequence[Run]) -> Iterator[Markup]:
 
 def leading(rows: pd.DataFrame, words: Words, headline: str) -> list[str]:
     measured = rows["metric"][rows["value"].abs() < float("inf")].unique()
-    return [name for name in measured if name != headline and words.metric(name).leads][:TOLD]
+    left_out = [headline, *words.repeated(rows)]
+    return [name for name in measured if name not in left_out and words.metric(name).leads][:TOLD]
 
 
 def _why_none(run: Run) -> str:
@@ -138,13 +139,14 @@ def of_runs(runs: Sequence[Run]) -> Iterator[Markup]:
             )  # fmt: skip
 
 
-def ranking(values: "pd.Series[float]", words, metric: bool, word: str = "for") -> Markup:
+def ranking(values: "pd.Series[float]", words: Words, metric: str, word: str = "for") -> Markup:
     """Best first. Of many, only the best and the worst."""
-    ranked = values.sort_values(ascending=is_low, kind="stable")
+    ranked = values.sort_values(ascending=words.is_harm(metric), kind="stable")
     if list(ranked.index) == [WORLD]:
-        return sentence("<b>{}</b>", number(ranked.iloc[0]))
+        return sentence("<b>{}</b>", words.number(metric, ranked.iloc[0]))
     parts = [
-        sentence("<b>{}</b> {} {}", number(value), word, name) for name, value in ranked.items()
+        sentence("<b>{}</b> {} {}", words.number(metric, value), word, name)
+        for name, value in ranked.items()
     ]
     if len(parts) > 4:
         return sentence("between {} and {}", parts[0], parts[-1])

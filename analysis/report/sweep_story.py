@@ -98,7 +98,7 @@ def _ranges(sweep: Sweep, metric: str, when: When) -> Iterator[Markup]:
         return f"{number(row['mean'])} ({curves.described(dict(row[sweep.parameters]))})"
 
     if settings == 1:
-        means = ranking(summary.set_index("component")["mean"], is_low)
+        means = ranking(summary.set_index("component")["mean"], words, metric)
         yield sentence(
             "Over {}, mean {} {} was {}.", seeds, words.spoken(metric), MOMENTS[when], means
         )

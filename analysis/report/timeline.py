@@ -65,7 +65,7 @@ class TimelineStory:
         return -math.inf if math.isnan(change) else change, sign * row.course.worst
 
     def _sentence(self, row: _Row, everyone: list[_Row]) -> Markup:
-        before, worst, after, _ = row.course
+        before, worst, after, last, _ = row.course
         stages = {"before": before, "at its worst": worst, "after": after}
         said = sentence(
             "“{}”, {}: {}{} was {}.", row.entry.name, row.when, self.words.spoken(self.metric),
@@ -76,7 +76,7 @@ class TimelineStory:
             )),
         )  # fmt: skip
         if math.isnan(after):
-            said += " There is no reading after it."
+            said += sentence(" The readings end with it, at {}.", number(last))
         if lasting := [one.component for one in everyone if one.course.lasting]:
             who = "It" if lasting == [row.component] else listed(lasting)
             said += sentence(" {} had not recovered.", who)

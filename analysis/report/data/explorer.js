@@ -55,7 +55,7 @@ class Trace {
     const names = Object.keys(this.colours);
     byId("trace-steps").replaceChildren(...this.all.slice(0, PAGE).map(({ outcome, cells }) => {
       const [event, answer, verdict] = [cells[0], cells.at(-3), cells.at(-2)];
-      const text = outcome < 0 ? event : `${answer}${verdict && ` (${verdict} ${this.run.nouns.answer[0]})`}`;
+      const text = outcome < 0 ? event : `${answer}${verdict && ` (${this.run.nouns.answer[0]}: ${verdict})`}`;
       return element("li", { title: cells.filter(Boolean).join(" · "), className: outcome < 0 ? "event" : "" },
         outcome < 0 ? text : keyed(this.colours[names[outcome]], text));
     }));
@@ -149,7 +149,7 @@ class Trace {
         const content = isVerdict ? keyed(this.colours[names[outcome]], cells[place]) : cells[place];
         return element("td", { className: cells[place].length > 100 ? "text long" : cells[place].length > 30 ? "text" : "" }, content);
       });
-      body.append(element("tr", {}, element("td", {}, turn ? "" : this.moment(time)), ...own));
+      body.append(element("tr", {}, element("td", { className: this.run.date ? "when" : "" }, turn ? "" : this.moment(time)), ...own));
     }
     const held = this.all.length < this.agent.rows ? ` This page holds ${count(this.all.length)}, spread over its life.` : "";
     byId("trace-count").textContent = `${count(this.listed)} of ${counted(this.agent.rows, ["event", "events"])}.${held}`;
