@@ -12,7 +12,7 @@ from ..core.arrays import UNKNOWN, Bools, Ints
 from ..core.errors import InputError, suggest
 from ..core.pair import LEFT, OUTCOMES, RIGHT, TIE
 from .spreadsheet import from_text
-from .tables import column_key, has_columns, pick_columns, read_table
+from .tables import TableFile, column_key, has_columns, pick_columns
 
 _SIDES = {"left": ("model_a",), "right": ("model_b",)}
 _WINNER = {"winner": ()}
@@ -39,28 +39,25 @@ class VoteFile:
     """What was assumed and what was left out, in sentences."""
 
 
-def is_vote_file(path: Path, *, worker: str | None = None) -> bool:
+def is_vote_file(path: Path | TableFile, *, worker: str | None = None) -> bool:
     """Whether the file has the header of votes. `read_votes` checks the rest, `worker` too."""
-    verdicts = []
-
-    def look(cells: Sequence[str]) -> bool:
-        verdicts.append(_is_header(cells))
-        return False  # So that no more than the first rows are parsed.
-
-    if path.is_file():  # A pipe can be read only once.
-        with suppress(InputError):
-            read_table(path, look, _EXPECTED)
-    return any(verdicts)
+    with suppress(InputError):
+        return _opened(path).has_header(_is_header)
+    return False
 
 
-def read_votes(path: Path, *, worker: str | None = None) -> VoteFile:
-    """Every row with a winner is a vote. `worker` names the voters' column."""
-    table = read_table(path, _is_header, _EXPECTED)
+def read_votes(
+    path: Path | TableFile, *, worker: str | None = None, missing: Sequence[str] = ()
+) -> VoteFile:
+    """Every row is a vote, unless its winner is blank or in `missing`. `worker` names the voters'
+    column."""
+    file = _opened(path)
+    table = file.table(_is_header, _EXPECTED, is_later_header=_is_header)
+    path, notes = file.path, list(file.notes)
     unit = table.index.name or "line"
     votes = pick_columns(path, table, _SIDES | _WINNER)
     if "winner" not in votes:
         votes["winner"] = _ticked(path, pick_columns(path, table, _TICKS), unit)
-    notes = []
     if (voters := _first_of(path, table, [worker] if worker else _WORKER)) is not None:
         votes["worker"] = voters
     elif worker:
@@ -73,9 +70,10 @@ def read_votes(path: Path, *, worker: str | None = None) -> VoteFile:
         )
     if (tasks := _first_of(path, table, _TASK)) is not None:
         votes["task"] = tasks
-    if blank := int((votes["winner"] == "").sum()):
+    is_blank = votes["winner"].isin(["", *([missing] if isinstance(missing, str) else missing)])
+    if blank := int(is_blank.sum()):
         notes.append(f"{path.name}: left out {blank:,} row{'s' * (blank != 1)} with no winner.")
-        votes = votes[votes["winner"] != ""]
+        votes = votes[~is_blank]
     if votes.empty:
         raise InputError(f"{path} holds no votes")
     for name in ("left", "right", "winner"):
@@ -123,6 +121,10 @@ def code_votes(votes: pd.DataFrame, where: Callable[[int], str]) -> CodedVotes:
         ),
     )
     return CodedVotes(left, right, outcome, voter, contestants, voters)
+
+
+def _opened(path: Path | TableFile) -> TableFile:
+    return path if isinstance(path, TableFile) else TableFile(path)
 
 
 def _is_header(cells: Sequence[str]) -> bool:

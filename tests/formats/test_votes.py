@@ -14,6 +14,8 @@ BATTLES = [
 FORMS = {
     "plain.csv": "left,right,winner,worker\nx,y,left,ann\ny,z,tie,ann\nz,x,right,007\n",
     "named.csv": "Title\n\nVoter;Winner;Left;Right\nann;x;x;y\nann;Draw;y;z\n007;x;z;x\n",
+    "joined.csv": "left,right,winner,worker\nx,y,left,ann\n"
+    "Worker,Left,Right,Winner\nann,y,z,tie\n007,z,x,right\n",
     "ticks.csv": "model_a,model_b,winner_model_a,winner_model_b,winner_tie,judge\n"
     "x,y,1,0,0,ann\ny,z,0,0,1,ann\nz,x,0,1,0,007\n",
     "battles.json": json.dumps(BATTLES),
