@@ -28,7 +28,7 @@ _TRIALS = {
     "distributionchannel": "preview|test",
 }
 """How Qualtrics marks the author's own previews, and the responses that it generates."""
-_RULE = "[-=_\u2013\u2014]*"
+_RULE = "[-=_`\u2013\u2014]*"
 
 
 @dataclass(frozen=True)

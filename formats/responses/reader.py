@@ -65,11 +65,14 @@ def read_responses(
 ) -> Responses:
     export, blanks = read_export(source), {plain(code) for code in missing}
     names = list(export.table.columns)
-    times = {
-        place: found
-        for place in time_columns(names, seconds)
-        if (found := read_seconds(export, place, blanks, strict=bool(seconds))) is not None
-    }
+    times = {}
+    for place in time_columns(names, seconds):
+        try:
+            times[place] = read_seconds(export, place, blanks)
+        except InputError as error:
+            if seconds:
+                raise
+            export.notes.append(f"Left out a column of times. {error}")
     left_out: LeftOut = defaultdict(list)
     if items:
         places = columns_named(items, names)

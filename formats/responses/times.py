@@ -29,21 +29,20 @@ def time_columns(names: Sequence[str], wanted: Sequence[str] | None) -> list[int
     return parts if len(parts) > 2 or not whole else whole[:1]
 
 
-def read_seconds(
-    export: Export, column: int, missing: Collection[str], *, strict: bool
-) -> Floats | None:
-    """NaN where a time is missing or not positive. A column of something else gives None."""
+def read_seconds(export: Export, column: int, missing: Collection[str]) -> Floats:
+    """NaN where a time is missing or not positive."""
     cells = export.table.iloc[:, column]
+    digits = cells.str.normalize("NFKC").str.replace(" ", "")
     # A comma marks thousands if it can do so throughout the column, and otherwise decimals.
-    is_grouped = cells[cells.str.contains(",")].str.fullmatch(_GROUPED).all()
-    digits = cells.str.replace(",", "" if is_grouped else ".")
+    if digits[digits.str.contains(",")].str.fullmatch(_GROUPED).all():
+        digits = digits.str.replace(",", "")
+    else:
+        digits = digits.str.replace(r"\.(\d{3})\b", r"\1", regex=True).str.replace(",", ".")
     seconds = pd.to_numeric(digits, errors="coerce").astype(float)
-    is_clock = cells.str.fullmatch(_CLOCK)
-    seconds = seconds.mask(is_clock, pd.to_timedelta(cells.where(is_clock)).dt.total_seconds())
+    is_clock = digits.str.fullmatch(_CLOCK)
+    seconds = seconds.mask(is_clock, pd.to_timedelta(digits.where(is_clock)).dt.total_seconds())
     for cell in cells[~np.isfinite(seconds)].unique():
         if not (is_no_answer(cell) or plain(cell) in (*missing, "none")):
-            if not strict:
-                return None
             at = place(export.where, cells, cells == cell)
             raise InputError(f"{at}: {cell[:60]!r} under {cells.name} is not a time")
     return np.asarray(seconds.where(seconds > 0), dtype=np.float64)

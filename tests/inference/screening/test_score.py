@@ -37,7 +37,14 @@ def test_one_column_and_random_answers_both_misfit(clean):
 
 
 @pytest.mark.parametrize(
-    ("usual", "quick"), [(1200, 300), ("1,200", "300"), ("12,5", "3,125"), ("0:20:00", "0:05:00")]
+    ("usual", "quick"),
+    [
+        (1200, 300),
+        ("1,200", "300"),
+        ("12,5", "3,125"),
+        ("1.201,0", "300,25"),
+        ("0:20:00", "0:05:00"),
+    ],
 )
 def test_times(clean, assert_clean, usual, quick):
     result = screen(clean.assign(took=[quick, "", *[usual] * 58]), seconds=["took"])
@@ -55,6 +62,7 @@ def test_timers_are_found_and_are_never_items(clean, assert_clean):
     assert screen(clean.assign(duration=range(1, 61)), seconds=[]).table["pace"].isna().all()
     with pytest.raises(InputError, match="'slow' under took is not a time"):
         screen(clean.assign(took="slow"), seconds=["took"])
+    assert "'slow' under duration is not" in " ".join(screen(clean.assign(duration="slow")).notes)
 
 
 def test_the_estimate_of_honest_people_flagged():
