@@ -39,8 +39,10 @@ class Crowd:
         self.new_account = new_account
         self.groups: dict[str, Group] = {}
         self.on_joining: list[Callable[[Ints, Keys, Values], None]] = []
-        """Each is given new accounts' ids and keys."""
+        """Each is given the new accounts, before they start."""
         self.quit = 0
+        self.revision = 0
+        """Counts the changes in who is malicious, and in what they are after."""
         self._malicious_gone = array("q")
         for name, settings in populations.items():
             told = brief(name)
@@ -146,7 +148,7 @@ class Crowd:
                 departure = _Departure(self, account.unique_id)
                 account.departure = self.model.clock.wake(departure, now + span)
         for callback in self.on_joining if accounts else ():
-            callback(np.array([account.unique_id for account in accounts]), _keys(accounts))
+            callback(accounts)
         self._start(accounts, group.attributes(accounts) if group.people else {})
         return accounts
 
@@ -221,6 +223,7 @@ class Crowd:
             account._population = population
             if group.people and not source.people:
                 account.row = account.unique_id
+        self.revision += 1
         self._log_changes("population", accounts)
         self._hand_over(accounts, attacker)
         self._renew_traits(group, accounts)
@@ -233,6 +236,7 @@ class Crowd:
         if "strategy" in changed and group.settings.strategy not in group.past_strategies:
             group.past_strategies.append(group.settings.strategy)
         group.settings, group.ahead = settings, []
+        self.revision += bool(changed & {"strategy", "intent"})
         if "arrivals_per_day" in changed:
             self.schedule_arrivals(population)
         if "strategy" in changed:

@@ -76,9 +76,7 @@ class ArenaWorld(World):
 
     def brief(self, population: str) -> Brief:
         ranked = self._ranked.setdefault(population, {})
-        return ArenaBrief(
-            **vars(super().brief(population)), ranked=ranked
-        )
+        return ArenaBrief(**vars(super().brief(population)), ranked=ranked)
 
     def populate(self, populations: Mapping[str, Population]) -> None:
         for name, population in populations.items():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...agents import Brief
+from ...agents import Account, Brief
 from ...agents.answering import Response
 from ...agents.exposure import Exposure
 from ...core import needs
@@ -29,7 +29,8 @@ class Exposures:
     def __init__(self) -> None:
         self.all: list[Exposure] = []
         self._settings: list[dict[str, object]] = []
-        self._unprepared: list[tuple[str, Exposure]] = []
+        self._populations: list[str] = []
+        self._expected: tuple[Sequence[str | None], Stream] | None = None
 
     def of(self, sees: Exposure) -> Exposure:
         """The run's own copy."""
@@ -43,16 +44,23 @@ class Exposures:
             with keys_under("sees"):
                 needs.check(sees.kind_name, sees.requires, brief.offers)
                 exposure.start(brief.answer_type, brief.item_table, components)
+                if self._expected is not None:
+                    exposure.expect(*self._expected)
             self.all.append(exposure)
             self._settings.append(sees.plain())
-            self._unprepared.append((population, exposure))
+            self._populations.append(population)
 
     def expect(self, names: Sequence[str | None], stream: Stream) -> None:
         """These are the accounts of time 0."""
-        while self._unprepared:
-            population, exposure = self._unprepared.pop()
+        self._expected = names, stream
+        for population, exposure in zip(self._populations, self.all, strict=True):
             with keys_under("populations", population, "sees"):
                 exposure.expect(names, stream)
+
+    def joined(self, accounts: Sequence[Account]) -> None:
+        for exposure in self.all:
+            keys = np.array([account.stream.key for account in accounts], dtype=np.uint64)
+            exposure.joined(np.array([account.unique_id for account in accounts]), keys)
 
     def answer(
         self, seeing: Sequence[Viewers], accounts: Ints, items: Ints, given: Response

@@ -1,16 +1,21 @@
 """A world's metrics, which see everything and change nothing."""
 
 from collections.abc import Mapping
+from typing import ClassVar
 
 import numpy as np
 
 from ...core.answer_types import Numeric
 from ...core.arrays import Bools, Ints, Values, known
+from ...core.summed import Summed, root_of_ratio
 from ...inference.components import Component, Findings, Observed
 from .answering import Answering
 
 
 class Scoring(Answering):
+    sums_metrics: ClassVar[bool] = False
+    """A promise that `measure` gives `Summed` values, from which long runs save much time."""
+
     def honest_among(self, accounts: Ints) -> Ints:
         """Those of these accounts that are present and honest."""
         present = self.crowd.present(accounts.tolist())
@@ -28,11 +33,20 @@ class Scoring(Answering):
     def errors(self, labels: Values, truth: Values) -> dict[str, float]:
         """`accuracy`; or for ratings and numbers `rmse` and `mae`, of the labels there are."""
         if not isinstance(kind := self.answer_type, Numeric):
-            return {"accuracy": float(np.mean(labels == truth))} if len(truth) else {}
+            return {"accuracy": Summed([np.sum(labels == truth), len(truth)])} if len(truth) else {}
         gaps = np.abs(kind.values(labels) - kind.values(truth))[known(labels)]
-        return (
-            {"rmse": float(np.mean(gaps**2) ** 0.5), "mae": float(gaps.mean())} if len(gaps) else {}
-        )
+        if len(gaps) == 0:
+            return {}
+        return {
+            "rmse": Summed([gaps @ gaps, len(gaps)], root_of_ratio),
+            "mae": Summed([gaps.sum(), len(gaps)]),
+        }
+
+    @property
+    def scoring_revision(self) -> int | None:
+        """Changes when items that are closed would be scored anew. `None` if they always are."""
+        is_fixed = self.fixed_items and self.window_unit == "item" and not self.record.by_population
+        return self.crowd.revision if is_fixed and self.sums_metrics else None
 
     def measure_populations(
         self, findings: Findings, punished: Mapping[str, int]

@@ -49,6 +49,7 @@ class World(Controls, Scoring):
         self.crowd = Crowd(self.model, populations, self.new_account, self.brief)
         self.model.on_removal.append(self._strike_off)
         self.crowd.world = self
+        self.crowd.on_joining.append(self.exposures.joined)
         for name, population in populations.items():
             with keys_under("populations", name):
                 self.foresee(name, population)
@@ -65,7 +66,7 @@ class World(Controls, Scoring):
             self.exposures.foresee(name, population.sees, self.brief(name), self.components)
 
     def foresee_sizes(self, sizes: Mapping[str, int]) -> None:
-        """Before the run, after all else is foreseen: these will be the head counts at time 0."""
+        """Before the run: these will be the head counts at time 0."""
         for name, component in self.components.items():
             try:
                 component.check_size(sum(sizes.values()), len(self.classes))
@@ -76,11 +77,10 @@ class World(Controls, Scoring):
                     f"{name} will fail if all accounts work in one window: {error}"
                 )
         names: list[str | None] = []
-        for name, size in sizes.items() if self.exposures.all else ():
+        for name, size in sizes.items():
             people = self.crowd.groups[name].people
             names += [*((people and people.names) or ()), *[None] * size][:size]
         self.exposures.expect(names, self.model.stream.child("network"))
-        self.crowd.on_joining = [exposure.joined for exposure in self.exposures.all]
 
     def goal_met(self, group: Group, goal: float) -> bool | None:
         """Whether a ring can see that it has what it wants. `None` where it cannot tell."""

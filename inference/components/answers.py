@@ -55,15 +55,28 @@ class AnswerLog:
         """Whether anything reads the log. If not, nothing is kept."""
         self.keep_all = False
         """Whether something other than the components reads it, without a window."""
+        self.count = 0
+        """How many answers have been kept, at any time."""
         self._parts: list[Answers] = []
 
     def append(self, answers: Answers) -> None:
         if self.wanted or self.keep_all:
             self._parts.append(answers)
+            self.count += len(answers)
 
     def all(self) -> Answers:
         self._parts = [Answers.join(self._parts)]
         return self._parts[0]
+
+    def after(self, count: int) -> list[Answers]:
+        """Those that came after the first so many, in parts. None may have been dropped since."""
+        parts, left = [], self.count - count
+        for part in reversed(self._parts):
+            if left <= 0:
+                break
+            parts.append(part[max(len(part) - left, 0) :])
+            left -= len(part)
+        return parts[::-1]
 
     def since(self, time: float) -> Answers:
         """All answers of the units whose latest answer came at or after `time`."""

@@ -170,7 +170,8 @@ class Component(Kind):
     lower_is_better: ClassVar[tuple[str, ...]] = ()
     """Those of its own metrics that measure harm or cost."""
     incremental: ClassVar[bool] = False
-    """Whether a fit without a window costs no more than its new answers do."""
+    """A promise that an item's label depends on its own answers alone, and that trust is a mean
+    over answers. Without a window, it is then fitted only to the items that are still open."""
     runs_at_start: ClassVar[bool] = False
     """Whether it is also fitted and measured at time 0, before any answer."""
 

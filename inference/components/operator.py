@@ -7,14 +7,17 @@ from functools import partial
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, Values, compact, known, positions, take
+from ...core.arrays import Values, compact, known, positions, take
 from ...core.clock import Phase, Timer
 from ...core.errors import InputError, keys_under
 from ...core.model import Model
+from ...core.summed import Summed
 from ...core.units import format_duration
 from .actions import Actions, distrusted_work
+from .answers import Answers
 from .audits import with_audits
 from .component import Component, Findings, Known, Observed, no_ids, no_values
+from .history import History
 from .operator_view import OperatorView
 from .tally import Peak, Tally
 
@@ -34,9 +37,19 @@ class Scheduled:
     notes: list[str] = field(default_factory=list)
     """Only the latest are kept, as it may say much the same at every fit."""
     audits: Known = field(default_factory=lambda: Known(no_ids(), no_ids()))
-    estimates: tuple[Ints, Values, Floats] = field(
-        default_factory=lambda: (no_ids(), no_ids(), no_values())
-    )
+    estimates: tuple[Values, ...] = field(default_factory=lambda: (no_ids(), no_ids(), no_values()))
+    """The items, labels and rounded confidences that were last written."""
+    history: History | None = None
+    closed: list[tuple[Values, ...]] = field(default_factory=list)
+    """The estimates of the items that `history` stands for."""
+
+    def start_history(self, revision: int | None) -> None:
+        """The next fit is of all answers again."""
+        columns = [
+            np.concatenate(parts) for parts in zip(self.estimates, *self.closed, strict=True)
+        ]
+        self.estimates, self.closed = tuple(one[np.argsort(columns[0])] for one in columns), []
+        self.history = None if revision is None else History(revision)
 
     @property
     def due(self) -> float:
@@ -66,6 +79,7 @@ class Operator:
             for name, component in components.items()
         }
         self._timer: Timer | None = None
+        self._has_acted = False
         world.log.wanted = bool(components)
         for one in self.scheduled.values():
             with keys_under("components", one.name):
@@ -109,36 +123,67 @@ class Operator:
             self._timer = self.model.clock.wake(self, due, Phase.COMPONENTS)
 
     def _run(self, due: list[Scheduled], *, acting: bool) -> None:
+        self._has_acted |= any(
+            one.component.action != "none" or one.component.buy for one in self.scheduled.values()
+        )
         fits = []
         for one in due:
             look_up = partial(one.actions.audit, one.component)
-            seen = with_audits(one.component, self._observe(one), look_up)
-            findings = one.component.fit(seen)
-            findings = replace(
-                findings,
-                labels=seen.answer_type.as_labels(findings.labels, f"the component {one.name}"),
-                flagged=distrusted_work(one.component, seen, findings),
-            )
+            seen = with_audits(one.component, self._observe(one, self._answers(one)), look_up)
+            findings = self._fit(one, seen)
+            whole = one.history.whole_findings(findings) if one.history else findings
             one.fitted_at, one.audits = self.model.now, seen.audits
-            self._record(one, findings)
-            self.world.concluded(one.name, findings)
+            self._record(one, whole)
+            self.world.concluded(one.name, whole)
             if acting:
-                one.actions.take(one.component, seen, findings)
+                one.actions.take(one.component, seen, whole)
             fits.append((one, seen, findings))
         for one, seen, findings in fits:
             ringing = None if findings.alarm is None else bool(findings.alarm)
             values = one.actions.tally.metrics(one.component, ringing)
             if ringing is None:
-                values = {**self.world.measure(one.component, seen, findings), **values}
+                values = {**self._measure(one, seen, findings), **values}
             split = self.world.measure_populations(findings, one.actions.tally.by_population)
             values |= {name: value for name, value in split.items() if name not in values}
             if taken := sorted(values.keys() & findings.metrics.keys()):
                 raise InputError(f"the component {one.name} cannot name a metric {taken[0]!r}")
             record_metrics(self.model, one.name, {**values, **findings.metrics})
 
-    def _observe(self, one: Scheduled) -> Observed:
-        now, window, log = self.model.now, one.component.window, self.world.log
-        answers = log.all() if window is None else log.since(now - window)
+    def _answers(self, one: Scheduled) -> Answers:
+        component, log, revision = one.component, self.world.log, self.world.scoring_revision
+        is_plain = not (component.probation or component.audit_budget or component.audit_cap)
+        if component.window or self._has_acted or not (component.incremental and is_plain):
+            revision = None
+        if revision != (one.history and one.history.revision):
+            one.start_history(revision)
+        if one.history:
+            return one.history.answers(log)
+        return log.since(self.model.now - component.window) if component.window else log.all()
+
+    def _fit(self, one: Scheduled, seen: Observed) -> Findings:
+        findings = one.component.fit(seen)
+        return replace(
+            findings,
+            labels=seen.answer_type.as_labels(findings.labels, f"the component {one.name}"),
+            flagged=distrusted_work(one.component, seen, findings),
+        )
+
+    def _measure(self, one: Scheduled, seen: Observed, findings: Findings) -> Mapping[str, float]:
+        metrics, history = self.world.measure(one.component, seen, findings), one.history
+        if history is None or not all(isinstance(value, Summed) for value in metrics.values()):
+            return metrics
+        whole = history.whole_metrics(metrics)
+        items, item = compact(seen.answers.item)
+        if not (is_open := self.world.still_open(items)).all():
+            history.open, closed = seen.answers[is_open[item]], seen.answers[~is_open[item]]
+            found = self._fit(one, seen := self._observe(one, closed))
+            history.close(closed, found, self.world.measure(one.component, seen, found))
+            one.closed.append(tuple(column[~is_open] for column in one.estimates))
+            one.estimates = tuple(column[is_open] for column in one.estimates)
+        return whole
+
+    def _observe(self, one: Scheduled, answers: Answers) -> Observed:
+        now = self.model.now
         items, _ = compact(answers.item)
         labels = self.world.gold(items)
         answer_type, item_table = self.world.answer_type, self.world.item_table

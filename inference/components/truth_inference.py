@@ -26,6 +26,10 @@ class TruthInference(Component, Adapter):
     def requires(self) -> tuple[str, ...]:  # type: ignore[override]
         return self.method.requires
 
+    @property
+    def incremental(self) -> bool:  # type: ignore[override]
+        return self.method.itemwise
+
     def check_size(self, n_accounts: int, n_classes: int) -> None:
         self.method.check_size(n_accounts, n_classes)
 

@@ -183,7 +183,7 @@ def test_another_tools_status_marks_no_preview(clean, assert_clean):
 
 @pytest.mark.parametrize("items", [None, ["calm*", "kind_1..tidy_4"]])
 def test_display_order_is_no_scale(clean, assert_clean, items):
-    orders = {name: clean["tidy_1"] for name in ("calm_DO_1", "calm_DO_2", "FL_3_DO", "DO-Q-Q1")}
+    orders = dict.fromkeys(("calm_DO_1", "calm_DO_2", "FL_3_DO", "DO-Q-Q1"), clean["tidy_1"])
     assert_clean(screen(clean.assign(**orders), items=items))
 
 
