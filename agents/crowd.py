@@ -38,7 +38,7 @@ class Crowd:
         self.model = model
         self.new_account = new_account
         self.groups: dict[str, Group] = {}
-        self.on_joining: list[Callable[[Ints, Keys, Values], None]] = []
+        self.on_joining: list[Callable[[Sequence[Account]], None]] = []
         """Each is given the new accounts, before they start."""
         self.quit = 0
         self.revision = 0

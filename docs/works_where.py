@@ -9,9 +9,16 @@ from crowdproof.scenarios import check
 
 _MARKET = {"kind": "labeling", "tasks_per_hit": 5, "gold": 0.1}
 ENVIRONMENTS: dict[str, dict[str, Any]] = {
-    "labeling, two classes": _MARKET | {"tasks": {"per_day": 40}},
-    "labeling, more": _MARKET | {"tasks": {"count": 40, "classes": 3}},
-    "survey": {"kind": "survey", "assignments": 30, "questionnaire": {"items": 8}},
+    "labeling, two classes": _MARKET | {"tasks": {"per_day": 40, "features": {}}},
+    "labeling, more": _MARKET | {"tasks": {"count": 40, "classes": 3, "features": {}}},
+    "ratings": _MARKET | {"tasks": {"per_day": 40, "features": {}}, "answer_type": "scale"},
+    "numbers": _MARKET | {"tasks": {"count": 40, "features": {}}, "answer_type": "number"},
+    "survey": {
+        "kind": "survey",
+        "assignments": 30,
+        "questionnaire": {"items": 8},
+        "arms": {"control": {}, "treatment": {}},
+    },
     "museum": {"kind": "museum", "visitors_per_day": 10},
     "arena": {"kind": "arena", "contestants": 6},
 }
@@ -20,7 +27,7 @@ _REQUIRED_KEYS = {
     "demote": {"target": {"rank": 2}},
     "promote": {"target": {"rank": 2}},
 }
-_CLASSES = {"labeling, more": 3}
+_CLASSES = {"labeling, more": 3, "ratings": 5, "arena": 3}
 
 
 def cells() -> Iterator[tuple[str, str, str]]:

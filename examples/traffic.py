@@ -6,6 +6,7 @@ from pydantic import Field
 from crowdproof.agents import Account, Strategy, Turn
 from crowdproof.core.model import Model
 from crowdproof.core.units import DAY, HOUR, Share
+from crowdproof.core.vocabulary import Metric, Vocabulary
 from crowdproof.environments import Environment, World
 from crowdproof.inference.components import Component, Findings, Observed
 
@@ -19,6 +20,12 @@ class Traffic(Environment):
 
     headline = "false_jams"
     lower_is_better = ("false_jams",)
+    vocabulary = Vocabulary(
+        agent="driver",
+        item="road",
+        answer="report",
+        metrics={"false_jams": Metric(name="False jams", unit="share of clear roads")},
+    )
     changeable = ("trips_per_day",)
 
     roads: int = Field(5, ge=1, le=MOST_ROADS)

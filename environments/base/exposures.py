@@ -10,7 +10,7 @@ from ...agents.answering import Response
 from ...agents.exposure import Exposure
 from ...core import needs
 from ...core.arrays import UNKNOWN, Ints, Values, positions, take
-from ...core.errors import keys_under
+from ...core.errors import InputError, keys_under
 from ...core.streams import Stream
 from ...core.view import View
 from ...inference.components import Component
@@ -29,6 +29,7 @@ class Exposures:
     def __init__(self) -> None:
         self.all: list[Exposure] = []
         self._settings: list[dict[str, object]] = []
+        self._has_begun = False
         self._populations: list[str] = []
         self._expected: tuple[Sequence[str | None], Stream] | None = None
 
@@ -42,6 +43,8 @@ class Exposures:
         if sees.plain() not in self._settings:
             exposure = sees.model_copy(deep=True)
             with keys_under("sees"):
+                if self._has_begun:
+                    raise InputError("only a timeline that was there at time 0 can set this")
                 needs.check(sees.kind_name, sees.requires, brief.offers)
                 exposure.start(brief.answer_type, brief.item_table, components)
                 if self._expected is not None:
@@ -58,6 +61,7 @@ class Exposures:
                 exposure.expect(names, stream)
 
     def joined(self, accounts: Sequence[Account]) -> None:
+        self._has_begun = True
         for exposure in self.all:
             keys = np.array([account.stream.key for account in accounts], dtype=np.uint64)
             exposure.joined(np.array([account.unique_id for account in accounts]), keys)
