@@ -102,13 +102,14 @@ def plans(name: str, folder: Path) -> bool:
 def fit(name: str, folder: Path) -> bool:
     job = LabelJob.read(Source(*files(name)))
     scenario, gaps = fit_scenario(job), []
+    seeds = NEW_SEEDS if job.facts.tasks < 200 else NEW_SEEDS[:5]  # A small job varies more.
     for redundancy in (1, 3, 0):
         setup, changes = Setup("majority_vote", redundancy=redundancy), {}
         if redundancy:
             changes = {"environment.redundancy": redundancy}
-        trials = [Trial(setup, None, 0, 0, 0, seed) for seed in NEW_SEEDS[:5]]
+        trials = [Trial(setup, None, 0, 0, 0, seed) for seed in seeds]
         real = fmean(job.recording.run(one, {"kind": setup.method})["accuracy"] for one in trials)
-        fitted = fmean(last(scenario, seed, changes)["vote", "accuracy"] for seed in NEW_SEEDS[:5])
+        fitted = fmean(last(scenario, seed, changes)["vote", "accuracy"] for seed in seeds)
         print(f"{name}, {redundancy or 'all'} a task: real {real:.3f}, fitted {fitted:.3f}")
         gaps.append(abs(real - fitted))
     return verdict(f"gap in the vote's accuracy on {name}", gaps[-1], 0.04, at_most=True)
