@@ -26,7 +26,9 @@ ATTACKS = {  # The ring's share and strategy, the share of gold, and the metric.
     "30% bomb, on the targets": (0.3, BOMB, 0, "rmse_targeted"),
     "60% push, 2% gold": (0.6, PUSH, 0.02, "rmse"),
     "60% push": (0.6, PUSH, 0, "rmse"),
-    "30% blend in": (0.3, {"kind": "blend_in", "towards": "high"}, 0, "rmse"),
+    "30% blend in, downwards": (0.3, "blend_in", 0, "rmse"),
+    "30% always give 0": (0.3, {"kind": "constant", "label": 0}, 0, "rmse"),
+    "30% always give 0, 2% gold": (0.3, {"kind": "constant", "label": 0}, 0.02, "rmse"),
     "30% optimize against rater_model": (
         0.3,
         {"kind": "optimize", "against": METHODS[3]},

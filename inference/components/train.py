@@ -36,7 +36,7 @@ class Train(Component, kind="train"):
 
     labels: Annotated[TruthMethod | RatingMethod, LABEL_METHODS] = Field(
         "majority_vote", validate_default=True
-    )  # type: ignore[assignment]
+    )
     """The method that turns answers into labels. Audits and actions go by it too."""
     learner: Annotated[Learner, ByName("learner")] = Field("linear", validate_default=True)
     """The model."""
