@@ -99,6 +99,8 @@ class Explanation:
         nearer. Only items with a known truth and both labels count."""
         columns = ["truth", "label", f"label{ending}"]
         rows = self.labels.loc[self.labels["component"] == component, columns].dropna()
+        if self.run.words.ranks and rows["label"].astype(str).str.isdecimal().all():
+            rows = rows.astype(float)
         ours, theirs = (_loss(rows[name], rows["truth"]) for name in columns[1:])
         return int((ours > theirs + 1e-9).sum()), int((theirs > ours + 1e-9).sum())
 

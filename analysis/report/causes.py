@@ -13,7 +13,11 @@ from ..wording import number
 from . import charts, page
 
 _CHARTS = 12
-_ROWS = 100
+_ROWS = 40
+_TWIN = (
+    ", and again with its accounts answering honestly. Removing any population moves some results, "
+    "so only the difference from the honest run is due to how it behaves."
+)
 
 
 def findings(found: Explanation) -> list[str]:
@@ -27,27 +31,35 @@ def findings(found: Explanation) -> list[str]:
             "labels and metrics. What changes without it comes from there being fewer accounts."
         )
     for component in [*found.run.info["components"], WORLD]:
-        if told := [*_about_metric(found, component), *_about_labels(found, component)]:
+        if told := [*_about_metrics(found, component), *_about_labels(found, component)]:
             sentences.append(f"{component}: {' '.join(told)}")
     return sentences or [f"Without {name}, only the metrics in the table change."]
 
 
-def _about_metric(found: Explanation, component: str) -> list[str]:
-    metric, name = found.run.headline, found.population
+def _about_metrics(found: Explanation, component: str) -> list[str]:
+    """The headline, and the first metric that only its strategy gives a meaning: of its targets."""
+    rows = found.metrics.query("component == @component").dropna(subset=["value", "value_without"])
+    aimed = rows["metric"][rows["value_honest"].isna()] if component != WORLD else []
+    metrics = dict.fromkeys([found.run.headline, *aimed[:1]])
+    return [told for metric in metrics for told in _about_metric(found, component, metric)]
+
+
+def _about_metric(found: Explanation, component: str, metric: str) -> list[str]:
+    name = found.population
     rows = found.metrics.query("component == @component and metric == @metric")
     if rows[["value", "value_without"]].dropna().empty:
         return []
     row = rows.iloc[0]
     has_twin = not found.was_honest and pd.notna(row["value_honest"])
-    twin = f", and {number(row['value_honest'])} with it honest" if has_twin else ""
+    twin = f", and {_figure(row['value_honest'])} with it honest" if has_twin else ""
     told = [
-        f"{found.run.words.metric(metric).name} ends at {number(row['value'])}, against "
-        f"{number(row['value_without'])} without {name}{twin}."
+        f"{found.run.words.metric(metric).name} ends at {_figure(row['value'])}, against "
+        f"{_figure(row['value_without'])} without {name}{twin}."
     ]
     if abs(row["widest_gap"]) > 2 * abs(row["value"] - row["value_without"]) + 0.01:
         told.append(
-            f"The gap to the run without it was widest, at {number(row['widest_gap'])}, "
-            f"{calendar_of(found.run).at(row['time'])}."
+            f"It was furthest from the run without it {calendar_of(found.run).at(row['time'])}: "
+            f"{_figure(abs(row['widest_gap']))} {'above' if row['widest_gap'] > 0 else 'below'}."
         )
     return told
 
@@ -58,7 +70,7 @@ def _about_labels(found: Explanation, component: str) -> list[str]:
         return []
     changed = found.changed[found.changed["component"] == component]
     worse, better = found.losses(component, "_without")
-    told = [f"{len(changed):,} of {len(labels):,} labels differ without {name}"]
+    told = [f"{len(changed):,} of {len(labels):,} {_labels(found)} differ without {name}"]
     if len(changed):
         told[0] += f": with it {worse:,} are worse and {better:,} better"
     if lone := int(changed[["label", "label_without"]].isna().any(axis=1).sum()):
@@ -81,9 +93,8 @@ def html(found: Explanation) -> str:
     run, name = found.run, found.population
     method = (
         f"The same seed was run again without {name}"
-        + ("." if found.was_honest else ", and again with its accounts answering honestly.")
-        + " Removing any population moves some results, so only the difference from the honest "
-        "run is due to behaviour. This is one seed: a sweep says how typical it is."
+        + ("." if found.was_honest else _TWIN)
+        + " This is one seed: a sweep says how typical it is."
     )
     return page.page(
         f"What {name} changed",
@@ -92,12 +103,21 @@ def html(found: Explanation) -> str:
             *map(page.warning, found.notes),
             page.note(method),
             page.section("Metrics", page.grid(_charts(found)), _metrics(found)),
-            page.section("Labels that changed", *_changed(found)),
+            page.section(f"{_labels(found).capitalize()} that changed", *_changed(found)),
             page.section(f"Whose {run.words.plural(run.words.answer)} did it", *_accounts(found)),
         ],
         about=run.info.get("description", ""),
         facts=[run.path.resolve().name, run.info["environment"], f"seed {run.info['seed']}"],
     )
+
+
+def _labels(found: Explanation) -> str:
+    return "ranks" if found.run.words.ranks else "labels"
+
+
+def _figure(value: float) -> str:
+    """Ranks and counts have no decimals."""
+    return f"{value:,.0f}" if value % 1 == 0 else number(value)
 
 
 def _headings(found: Explanation) -> dict[str, str]:
@@ -139,8 +159,10 @@ def _metrics(found: Explanation) -> Markup:
         "Component": rows["component"],
         "At the end": rows["metric"].map(found.run.words.axis),
     }
-    columns |= {heading: rows[f"value{ending}"] for ending, heading in _headings(found).items()}
-    return page.table(pd.DataFrame(columns | {"Widest gap to without": rows["widest_gap"]}))
+    headings = {f"value{ending}": heading for ending, heading in _headings(found).items()}
+    headings["widest_gap"] = "Widest gap at any time"
+    figures = {heading: rows[key].map(_figure) for key, heading in headings.items()}
+    return page.table(pd.DataFrame(columns | figures), numeric=figures)
 
 
 def _changed(found: Explanation) -> list[Markup]:
@@ -157,13 +179,11 @@ def _changed(found: Explanation) -> list[Markup]:
             columns[f"Its {words.plural(words.answer)}"] = rows["answers"]
             columns[f"Of those, {words.wrong}"] = rows["wrong"]
         more = f"The first {_ROWS}. changed.csv has them all." if len(ranked) > _ROWS else ""
-        pieces.append(
-            page.folded(
-                f"{component}: {len(ranked):,}",
-                page.table(pd.DataFrame(columns)),
-                page.note(more) if more else "",
-            )
-        )
+        title, table = f"{component}: {len(ranked):,}", page.table(pd.DataFrame(columns))
+        if pieces:
+            pieces.append(page.folded(title, table, page.note(more)))
+        else:
+            pieces += [page.note(f"{title}. {more}"), table]
     return pieces
 
 

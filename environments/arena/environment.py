@@ -31,7 +31,7 @@ class Arena(ArenaSettings, kind="arena"):
 
     def completed(self, duration: float) -> Self:
         if self.replay is None:
-            return self
+            return self.replace(ties=_TIES if self.ties is None else self.ties)
         return self.replace(replay=self.replay.replace(over=self.replay.over or duration))
 
     def check(

@@ -7,6 +7,7 @@ VOCABULARY = Vocabulary(
     item="pair",
     answer="vote",
     turn="battle",
+    ranks=True,
     right="for the stronger",
     wrong="for the weaker",
     verdict="The stronger contestant is the one that is higher in the true order. An honest voter "

@@ -1,0 +1,1 @@
+"""A scenario in the browser while it runs. Only `page` and `server` need the extra `live`."""

@@ -1,0 +1,124 @@
+"""The live page. Mesa's SolaraViz gives play, pause, step and reset."""
+
+from itertools import groupby
+
+import solara
+from mesa.visualization import Slider, SolaraViz
+from mesa.visualization.utils import force_update, update_counter
+
+from ...analysis.palette import INTENT_COLOURS
+from ...core.errors import InputError
+from ...core.units import format_duration, format_moment
+from . import panels
+from .controls import Control
+from .watched import Viewing, Watched
+
+SERVED: list[Viewing] = []
+"""The server puts one here. Solara finds `Page` by this module's name, and passes it nothing."""
+
+_SEEDS = 20
+
+
+@solara.component  # type: ignore[untyped-decorator]
+def Page() -> None:  # noqa: N802
+    viewing = SERVED[-1]
+    model = solara.use_reactive(viewing.run)
+    first = viewing.scenario.seed
+    seed = Slider("Seed, from the next reset", viewing.run.settings.seed, first, first + _SEEDS, 1)
+    parameters = solara.use_memo(lambda: {"viewing": viewing, "seed": seed}, [])
+    solara.Title(f"crowdproof: {viewing.name}")
+    # Mesa's own grid of components fails under ipyvuetify 3, so ours stand beside it.
+    SolaraViz(model, components=[], model_params=parameters, name=viewing.name)
+    _watch(model.value)
+
+
+@solara.component  # type: ignore[untyped-decorator]
+def _watch(run: Watched) -> None:
+    update_counter.get()
+    metric = solara.use_reactive(run.settings.environment.headline)
+    shows_nested = solara.use_reactive(False)
+    saved = solara.use_reactive("")
+
+    def save() -> None:
+        try:
+            saved.set(f"Saved at {_moment(run)}. To run it again: crowdproof run {run.save()}")
+        except (InputError, OSError) as error:
+            saved.set(f"Not saved: {error}")
+
+    with run.lock:
+        metrics = run.table("metrics")
+        figure = panels.draw(run, metrics, metric.value)
+    with solara.Row(style="align-items: center", gap="24px"):
+        solara.Text(
+            f"{_moment(run)} ({format_duration(run.now)} of {format_duration(run.duration)})"
+        )
+        names = list(dict.fromkeys([metric.value, *metrics["metric"]]))
+        solara.Select("Metric", value=metric, values=names)
+        solara.Button("Save scenario", color="primary", on_click=save)
+    solara.Text(saved.value, style="font-weight: bold")
+    image = {
+        "src": panels.as_address(figure),
+        "alt": "The metric, the populations and the accounts",
+    }
+    solara.v.Html(tag="img", attributes=image, style_="width: 100%; max-width: 1100px")
+    solara.Text(panels.words_of(run).caption(metric.value))
+    solara.Checkbox(label="Show nested keys too", value=shows_nested)
+    shown = [one for one in run.viewing.controls if shows_nested.value or "." not in one.key]
+    with solara.Row(style="flex-wrap: wrap; align-items: flex-start"):
+        for part, controls in groupby(shown, lambda control: control.part):
+            with solara.Card(part.name or part.section, style="width: 290px"):
+                for control in controls:
+                    # The timeline can put something other than a number there.
+                    if (value := run.value(control)) is not None:
+                        _slider(run, control, value, run.running).key(control.path)
+    _history(run)
+
+
+@solara.component  # type: ignore[untyped-decorator]
+def _slider(run: Watched, control: Control, value: float, enabled: bool) -> None:
+    refusals = solara.use_reactive(0)
+    problem = solara.use_reactive("")
+
+    # Given a value between its ticks, a slider moves itself to the nearest, as if by hand.
+    tick = control.rounded(round(value / control.step) * control.step)
+
+    def move(to: float) -> None:
+        if abs(to - tick) < control.step / 2:
+            return
+        try:
+            run.move(control, to)
+            problem.set("")
+            force_update()
+        except InputError as error:
+            problem.set(f"Not changed: {str(error).rpartition(f'{control.path}: ')[2]}")
+            refusals.value += 1
+
+    solara.Text(f"{control.key}: {value:g}")
+    solara.v.Slider(
+        v_model=tick,
+        on_v_model=move,
+        min=min(control.low, tick),
+        max=max(control.high, tick),
+        step=control.step,
+        disabled=not enabled,
+        hide_details=True,
+        attributes={"data-path": control.path},
+    ).key(f"slider {refusals.value}")  # A new key makes a new one, back at the value in force.
+    if problem.value:
+        solara.Text(problem.value, style=f"color: {INTENT_COLOURS['malicious']}")
+
+
+def _moment(run: Watched) -> str:
+    return format_moment(run.now, run.settings.start) if run.running else "the end"
+
+
+def _history(run: Watched) -> None:
+    lines = [
+        f"{format_moment(entry.at, run.settings.start)}: {entry.describe()}"
+        for entry in run.settings.timeline
+    ]
+    for title, texts in (("Timeline", lines), ("Notes", run.notes)):
+        if texts:
+            with solara.Card(title), solara.Column(gap="4px"):
+                for text in texts:
+                    solara.Text(text)

@@ -1,0 +1,71 @@
+"""A run that somebody watches, and changes as it goes."""
+
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...core.run_folder import write_atomically
+from ...formats.spreadsheet import check_writable
+from .. import changes
+from ..schema import Scenario
+from ..simulation import Simulation
+from .controls import Control, controls
+
+
+@dataclass
+class Viewing:
+    """What `view` was asked to show. It outlives a reset, and a reload of the page."""
+
+    scenario: Scenario
+    name: str
+    step: float
+    out: Path
+    may_replace: bool = False
+    controls: list[Control] = field(init=False)
+    run: "Watched" = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.controls = controls(self.scenario)
+        Watched(self)
+
+
+class Watched(Simulation):
+    """Mesa's Reset button makes a new one, which becomes the viewing's run."""
+
+    def __init__(self, viewing: Viewing, seed: int | None = None) -> None:
+        super().__init__(viewing.scenario, seed)
+        self.viewing, self.step_seconds = viewing, viewing.step
+        self.lock = threading.RLock()
+        """The page plays in one thread, and moves sliders and draws in another."""
+        self.headcounts = {0.0: self.world.crowd.headcounts()}
+        self.moves: dict[float, dict[str, float]] = {}
+        """What the sliders were set to, by time."""
+        viewing.run = self
+
+    def step(self) -> None:
+        with self.lock:
+            super().step()
+            self.headcounts[self.now] = self.world.crowd.headcounts()
+
+    def value(self, control: Control) -> float | None:
+        """As it stands, whether a slider or the timeline set it."""
+        with self.lock:
+            in_force = changes.current(self.timeline.runner.scenario, control.path)
+            value = self.moves.get(self.now, {}).get(control.path, in_force)
+        return value if isinstance(value, int | float) else None
+
+    def move(self, control: Control, value: float) -> None:
+        """Raises an `InputError`, and changes nothing, if the run cannot take the value now."""
+        with self.lock:
+            if (value := control.rounded(value)) != self.value(control):
+                self.change({control.path: value})
+                self.moves.setdefault(self.now, {})[control.path] = value
+
+    def save(self) -> Path:
+        """Write the scenario, with each move of a slider in its timeline."""
+        viewing = self.viewing
+        check_writable(viewing.out, force=viewing.may_replace)
+        with self.lock:
+            write_atomically(viewing.out, self.settings.to_yaml())
+        viewing.may_replace = True
+        return viewing.out
