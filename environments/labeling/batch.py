@@ -15,7 +15,7 @@ from ...agents.strategies.targeted import Aimed
 from ...agents.worker.agent import Worker
 from ...core import limits
 from ...core.answer_types import AnswerType
-from ...core.arrays import UNKNOWN, Floats, Ints, Values, known
+from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Values, known
 from ...core.distributions import Trait
 from ...core.errors import InputError, SettingError
 from ...core.model import Model
@@ -145,6 +145,9 @@ class Batch(LabelingWorld):
 
     def gold(self, items: Ints) -> Values:
         return self._gold[items]
+
+    def still_open(self, units: Ints) -> Bools:
+        return np.ones(len(units), dtype=bool)
 
     def items_at(self, slots: Ints) -> Ints:
         return np.frombuffer(self._planned, dtype=np.int64)[slots]

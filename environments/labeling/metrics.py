@@ -1,8 +1,11 @@
 """How well labels were inferred."""
 
+from functools import partial
+
 import numpy as np
 
-from ...core.arrays import UNKNOWN, Ints, compact, positions
+from ...core.arrays import UNKNOWN, Floats, Ints, positions
+from ...core.summed import Summed
 from ...inference.components import Answers, Findings
 
 
@@ -12,8 +15,13 @@ def f1(truth: Ints, labels: Ints, n_classes: int, positive: int) -> float:
     mentions = np.bincount(truth, minlength=n_classes) + np.bincount(
         labels[labels >= 0], minlength=n_classes
     )
+    return Summed([hits, mentions], partial(_f1, positive))
+
+
+def _f1(positive: int, sums: Floats) -> float:
+    hits, mentions = sums
     scores = 2 * hits / np.maximum(mentions, 1)
-    return float(scores[positive] if n_classes == 2 else scores[mentions > 0].mean())
+    return float(scores[positive] if len(scores) == 2 else scores[mentions > 0].mean())
 
 
 def recognizability(answers: Answers, truth: Ints, findings: Findings) -> float:
@@ -24,6 +32,10 @@ def recognizability(answers: Answers, truth: Ints, findings: Findings) -> float:
         inferred = labels == answers.answer
     else:
         inferred = confusion[positions(findings.accounts, answers.account), truth, truth]
-    _, author = compact(answers.account)
-    gaps = np.bincount(author, (answers.answer == truth).astype(np.float64) - inferred)
-    return float(1 - np.mean(np.abs(gaps) / np.bincount(author)))
+    gaps = np.bincount(answers.account, (answers.answer == truth).astype(np.float64) - inferred)
+    return Summed([gaps, np.bincount(answers.account)], _one_less_the_gap)
+
+
+def _one_less_the_gap(sums: Floats) -> float:
+    gaps, answers = sums[:, sums[1] > 0]
+    return float(1 - np.mean(np.abs(gaps) / answers))

@@ -24,6 +24,7 @@ from .settings import LabelingSettings
 
 class LabelingWorld(MarketWorld):
     settings: LabelingSettings
+    sums_metrics = True
     _ideal: tuple[object, float] | None = None
     """The last learner and items that were trained on true labels, and how well that did."""
 

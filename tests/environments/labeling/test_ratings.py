@@ -102,6 +102,7 @@ def test_optimize_does_harm_without_being_banned(simulate, final, answer_type, t
     assert final(planned, "mean", "bans") <= 1
 
 
+@pytest.mark.slow
 def test_a_bombing_passes_out_of_the_window(simulate):
     metrics = simulate("ratings", {"duration": "32d"}).table("metrics")
     errors = metrics.query("metric == 'rmse_targeted'").pivot_table("value", "time", "component")
@@ -189,6 +190,7 @@ def test_relative_workloads_follow_the_redundancy(simulate, final):
         assert final(model, "environment", "answers") == 150 * redundancy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1])
 def test_the_rater_model_holds_under_attack(contract_scenarios, simulate, final, seed):
     def errors(changes):

@@ -134,6 +134,7 @@ def test_bad_files_are_refused_by_line(replayed, name, text, message):
         check(replayed(**{name: text}))
 
 
+@pytest.mark.slow
 def test_on_real_songs_linear_does_as_scikit_learn(data, contract_scenarios, simulate, final):
     features, truth, test = (
         pd.read_csv(data / "features/music" / f"{name}.csv", index_col=0)
