@@ -11,8 +11,9 @@ from typing import Literal, Self
 import numpy as np
 from scipy import special
 
-from ....core.arrays import Floats
+from ....core.arrays import Floats, Ints
 from ..votes import Votes
+from .precision import NEGLIGIBLE, Precision, Reals, look_up
 
 Leaning = Literal["fixed", "free", "tied"]
 
@@ -20,6 +21,7 @@ _IMAGINED = 4.0
 """Answers like the camp's average that each worker is credited with."""
 
 _MOST_NATS = 500.0
+_SURE = float(-np.log(NEGLIGIBLE))
 
 
 class Camps:
@@ -30,8 +32,8 @@ class Camps:
     disputed: Floats
     """For each task, the probability that the views differ."""
 
-    def __init__(self, votes: Votes, membership: Floats) -> None:
-        self.votes, n = votes, votes.n_classes
+    def __init__(self, votes: Votes, membership: Floats, precision: Precision = np.float64) -> None:
+        self.votes, self._precision, n = votes, precision, votes.n_classes
         self.membership = membership
         """For each worker, the probability of being in camp 1."""
         self.leaning = np.array([0.02, 0.98])
@@ -39,11 +41,9 @@ class Camps:
         self._pairs = (np.eye(n) + 1 / n) / (2 * n)
         self._cell = votes.label * votes.n_tasks + votes.task
         self._habit = votes.label * votes.n_workers + votes.worker
-        self._given = np.bincount(self._habit, minlength=n * votes.n_workers).reshape(n, -1)
-        self._answered = self._given.sum(axis=0)
-        self._per_answer = 1 / (self._answered - 1 + _IMAGINED)[votes.worker]
-        self._in_1 = membership[votes.worker]
-        self._reported = (np.full(len(votes.task), 0.6),) * 2
+        self._per_answer = self._at(1 / (votes.workload - 1 + _IMAGINED), votes.worker)
+        self._in_1 = self._at(membership, votes.worker)
+        self._guessed: tuple[Reals, ...] = (np.full(len(votes.task), 0.4, precision),) * 2
 
     def run(self, steps: int, leaning: Leaning = "fixed") -> Self:
         """The camps' leanings stay as they are, are learned, or are learned as one."""
@@ -61,21 +61,25 @@ class Camps:
     @property
     def score(self) -> float:
         """The log probability of each answer given all the others, summed."""
-        return float(np.log(self._predicted).sum())
+        return float(np.log(self._predicted).sum(dtype=np.float64))
+
+    def _at(self, table: Floats, index: Ints) -> Reals:
+        return look_up(table, index, self._precision)
 
     def _step(self, leaning: Leaning) -> None:
         in_0, in_1 = 1 - self._in_1, self._in_1
+        leaning_0, leaning_1 = self.leaning.tolist()
         (report_0, guess_0), (report_1, guess_1) = self._habits(0), self._habits(1)
         guess = in_0 * guess_0 + in_1 * guess_1
         from_0, from_1 = in_0 * report_0, in_1 * report_1
-        of_view_1 = self.leaning[0] * from_0 + self.leaning[1] * from_1
+        of_view_1 = leaning_0 * from_0 + leaning_1 * from_1
         of_view_0 = from_0 + from_1 - of_view_1
         is_both, is_0, is_1 = self._update_views(of_view_0 / guess, of_view_1 / guess)
 
-        report_0 *= is_both + is_0 + self.leaning[0] * (is_1 - is_0)
-        report_1 *= is_both + is_0 + self.leaning[1] * (is_1 - is_0)
-        if_in_0, if_in_1 = report_0 + guess_0, report_1 + guess_1
-        self._reported = report_0 / if_in_0, report_1 / if_in_1
+        is_view_0, shift = is_both + is_0, is_1 - is_0
+        if_in_0 = report_0 * (is_view_0 + leaning_0 * shift) + guess_0
+        if_in_1 = report_1 * (is_view_0 + leaning_1 * shift) + guess_1
+        self._guessed = guess_0 / if_in_0, guess_1 / if_in_1
         self._predicted = in_0 * if_in_0 + in_1 * if_in_1
         if leaning != "fixed":
             reports = from_0 / self._predicted, from_1 / self._predicted
@@ -86,22 +90,24 @@ class Camps:
             self.leaning = took[:, 1] / took.sum(axis=1)
         self._update_membership(np.log(if_in_1 / if_in_0))
 
-    def _habits(self, camp: int) -> tuple[Floats, Floats]:
+    def _habits(self, camp: int) -> tuple[Reals, Reals]:
         """For each answer, its worker's chances of reporting a view and of guessing this label."""
-        reported = self._reported[camp]
-        counts = np.bincount(self._habit, reported, self._given.size).reshape(self._given.shape)
-        reports, guesses = counts.sum(axis=0), self._given - counts
-        say = (self.membership if camp else 1 - self.membership) / (self._answered + _IMAGINED)
-        usual_reports, usual_guesses = reports @ say + 0.1, guesses @ say + 0.1 / len(guesses)
+        votes, guessed = self.votes, self._guessed[camp]
+        guesses = np.bincount(self._habit, guessed, votes.n_classes * votes.n_workers)
+        guesses = guesses.reshape(votes.n_classes, -1).astype(np.float64, copy=False)
+        reports = votes.workload - guesses.sum(axis=0)
+        weight = (self.membership if camp else 1 - self.membership) / (votes.workload + _IMAGINED)
+        usual_reports, usual_guesses = reports @ weight + 0.1, guesses @ weight + 0.1 / len(guesses)
         scale = _IMAGINED / (usual_reports + usual_guesses.sum())
-        reports += scale * usual_reports
-        guesses += scale * usual_guesses[:, np.newaxis]
+        reports += scale * usual_reports - 1
+        # The margin keeps the difference below above 0 in single precision.
+        guesses += np.maximum(scale * usual_guesses, 1e-6)[:, np.newaxis]
         return (
-            (reports[self.votes.worker] - reported) * self._per_answer,
-            (guesses.take(self._habit) - 1 + reported) * self._per_answer,
+            (self._at(reports, votes.worker) + guessed) * self._per_answer,
+            (self._at(guesses, self._habit) - guessed) * self._per_answer,
         )
 
-    def _update_views(self, odds_0: Floats, odds_1: Floats) -> tuple[Floats, Floats, Floats]:
+    def _update_views(self, odds_0: Reals, odds_1: Reals) -> tuple[Reals, Reals, Reals]:
         """Takes each answer's odds of being a report of either view against being a guess. Returns
         the probabilities, from the other answers, that it equals both views, view 0 or view 1."""
         n, n_tasks = self.votes.n_classes, self.votes.n_tasks
@@ -128,15 +134,20 @@ class Camps:
         self.views = both + only_0, both + only_1
         self.disputed = only_0.sum(axis=0)
 
-        is_neither = np.maximum(1 - both - only_0 - only_1, 0).take(self._cell)
-        is_both = both.take(self._cell) / lift_both
-        is_0, is_1 = only_0.take(self._cell) / lift_0, only_1.take(self._cell) / lift_1
+        is_neither, is_both, is_0, is_1 = (
+            self._at(np.maximum(table, NEGLIGIBLE), self._cell)
+            for table in (1 - self.views[0] - only_1, both, only_0, only_1)
+        )
+        is_both /= lift_both
+        is_0 /= lift_0
+        is_1 /= lift_1
         scale = 1 / (is_neither + is_both + is_0 + is_1)
         return is_both * scale, is_0 * scale, is_1 * scale
 
-    def _update_membership(self, evidence: Floats) -> None:
+    def _update_membership(self, evidence: Reals) -> None:
         votes = self.votes
         share = (self.membership.sum() + 1) / (votes.n_workers + 2)
         logs = np.bincount(votes.worker, evidence, votes.n_workers) + special.logit(share)
         self.membership = special.expit(logs)
-        self._in_1 = 1 / (1 + np.exp(np.minimum(evidence - logs[votes.worker], _MOST_NATS)))
+        against = evidence - self._at(logs, votes.worker)
+        self._in_1 = 1 / (1 + np.exp(np.clip(against, -_SURE, _SURE, out=against)))

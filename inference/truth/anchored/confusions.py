@@ -6,13 +6,15 @@ evidence decides how far. Each answer is judged by counts that leave it out (col
 Bayes), so a worker with two answers cannot vouch for them.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from ....core.arrays import Floats, Ints, compact
+from ....core.arrays import Bools, Floats, Ints, compact
 from ..votes import Votes
+from .precision import NEGLIGIBLE, Precision, Reals, look_up, precision_for
 
 _SHORTLIST = 10
 """The most classes that stay in the running for one task, so that many classes cost no more."""
@@ -20,6 +22,7 @@ _SHORTLIST = 10
 _STRENGTHS = 2.0 ** np.arange(1, 9)
 _MAX_STEPS = 40
 _SETTLED = 1e-3
+_LEAST_TRUST = 1e-13
 
 
 class Fit(NamedTuple):
@@ -31,25 +34,44 @@ class Fit(NamedTuple):
 
 def fit_confusions(votes: Votes, start: Floats, trust: Floats) -> Fit:
     """`trust` weighs each worker's answers."""
-    model = _Model(votes, start, trust)
+    part, workers, rows = among(votes, trust >= min(_LEAST_TRUST, trust.max()))
+    usual = np.bincount(votes.label)[part.label] / len(votes.label)
+    model = _Model(part, start, trust[workers], usual, precision_for(votes))
     for step in range(_MAX_STEPS):
         retune = step < 4 or step % 3 == 0
         if model.step(retune=retune) < _SETTLED and step >= 3:
             break
     probabilities = np.zeros_like(start)
     np.put_along_axis(probabilities, model.classes.T, model.posterior.T, axis=1)
-    return Fit(probabilities, model.predict(model.likelihood))
+    predicted = np.full(len(rows), 1 / votes.n_classes)
+    predicted[rows] = model.predict(model.likelihood)
+    return Fit(probabilities, predicted)
+
+
+def among(votes: Votes, chosen: Bools) -> tuple[Votes, Ints, Bools]:
+    """The answers of the chosen workers, which workers those are, and which rows."""
+    rows = chosen[votes.worker]
+    workers, worker = compact(votes.worker[rows])
+    part = replace(
+        votes, task=votes.task[rows], worker=worker, label=votes.label[rows], n_workers=len(workers)
+    )
+    return part, workers, rows
 
 
 class _Model:
     """Arrays of two dimensions are [place on the shortlist, task or answer]. A row is a worker and
     a true class, and a cell is a row and a given label; only those that can occur are kept."""
 
-    likelihood: Floats
+    likelihood: Reals
+    messages: Reals
 
-    def __init__(self, votes: Votes, start: Floats, trust: Floats) -> None:
+    def __init__(
+        self, votes: Votes, start: Floats, trust: Floats, usual: Floats, precision: Precision
+    ) -> None:
+        """`usual` is the share of each answer's label among all answers."""
         self.votes, n = votes, votes.n_classes
-        self.trust, self.weight = trust, trust[votes.worker]
+        self.trust, self.precision = trust, precision
+        self.weight = self._at(trust, votes.worker)
         if n <= _SHORTLIST:
             self.classes = np.repeat(np.arange(n)[:, np.newaxis], votes.n_tasks, axis=1)
         else:
@@ -64,17 +86,15 @@ class _Model:
         rows, row = compact((votes.worker * n + truth).ravel())
         cells, cell = compact((row.reshape(truth.shape) * n + votes.label).ravel())
         self.cell = cell.reshape(truth.shape)
-        self.is_right = truth == votes.label
+        self.is_right = (truth == votes.label).astype(self.precision)
         self.row_worker = rows // n
         self.cell_row, label = np.divmod(cells, n)
         self.cell_worker, self.cell_truth = np.divmod(rows[self.cell_row], n)
         self.cell_pair, self.cell_is_right = self.cell_truth * n + label, self.cell_truth == label
 
         _, habit = compact(votes.worker * n + votes.label)
-        usual = np.bincount(votes.label)[votes.label] / len(votes.label)
-        self.if_guessing = (np.bincount(habit)[habit] - 1 + 2 * usual) / (
-            votes.workload[votes.worker] + 1
-        )
+        guessed = (np.bincount(habit)[habit] - 1 + 2 * usual) / (votes.workload[votes.worker] + 1)
+        self.if_guessing = guessed.astype(self.precision)
         self.trying = np.ones(votes.n_workers)
         self.share_trying = 0.8
         self.skill_strength = self.row_strength = 0.0
@@ -84,13 +104,13 @@ class _Model:
         votes = self.votes
         belief = self.posterior.copy()
         belief[:, self.taught] = self.lessons
-        if_trying = self._if_trying(belief.take(votes.task, axis=1) * self.weight, retune=retune)
-        trying = self.trying[votes.worker]
+        if_trying = self._if_trying(self._of_task(belief) * self.weight, retune=retune)
+        trying = self._at(self.trying, votes.worker)
         self.likelihood = trying * if_trying + (1 - trying) * self.if_guessing
 
         prior = np.bincount(self.classes.ravel(), belief.ravel(), votes.n_classes) + 1
-        messages = np.log(self.likelihood) * self.weight
-        logs = np.stack([np.bincount(votes.task, row, votes.n_tasks) for row in messages])
+        self.messages = np.log(self.likelihood) * self.weight
+        logs = np.stack([np.bincount(votes.task, row, votes.n_tasks) for row in self.messages])
         logs += np.log(prior[self.classes] - belief)
         earlier, self.posterior = self.posterior, special.softmax(logs, axis=0)
         if retune:
@@ -100,12 +120,18 @@ class _Model:
                 self.share_trying = (self.trying @ self.trust + 4) / (self.trust.sum() + 5)
         return float(np.abs(self.posterior - earlier).sum() / votes.n_tasks)
 
-    def predict(self, likelihood: Floats) -> Floats:
+    def predict(self, likelihood: Reals) -> Reals:
         """Each answer's probability, with its own part taken out of its task's posterior."""
-        without = self.posterior.take(self.votes.task, axis=1) / self.likelihood**self.weight
+        without = self._of_task(self.posterior) * np.exp(-self.messages)
         return np.asarray((without * likelihood).sum(axis=0) / without.sum(axis=0))
 
-    def _if_trying(self, own: Floats, *, retune: bool) -> Floats:
+    def _at(self, table: Floats, index: Ints) -> Reals:
+        return look_up(table, index, self.precision)
+
+    def _of_task(self, probabilities: Floats) -> Reals:
+        return look_up(probabilities + NEGLIGIBLE, self.votes.task, self.precision, axis=1)
+
+    def _if_trying(self, own: Reals, *, retune: bool) -> Reals:
         """The likelihood of each answer. `own` is what the answer itself adds to the counts."""
         votes = self.votes
         cells = _sums(self.cell.ravel(), own.ravel())
@@ -131,13 +157,16 @@ class _Model:
                 - _log_rising(rows, 1.0, self.trying[self.row_worker])
             )
 
-        own_right = (own * self.is_right).sum(axis=0)
-        skill = (right[votes.worker] - own_right) / (wrong[votes.worker] - self.weight + own_right)
-        odds = skill * ease[self.cell]
-        expected = np.where(self.is_right, odds, mistakes[self.cell]) / (1 + odds)
+        own_right = own * self.is_right
+        skill = self._at(right, votes.worker) - own_right.sum(axis=0)
+        # The margin keeps the difference above 0 in single precision.
+        skill /= np.maximum(self._at(wrong, votes.worker) - (own - own_right).sum(axis=0), 1e-7)
+        odds = skill * self._at(ease, self.cell)
+        if_wrong = self._at(mistakes * ~self.cell_is_right, self.cell)
+        expected = (odds * self.is_right + if_wrong) / (1 + odds)
         return np.asarray(
-            (cells[self.cell] - own + self.row_strength * expected)
-            / ((rows + self.row_strength)[self.cell_row][self.cell] - own)
+            (self._at(cells, self.cell) - own + self.row_strength * expected)
+            / (self._at((rows + self.row_strength)[self.cell_row], self.cell) - own)
         )
 
     def _crowd(self, cells: Floats) -> tuple[float, Floats, Floats]:
@@ -155,13 +184,13 @@ class _Model:
         return accuracy, ease[self.cell_truth], mistakes
 
 
-def _sums(group: Ints, values: Floats) -> Floats:
+def _sums(group: Ints, values: Reals) -> Floats:
     return np.asarray(np.bincount(group, values), dtype=np.float64)
 
 
 def _log_rising(counts: Floats, means: Floats | float, weights: Floats) -> Floats:
     """For each strength, these counts' terms in the log evidence of a Dirichlet prior."""
-    seen = counts > 1e-2
+    seen = (counts > 1e-2) & (weights > NEGLIGIBLE)
     means, counts, weights = np.broadcast_to(means, counts.shape)[seen], counts[seen], weights[seen]
     return np.array(
         [

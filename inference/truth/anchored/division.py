@@ -1,12 +1,15 @@
 """Finding the best division of the workers into two camps, and how much it looks like collusion."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ....core.arrays import Bools, Floats, compact
+from ....core.arrays import Bools, Floats
 from ..votes import Votes, normalised
 from .camps import Camps
+from .confusions import among
+from .precision import is_large, precision_for
 from .starts import starts
 
 _MOST_CLASSES = 12
@@ -18,6 +21,17 @@ Honest crowds divide a little too, by skill and by bias."""
 
 _FLAT_PRICE = 15.0
 """What it must add besides, since the best of many divisions of a small crowd gains by chance."""
+
+
+class _Steps(NamedTuple):
+    each_start: int
+    best: int
+    free: int
+
+
+_STEPS = _Steps(8, 5, 10)
+_STEPS_IF_LARGE = _Steps(3, 4, 5)
+"""With so many answers, the scores tell a good start from a poor one sooner."""
 
 
 @dataclass(frozen=True)
@@ -44,33 +58,29 @@ class Division:
         return np.asarray(differ * self.firmness.min(axis=0))
 
 
-def divide(votes: Votes, among: Bools, predicted: Floats) -> Division | None:
-    """Divide the workers `among`. `predicted` is each answer's probability under independence.
+def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
+    """Divide the workers `trusted`. `predicted` is each answer's probability under independence.
 
     Returns None if they all end up in one camp."""
-    if among.sum() < 2:
+    if trusted.sum() < 2:
         return None
-    rows = among[votes.worker]
-    workers, worker = compact(votes.worker[rows])
+    part, workers, rows = among(votes, trusted)
     n = min(votes.n_classes, _MOST_CLASSES)
-    part = replace(
-        votes,
-        task=votes.task[rows],
-        worker=worker,
-        label=votes.label[rows] % n,
-        known=np.where(votes.known < 0, -1, votes.known % n),
-        n_workers=len(workers),
-        n_classes=n,
+    known = np.where(votes.known < 0, -1, votes.known % n)
+    part = replace(part, label=part.label % n, known=known, n_classes=n)
+    steps = _STEPS_IF_LARGE if is_large(votes) else _STEPS
+    tried = (
+        Camps(part, start, precision_for(votes)).run(steps.each_start)
+        for start in starts(part, predicted[rows])
     )
-    tried = (Camps(part, start).run(8) for start in starts(part, predicted[rows]))
-    camps = max(tried, key=lambda camps: camps.score).run(5).run(10, "free")
+    camps = max(tried, key=lambda camps: camps.score).run(steps.best).run(steps.free, "free")
     if not 0.5 < camps.membership.sum() < len(workers) - 0.5:
         return None
 
-    innocent = camps.without_loyalty(10).score
+    innocent = camps.without_loyalty(steps.free).score
     if n == votes.n_classes:
         innocent = max(innocent, np.log(predicted[rows]).sum())
-    share = camps.membership[worker].mean()
+    share = camps.membership[part.worker].mean()
     # A dispute can reveal only as much as there are answers on its thinner side.
     exposed = share * (1 - share) * camps.disputed[part.task].sum()
     price = _PRICE * exposed + _FLAT_PRICE

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
-from ....core.arrays import Floats, Ints
+from ....core.arrays import Floats
 from ..votes import Votes
 
 _POWER_STEPS = 15
@@ -13,39 +13,41 @@ _POWER_STEPS = 15
 
 def starts(votes: Votes, predicted: Floats) -> Iterator[Floats]:
     """Each gives every worker's probability of being in camp 1."""
-    task, worker = votes.task, votes.worker
-    crowding = np.bincount(task)[task]
+    task, worker, n = votes.task, votes.worker, votes.n_classes
+    counts = np.ascontiguousarray(votes.tally().T)
+    crowding = np.maximum(counts.sum(axis=0), 1)
+    root = np.sqrt(crowding)
+    cell = votes.label * votes.n_tasks + task
     lots = votes.stream.generator("camps").normal(size=(3, votes.n_workers))
 
-    def agreement(values: Floats) -> Floats:
+    def agreement(sums: Floats) -> Floats:
         """With the others on the task: those of the same label count for, the rest against."""
-        same = _summed(votes.cell, values)
-        other = (_summed(task, values) - same) / (votes.n_classes - 1)
-        return np.asarray((same - values - other) / np.sqrt(crowding))
+        return np.asarray((sums - (sums.sum(axis=0) - sums) / (n - 1)) / root)
 
-    def contrast(values: Floats) -> Floats:
+    def contrast(sums: Floats) -> Floats:
         """Agreement beyond the task's average, which cancels both truth and difficulty."""
-        same = _summed(votes.cell, values - _summed(task, values) / crowding)
-        return same - _summed(task, same) / crowding
+        same = sums - counts * (sums.sum(axis=0) / crowding)
+        return np.asarray(same - (counts * same).sum(axis=0) / crowding)
 
-    def split(product: Callable[[Floats], Floats], weights: Floats, vector: Floats) -> Floats:
-        """By the sign of the leading eigenvector, over workers, of a product over answers."""
+    def split(
+        product: Callable[[Floats], Floats], weights: Floats, vector: Floats, own: Floats | float
+    ) -> Floats:
+        """By the sign of the leading eigenvector, over workers, of a product over [label, task].
+        `own` is the part of it that is a worker's agreement with themselves."""
+        to_cells = sparse.coo_array((weights, (cell, worker)), shape=(counts.size, len(vector)))
+        to_workers = to_cells.T
         for _ in range(_POWER_STEPS):
-            vector = np.bincount(worker, weights * product(weights * vector[worker])).astype(float)
+            vector = to_workers @ product((to_cells @ vector).reshape(n, -1)).ravel() - own * vector
             vector /= np.linalg.norm(vector) or 1
         return np.where(vector > 0, 0.9, 0.1)
 
-    surprise = 1 - predicted
-    yield split(agreement, surprise / np.sqrt(_summed(worker, surprise**2) + 1), lots[0])
-    yield split(contrast, 1 / np.sqrt(votes.workload[worker] + 2), lots[1])
+    surprise = 1 - predicted.astype(np.float64)
+    surprise /= np.sqrt(np.bincount(worker, surprise**2) + 1)[worker]
+    yield split(agreement, surprise, lots[0], np.bincount(worker, surprise**2 / root[task]))
+    yield split(contrast, 1 / np.sqrt(votes.workload + 2)[worker], lots[1], 0.0)
     yield np.where(lots[2] > 0, 0.9, 0.1)
     truth = votes.known[task]
     if (checked := truth >= 0).any():
         wrong = checked & (truth != votes.label)
         excess = np.bincount(worker, wrong - checked * wrong.sum() / checked.sum())
         yield np.clip(special.expit(2 * excess), 0.1, 0.9)
-
-
-def _summed(group: Ints, values: Floats) -> Floats:
-    """For each value, the sum of its group's."""
-    return np.asarray(np.bincount(group, values)[group], dtype=np.float64)
