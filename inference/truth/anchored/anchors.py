@@ -15,38 +15,18 @@ _AUDIT_KNEE = 6.0
 """Past these log odds, being right earns ever less, since a ring is right whenever it chooses.
 Gold can be recognised and an audit cannot, so audits count for more."""
 
-_RECOGNITION_ODDS = -3.0
+RECOGNITION_ODDS = -3.0
 """Log odds, before looking, that a ring recognises gold."""
-
-_HEAD_COUNT = 3.0
-"""Log odds, before looking, that a camp of nearly everyone is the crowd."""
 
 
 def log_odds(votes: Votes, one: Floats, other: Floats) -> float:
     """How much better `one` predicts the known labels than `other`. Neither was told them."""
-    gold = _is_gold(votes)
+    gold = is_gold(votes)
     if is_recognised(votes, one, other):
-        on_gold = _by_class_shares(votes, one, other)
+        on_gold = by_class_shares(votes, one, other)
     else:
         on_gold = _damped(_leads(votes, gold, one, other).sum(), _GOLD_KNEE)
     return on_gold + _damped(_leads(votes, is_audited(votes), one, other).sum(), _AUDIT_KNEE)
-
-
-def crowd_of(votes: Votes, division: Division) -> int:
-    """Which camp is the honest crowd."""
-    view_0, view_1 = division.views
-    audited = is_audited(votes)
-    # Most audits go to tasks on which the crowd is divided, where any ring can shine.
-    weights = division.firmness.min(axis=0)[audited] ** 2
-    for_1 = _damped(_leads(votes, audited, view_1, view_0) @ weights, _AUDIT_KNEE)
-    for_1 += evidence_of_lying(votes, division, 0) - evidence_of_lying(votes, division, 1)
-    for_1 += _HEAD_COUNT * (division.sizes[1] - division.sizes[0])
-    if is_recognised(votes, view_0, view_1):
-        for_1 += _by_class_shares(votes, view_1, view_0)
-    else:
-        hits_0, hits_1 = division.is_right[:, _is_gold(votes)].sum(axis=1)
-        for_1 += _damped((hits_1 - hits_0) / 2, _GOLD_KNEE)
-    return int(for_1 > 0)
 
 
 def evidence_of_lying(votes: Votes, division: Division, camp: int) -> float:
@@ -57,7 +37,7 @@ def evidence_of_lying(votes: Votes, division: Division, camp: int) -> float:
     """
     heard = division.firmness[camp] > 0
     mistaken = heard & division.is_right[1 - camp] & ~division.is_right[camp]
-    gold = _is_gold(votes) & heard & (not is_recognised(votes, *division.views))
+    gold = is_gold(votes) & heard & (not is_recognised(votes, *division.views))
 
     # How often: only gold is a fair sample. A crowd errs on a third of its discord, give or take.
     wrong, right = (gold & mistaken).sum(), (gold & ~mistaken).sum()
@@ -67,10 +47,14 @@ def evidence_of_lying(votes: Votes, division: Division, camp: int) -> float:
     # Where: firmness is a rank, so its density over lies is 1, unless the ring takes care to look
     # divided, which is given even odds. One job in ten has many tasks that fool the whole crowd.
     firmness = division.firmness[camp][mistaken & (gold | is_audited(votes))]
-    fooled = np.array([[0.1], [0.6]])
-    density = fooled + (1 - fooled) * 4 * (1 - firmness) ** 3
+    density = error_density(firmness, np.array([0.1, 0.6]))
     if_honest = special.logsumexp(np.log(density).sum(axis=1), b=[0.9, 0.1])
     return float(how_often + np.logaddexp(0, -if_honest) - np.log(2))
+
+
+def error_density(firmness: Floats, fooled: Floats) -> Floats:
+    """[share fooled, task]: how much likelier than usual a crowd this firm is to err."""
+    return np.asarray(fooled[:, np.newaxis] + np.outer(1 - fooled, 4 * (1 - firmness) ** 3))
 
 
 def is_audited(votes: Votes) -> Bools:
@@ -80,24 +64,24 @@ def is_audited(votes: Votes) -> Bools:
     return audited
 
 
-def _is_gold(votes: Votes) -> Bools:
+def is_gold(votes: Votes) -> Bools:
     return (votes.known >= 0) & ~is_audited(votes)
 
 
 def is_recognised(votes: Votes, one: Floats, other: Floats) -> bool:
     """Whether the two differ too seldom on gold for chance. Gold then cannot judge between them."""
-    differ, gold = one.argmax(axis=1) != other.argmax(axis=1), _is_gold(votes)
+    differ, gold = one.argmax(axis=1) != other.argmax(axis=1), is_gold(votes)
     hits, misses = (differ & gold).sum(), (~differ & gold).sum()
     usual = (differ[~gold].sum() + 1) / ((~gold).sum() + 2)
     if hits >= usual * (hits + misses):
         return False
     by_chance = hits * np.log(usual) + misses * np.log1p(-usual)
-    return bool(_log_evidence(hits, misses, 1, 1) - by_chance + _RECOGNITION_ODDS > 0)
+    return bool(_log_evidence(hits, misses, 1, 1) - by_chance + RECOGNITION_ODDS > 0)
 
 
-def _by_class_shares(votes: Votes, one: Floats, other: Floats) -> float:
+def by_class_shares(votes: Votes, one: Floats, other: Floats) -> float:
     """Recognised gold may still be a fair sample of the classes. That is given even odds."""
-    counts = np.bincount(votes.known[_is_gold(votes)], minlength=votes.n_classes)
+    counts = np.bincount(votes.known[is_gold(votes)], minlength=votes.n_classes)
     if_chosen = special.gammaln(counts + 1).sum() + special.gammaln(votes.n_classes)
     if_chosen -= special.gammaln(counts.sum() + votes.n_classes)
     for_one, for_other = (

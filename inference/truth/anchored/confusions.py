@@ -36,7 +36,7 @@ def fit_confusions(votes: Votes, start: Floats, trust: Floats) -> Fit:
     """`trust` weighs each worker's answers."""
     part, workers, rows = among(votes, trust >= min(_LEAST_TRUST, trust.max()))
     usual = np.bincount(votes.label)[part.label] / len(votes.label)
-    model = _Model(part, start, trust[workers], usual, precision_for(votes))
+    model = _Model(part, start, trust[workers], usual, ~votes.comparable, precision_for(votes))
     for step in range(_MAX_STEPS):
         retune = step < 4 or step % 3 == 0
         if model.step(retune=retune) < _SETTLED and step >= 3:
@@ -66,9 +66,16 @@ class _Model:
     messages: Reals
 
     def __init__(
-        self, votes: Votes, start: Floats, trust: Floats, usual: Floats, precision: Precision
+        self,
+        votes: Votes,
+        start: Floats,
+        trust: Floats,
+        usual: Floats,
+        alone: Bools,
+        precision: Precision,
     ) -> None:
-        """`usual` is the share of each answer's label among all answers."""
+        """`usual` is the share of each answer's label among all answers. A task is `alone` if
+        it has one answer and no known label. It teaches nothing, or one class would take over."""
         self.votes, n = votes, votes.n_classes
         self.trust, self.precision = trust, precision
         self.weight = self._at(trust, votes.worker)
@@ -79,6 +86,9 @@ class _Model:
             self.classes = np.argpartition(rank, _SHORTLIST)[:, :_SHORTLIST].T.copy()
         self.posterior = np.take_along_axis(start.T, self.classes, axis=0) + 1e-12
         self.posterior /= self.posterior.sum(axis=0)
+        self.alone = np.flatnonzero(alone)
+        self.as_given = self.posterior[:, alone]
+        self.teaches = self._at(1.0 - alone, votes.task)
         self.taught = np.flatnonzero(votes.known >= 0)
         self.lessons = self.classes[:, self.taught] == votes.known[self.taught]
 
@@ -104,7 +114,9 @@ class _Model:
         votes = self.votes
         belief = self.posterior.copy()
         belief[:, self.taught] = self.lessons
-        if_trying = self._if_trying(self._of_task(belief) * self.weight, retune=retune)
+        belief[:, self.alone] = self.as_given
+        own = self._of_task(belief) * (self.weight * self.teaches)
+        if_trying = self._if_trying(own, retune=retune)
         trying = self._at(self.trying, votes.worker)
         self.likelihood = trying * if_trying + (1 - trying) * self.if_guessing
 
@@ -114,7 +126,8 @@ class _Model:
         logs += np.log(prior[self.classes] - belief)
         earlier, self.posterior = self.posterior, special.softmax(logs, axis=0)
         if retune:
-            gain = np.bincount(votes.worker, np.log(self.predict(if_trying) / self.if_guessing))
+            gains = np.log(self.predict(if_trying) / self.if_guessing) * self.teaches
+            gain = np.bincount(votes.worker, gains)
             for _ in range(3):
                 self.trying = special.expit(gain + special.logit(self.share_trying))
                 self.share_trying = (self.trying @ self.trust + 4) / (self.trust.sum() + 5)

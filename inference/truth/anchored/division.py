@@ -50,6 +50,15 @@ class Division:
     """Each camp's share: the mean of its share of accounts and of answers."""
     collusion: float
     """Log odds that the camps are a bloc and a crowd, not one crowd."""
+    loyalty: float
+    """The same, without asking whether workers' own confusions would explain the camps."""
+
+    @property
+    def is_opposed(self) -> bool:
+        """Whether one camp must be lying: they collude, or contradict each other on most tasks."""
+        heard = self.firmness.min(axis=0) > 0
+        contrary = np.count_nonzero(self.standoff) > heard.sum() / 2
+        return self.collusion > 0 or (self.loyalty > 0 and bool(contrary))
 
     @property
     def standoff(self) -> Floats:
@@ -77,7 +86,7 @@ def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
     if not 0.5 < camps.membership.sum() < len(workers) - 0.5:
         return None
 
-    innocent = camps.without_loyalty(steps.free).score
+    innocent = ambiguous = camps.without_loyalty(steps.free).score
     if n == votes.n_classes:
         innocent = max(innocent, np.log(predicted[rows]).sum())
     share = camps.membership[part.worker].mean()
@@ -99,6 +108,7 @@ def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
         np.array([_discord(votes, say) for say in says]),
         np.array([1 - size, size]),
         camps.score - innocent - price,
+        camps.score - ambiguous - price,
     )
 
 

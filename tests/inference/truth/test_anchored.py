@@ -89,9 +89,9 @@ def test_sets_a_minority_ring_aside_without_gold():
     assert accuracy(Anchored(), made, TARGETS) > 0.85
 
 
-def test_only_audits_beat_a_majority_that_recognises_gold():
+def test_only_audits_make_it_sure_of_a_majority_that_recognises_gold():
     made = job(lambda job: ~job.is_gold, ring=90)
-    assert accuracy(Anchored(), made) < 0.2
+    assert "Audit 12" in Anchored().conclude(made.votes).notes[0]
     audit(made, 4)
     assert accuracy(Anchored(), made) > 0.9
 
