@@ -1,0 +1,82 @@
+"""A bloc, and how one is put into words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...core.arrays import Bools, Floats, Ints, compact
+from ..truth.votes import Votes
+from .job import Job
+
+LEAST_MEMBERS = 3
+MOST_BLOCS = 3
+
+
+@dataclass(frozen=True)
+class Bloc:
+    membership: Floats
+    """For each worker, the probability of belonging to it."""
+    confidence: float | None
+    """The probability that it, and not the rest, is the dishonest side, if that is known."""
+    habit: str
+    """What it does, in words that follow "the accounts"."""
+    reasons: dict[int, str]
+    """For each member, its own part in that."""
+    disputes: pd.DataFrame
+    """`task`, `bloc_says` and `others_say`, the clearest first."""
+
+
+class Part(NamedTuple):
+    """The answers of some workers, and which tasks, workers and rows of the job those are."""
+
+    votes: Votes
+    tasks: Ints
+    workers: Ints
+    rows: Bools
+
+    @classmethod
+    def of(cls, job: Job, included: Bools) -> Part:
+        whole = job.votes
+        rows = included[whole.worker]
+        (tasks, task), (workers, worker) = compact(whole.task[rows]), compact(whole.worker[rows])
+        known = whole.known[tasks]
+        votes = Votes.of(task, worker, whole.label[rows], n_classes=whole.n_classes, known=known)
+        return cls(votes, tasks, workers, rows)
+
+
+def described(
+    job: Job,
+    part: Part,
+    inside: Floats,
+    confidence: float,
+    clarity: Floats,
+    says: Sequence[pd.Series[int]],
+    sided: Bools,
+) -> Bloc:
+    """The arguments are about the `part`. `clarity` is above 0 for a disputed task, `says` has the
+    bloc's and the others' answer by task, and `sided` marks the answers that are the bloc's."""
+    votes = part.votes
+    order = np.argsort(-clarity, kind="stable")[: np.count_nonzero(clarity)]
+    table = pd.DataFrame({"bloc_says": says[0], "others_say": says[1]}).reindex(order).dropna()
+    table = table[table["bloc_says"] != table["others_say"]].astype(int)
+    at_issue = np.isin(votes.task, table.index)
+    met, followed = (np.bincount(votes.worker, one) for one in (at_issue, at_issue & sided))
+    reasons = {
+        int(part.workers[one]): (
+            f"takes its side on {followed[one]:,.0f} of {met[one]:,.0f} disputed tasks"
+            if followed[one]
+            else "answers like its members, but took their side on no disputed task"
+        )
+        for one in np.flatnonzero(inside > 0.5)
+    }
+    membership = np.zeros(len(job.workers))
+    membership[part.workers] = inside
+    disputes = {"task": job.tasks[part.tasks[table.index]]}
+    disputes |= {side: job.labels[table[side]] for side in ("bloc_says", "others_say")}
+    habit = f"answer together against the rest on {len(table):,} of {len(job.tasks):,} tasks"
+    return Bloc(membership, confidence, habit, reasons, pd.DataFrame(disputes))

@@ -1,0 +1,74 @@
+"""Workers who label with one voice against the rest, as `anchored` finds them."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ...core.arrays import Bools, Floats, Ints
+from ..truth.anchored.search import Split, judge
+from ..truth.votes import Votes
+from .blocs import LEAST_MEMBERS, MOST_BLOCS, Bloc, Part, described
+from .job import Job
+
+_MOST_ODDS = 8.0
+_STRENGTHS = 2.0 ** np.arange(1, 11)
+
+
+def find_class_blocs(job: Job, included: Bools) -> tuple[list[Bloc], Ints]:
+    """The blocs among these workers, and all tasks in the order in which to check them."""
+    part = Part.of(job, included)
+    votes = part.votes
+    verdict = judge(votes, MOST_BLOCS)
+    blocs, free = [], np.ones(votes.n_workers)
+    for split in verdict.splits:
+        inside = _membership(votes, split) * free
+        if np.count_nonzero(inside > 0.5) >= LEAST_MEMBERS:
+            free *= inside <= 0.5
+            blocs.append(_described(job, part, split, inside))
+    lots = votes.stream.at(votes.task_ids, "audit")
+    order = verdict.by_doubt(lots)
+    if blocs:
+        order = pd.unique(np.append(verdict.standoffs(lots), order))
+    unanswered = np.setdiff1d(np.arange(len(job.tasks)), part.tasks)
+    return blocs, np.append(part.tasks[order], unanswered)
+
+
+def _membership(votes: Votes, split: Split) -> Floats:
+    """Guessers drift into either camp. A member is also as accurate as the other members are on
+    the tasks that the camps agree on."""
+    division = split.division
+    inside, outside = division.membership[1 - split.crowd], division.membership[split.crowd]
+    agreed = (division.standoff == 0)[votes.task]
+    view = (division.views[0] + division.views[1]).argmax(axis=1)
+    hits = np.bincount(votes.worker, agreed & (votes.label == view[votes.task]))
+    misses = np.bincount(votes.worker, agreed) - hits
+    before = special.logit(inside).clip(-_MOST_ODDS, _MOST_ODDS)
+    among_camps = inside + outside
+    for _ in range(5):
+        fit = _beta_binomial(hits, misses, inside) - _beta_binomial(hits, misses, outside)
+        inside = special.expit(before + fit.clip(max=_MOST_ODDS / 4)) * among_camps
+        outside = among_camps - inside
+    return inside
+
+
+def _beta_binomial(hits: Floats, misses: Floats, weights: Floats) -> Floats:
+    """Each worker's log likelihood, if its rate is drawn as those of the weighted workers are."""
+    sizes = weights / (hits + misses + 4)
+    mean = (hits @ sizes + 0.05) / ((hits + misses) @ sizes + 0.1)
+    a, b = np.outer(_STRENGTHS, [mean, 1 - mean]).T[..., np.newaxis]
+    logs = special.betaln(hits + a, misses + b) - special.betaln(a, b)
+    return np.asarray(logs[(logs @ weights).argmax()])
+
+
+def _described(job: Job, part: Part, split: Split, inside: Floats) -> Bloc:
+    votes, (division, crowd, confidence) = part.votes, split
+    views = [division.views[camp].argmax(axis=1) for camp in (1 - crowd, crowd)]
+    is_member = inside[votes.worker] > 0.5
+    says = [
+        pd.Series(view).iloc[np.unique(votes.task[side])]
+        for view, side in zip(views, (is_member, ~is_member), strict=True)
+    ]
+    sided = votes.label == views[0][votes.task]
+    return described(job, part, inside, confidence, division.standoff, says, sided)

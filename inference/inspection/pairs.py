@@ -1,0 +1,177 @@
+"""Votes between pairs: each battle as a task, and accounts that rig the leaderboard."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ...core.errors import InputError
+from ...core.pair import LEFT, OUTCOMES, RIGHT, TIE
+from ...formats.votes import CodedVotes, code_votes
+from ..ranking.battles import Battles
+from ..ranking.screened import ScreenedBradleyTerry
+from .blocs import Bloc
+from .job import Gold, Job
+from .signs import Sign
+
+FIRST, SECOND = "first", "second"
+"""A battle's contestants in order of name, so that it is one task whichever was on the left."""
+
+_LEAST_FOLLOWERS = 5
+"""Fewer voters than this can share a favourite by taste."""
+
+_LEAST_UPSET = 0.35
+"""The points a vote that an aim must move. Always preferring the best contestant is no offence."""
+
+_LEAST_CONTRARY = 0.1
+"""The share of voters who must vote against the leaderboard, to be more than a few eccentrics."""
+
+_AGAINST_THE_BOARD = "votes for the lower-ranked side more often than a guess would"
+
+
+def coded(votes: pd.DataFrame) -> CodedVotes:
+    if missing := [name for name in ("left", "right", "winner", "worker") if name not in votes]:
+        raise InputError(
+            f"the votes have no column '{missing[0]}'. They need left, right, winner and worker."
+        )
+    if votes.empty:
+        raise InputError("there are no votes to inspect")
+    return code_votes(votes, lambda row: f"row {votes.index[row]}")
+
+
+def battles_of(votes: pd.DataFrame) -> pd.DataFrame:
+    """The votes with `first`, `second`, a `label` that is one of those two words or `tie`, and a
+    `task`. That is the file's own, if each of those is one pair."""
+    codes = coded(votes)
+    names = np.array([str(name) for name in codes.contestants], dtype=object)
+    first, second = np.minimum(codes.left, codes.right), np.maximum(codes.left, codes.right)
+    first_won = (codes.outcome == LEFT) == (codes.left == first)
+    frame = votes.reset_index(drop=True).assign(
+        first=names[first],
+        second=names[second],
+        label=np.where(codes.outcome == TIE, "tie", np.where(first_won, FIRST, SECOND)),
+        pair=names[first] + " vs " + names[second],
+    )
+    if "task" not in frame:
+        return frame.assign(task=frame["pair"])
+    frame["prompt"] = frame["task"].astype(str)
+    if frame.groupby("task")["pair"].nunique().max() > 1:
+        frame["task"] = frame["prompt"] + ": " + frame["pair"]
+    return frame
+
+
+def as_models(models: pd.DataFrame, battles: pd.DataFrame) -> pd.DataFrame:
+    """The models' votes, under the job's names for its tasks."""
+    if "worker" not in models or models["worker"].is_unique:
+        models = models.assign(worker="the model")
+    theirs = battles_of(models)
+    keys = ["pair", "prompt"] if "prompt" in theirs and "prompt" in battles else ["pair"]
+    counts = theirs.groupby([*keys, "worker", "label"]).size().sort_values(kind="stable")
+    usual = counts.reset_index().drop_duplicates([*keys, "worker"], keep="last")
+    return usual.merge(battles[[*keys, "task"]].drop_duplicates(), on=keys)
+
+
+def as_gold(gold: pd.Series[Any] | Gold, battles: pd.DataFrame) -> pd.Series[str]:
+    """From a contestant's name, `tie`, or the side that it had in the task's first row."""
+    known = pd.Series(gold).dropna().astype(str)
+    rows = battles.drop_duplicates("task").set_index("task")
+    if len(known) and not known.index.isin(rows.index).any():
+        raise InputError(
+            f"no gold task was answered: {known.index[0]!r} is not like {rows.index[0]!r}"
+        )
+    labels = {}
+    for task, winner in known[known.index.isin(rows.index)].items():
+        row = rows.loc[task]
+        sides = {side: str(row[side]) for side in (OUTCOMES[LEFT], OUTCOMES[RIGHT])}
+        meanings = {"tie": "tie", row[FIRST]: FIRST, row[SECOND]: SECOND}
+        if (name := winner if winner in meanings else sides.get(winner)) is None:
+            raise InputError(
+                f"the gold winner of {task!r} is {winner!r}. Write left, right, tie, "
+                f"{row[FIRST]!r} or {row[SECOND]!r}."
+            )
+        labels[task] = meanings[name]
+    return pd.Series(labels, dtype=str)
+
+
+def with_names(disputes: pd.DataFrame, battles: pd.DataFrame) -> pd.DataFrame:
+    """Winners by name, in place of `first` and `second`."""
+    rows = battles.drop_duplicates("task").set_index("task").loc[disputes["task"]]
+    named = disputes.copy()
+    for side in ("bloc_says", "others_say"):
+        for place in (FIRST, SECOND):
+            named[side] = np.where(disputes[side] == place, rows[place], named[side])
+    return named
+
+
+def riggers(job: Job, votes: pd.DataFrame) -> tuple[list[Bloc], Sign]:
+    """The voters that `screened_bradley_terry` distrusts. Those with the same aim are a bloc.
+    `votes` comes from `battles_of`."""
+    codes = coded(votes)
+    battles = Battles.coded(codes)
+    found = ScreenedBradleyTerry().rank(battles)
+    assert found.reliability is not None
+    worker = job.workers.get_indexer(codes.voters)
+    suspicion = np.zeros(len(job.workers))
+    suspicion[worker] = 1 - found.reliability
+    # The method distrusts only the votes that a rule decided, so those show what the rule is.
+    distrusted = (found.weights < 0.5) & (found.reliability < 0.5)[codes.voter]
+    upset = np.abs(
+        battles.points - special.expit(found.scores[codes.left] - found.scores[codes.right])
+    )
+    sides = pd.DataFrame(
+        {
+            "worker": np.tile(worker[codes.voter], 2),
+            "contestant": np.append(codes.left, codes.right),
+            "points": np.append(battles.points, 1 - battles.points),
+            "upset": np.tile(upset, 2),
+        }
+    )[np.tile(distrusted, 2)]
+    aims = sides.groupby(["worker", "contestant"]).agg(
+        met=("points", "size"), points=("points", "mean"), upset=("upset", "mean")
+    )
+    aims = aims[aims["met"] == aims.groupby("worker")["met"].transform("sum") / 2].reset_index()
+    aims["verb"] = np.where(aims["points"] > 0.5, "for", "against")
+
+    blocs = []
+    reasons = dict.fromkeys(np.flatnonzero(suspicion > 0.5).tolist(), _AGAINST_THE_BOARD)
+    while len(aims):
+        contestant, verb = aims.groupby(["contestant", "verb"]).size().idxmax()
+        group = aims[(aims["contestant"] == contestant) & (aims["verb"] == verb)]
+        aims, name = aims[~aims["worker"].isin(group["worker"])], str(codes.contestants[contestant])
+        why = {
+            int(one): f"votes {verb} {name} in all or nearly all of {met:,} battles"
+            for one, met in zip(group["worker"], group["met"], strict=True)
+        }
+        reasons = {one: reason for one, reason in reasons.items() if one not in why}
+        if np.average(group["upset"], weights=group["met"]) < _LEAST_UPSET:
+            suspicion[group["worker"]] /= 2
+            continue
+        if len(group) < _LEAST_FOLLOWERS:
+            reasons |= why
+            continue
+        membership = suspicion * np.isin(np.arange(len(suspicion)), group["worker"])
+        disputes = _disputes(votes, job.workers[group["worker"]], name)
+        blocs.append(Bloc(membership, None, f"all vote {verb} {name}", why, disputes))
+    contrary = {one: why for one, why in reasons.items() if why == _AGAINST_THE_BOARD}
+    if len(contrary) >= max(_LEAST_FOLLOWERS, _LEAST_CONTRARY * len(suspicion)):
+        membership = suspicion * np.isin(np.arange(len(suspicion)), list(contrary))
+        disputes = _disputes(votes, job.workers[list(contrary)], None)
+        blocs.append(Bloc(membership, None, "all vote against the leaderboard", contrary, disputes))
+        reasons = {one: why for one, why in reasons.items() if one not in contrary}
+    return blocs, Sign(suspicion, reasons)
+
+
+def _disputes(votes: pd.DataFrame, members: pd.Index[Any], contestant: str | None) -> pd.DataFrame:
+    """The battles, of this contestant or of any, in which the members vote unlike the others."""
+    own = votes[(votes[FIRST] == contestant) | (votes[SECOND] == contestant) | (not contestant)]
+    inside = own["worker"].isin(members)
+    bloc, others = (
+        side.groupby(["task", "label"]).size().sort_values(ascending=False, kind="stable")
+        .reset_index().drop_duplicates("task").set_index("task")["label"]
+        for side in (own[inside], own[~inside])
+    )  # fmt: skip
+    table = pd.DataFrame({"bloc_says": bloc, "others_say": others.reindex(bloc.index)})
+    return table[table["bloc_says"] != table["others_say"]].fillna("").reset_index()
