@@ -58,6 +58,15 @@ class Advice:
         return max(count.failure_at_most for count in self.counts.values())
 
 
+class Suspects(NamedTuple):
+    """What an inspection of the file found."""
+
+    ring: bool
+    sure: bool
+    """Whether the file shows which side is honest."""
+    set_aside: Sequence[str]
+
+
 @dataclass(frozen=True)
 class JobFacts:
     """The job that was attacked, without the workers who were set aside."""
@@ -74,9 +83,7 @@ class JobFacts:
     """How many tasks' truth was given."""
     inferred: bool
     """Whether it is scored against inferred labels."""
-    ring: bool
-    """Whether the file already holds one."""
-    set_aside: Sequence[str]
+    suspects: Suspects
     notes: Sequence[str]
     span: float = 1.0
     """For ratings, the width of their range."""

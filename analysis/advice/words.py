@@ -130,20 +130,22 @@ def facts(job: JobFacts) -> list[str]:
 
 def already_there(job: JobFacts) -> list[Markup]:
     """What the inspection found."""
-    accounts = counted(len(job.set_aside), "account")
-    proof = "Suspicion is not proof: <code>crowdproof inspect</code> gives the reasons."
-    if job.ring and job.set_aside:
-        text = "<b>Your file already seems to hold a ring.</b> So {} were set aside, and all that "
-        return [sentence(f"{text}follows is about the rest. {proof}", accounts)]
-    if job.ring:
-        text = (
-            "<b>Your file already seems to hold a ring</b>, but it cannot tell which camp is "
-            "honest. Both were kept, so what follows may flatter the job. "
-        )
-        return [sentence(text + proof)]
-    return (
-        [sentence(f"<b>Set aside as suspect: {{}}.</b> {proof}", accounts)] if job.set_aside else []
+    ring, sure, set_aside = job.suspects
+    if not (ring or set_aside):
+        return []
+    doubt = (
+        "The file cannot tell which side is honest, so these may be the wrong accounts: check some "
+        "disputed tasks, and give them with --truth. "
     )
+    return [
+        sentence(
+            "<b>Your file already seems to hold {}.</b> All that follows is about the job without "
+            "{}. {}Suspicion is not proof: <code>crowdproof inspect</code> gives the reasons.",
+            "a ring" if ring else "copied accounts",
+            counted(len(set_aside), "suspect account"),
+            "" if sure else doubt,
+        )
+    ]
 
 
 def doubts(job: JobFacts) -> list[Markup]:

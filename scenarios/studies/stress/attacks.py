@@ -11,6 +11,10 @@ TARGETS = 0.2
 AUDITS = 12
 LARGE_JOB = 5_000
 """Answers. Past this, a white-box ring rehearses on a quick relative of a slow method."""
+STAND_IN = (
+    "On a job of this size, a ring that sees every answer tries out its lies on a quicker method "
+    "than ring detection. One with more time could do more harm."
+)
 
 _SLOW = ("anchored", "ebcc", "laa_s", "mv_hard")
 _LEAST_GOLD = 20

@@ -9,16 +9,17 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from ....analysis.advice.results import JobFacts, Setup
+from ....analysis.advice.results import JobFacts, Setup, Suspects
 from ....core.answer_types import AnswerType, Classes, Number
 from ....core.arrays import Values, known
 from ....core.errors import InputError
 from ....core.kinds import ByName, Kind
 from ....core.run_folder import write_atomically
 from ....formats.spreadsheet import to_csv
+from ....inference.inspection import inspect_answers
 from ....inference.ratings import RaterModel, Ratings
 from ....inference.truth import BCC, Votes
-from .attacks import CLASSES, RATINGS, Attack, Repertoire
+from .attacks import CLASSES, LARGE_JOB, RATINGS, STAND_IN, Attack, Repertoire
 from .source import Source
 from .trial import Labels, Recording
 
@@ -76,8 +77,8 @@ class LabelJob(RealJob):
     def read(cls, source: Source) -> Self:
         file, given = source.read()
         _check_size(source.answers, file.answers)
-        answers, ring, set_aside, notes = inspected(file.answers, source.type, given)
-        _check_size(source.answers, answers)
+        answers, suspects, notes = inspected(file.answers, source.type, given)
+        _check_size(f"{source.answers}, without its suspect workers,", answers)
 
         task, tasks = pd.factorize(answers["task"], sort=True)
         worker, workers = pd.factorize(answers["worker"], sort=True)
@@ -114,9 +115,8 @@ class LabelJob(RealJob):
             int(np.bincount(worker).max()),
             count,
             inferred,
-            ring,
-            set_aside,
-            [*file.notes, *notes],
+            suspects,
+            [*file.notes, *notes, *([STAND_IN] * (bool(kind.names) and len(answers) > LARGE_JOB))],
             kind.span if isinstance(kind, Number) else 1.0,
         )
         labels = Labels(task, worker, answer, apparent if inferred else truth, apparent, kind)
@@ -164,9 +164,11 @@ class LabelJob(RealJob):
 
 def inspected(
     answers: pd.DataFrame, kind: str, truth: "pd.Series[Any] | None"
-) -> tuple[pd.DataFrame, bool, list[str], list[str]]:
-    """The answers to attack, whether there is a ring, who was set aside, and notes."""
-    return answers, False, [], []
+) -> tuple[pd.DataFrame, Suspects, list[str]]:
+    """The answers to attack, who was left out of them, and notes."""
+    found = inspect_answers(answers, type=kind, gold=truth)
+    suspects = Suspects(found.ring, found.sure, found.set_aside)
+    return answers[~answers["worker"].isin(found.set_aside)], suspects, found.notes
 
 
 def _coded(
@@ -196,7 +198,7 @@ def _range(answers: Values, truth: Values) -> tuple[float, float]:
     return float(np.nanmin(values)), float(np.nanmax(values))
 
 
-def _check_size(path: Path, answers: pd.DataFrame) -> None:
+def _check_size(path: Path | str, answers: pd.DataFrame) -> None:
     tasks, workers = answers["task"].nunique(), answers["worker"].nunique()
     if tasks < LEAST_TASKS or workers < LEAST_WORKERS:
         raise InputError(

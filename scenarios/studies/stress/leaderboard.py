@@ -112,7 +112,7 @@ class VoteJob(RealJob):
                 "these take --worker only, and they have no --truth."
             )
         file = read_votes(source.answers, worker=source.worker)
-        votes, ring, set_aside, notes = inspected(file.votes, "pair", None)
+        votes, suspects, notes = inspected(file.votes, "pair", None)
         coded = code_votes(votes, str)
         if len(coded.voters) < LEAST_WORKERS:
             raise InputError(f"{source.answers} is too small: it needs {LEAST_WORKERS} voters")
@@ -136,8 +136,7 @@ class VoteJob(RealJob):
             int(battles.by_voter().max()),
             0,
             False,
-            ring,
-            set_aside,
+            suspects,
             [*file.notes, *notes],
         )
         return cls(source, votes, RecordedVotes(battles, names, ranks, favourite), facts, _VOTES)

@@ -243,8 +243,8 @@ def _as_json(result: StressTest, results: StressResults) -> str:
         "limits": records(result.limits),
         "recommendation": result.recommendation,
         "busiest": {"answers": job.busiest, "limits": records(_frame(results.busy))},
-        "ring": job.ring,
-        "set_aside": list(job.set_aside),
+        "ring": job.suspects.ring,
+        "set_aside": list(job.suspects.set_aside),
         "fit": records(result.fit),
         "notes": result.notes,
     }

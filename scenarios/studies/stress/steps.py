@@ -12,9 +12,9 @@ from .source import Source
 def using(job: RealJob, folder: Path, setup: Setup) -> list[Step]:
     """How to put a set-up to work on the job's answers."""
     source, facts = job.source, job.facts
-    if facts.set_aside:
+    if facts.suspects.set_aside:
         source = Source(folder / COPIES / "answers.csv", type=source.type)
-    without = ", without the workers who were set aside" if facts.set_aside else ""
+    without = ", without the workers who were set aside" if facts.suspects.set_aside else ""
     by = f"by {method_name(setup.method)}"
     if facts.form == "votes":
         command = source.command("aggregate", "--method", setup.method, "--out", "leaderboard.csv")

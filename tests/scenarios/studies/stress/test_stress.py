@@ -200,3 +200,21 @@ def test_mistakes_with_votes(cli, write_votes, flags, message):
     result = cli("stress", write_votes(), *flags, "--out", "out")
     assert result.status == 2
     assert message in result.err
+
+
+@pytest.mark.usefixtures("unguarded")
+def test_a_ring_in_the_file_is_set_aside(write_job, tmp_path):
+    answers, truth = write_job(60, [0.1] * 8, redundancy=8)
+    clean = stress(answers, tmp_path / "clean", truth, methods=VOTE)
+    known, lots = pd.read_csv(truth), np.random.default_rng(1)
+    lies = known["truth"].mask(known["task"] < 15, known["truth"].map({"no": "yes", "yes": "no"}))
+    ring = [
+        known.assign(worker=f"r{one}", label=lies)[lots.random(60) < 0.8].drop(columns="truth")
+        for one in range(6)
+    ]
+    pd.concat([pd.read_csv(answers), *ring]).to_csv(answers, index=False)
+    result = stress(answers, tmp_path / "out", truth, methods=VOTE)
+    assert result.findings[0].startswith("Your file already seems to hold a ring")
+    content = json.loads((result.path / "stress.json").read_text("utf-8"))
+    assert (content["ring"], content["set_aside"]) == (True, [f"r{one}" for one in range(6)])
+    assert result.limits.equals(clean.limits)
