@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,21 +17,22 @@ from ..core.kinds import ByName, Kind
 from ..core.mistakes import validating
 from ..formats.answers.reader import AnswerFile, check_truth_fits, read_answers, read_truth
 from ..formats.answers.scales import looks_like_ratings, stray_rating
-from ..formats.answers.votes import has_labels, names_contestants, votes_of
+from ..formats.answers.votes import holds_votes, names_contestants, votes_of
 from ..formats.tables import TableFile
-from ..formats.votes import is_vote_file, read_votes
-from .ranking import RankingMethod
-from .ratings import RatingMethod
-from .truth import DEFAULT_METHOD, TruthMethod
+from .truth import DEFAULT_METHOD, PooledDawidSkene, TruthMethod
+
+if TYPE_CHECKING:
+    from .ranking import RankingMethod
+    from .ratings import RatingMethod
 
 File = str | PathLike[str]
 Method = Kind | str | Mapping[str, Any] | None
 
 _TYPES = {
-    "classes": (TruthMethod.family, DEFAULT_METHOD),
-    "scale": (RatingMethod.family, "rater_model"),
-    "number": (RatingMethod.family, "rater_model"),
-    "pair": (RankingMethod.family, "bradley_terry"),
+    "classes": ("method", DEFAULT_METHOD),
+    "scale": ("rating method", "rater_model"),
+    "number": ("rating method", "rater_model"),
+    "pair": ("ranking method", "bradley_terry"),
 }
 """Each type's family of methods, and its default."""
 
@@ -90,7 +91,9 @@ def aggregate(
     columns, missing = ([one] if isinstance(one, str) else list(one) for one in (answer, missing))
     source = TableFile(Path(answers))
     unsaid = type is None and not (columns or wide or gold or truth)
-    if (type == "pair" or (unsaid and not has_labels(source))) and is_vote_file(source.path):
+    if (type == "pair" or unsaid) and holds_votes(source, despite_labels=type == "pair"):
+        from ..formats.votes import read_votes
+
         _refuse_for_pairs(gold=gold, truth=truth, answer=columns, task=task, wide=wide)
         votes = read_votes(source.path, worker=worker)
         return _leaderboard(_estimator(method, "pair"), votes.votes, votes.notes)
@@ -102,7 +105,9 @@ def aggregate(
         "missing": missing,
         "numbers": bounds,
     }
-    file = read_answers(source, worker=worker, wide=wide, **reading)
+    file = read_answers(
+        source, worker=worker, wide=wide, categories=type in (None, "classes"), **reading
+    )
     path = source.path
     del source  # It holds the whole text.
     if type == "pair" or (unsaid and names_contestants(file)):
@@ -118,7 +123,7 @@ def aggregate(
         if true.empty:
             raise InputError(f"every task of {truth} is gold, so none is left to score")
     estimator = estimator or _estimator(method, "classes")
-    if isinstance(estimator, RatingMethod):
+    if bounds:
         if not range and (stray := stray_rating(path, file)):
             if type == "scale":
                 raise InputError(stray)
@@ -151,9 +156,11 @@ def _type_of(method: Method, asked: str | None) -> str | None:
 
 def _estimator(method: Method, type: str) -> Any:
     family, default = _TYPES[type]
-    if method is None or isinstance(method, Mapping):
-        method = {"kind": default, **(method or {})}
     with validating("method"):
+        if method is None or (isinstance(method, Mapping) and "kind" not in method):
+            if type == "classes":  # Looking a name up imports every kind, which takes a while.
+                return PooledDawidSkene.model_validate(dict(method or {}))
+            method = {"kind": default, **(method or {})}
         return ByName(family).read(method)
 
 
@@ -249,5 +256,5 @@ def _by_task(labels: pd.Series[Any], confidence: pd.Series[float]) -> pd.DataFra
 
 def _by_worker(reliabilities: pd.Series[float], answers: pd.DataFrame) -> pd.DataFrame:
     workers = reliabilities.sort_values(kind="stable").reset_index()
-    workers["answers"] = workers["worker"].map(answers["worker"].value_counts())
+    workers["answers"] = answers["worker"].value_counts()[workers["worker"]].to_numpy()
     return workers

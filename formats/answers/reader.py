@@ -49,13 +49,15 @@ def read_answers(
     wide: bool = False,
     missing: Sequence[str] = (),
     numbers: tuple[float, float] | None = None,
+    categories: bool = False,
 ) -> AnswerFile:
     """Rows that the platform does not count are left out, and then labels that are blank or in
     `missing`. Of the rest, a worker's last row for a task counts.
 
     `answer` names the answers' columns, with `*` for any text; if there are several, each is a task
     of its own, named `TASK:COLUMN`. `task` and `worker` name theirs. A `wide` table has a column a
-    worker. With `numbers`, labels are floats from its first value to its second.
+    worker. With `numbers`, labels are floats from its first value to its second. With
+    `categories`, text columns are categorical, which takes a fraction of the memory.
     """
     file = path if isinstance(path, TableFile) else TableFile(path)
     path, notes = file.path, list(file.notes)
@@ -77,7 +79,15 @@ def read_answers(
         table["label"] = to_numbers(path, table["label"], numbers, IF_MISSING).to_numpy()
     if times:
         table = _timed(path, export, table, rows)
-    repeated = _repeated(table)
+    about = [] if answer else _about_columns(path, export, columns)
+    about += [f"{path.name}: {note}" for note in export.notes] + about_sets
+    about += [] if numbers else about_labels(path, table["label"])
+    sides = export.sides.get(columns[0]) if len(columns) == 1 else None
+    del export, file  # They hold the whole text.
+    coded = table.assign(**{name: _categorical(table[name]) for name in ("task", "worker")})
+    if categories:
+        table = coded if numbers else coded.assign(label=_categorical(table["label"]))
+    repeated = _repeated(coded)
     later = {
         "with a blank label": int(blank.sum()),
         f"marked {' or '.join(missing)}": int(absent.sum()),
@@ -86,20 +96,23 @@ def read_answers(
     notes += _left_out(path, later, "row" if len(columns) == 1 and not wide else "answer")
     if repeated.mean() > 0.5:
         notes.append(f"{path.name}: if another column is the task, say {names.option('task')}.")
-    notes += _about_columns(path, export, columns) if not answer else []
-    notes += [f"{path.name}: {note}" for note in export.notes] + about_sets
-    notes += [] if numbers else about_labels(path, table["label"])
+    notes += about
     table, rows = subset(table, rows, ~repeated)
-    sides = export.sides.get(columns[0]) if len(columns) == 1 else None
     if sides is not None:
         sides = sides.iloc[rows].reset_index(drop=True)
     return AnswerFile(table.reset_index(drop=True), notes, table.index, sides)
 
 
-def _repeated(table: pd.DataFrame) -> Bools:
+def _categorical(column: pd.Series[str]) -> pd.Categorical:
+    """With its categories in order, so that a method numbers them as it would the text."""
+    codes, values = pd.factorize(column, sort=True)
+    return pd.Categorical.from_codes(codes, values, validate=False)
+
+
+def _repeated(coded: pd.DataFrame) -> Bools:
     """Whether a later row has the same task and worker."""
-    (task, _), (worker, workers) = pd.factorize(table["task"]), pd.factorize(table["worker"])
-    pairs = task * len(workers) + worker
+    task, worker = coded["task"].cat, coded["worker"].cat
+    pairs = task.codes.to_numpy(np.int64) * len(worker.categories) + worker.codes.to_numpy()
     if np.diff(np.sort(pairs)).all():  # Far quicker than hashing, and the usual case.
         return np.zeros(len(pairs), dtype=bool)
     return pd.Index(pairs).duplicated(keep="last")

@@ -28,7 +28,7 @@ def one_a_row(
 ) -> tuple[pd.DataFrame, Ints]:
     """`task`, `worker` and `label` for each cell, row by row; and the row that each is from."""
     ids, rows = subset(export.rows[["task", "worker"]], np.arange(len(kept)), kept)
-    fields, _ = subset(fields, np.arange(len(kept)), kept)
+    fields = fields if kept.all() else fields[kept]
     if fields.shape[1] == 1:
         return ids.assign(label=fields.iloc[:, 0].array), rows
     check_size(path, fields.size)

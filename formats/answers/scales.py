@@ -28,7 +28,7 @@ def looks_like_ratings(answers: pd.DataFrame) -> bool:
     if (points % 1).any():
         return True
     some = answers.iloc[:_SAMPLE].sort_values("task", kind="stable")
-    values = numbers.to_numpy()[pd.Index(distinct).get_indexer(pd.Index(some["label"]))]
+    values = numbers.to_numpy()[pd.Index(distinct).get_indexer(pd.Index(some["label"].astype(str)))]
     task = pd.factorize(some["task"])[0]
     one, other = values[:-1], values[1:]
     disputed = (task[:-1] == task[1:]) & (np.abs(one - other) > 0)

@@ -9,7 +9,6 @@ import pandas as pd
 
 from ...core.errors import InputError
 from ..tables import TableFile, column_key
-from ..votes import code_votes
 from . import names
 from .layouts import platform_of
 from .reader import AnswerFile
@@ -19,11 +18,17 @@ _CONTESTANT = re.compile(
 )
 
 
-def has_labels(file: TableFile) -> bool:
-    """Whether the file is one of answers, whatever other columns it has."""
-    return file.has_header(
+def holds_votes(file: TableFile, *, despite_labels: bool) -> bool:
+    """Whether it has the columns of votes. A platform's export, or a table with a column of labels,
+    is taken for answers whatever else it has."""
+    if not file.has_header(lambda cells: any("winner" in cell.lower() for cell in cells)):
+        return False
+    from ..votes import is_vote_file  # It brings SciPy's statistics, which labels do not need.
+
+    has_labels = file.has_header(
         lambda cells: bool(platform_of(cells) or names.best(cells, names.LABELS))
     )
+    return (despite_labels or not has_labels) and is_vote_file(file.path)
 
 
 def names_contestants(file: AnswerFile) -> bool:
@@ -36,6 +41,8 @@ def names_contestants(file: AnswerFile) -> bool:
 
 def votes_of(path: Path, file: AnswerFile) -> tuple[pd.DataFrame, list[str]]:
     """`left`, `right`, `winner` and `worker`, and the notes on them."""
+    from ..votes import code_votes
+
     if file.sides is None or file.sides.columns.empty:
         raise InputError(
             f"{path} does not say what was compared. Votes need the columns left, right and "
@@ -43,7 +50,7 @@ def votes_of(path: Path, file: AnswerFile) -> tuple[pd.DataFrame, list[str]]:
             "whose data has two such names."
         )
     votes = file.sides.set_axis(["left", "right"], axis=1).assign(
-        winner=file.answers["label"], worker=file.answers["worker"]
+        winner=file.answers["label"].astype(str), worker=file.answers["worker"].astype(str)
     )
     code_votes(votes, lambda row: f"{path}, {file.lines.name or 'line'} {file.lines[row]}")
     note = (

@@ -48,7 +48,7 @@ class Delimited:
         check_size(self.path, last_line - first_line, len(first))
         names = [str(place) for place in range(len(first))]
         try:
-            table = arrow_csv.read_csv(
+            batches = arrow_csv.open_csv(
                 pa.BufferReader(self.utf8),
                 arrow_csv.ReadOptions(
                     use_threads=False, skip_rows=first_line - 1, column_names=names
@@ -58,14 +58,13 @@ class Delimited:
                 ),
                 arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
             )
+            trimmed = [[*map(pc.utf8_trim_whitespace, batch.columns)] for batch in batches]
         except pa.ArrowInvalid:
             return None
-        if len(table) != last_line - first_line + 1:
+        if sum(len(columns[0]) for columns in trimmed) != last_line - first_line + 1:
             return None
-        columns, table = table.columns, None
-        grid = pd.DataFrame(
-            {n: pc.utf8_trim_whitespace(columns.pop(0)).to_pandas() for n in range(len(first))}
-        )
+        columns = map(pa.chunked_array, zip(*trimmed, strict=True))
+        grid = pd.DataFrame({n: column.to_pandas() for n, column in enumerate(columns)})
         grid.index = pd.RangeIndex(first_line, last_line + 1)
         return without_blank_rows(grid)
 

@@ -15,6 +15,8 @@ from .cells import check_size, place
 from .delimited import DELIMITERS
 from .names import HeaderTest, column_key
 
+_STEP = 250_000  # Rows that are copied into lower case at one time.
+
 Synonyms = Sequence[Sequence[str]]
 """Groups of names that mean the same column."""
 
@@ -57,9 +59,11 @@ def _later_headers(
     whole = (
         {delimiter.join(header).lower() for delimiter in DELIMITERS} if len(header) > 1 else set()
     )
+    wanted = list((spellings | whole) - {""})
     likely = np.zeros(len(grid), dtype=bool)
     for _, column in grid.iloc[:, :3].items():
-        likely |= column.str.lower().isin((spellings | whole) - {""}).to_numpy()
+        for rows in (slice(first, first + _STEP) for first in range(0, len(grid), _STEP)):
+            likely[rows] |= column.iloc[rows].str.lower().isin(wanted).to_numpy()
     keys, found = Counter(column_key(name) for name in header if name), {}
     for position, row in zip(np.flatnonzero(likely), grid[likely].to_numpy(), strict=True):
         cells = tuple(row[: max(n for n, cell in enumerate(row) if cell) + 1])

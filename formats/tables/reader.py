@@ -55,6 +55,9 @@ class TableFile:
             text = source.text(self.notes).replace("\ufeff", "")
             if source.suffix in records.SUFFIXES or records.START.match(text):
                 self._documents = records.parse_documents(self.path, text)
+                if records.is_plain_list(self._documents):  # It has one reading, made once.
+                    self._frame = self._named_table(lambda cells: True, "records")
+                    self._documents = {}
             else:
                 utf8 = normalize("NFC", text).encode()
                 self._readings = {mark: Delimited(self.path, utf8, mark) for mark in DELIMITERS}
@@ -129,7 +132,7 @@ class TableFile:
 
     def _named_table(self, is_header: HeaderTest, expected: str) -> pd.DataFrame:
         frames = iter([] if self._frame is None else [self._frame])
-        if self._documents:
+        if self._frame is None and self._documents:
             frames = records.tables_in(self.path, self._documents, is_header)
         passed_over = []
         for frame in frames:

@@ -44,6 +44,13 @@ def parse_documents(path: Path, text: str) -> dict[int, Any]:
     return documents
 
 
+def is_plain_list(documents: dict[int, Any]) -> bool:
+    values = list(documents.values())
+    if len(values) > 1 and isinstance(values[0], dict):
+        return not _all(list(values[0].values()), dict)
+    return _all(values, list)
+
+
 def tables_in(
     path: Path, documents: dict[int, Any], is_header: HeaderTest
 ) -> Iterator[pd.DataFrame]:

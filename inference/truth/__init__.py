@@ -29,7 +29,7 @@ from .votes import Votes
 if TYPE_CHECKING:
     from ..aggregation import Aggregation, aggregate
 
-DEFAULT_METHOD = "pooled_dawid_skene"
+DEFAULT_METHOD = PooledDawidSkene.registered_as
 """The kind that `aggregate` uses for classes."""
 
 __all__ = [

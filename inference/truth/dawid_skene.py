@@ -1,6 +1,8 @@
 """Dawid and Skene 1979, "Maximum likelihood estimation of observer error-rates using the EM
 algorithm". An iteration is two sparse products."""
 
+from collections.abc import Callable
+
 import numpy as np
 from pydantic import Field
 
@@ -35,8 +37,30 @@ class DawidSkene(IterativeMethod, kind="dawid_skene"):
             prior = column_sums(posterior) + self.smoothing
             return softmax(evidence(votes, np.log(confusion(posterior))), np.log(prior))
 
-        posterior = self.settle(votes, improve)
+        step = _two_class_step(votes, self.smoothing) if votes.n_classes == 2 else improve
+        posterior = np.ascontiguousarray(self.settle(votes, step))
         return Inferred(posterior, expected_accuracy(votes, posterior), confusion(posterior))
+
+
+def _two_class_step(votes: Votes, smoothing: float) -> Callable[[Floats], Floats]:
+    """The same iteration on one column of log odds, which is three times as fast."""
+    given = votes.transposed @ np.ones(votes.n_tasks)
+
+    def improve(posterior: Floats) -> Floats:
+        second = np.ascontiguousarray(posterior[:, 1])
+        under_second = votes.transposed @ second
+        counts = np.array([np.maximum(given - under_second, 0), under_second]) + smoothing
+        logs = np.log(counts / (counts[:, ::2] + counts[:, 1::2]).repeat(2, axis=1))
+        size = second.sum()
+        odds = votes.matrix @ (logs[0] - logs[1])
+        odds += np.log((max(votes.n_tasks - size, 0) + smoothing) / (size + smoothing))
+        np.exp(np.minimum(odds, 700, out=odds), out=odds)
+        better = np.empty((2, votes.n_tasks))
+        np.reciprocal(odds + 1, out=better[1])
+        np.multiply(odds, better[1], out=better[0])
+        return better.T
+
+    return improve
 
 
 def check_confusion_size(n_workers: int, n_classes: int, matrices: int = 1) -> None:

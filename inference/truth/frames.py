@@ -13,6 +13,8 @@ from ...core.arrays import Ints, compact
 from ...core.errors import InputError
 from .votes import Votes
 
+PROBABILITIES = 100_000_000
+
 
 class Encoded(NamedTuple):
     votes: Votes
@@ -45,6 +47,11 @@ def encode(
             f"the answers hold {len(classes):,} different labels, past the limit of "
             f"{limits.CLASSES:,}. Is the label column free text?"
         )
+    if len(tasks) * len(classes) > PROBABILITIES:
+        raise InputError(
+            f"{len(tasks):,} tasks and {len(classes):,} classes are past the limit of "
+            f"{PROBABILITIES:,} probabilities. Split the job."
+        )
     known = None
     if gold is not None:
         known, classes = _known(pd.Series(gold).dropna(), tasks, classes)
@@ -57,14 +64,25 @@ def _codes(column: pd.Series[Any]) -> tuple[Ints, pd.Index[Any]]:
     if column.dtype == np.int64 and len(column):
         numbers, places = compact(column.to_numpy())
         return places, pd.Index(numbers, name=column.name)
+    if isinstance(column.dtype, pd.CategoricalDtype) and _is_sorted_text(column):
+        used, places = compact(column.cat.codes.to_numpy(np.int64))
+        return places, column.cat.categories.take(used).rename(column.name)
     codes, values = pd.factorize(column)
     try:
-        order = values.argsort()
-    except TypeError:
+        # Arrow sorts text several times as fast as Python does.
+        is_objects = values.dtype == object and values.inferred_type == "string"
+        order = (values.astype("string[pyarrow]") if is_objects else values).argsort()
+    except (TypeError, UnicodeError):
         order = np.argsort([repr(value) for value in values])
     ranks = np.full(len(order) + 1, -1)  # The last entry keeps a missing value's code at -1.
     ranks[order] = np.arange(len(order))
     return ranks[codes], values.take(order).rename(column.name)
+
+
+def _is_sorted_text(column: pd.Series[Any]) -> bool:
+    names = column.cat.categories
+    in_order = names.inferred_type == "string" and (names[:-1] < names[1:]).all()
+    return bool(in_order and not column.cat.ordered and not column.hasnans)
 
 
 def _known(
