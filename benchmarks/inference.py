@@ -1,22 +1,31 @@
-"""Truth inference: accuracy on the public sets, speed against crowd-kit, and growth with size.
+"""Truth inference: accuracy on the public sets, whole and thinned; speed against crowd-kit; growth
+with size; and the cost of `aggregate` on a large file.
 
-    python benchmarks/inference.py [accuracy] [speed] [scale]
+    python benchmarks/inference.py [accuracy] [thin] [speed] [scale] [file] [limit]
 
-`speed` needs the `benchmarks` extra. The exit status is 1 if a target is missed.
+`speed` needs the `benchmarks` extra. `file` measures against a plain script of pandas and
+crowd-kit, or against the release if CROWDPROOF_RELEASE names its Python. `limit` takes
+minutes, and runs only if named. The exit status is 1 if a target is missed.
 """
 
+import os
 import resource
+import subprocess
 import sys
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from timing import best_seconds, verdict
 
+from crowdproof.core import limits
 from crowdproof.core.datasets import datasets
 from crowdproof.formats.answers.reader import read_answers, read_truth
+from crowdproof.formats.tables.cells import ROWS
 from crowdproof.inference import truth
 
 SETS = ("product", "possent", "duck", "dog", "cf", "zencrowd")
@@ -27,6 +36,7 @@ METHODS = {
     "pm": truth.PM(),
     "one_coin": truth.OneCoin(),
     "dawid_skene": truth.DawidSkene(),
+    "pooled_dawid_skene": truth.PooledDawidSkene(),
     "bcc": truth.BCC(),
     "ebcc": truth.EBCC(),
     "kos": truth.KOS(),
@@ -70,13 +80,37 @@ def accuracy():
     return True
 
 
+def thin():
+    kinds, table = ("majority_vote", "dawid_skene", truth.DEFAULT_METHOD), {}
+    for name in (name for name in SETS if name != "duck"):  # Its 108 tasks are too few.
+        answers = read_answers(datasets()[name].fetch("label.csv")).answers
+        known = read_truth(datasets()[name].fetch("truth.csv"))
+        for each in (1, 2, 3):
+            jobs = [
+                answers.sample(frac=1, random_state=n).groupby("task").head(each) for n in range(10)
+            ]
+            right = {
+                kind: np.array(
+                    [(METHODS[kind].fit_predict(job)[known.index] == known).mean() for job in jobs]
+                )
+                for kind in kinds
+            }
+            worst = (right[truth.DEFAULT_METHOD] - right["majority_vote"]).min()
+            table[name, each] = {kind: right[kind].mean() for kind in kinds} | {"worst": worst}
+    table = pd.DataFrame(table).T
+    print("Accuracy at 1, 2 and 3 answers a task, mean of 10 draws", table.round(3), sep="\n")
+    return verdict(
+        "the default's worst loss to the vote", -table["worst"].min(), 0.02, at_most=True
+    )
+
+
 def speed():
     from crowdkit import aggregation as peer
 
     never = -np.inf  # crowd-kit stops when its bound gains less than `tol`.
     pairs = {
         "majority_vote": (truth.MajorityVote(), peer.MajorityVote(), 3),
-        "dawid_skene": (truth.DawidSkene(max_iter=20, tol=0), peer.DawidSkene(20, never), 20),
+        "dawid_skene": (truth.DawidSkene(max_iter=20, tol=0), peer.DawidSkene(20, never), 50),
         "one_coin": (truth.OneCoin(max_iter=20, tol=0), peer.OneCoinDawidSkene(20, never), 20),
         "kos": (truth.KOS(max_iter=20), peer.KOS(20), 20),
     }
@@ -92,7 +126,8 @@ def speed():
             if (kind, ids) == ("majority_vote", "text"):  # Both spend their time hashing the ids.
                 print(f"{name}, times crowd-kit: {ratio:.3g}")
             else:
-                met.append(verdict(f"{name}, times crowd-kit", ratio, target))
+                least = min(target, 30) if ids == "text" else target
+                met.append(verdict(f"{name}, times crowd-kit", ratio, least))
     return all(met)
 
 
@@ -115,7 +150,69 @@ def scale():
     return all(met)
 
 
+USUAL_WAY = """
+import sys, pandas
+from crowdkit.aggregation import DawidSkene
+DawidSkene(n_iter=5).fit_predict(pandas.read_csv(sys.argv[1], dtype=str)).to_csv(sys.argv[2])
+"""
+
+
+def _write(path, n_answers):
+    answers = crowd(n_answers)
+    for name, letter in (("task", "t"), ("worker", "w")):
+        answers[name] = letter + answers[name].astype(str)
+    answers["label"] = answers["label"].map({0: "cat", 1: "dog"})
+    answers.to_csv(path, index=False)
+
+
+def _cost(name, *command):
+    """The processor seconds and peak megabytes of a whole process."""
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, used = os.wait4(child.pid, 0)
+    assert status == 0, command
+    seconds, megabytes = used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+    print(f"{name}: {seconds:.1f} s, {megabytes:,.0f} MB")
+    return np.array([seconds, megabytes])
+
+
+def _aggregate(name, python, path):
+    out = path.with_name("labels.csv")
+    return _cost(name, python, "-m", "crowdproof.cli", "aggregate", path, "--out", out, "--force")
+
+
+def _large_file(folder, n_answers):
+    path = Path(folder, "answers.csv")
+    # In another process, because a child's peak memory starts from its parent's.
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        fresh.submit(_write, path, n_answers).result()
+    print(f"{n_answers:,} answers in {path.stat().st_size / 1e6:,.0f} MB of CSV")
+    return path
+
+
+def file():
+    with tempfile.TemporaryDirectory() as folder:
+        path = _large_file(folder, 2_000_000)
+        ours = _aggregate("aggregate", sys.executable, path)
+        if release := os.environ.get("CROWDPROOF_RELEASE"):
+            time, memory = ours / _aggregate("the release", release, path)
+            met = [
+                verdict("share of the release's time", time, 1 / 3, at_most=True),
+                verdict("share of the release's memory", memory, 1 / 2, at_most=True),
+            ]
+            return all(met)
+        usual = _cost("pandas and crowd-kit", sys.executable, "-c", USUAL_WAY, path, f"{path}.out")
+        return verdict("share of their time", ours[0] / usual[0], 1 / 3, at_most=True)
+
+
+def limit():
+    with tempfile.TemporaryDirectory() as folder:
+        path = _large_file(folder, ROWS)
+        assert path.stat().st_size <= limits.TABLE_BYTES
+        _, megabytes = _aggregate("aggregate", sys.executable, path)
+    return verdict("peak MB at the limit of rows", megabytes, 8000, at_most=True)
+
+
 if __name__ == "__main__":
-    parts = {"accuracy": accuracy, "speed": speed, "scale": scale}
-    results = [parts[name]() for name in sys.argv[1:] or parts]
+    parts = {"accuracy": accuracy, "thin": thin, "speed": speed, "scale": scale, "file": file}
+    results = [(parts | {"limit": limit})[name]() for name in sys.argv[1:] or parts]
     sys.exit(not all(results))

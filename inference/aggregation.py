@@ -79,10 +79,8 @@ def aggregate(
     worker has one, and `missing` is text that means no answer. `type` is `classes`, `scale`,
     `number` or `pair`; left out, it follows from the method, or is `pair` for a file of votes and
     otherwise `classes`. A rating outside `range` is refused.
-
-    >>> aggregate("answers.csv", type="scale", range=(1, 5)).labels  # doctest: +SKIP
     """
-    type = _type_of(method, type)
+    asked, type = type, _type_of(method, type)
     if range and type not in ("scale", "number"):
         raise InputError("a range is for ratings. Add --type scale or --type number.")
     if range and not range[0] < range[1]:
@@ -95,7 +93,7 @@ def aggregate(
         from ..formats.votes import read_votes
 
         _refuse_for_pairs(gold=gold, truth=truth, answer=columns, task=task, wide=wide)
-        votes = read_votes(source.path, worker=worker)
+        votes = read_votes(source, worker=worker, missing=missing)
         return _leaderboard(_estimator(method, "pair"), votes.votes, votes.notes)
 
     bounds = (range or (-math.inf, math.inf)) if type in ("scale", "number") else None
@@ -109,7 +107,6 @@ def aggregate(
         source, worker=worker, wide=wide, categories=type in (None, "classes"), **reading
     )
     path = source.path
-    del source  # It holds the whole text.
     if type == "pair" or (unsaid and names_contestants(file)):
         _refuse_for_pairs(gold=gold, truth=truth)
         return _leaderboard(_estimator(method, "pair"), *votes_of(path, file))
@@ -130,7 +127,7 @@ def aggregate(
             notes.append(stray)
         found = _ratings(estimator, file.answers, told, true, range, is_scale=type == "scale")
     else:
-        notes += [] if type else _about_type(path, file)
+        notes += [] if asked else _about_type(path, file)
         found = _classes(estimator, file.answers, told, true)
     return replace(found, notes=notes + found.notes, scored=0 if true is None else len(true))
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...core.arrays import Bools, Ints
 from ...core.errors import InputError
-from ..tables import TableFile
+from ..tables import TableFile, release_memory
 from . import names
 from .exports import Export, Request
 from .labels import IF_MISSING, about_labels, in_order, is_missing, set_separators, to_numbers
@@ -63,6 +63,7 @@ def read_answers(
     path, notes = file.path, list(file.notes)
     missing = [missing] if isinstance(missing, str) else missing
     export = read_export(file, Request(answer, task, worker, wide, missing, times))
+    file.close()
     kept, counts = counted(export)
     notes += _left_out(path, counts)
     if not kept.any():
@@ -83,11 +84,12 @@ def read_answers(
     about += [f"{path.name}: {note}" for note in export.notes] + about_sets
     about += [] if numbers else about_labels(path, table["label"])
     sides = export.sides.get(columns[0]) if len(columns) == 1 else None
-    del export, file  # They hold the whole text.
-    coded = table.assign(**{name: _categorical(table[name]) for name in ("task", "worker")})
-    if categories:
-        table = coded if numbers else coded.assign(label=_categorical(table["label"]))
-    repeated = _repeated(coded)
+    del export  # It holds every column.
+    text = [name for name in ("task", "worker", "label") if table[name].dtype.kind != "f"]
+    for name in text if categories else ():
+        table[name] = _categorical(table[name])
+        release_memory()
+    repeated = _repeated(table)
     later = {
         "with a blank label": int(blank.sum()),
         f"marked {' or '.join(missing)}": int(absent.sum()),
@@ -105,14 +107,16 @@ def read_answers(
 
 def _categorical(column: pd.Series[str]) -> pd.Categorical:
     """With its categories in order, so that a method numbers them as it would the text."""
+    if isinstance(column.array, pd.Categorical):
+        return column.array
     codes, values = pd.factorize(column, sort=True)
     return pd.Categorical.from_codes(codes, values, validate=False)
 
 
-def _repeated(coded: pd.DataFrame) -> Bools:
+def _repeated(table: pd.DataFrame) -> Bools:
     """Whether a later row has the same task and worker."""
-    task, worker = coded["task"].cat, coded["worker"].cat
-    pairs = task.codes.to_numpy(np.int64) * len(worker.categories) + worker.codes.to_numpy()
+    task, worker = _categorical(table["task"]), _categorical(table["worker"])
+    pairs = task.codes.astype(np.int64) * len(worker.categories) + worker.codes
     if np.diff(np.sort(pairs)).all():  # Far quicker than hashing, and the usual case.
         return np.zeros(len(pairs), dtype=bool)
     return pd.Index(pairs).duplicated(keep="last")

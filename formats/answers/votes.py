@@ -28,7 +28,7 @@ def holds_votes(file: TableFile, *, despite_labels: bool) -> bool:
     has_labels = file.has_header(
         lambda cells: bool(platform_of(cells) or names.best(cells, names.LABELS))
     )
-    return (despite_labels or not has_labels) and is_vote_file(file.path)
+    return (despite_labels or not has_labels) and is_vote_file(file)
 
 
 def names_contestants(file: AnswerFile) -> bool:

@@ -5,7 +5,7 @@ Every cell comes back as text without surrounding space, so `007`, `NA` and `Non
 are and a blank is `""`. A frame's index holds the line, row or record on which each row starts.
 """
 
-from .cells import check_size, place
+from .cells import check_size, place, release_memory
 from .joined import under_header
 from .names import column_key, describe_columns, has_columns, pick_columns
 from .reader import NoHeaderError, TableFile, read_columns, read_table
@@ -24,5 +24,6 @@ __all__ = [
     "place",
     "read_columns",
     "read_table",
+    "release_memory",
     "under_header",
 ]

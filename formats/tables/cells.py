@@ -35,6 +35,13 @@ def check_size(path: Path, rows: int, columns: int = 1) -> None:
         raise InputError(f"{path} is past the limit of {CELLS:,} cells")
 
 
+def release_memory() -> None:
+    """Arrow keeps the memory of text that is gone, where NumPy cannot use it."""
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
+
+
 def cell_text(value: object) -> str:
     """A list or a mapping becomes JSON."""
     if isinstance(value, float) and value.is_integer():

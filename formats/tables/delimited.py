@@ -13,7 +13,7 @@ import pandas as pd
 
 from ...core import limits
 from ...core.errors import InputError
-from .cells import Rows, check_size, grid_of, without_blank_rows
+from .cells import Rows, check_size, grid_of, release_memory, without_blank_rows
 
 DELIMITERS = ",;\t|"
 
@@ -65,6 +65,8 @@ class Delimited:
             return None
         columns = map(pa.chunked_array, zip(*trimmed, strict=True))
         grid = pd.DataFrame({n: column.to_pandas() for n, column in enumerate(columns)})
+        del batches
+        release_memory()
         grid.index = pd.RangeIndex(first_line, last_line + 1)
         return without_blank_rows(grid)
 

@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ...core.arrays import Bools
 from ...core.errors import InputError
 from .cells import check_size, place
 from .delimited import DELIMITERS
 from .names import HeaderTest, column_key
 
-_STEP = 250_000  # Rows that are copied into lower case at one time.
+_STEP = 250_000  # Cells that are copied into lower case at one time.
 
 Synonyms = Sequence[Sequence[str]]
 """Groups of names that mean the same column."""
@@ -59,11 +60,7 @@ def _later_headers(
     whole = (
         {delimiter.join(header).lower() for delimiter in DELIMITERS} if len(header) > 1 else set()
     )
-    wanted = list((spellings | whole) - {""})
-    likely = np.zeros(len(grid), dtype=bool)
-    for _, column in grid.iloc[:, :3].items():
-        for rows in (slice(first, first + _STEP) for first in range(0, len(grid), _STEP)):
-            likely[rows] |= column.iloc[rows].str.lower().isin(wanted).to_numpy()
+    likely = _holds_any(grid.iloc[:, :3], (spellings | whole) - {""})
     keys, found = Counter(column_key(name) for name in header if name), {}
     for position, row in zip(np.flatnonzero(likely), grid[likely].to_numpy(), strict=True):
         cells = tuple(row[: max(n for n, cell in enumerate(row) if cell) + 1])
@@ -74,6 +71,20 @@ def _later_headers(
             )
         if Counter(column_key(cell) for cell in cells if cell) == keys or (test and test(cells)):
             found[int(position)] = cells
+    return found
+
+
+def _holds_any(grid: pd.DataFrame, words: set[str]) -> Bools:
+    """Which rows have a cell that is one of the words, in lower case."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    wanted, found = pa.array(words, pa.large_string()), np.zeros(len(grid), dtype=bool)
+    for _, column in grid.items():
+        cells = pa.array(column, pa.large_string())
+        for first in range(0, len(cells), _STEP):
+            lower = pc.utf8_lower(cells[first : first + _STEP])
+            found[first : first + _STEP] |= np.asarray(pc.is_in(lower, wanted))
     return found
 
 

@@ -87,6 +87,10 @@ class TableFile:
         grid = self._readings[name].grid(after=line)
         return under_header(self.path, header, grid, is_later_header, synonyms)
 
+    def close(self) -> None:
+        """Let go of the content."""
+        self._readings, self._frame, self._documents = {}, None, {}
+
     def has_header(self, is_header: HeaderTest) -> bool:
         if self._readings:
             return bool(self._headers(is_header)[0])

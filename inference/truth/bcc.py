@@ -1,5 +1,4 @@
-"""Kim and Ghahramani 2012, "Bayesian classifier combination": the model with independent
-workers, fitted by mean-field variational Bayes."""
+"""Bayesian classifier combination."""
 
 import numpy as np
 from pydantic import Field
@@ -37,7 +36,20 @@ class BayesianMethod(IterativeMethod):
 
 
 class BCC(BayesianMethod, kind="bcc"):
-    """Dawid-Skene with a prior belief that workers are mostly right, by variational Bayes."""
+    """Dawid-Skene with a prior belief that workers are mostly right, by variational Bayes.
+
+    Each row of a worker's confusion matrix has a Dirichlet prior that is heavier on the diagonal,
+    and the class shares have a flat one. Mean-field updates are those of EM, with digammas in place
+    of logarithms.
+
+    Kim and Ghahramani 2012, "Bayesian classifier combination": the model with independent workers.
+
+    >>> import pandas as pd
+    >>> rows = zip("111222333", "abcabcabc", "xxyyyxxxy")
+    >>> answers = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    >>> BCC(prior_right=8).fit_predict(answers).tolist()
+    ['x', 'y', 'x']
+    """
 
     def infer(self, votes: Votes) -> Inferred:
         prior = self.confusion_prior(votes.n_classes)

@@ -15,7 +15,18 @@ from .votes import Votes, normalised
 
 
 class CrowdKit(TruthMethod, kind="crowdkit"):
-    """Any of crowd-kit's aggregators of class labels. crowd-kit must be installed."""
+    """Any of crowd-kit's aggregators of class labels. crowd-kit must be installed.
+
+    Gold reaches the aggregators that take it. A task that the aggregator leaves out gets its vote.
+
+    Ustalov, Pavlichenko and Tseitlin 2024, "Learning from crowds with Crowd-Kit".
+
+    >>> import pandas as pd
+    >>> rows = zip("111222333", "abcabcabc", "xxyyyxxxy")
+    >>> answers = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    >>> CrowdKit(aggregator="Wawa").fit_predict(answers).tolist()  # doctest: +SKIP
+    ['x', 'y', 'x']
+    """
 
     aggregator: str
     """A class of `crowdkit.aggregation`, such as `GLAD` or `MACE`."""

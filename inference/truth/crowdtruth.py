@@ -98,6 +98,18 @@ class CrowdTruth(TruthMethod, kind="crowdtruth"):
 
     Quality falls with the number of classes: guessers score about 0.25 on two. Set a component's
     `threshold` to suit.
+
+    A worker's quality is its agreement with the others, weighted by their quality and by that of
+    the tasks; a task's is the agreement on it, weighted by its workers' quality. They are updated
+    together until they settle.
+
+    Dumitrache et al. 2018, "CrowdTruth 2.0: quality metrics for crowdsourcing with disagreement".
+
+    >>> import pandas as pd
+    >>> rows = zip("111222333", "abcabcabc", "xxyyyxxxy")
+    >>> answers = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    >>> CrowdTruth().fit(answers).reliabilities_.idxmin()
+    'c'
     """
 
     requires = (needs.CLASSES, needs.REPEATED_ITEMS)

@@ -1,5 +1,4 @@
-"""Dawid and Skene 1979, "Maximum likelihood estimation of observer error-rates using the EM
-algorithm". An iteration is two sparse products."""
+"""Dawid-Skene, and the steps that its relatives share. An iteration is two sparse products."""
 
 from collections.abc import Callable
 
@@ -16,7 +15,22 @@ CONFUSION_CELLS = 100_000_000
 
 
 class DawidSkene(IterativeMethod, kind="dawid_skene"):
-    """Estimates a confusion matrix for each worker and the labels together, by EM."""
+    """Estimates a confusion matrix for each worker and the labels together, by EM.
+
+    A task has class k with probability p[k], and worker w then gives label l with probability C[w,
+    k, l], independently of the others. EM starts from the vote. It estimates p and C from the
+    tasks' probabilities, and those again from p and C. With two or three answers a task it can put
+    every task in one class, which `pooled_dawid_skene` guards against.
+
+    Dawid and Skene 1979, "Maximum likelihood estimation of observer error-rates using the EM
+    algorithm".
+
+    >>> import pandas as pd
+    >>> rows = zip("111222333", "abcabcabc", "xxyyyxxxy")
+    >>> answers = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    >>> DawidSkene().fit(answers).confusion_matrices_.loc["a"].idxmax(axis=1).to_dict()
+    {'x': 'x', 'y': 'y'}
+    """
 
     changeable = (*IterativeMethod.changeable, "smoothing")
 

@@ -1,5 +1,4 @@
-"""Li, Rubinstein and Cohn 2019, "Exploiting worker correlation for label aggregation in
-crowdsourcing"."""
+"""Enhanced Bayesian classifier combination."""
 
 import numpy as np
 from pydantic import Field
@@ -12,7 +11,21 @@ from .votes import Votes, column_sums, softmax
 
 
 class EBCC(BayesianMethod, kind="ebcc"):
-    """BCC in which each class has hidden subtypes, on which workers can go wrong together."""
+    """BCC in which each class has hidden subtypes, on which workers can go wrong together.
+
+    A task has a class and a subtype of it, and a worker has a row of confusions for each subtype.
+    Workers are independent only given the subtype, so a mistake that many share counts for less. It
+    is fitted by variational Bayes, from one random start.
+
+    Li, Rubinstein and Cohn 2019, "Exploiting worker correlation for label aggregation in
+    crowdsourcing".
+
+    >>> import pandas as pd
+    >>> rows = zip("111222333", "abcabcabc", "xxyyyxxxy")
+    >>> answers = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    >>> EBCC(subtypes=2).fit_predict(answers).tolist()
+    ['x', 'y', 'x']
+    """
 
     subtypes: int = Field(10, ge=1, le=1_000)
     """The most subtypes of each class."""

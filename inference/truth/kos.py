@@ -1,4 +1,4 @@
-"""Karger, Oh and Shah 2011, "Iterative learning for reliable crowdsourcing systems".
+"""Message passing.
 
 Each message leaves out the edge that receives it. Because answers are +1 or -1, the sums of the
 messages at each task and worker obey a recurrence of their own, so a round is two sparse products
@@ -17,7 +17,21 @@ _ROUNDING = 1e-9
 
 
 class KOS(TruthMethod, kind="kos"):
-    """Passes messages between tasks and workers. Past two classes, it is one against the rest."""
+    """Passes messages between tasks and workers. Past two classes, it is one against the rest.
+
+    Answers are +1 or -1. A task tells each of its workers the weighted sum of the others' answers,
+    and a worker tells each of its tasks how well it agreed with the messages of its other tasks.
+    The label is the sign of the last sum. Where a task has one answer, or the sum is 0, the vote
+    decides.
+
+    Karger, Oh and Shah 2011, "Iterative learning for reliable crowdsourcing systems".
+
+    >>> import pandas as pd
+    >>> rows = zip("111222333", "abcabcabc", "xxxyyyxxy")
+    >>> answers = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    >>> KOS().fit_predict(answers).tolist()
+    ['x', 'y', 'x']
+    """
 
     changeable = ("max_iter",)
 

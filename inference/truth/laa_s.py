@@ -1,4 +1,4 @@
-"""Yin, Han, Zhang and Yu 2017, "Aggregating crowd wisdoms with label-aware autoencoders"."""
+"""A label-aware autoencoder."""
 
 from pydantic import Field
 
@@ -8,7 +8,20 @@ from .votes import Votes
 
 
 class LAAS(TruthMethod, kind="laa_s"):
-    """An autoencoder of each task's answers, whose hidden layer is the label."""
+    """An autoencoder of each task's answers, whose hidden layer is the label.
+
+    A linear encoder gives a task's label from its answers, and a linear decoder gives each worker's
+    answer from the label. The loss is the error of that reconstruction, the divergence of the label
+    from the vote shares, and the size of the weights.
+
+    Yin, Han, Zhang and Yu 2017, "Aggregating crowd wisdoms with label-aware autoencoders".
+
+    >>> import pandas as pd
+    >>> rows = zip("111222333", "abcabcabc", "xxyyyxxxy")
+    >>> answers = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    >>> LAAS().fit_predict(answers).tolist()  # doctest: +SKIP
+    ['x', 'y', 'x']
+    """
 
     warm_up: int = Field(50, ge=0, le=1_000_000)
     """Epochs that fit the network to the vote."""

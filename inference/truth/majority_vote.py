@@ -7,7 +7,17 @@ from .votes import Votes
 
 
 class MajorityVote(TruthMethod, kind="majority_vote"):
-    """The label with most answers wins."""
+    """The label with most answers wins.
+
+    A label's probability is its share of the task's answers, and `seed` breaks ties. It is the best
+    rule if workers are equally good and independent, and classes equally common.
+
+    >>> import pandas as pd
+    >>> rows = zip("111222333", "abcabcabc", "xxyyyxxxy")
+    >>> answers = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    >>> MajorityVote().fit(answers).confidence_.round(2).tolist()
+    [0.67, 0.67, 0.67]
+    """
 
     itemwise = True
 

@@ -1,4 +1,4 @@
-"""Jagabathula, Subramanian and Venkataraman 2014: the hard penalty."""
+"""The vote with a hard penalty."""
 
 from typing import Literal
 
@@ -12,7 +12,21 @@ from .votes import Votes, normalised
 
 
 class MVHard(ReputationFilter, kind="mv_hard"):
-    """Charges each disputed answer to one worker who gave it, and distrusts the most charged."""
+    """Charges each disputed answer to one worker who gave it, and distrusts the most charged.
+
+    Each distinct answer to a task with disagreement goes to one of the workers who gave it, so that
+    their loads are as even as can be: an optimal semi-matching. A worker who often stands alone
+    cannot share its load, which is its penalty.
+
+    Jagabathula, Subramanian and Venkataraman 2014, "Reputation-based worker filtering in
+    crowdsourcing".
+
+    >>> import pandas as pd
+    >>> rows = zip("111222333", "abcabcabc", "xxyyyxxxy")
+    >>> answers = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    >>> MVHard(drops=1).fit(answers).confidence_.tolist()
+    [1.0, 1.0, 1.0]
+    """
 
     rule: Literal["drop", "lower_load"] = "drop"
     """`drop` votes without the most charged workers. `lower_load` drops nobody, and takes the

@@ -1,5 +1,4 @@
-"""The one-coin form of Dawid and Skene's model, as in Zhang, Chen, Zhou and Jordan 2014,
-"Spectral methods meet EM"."""
+"""Dawid-Skene with one accuracy a worker."""
 
 import numpy as np
 from pydantic import Field
@@ -13,7 +12,20 @@ from .votes import Votes, column_sums, softmax
 
 
 class OneCoin(IterativeMethod, kind="one_coin"):
-    """Estimates one accuracy for each worker and the labels together, by EM."""
+    """Estimates one accuracy for each worker and the labels together, by EM.
+
+    A worker is right with its own probability, and otherwise gives any other class alike. The
+    result is a vote weighted by log odds. It keeps no confusion matrices, so it suits many classes.
+
+    The one-coin form of Dawid and Skene's model, as in Zhang, Chen, Zhou and Jordan 2014, "Spectral
+    methods meet EM".
+
+    >>> import pandas as pd
+    >>> rows = zip("111222333", "abcabcabc", "xxyyyxxxy")
+    >>> answers = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    >>> OneCoin().fit_predict(answers).tolist()
+    ['x', 'y', 'x']
+    """
 
     changeable = (*IterativeMethod.changeable, "smoothing")
 

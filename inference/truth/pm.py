@@ -1,5 +1,4 @@
-"""Li, Li, Gao, Zhao, Fan and Han 2014, "Resolving conflicts in heterogeneous data by truth
-discovery and source reliability estimation"."""
+"""Truth discovery by weighted votes."""
 
 import numpy as np
 from pydantic import Field
@@ -11,7 +10,20 @@ _LEAST_WEIGHT = 1e-6  # So that the worst worker still decides a task that nobod
 
 
 class PM(TruthMethod, kind="pm"):
-    """A weighted vote, in which a worker's weight falls with the logarithm of its errors."""
+    """A weighted vote, in which a worker's weight falls with the logarithm of its errors.
+
+    It starts from the vote. Each round counts the answers in which a worker differs from the
+    labels, weighs the worker by -log(its errors / the most errors), and votes again.
+
+    Li, Li, Gao, Zhao, Fan and Han 2014, "Resolving conflicts in heterogeneous data by truth
+    discovery and source reliability estimation".
+
+    >>> import pandas as pd
+    >>> rows = zip("111222333", "abcabcabc", "xxyyyxxxy")
+    >>> answers = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    >>> PM().fit_predict(answers).tolist()
+    ['x', 'y', 'x']
+    """
 
     changeable = ("max_iter",)
 

@@ -143,15 +143,14 @@ def _in_order(
         packed: NDArray[np.signedinteger] = task.astype(np.int32 if bits < 32 else np.int64)
         for column, width in ((worker, worker_bits), (label, label_bits)):
             packed <<= width
-            packed |= column.astype(packed.dtype)
+            packed |= column.astype(packed.dtype, copy=False)
         packed.sort()
         pairs = packed >> label_bits
         if (pairs[1:] != pairs[:-1]).all():
-            return (
-                (pairs >> worker_bits).astype(np.int64),
-                (pairs & (2**worker_bits - 1)).astype(np.int64),
-                (packed & (2**label_bits - 1)).astype(np.int64),
-            )
+            task = (pairs >> worker_bits).astype(np.int64, copy=False)
+            pairs &= 2**worker_bits - 1
+            packed &= 2**label_bits - 1
+            return task, pairs.astype(np.int64, copy=False), packed.astype(np.int64, copy=False)
     rows = last_of_each(task * sizes[1] + worker)
     return task[rows], worker[rows], label[rows]
 

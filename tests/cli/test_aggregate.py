@@ -1,7 +1,12 @@
+import io
+import json
+import math
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from crowdproof.cli.app import main
 from crowdproof.inference.truth import MajorityVote, aggregate
 
 ANSWERS = "task,worker,label\n10,a,=1+1\n10,b,=1+1\n2,a,-1\n2,b,-1\n2,@c,é\n3,a,é\n"
@@ -60,3 +65,88 @@ def test_bad_input_is_one_message_and_loses_nothing(cli, answers, arguments, mes
 
 def test_python_gets_the_labels_unchanged(answers):
     assert aggregate(answers, MajorityVote()).labels["label"].tolist() == ["-1", "é", "=1+1"]
+
+
+def test_output_is_utf8_whatever_the_locale(tmp_path, monkeypatch):
+    (path := tmp_path / "a.csv").write_text("task,worker,label\n1,a,да\n", "utf-8")
+    monkeypatch.setattr("sys.stdout", stream := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    with pytest.raises(SystemExit, match="0"):
+        main(["aggregate", str(path)])
+    stream.flush()
+    assert "1,да," in stream.buffer.getvalue().decode()
+
+
+RATINGS = "Film;Wer;Note\n1;a;3,5\n1;b;4,5\n2;a;1\n2;b;2\n2;c;?\n"
+NAMED = ("--task", "Film", "--worker", "Wer", "--answer", "Note", "--missing", "?")
+
+
+def test_ratings_get_numbers_biases_and_errors(cli):
+    Path("r.csv").write_text(RATINGS)
+    Path("t.csv").write_text("Film;truth\n1;4\n2;2,5\n")
+    result = cli(
+        "aggregate", "r.csv", *NAMED, "--method", "mean", "--truth", "t.csv", "--workers", "w.csv"
+    )
+    assert pd.read_csv(io.StringIO(result.out))["label"].tolist() == [4, 1.5]
+    assert "rmse 0.7071, mae 0.5000 on 2 tasks" in result.err
+    assert pd.read_csv("w.csv", index_col="worker")["bias"].to_dict() == {"a": -0.5, "b": 0.5}
+    assert "rater_model: 2 tasks" in cli("aggregate", "r.csv", *NAMED, "--type", "scale").err
+    assert "look like ratings" in cli("aggregate", "r.csv", *NAMED).err
+
+
+@pytest.mark.parametrize(
+    ("more", "arguments", "message"),
+    [
+        ("3;a;fine\n", ["--type", "number"], "line 7: 'fine' is not a number"),
+        ("", ["--type", "scale", "--range", "1..4"], "line 3: 4,5 is outside the range"),
+        ("3;a;55\n", ["--type", "scale"], "line 7: 55 is far outside"),
+        ("", ["--range", "1..5"], "Add --type scale"),
+        ("", ["--type", "scale", "--range", "1-5"], "written as 1..5"),
+        ("", ["--type", "scale", "--method", "bcc"], "bcc is no method for the type scale"),
+        ("", ["--type", "scales"], "Did you mean 'scale'"),
+        ("", ["--type", "pair"], "does not say what was compared"),
+    ],
+)
+def test_bad_ratings_are_refused(cli, more, arguments, message):
+    Path("r.csv").write_text(RATINGS + more)
+    result = cli("aggregate", "r.csv", *NAMED, *arguments)
+    assert (result.status, result.out) == (2, "")
+    assert message in result.err
+
+
+def test_only_ordered_labels_look_like_ratings(data):
+    for name in ("labels/dog", "labels/cf", "labels/duck", "ratings/stars", "ratings/emotion"):
+        notes = aggregate(data / name / "label.csv").notes
+        assert any("look like ratings" in note for note in notes) == name.startswith("ratings")
+
+
+def test_votes_give_a_leaderboard(cli):
+    winners = ["left", "left", "left", "right"]
+    rows = [f"{n},P,Q,{winner},w{n}\n" for n, winner in enumerate(winners)]
+    Path("v.csv").write_text("task,left,right,winner,worker\n" + "".join(rows))
+    tasks = [
+        {
+            "id": n,
+            "data": {"model_a": "P", "model_b": "Q", "text1": f"a{n}", "text2": f"b{n}"},
+            "annotations": [
+                {
+                    "completed_by": n,
+                    "result": [
+                        {"from_name": "pw", "type": "pairwise", "value": {"selected": side}}
+                    ],
+                }
+            ],
+        }
+        for n, side in enumerate(winners)
+    ]
+    Path("v.json").write_text(json.dumps(tasks))
+    for name in ("v.csv", "v.json"):
+        board = pd.read_csv(io.StringIO(cli("aggregate", name).out))
+        assert list(board.columns) == ["item", "score", "rank", "rank_low", "rank_high"]
+        assert board["item"].tolist() == ["P", "Q"]
+        assert board["score"][0] == pytest.approx(math.log(3) / 2, abs=1e-4)
+    assert aggregate("v.csv", answer="winner").labels["label"].tolist() == winners
+    assert aggregate("v.json", type="classes").labels["label"].tolist() == winners
+    assert (
+        "--gold has no effect"
+        in cli("aggregate", "v.csv", "--method", "elo", "--gold", "v.json").err
+    )

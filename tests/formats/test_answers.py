@@ -3,6 +3,8 @@ import json
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from crowdproof.core.errors import InputError
 from crowdproof.formats.answers.reader import read_answers, read_truth
@@ -227,3 +229,71 @@ def test_real_exports_hold_what_pandas_counts(data, pattern, columns, tasks):
     assert answers["task"].nunique() == tasks
     if "WorkTimeInSeconds" in raw:
         assert answers["seconds"].sum() == pytest.approx(raw["WorkTimeInSeconds"].astype(int).sum())
+
+
+def test_options_may_hold_dots_and_spaces_or_be_skipped(save):
+    one, other = ["true", "false", "false", "true"], ["false", "true", "false", "false"]
+    for titles in (
+        ("q__U.S. news", "q__1.5"),
+        ("U.S. news__on", "1.5__on"),
+        ("q.1__U.S. news", "q.1__1.5"),
+    ):
+        columns = dict(zip(titles, (one, other), strict=True))
+        extra = {"q.2__a": one, "q.2__b": other} if "q.1" in titles[0] else {}
+        file = read_answers(save(mturk(**columns, **extra)), answer=["q.1"] if extra else ())
+        assert file.answers["label"].tolist() == ["U.S. news", "1.5", "U.S. news"]
+
+
+def test_a_hidden_field_that_repeats_an_input_is_no_answer(save):
+    file = read_answers(save(mturk(text="xxyy", pick="xyyx")))
+    assert file.answers["label"].tolist() == list("xyyx")
+    assert file.notes == ["file.csv: Answer.text only repeats Input.text."]
+
+
+@given(st.permutations(["cat", "sea lion", "dog"]), st.sampled_from(["|", ";", ", ", None]))
+def test_a_ticked_set_is_one_label(tmp_path_factory, order, separator):
+    cells = [separator.join(one) if separator else json.dumps(one) for one in (order, order[::-1])]
+    path = tmp_path_factory.getbasetemp() / "sets.csv"
+    pd.DataFrame({"task": 1, "worker": ["a", "b"], "label": cells}).to_csv(path, index=False)
+    assert read_answers(path).answers["label"].tolist() == ["cat|dog|sea lion"] * 2
+
+
+def test_one_toloka_verdict_rejects_its_assignment(save):
+    path = save(
+        "INPUT:a,OUTPUT:b,ASSIGNMENT:assignment_id,ASSIGNMENT:worker_id,ACCEPT:verdict\n"
+        "1,x,first,w,\n2,x,first,w,-\n1,y,second,w,+\n2,z,second,w,\n"
+    )
+    assert triples(read_answers(path)) == [("1", "w", "y"), ("2", "w", "z")]
+
+
+def test_missing_values_are_pointed_out_and_can_be_named(save):
+    path = save("task,worker,label\n1,a,NA\n1,b,x\n")
+    assert "--missing NA" in read_answers(path).notes[0]
+    file = read_answers(path, missing=["NA"])
+    assert (triples(file), file.notes) == (
+        [("1", "b", "x")],
+        ["file.csv: left out 1 row marked NA."],
+    )
+
+
+def test_another_encoding_is_named(tmp_path):
+    (path := tmp_path / "a.csv").write_bytes("task,worker,label\n1,a,thé\n".encode("cp1252"))
+    file = read_answers(path)
+    assert triples(file) == [("1", "a", "thé")]
+    assert "windows-1252" in file.notes[0]
+
+
+def test_numbers(save):
+    def numbers(*cells):
+        path = save([("task", "worker", "label"), *((n, "a", c) for n, c in enumerate(cells))], ";")
+        return read_answers(path, numbers=(-5, 5)).answers["label"].tolist()
+
+    assert numbers("3,5", "\u22122", "1e0", "1,250") == [3.5, -2, 1, 1.25]
+    for bad, message in {
+        "good": "not a number",
+        "7": "outside",
+        "nan": "not a",
+        "1,250": "may be",
+    }.items():
+        with pytest.raises(InputError, match=f"line 3: .*{message}"):
+            numbers("1", bad)

@@ -1,0 +1,77 @@
+"""One to three answers a task, where a model has little to go on."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from crowdproof.inference.truth import BCC, DawidSkene, MajorityVote, OneCoin, PooledDawidSkene
+from crowdproof.inference.truth.dawid_skene import _two_class_step, confusion_counts
+from crowdproof.inference.truth.frames import encode
+from crowdproof.inference.truth.pooled import _crowd_confusion
+
+
+def job(each, n_workers, shares, accuracy=0.85, n_tasks=400, seed=0):
+    rng = np.random.default_rng(seed)
+    truth = rng.choice(len(shares), n_tasks, p=shares)
+    task = np.arange(n_tasks).repeat(each)
+    worker = np.concatenate([rng.choice(n_workers, each, replace=False) for _ in truth])
+    slip = (rng.random(len(task)) > accuracy) * rng.integers(1, len(shares), len(task))
+    label = (truth[task] + slip) % len(shares)
+    return pd.DataFrame({"task": task, "worker": worker, "label": label}), truth
+
+
+@pytest.mark.parametrize("kind", [DawidSkene, BCC, OneCoin, PooledDawidSkene])
+def test_an_unknown_workers_only_answer_stands(kind):
+    lone, _ = job(1, 6, [0.85, 0.1, 0.05], accuracy=0.95)
+    others, _ = job(3, 5, [0.98, 0.01, 0.01], accuracy=0.7)
+    others[["task", "worker"]] += 1000
+    for answers in (lone, pd.concat([lone, others])):
+        assert kind().fit_predict(answers).iloc[:400].tolist() == lone["label"].tolist()
+
+
+def test_a_proven_liars_only_answer_is_overturned():
+    answers, truth = job(1, 2, [0.5, 0.5], accuracy=1)
+    answers["label"] ^= answers["worker"]
+    labels = PooledDawidSkene().fit_predict(answers, gold=dict(enumerate(truth[:100])))
+    assert labels.tolist() == truth.tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_textbook_method_collapses_and_says_so_where_the_default_holds(seed):
+    answers, truth = job(2, 500, [0.4, 0.15, 0.15, 0.15, 0.15], seed=seed)
+    vote, textbook, pooled = (
+        kind().fit(answers) for kind in (MajorityVote, DawidSkene, PooledDawidSkene)
+    )
+    least = (vote.labels_ == truth).mean() - 0.02
+    assert (textbook.labels_ == truth).mean() < 0.6 < least < (pooled.labels_ == truth).mean()
+    assert "stray far from the vote's class shares" in textbook.notes_[0]
+    assert pooled.notes_ == vote.notes_ == []
+
+
+def test_agreement_gives_the_crowds_accuracy():
+    answers, _ = job(2, 50, [0.7, 0.1, 0.1, 0.1], accuracy=0.7, n_tasks=4000)
+    assert _crowd_confusion(encode(answers).votes)[0, 0] == pytest.approx(0.7, abs=0.02)
+
+
+def test_the_step_for_two_classes_is_bayes_rule():
+    votes = encode(job(3, 9, [0.7, 0.3], n_tasks=30)[0]).votes
+    counts = confusion_counts(votes, votes.start()) + 0.1
+    joint = np.tile(votes.start().sum(axis=0) + 0.1, (30, 1))
+    for task, worker, label in zip(votes.task, votes.worker, votes.label, strict=True):
+        joint[task] *= counts[worker, :, label] / counts[worker].sum(axis=1)
+    expected = joint / joint.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(_two_class_step(votes, 0.1)(votes.start()), expected)
+
+
+@pytest.mark.parametrize("name", ["product", "possent", "dog", "cf", "zencrowd"])
+def test_on_public_sets_the_default_keeps_up_with_the_vote_and_the_textbook(data, name):
+    answers = pd.read_csv(data / "labels" / name / "label.csv").rename(columns={"item": "task"})
+    truth = pd.read_csv(data / "labels" / name / "truth.csv", index_col="item")["truth"]
+
+    def accuracy(kind, rows):
+        return (kind().fit_predict(rows)[truth.index] == truth).mean()
+
+    assert accuracy(PooledDawidSkene, answers) >= accuracy(DawidSkene, answers) - 0.005
+    for each in (1, 2, 3):
+        thin = answers.sample(frac=1, random_state=each).groupby("task").head(each)
+        assert accuracy(PooledDawidSkene, thin) >= accuracy(MajorityVote, thin) - 0.02
