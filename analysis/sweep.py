@@ -248,8 +248,8 @@ def outcomes(
     rows = rows.reset_index(drop=True)
     if by == "worst":
         goodness = rows["value"].where(~rows["metric"].isin(lower_is_better), -rows["value"])
-        worst_first = rows.loc[goodness.sort_values(kind="stable").index]
-        return worst_first.drop_duplicates(keys).sort_index().reset_index(drop=True)
+        groups = goodness.fillna(np.inf).groupby([rows[key] for key in keys], sort=False)
+        return rows.loc[groups.idxmin()].reset_index(drop=True)
     if by == "mean":
         rows["value"] = rows.groupby(keys, sort=False)["value"].transform("mean")
     return rows.drop_duplicates(keys, keep="last").reset_index(drop=True)

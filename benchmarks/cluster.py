@@ -1,7 +1,8 @@
 """What one run of a sweep costs the client and Dask's scheduler, which all workers share.
 
-It starts a scheduler and two workers on 127.0.0.1, and sweeps a tiny scenario at two sizes. A run
-has about 110 readings. The difference in processor time, for each further run, leaves start-up out.
+It starts a scheduler and a worker on 127.0.0.1. The worker hands back a finished run's metrics at
+once, so that it keeps the others as busy as very many workers would. Each figure is the processor
+time that a larger sweep adds to a small one, which leaves start-up out.
 """
 
 import argparse
@@ -16,7 +17,10 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from crowdproof.scenarios import Simulation, load_scenario
+from crowdproof.scenarios.studies import cluster as dask_side
 from crowdproof.scenarios.studies import sweep
+from crowdproof.scenarios.studies.jobs import Outcome
 
 SCENARIO = {
     "duration": "14h",
@@ -42,8 +46,7 @@ def cluster(folder: Path) -> Iterator[tuple[str, psutil.Process]]:
             if started[0].poll() is not None:
                 raise RuntimeError("the scheduler did not start")
             time.sleep(0.1)
-        for _ in range(2):
-            start("worker", "--nthreads", "1", "--no-nanny", "--local-directory", str(folder))
+        start("worker", "--nthreads", "1", "--no-nanny", "--local-directory", str(folder))
         yield json.loads(file.read_text())["address"], psutil.Process(started[0].pid)
     finally:
         for process in started:
@@ -71,8 +74,14 @@ def costs(address: str, scheduler: psutil.Process, settings: int, seeds: int) ->
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=1000)
     runs = parser.parse_args().runs
+    model = Simulation(load_scenario(SCENARIO))
+    model.run_to(model.duration)
+    outcome = Outcome(0.0, model.table("metrics"))
+    _ = outcome.parquet
+    dask_side._run_there = lambda *_, **__: (outcome, {})
+    print(f"A run has {len(outcome.metrics)} readings.")
     with TemporaryDirectory() as folder, cluster(Path(folder)) as (address, scheduler):
         costs(address, scheduler, 1, 2)
         base = costs(address, scheduler, 1, 10)

@@ -11,11 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...formats.spreadsheet import as_text, to_csv
-from .jobs import Outcome
+from .jobs import ATTRS, Outcome
 from .points import Point
 
 METRICS = ["time", "component", "metric", "value"]
-_ATTRS = b"PANDAS_ATTRS"  # Where pandas looks for a frame's `attrs`.
 _ROWS_AT_ONCE = 200_000
 
 
@@ -39,12 +38,9 @@ class Stored(NamedTuple):
 
 
 def store(path: Path, outcome: Outcome) -> None:
-    assert outcome.metrics is not None
-    attrs = {"seconds": round(outcome.seconds, 3), "notes": outcome.notes}
-    table = pa.table({name: outcome.metrics[name] for name in METRICS})
     unfinished = path.with_name(".unfinished")
     path.parent.mkdir(exist_ok=True)
-    pq.write_table(table.replace_schema_metadata({_ATTRS: json.dumps(attrs)}), unfinished)
+    unfinished.write_bytes(outcome.parquet)
     unfinished.replace(path)
 
 
@@ -54,7 +50,7 @@ def read(path: Path) -> Stored | None:
         table = pq.ParquetFile(pa.BufferReader(path.read_bytes())).read(use_threads=False)
     except (FileNotFoundError, pa.ArrowInvalid):
         return None
-    attrs = json.loads(table.schema.metadata[_ATTRS])
+    attrs = json.loads(table.schema.metadata[ATTRS])
     return Stored(table.replace_schema_metadata(), attrs["seconds"], attrs["notes"])
 
 

@@ -182,6 +182,7 @@ def _run_there(sealed: _Sealed, contents: Sequence[bytes], study: str) -> tuple[
         workplace = _workplaces[study]
         job = workplace.receive(sealed, contents)
     outcome = workplace.processes.run_one(job)
+    _ = outcome.parquet  # Made here, since the client would have to make every worker's in turn.
     return outcome, workplace.hand_over(job.trace, sealed.job.inputs) if job.trace else {}
 
 

@@ -1,16 +1,20 @@
 """One run of a study: what a worker is sent, what it does, and what it sends back."""
 
+import json
 import os
 import time
 import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ...core.clock import fewer_collections
 from ...core.files import sha256
@@ -21,6 +25,8 @@ from ..simulation import Simulation
 from .local_kinds import LocalKinds
 from .outcomes import Function
 
+ATTRS = b"PANDAS_ATTRS"
+"""The key in a Parquet file's metadata under which pandas looks for a frame's `attrs`."""
 _EVENTS_PER_SLICE = 512
 _VERSION = version("crowdproof")
 
@@ -61,6 +67,19 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
     error: str = ""
     traceback: str = ""
+
+    @cached_property
+    def parquet(self) -> bytes:
+        """The metrics, seconds and notes as a study keeps them. Empty for a run that failed."""
+        if self.metrics is None:
+            return b""
+        attrs = json.dumps({"seconds": round(self.seconds, 3), "notes": self.notes})
+        table, file = (
+            pa.Table.from_pandas(self.metrics, preserve_index=False),
+            pa.BufferOutputStream(),
+        )
+        pq.write_table(table.replace_schema_metadata({ATTRS: attrs}), file)
+        return bytes(file.getvalue())
 
 
 class Executor(Protocol):
