@@ -106,7 +106,9 @@ class SurveyWorld(MarketWorld):
         return Respondent(self.model, self)
 
     def brief(self, population: str) -> Brief:
-        usual = vars(super().brief(population)) | {"n_items": len(self.catalogue.items)}
+        usual: dict[str, Any] = vars(super().brief(population)) | {
+            "n_items": len(self.catalogue.items)
+        }
         return SurveyBrief(**usual, arms=list(self.settings.arms or ()))
 
     def populate(self, populations: Mapping[str, Population]) -> None:

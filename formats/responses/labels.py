@@ -23,8 +23,10 @@ _STRENGTHS = {
     "probably": 2, "moderately": 3, "mostly": 3, "": 4, "very": 5, "strongly": 5,
     "very strongly": 6, "extremely": 6, "completely": 6, "totally": 6, "definitely": 6,
 }  # fmt: skip
-_NEUTRAL = re.compile(r"neither\b.*|neutral\b.*|undecided|unsure|uncertain|might or might not")
-_DENIED = re.compile(r"(possibly|probably|mostly|definitely) not(?: (\w+))?")
+_NEUTRAL = re.compile(
+    r"neither\b.*|neutral\b.*|undecided|unsure|not sure|uncertain|might or might not"
+)
+_DENIED = re.compile(r"(possibly|somewhat|probably|mostly|definitely) not(?: (\w+))?")
 _LADDERS = (
     ("never", "almost never|very rarely", "rarely|seldom", "occasionally", "sometimes",
      "about half the time", "fairly often", "often|frequently", "most of the time|usually",

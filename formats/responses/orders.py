@@ -2,7 +2,6 @@
 
 import csv
 import math
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from ...core.errors import InputError
 from ...core.words import some_of
 from ..qsf import Question, read_questions
 from .columns import NONE, Column
-from .labels import NUMBER, is_no_answer, numbered, plain, rungs
+from .labels import NUMBER, is_no_answer, numbered, plain
 
 Order = Sequence[str] | Path
 """A scale's labels from low to high, or a Qualtrics survey file."""
@@ -56,25 +55,17 @@ def follow_labels(labels: Sequence[str], columns: Sequence[Column]) -> str:
     return f"Read in the order given, from {labels[0]} to {labels[-1]}: " + _names(read)
 
 
-def follow_survey(path: Path, columns: Sequence[Column], *, every: bool) -> str:
-    """Reads words, or codes, as the places of the options in the survey's questions.
-
-    Unless `every` column is wanted, that leaves out lone questions whose options have no
-    evident order and recur nowhere, such as one about the respondent's party.
-    """
+def follow_survey(path: Path, columns: Sequence[Column]) -> str:
+    """Reads words, or codes, as the places of the options in the survey's questions."""
     questions = [one for one in read_questions(path).questions if not one.several]
-    by_name = {_squeezed(question.id): question for question in questions}
-    uses = Counter(question.options for question in questions)
+    by_name = {_squeezed(question.id): [question] for question in questions}
+    scales = list({question.options: question for question in questions}.values())
     read = []
-    for column in (one for one in columns if one.counts):
-        own = by_name.get(_squeezed(column.name))
+    for column in (one for one in columns if one.counts and not one.settled):
         # A column that was renamed, or is one of a loop's, still has its question's words.
-        for question in ([own] if own else []) + (questions if column.strays else []):
-            scale = [one for one in question.options if not is_no_answer(one)]
-            is_rating = uses[question.options] > 1 or rungs(scale) or any(map(numbered, scale))
-            if not column.settled and (every or is_rating) and _follow(question, column):
-                read.append(column)
-                break
+        candidates = by_name.get(_squeezed(column.name), []) + (scales if column.strays else [])
+        if any(_follow(question, column) for question in candidates):
+            read.append(column)
     return f"Read in the order of {path.name}: {_names(read)}" if read else ""
 
 

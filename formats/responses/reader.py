@@ -80,7 +80,7 @@ def read_responses(
     else:
         places = _questions(export, times, left_out)
     columns = [Column(names[place], export.table.iloc[:, place], blanks) for place in places]
-    readings = _read_labels(export, columns, labels, ends, every=bool(items))
+    readings = _read_labels(export, columns, labels, ends)
     if not items:
         columns = _ratings(export, columns, left_out)
 
@@ -134,8 +134,6 @@ def _read_labels(
     columns: list[Column],
     labels: Sequence[Order],
     ends: tuple[float, float] | None,
-    *,
-    every: bool,
 ) -> list[str]:
     """What the user says comes first, then the survey's file, and then what can be worked out."""
     lists = [order for order in labels if not isinstance(order, Path)]
@@ -146,7 +144,7 @@ def _read_labels(
         if not notes[-1]:
             raise InputError(_no_column_fits(export, order, columns))
     for path in (order for order in labels if isinstance(order, Path)):
-        notes.append(follow_survey(path, columns, every=every))
+        notes.append(follow_survey(path, columns))
         if not notes[-1]:
             raise InputError(f"no question in {path} has the answers of a column of {export.where}")
     families = [
@@ -188,7 +186,7 @@ def _ratings(export: Export, columns: list[Column], left_out: LeftOut) -> list[C
         left_out["not on a rating scale"] += [one.name for one in read if not one.on_a_scale]
         read = [column for column in read if column.on_a_scale]
 
-    unordered = _like_ratings(texts, fewest_labels=3 if len(read) >= _FEW_ITEMS else 2)
+    unordered = _like_ratings(texts, fewest_pairs=_FEW_ITEMS if len(read) >= _FEW_ITEMS else 1)
     if unordered and len(unordered) >= len(read):
         raise InputError(
             f"{export.where}: {len(unordered)} of the {len(unordered) + len(read)} columns that "
@@ -200,8 +198,11 @@ def _ratings(export: Export, columns: list[Column], left_out: LeftOut) -> list[C
     return read
 
 
-def _like_ratings(texts: Sequence[Column], fewest_labels: int) -> list[Column]:
-    """Those with a few labels that come again and again, in the column or in others."""
+def _like_ratings(texts: Sequence[Column], fewest_pairs: int) -> list[Column]:
+    """Those with a few labels that come again and again, in the column or in others.
+
+    A pair such as yes and no makes a scale only if it is in `fewest_pairs` columns.
+    """
     few = [column for column in texts if len(column.counts) <= HIGHEST]
     uses: Counter[str] = Counter()
     beside: defaultdict[str, set[str]] = defaultdict(set)
@@ -209,11 +210,16 @@ def _like_ratings(texts: Sequence[Column], fewest_labels: int) -> list[Column]:
         uses.update(column.counts)
         for label in column.counts:
             beside[label] |= column.counts.keys()
-    return [
-        column
+    scales = {
+        column: frozenset(other for label in column.counts for other in beside[label])
         for column in few
         if 2 * sum(n for one, n in column.counts.items() if uses[one] > 2) > column.counts.total()
-        and len(set().union(*(beside[label] for label in column.counts))) >= fewest_labels
+    }
+    shared = Counter(scales.values())
+    return [
+        column
+        for column, scale in scales.items()
+        if len(scale) > 2 or (len(scale) == 2 and shared[scale] >= fewest_pairs)
     ]
 
 

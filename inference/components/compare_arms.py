@@ -1,6 +1,7 @@
 """The analysis of a survey experiment."""
 
 import math
+import warnings
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -76,9 +77,10 @@ def _tested(control: Floats, treatment: Floats) -> dict[str, float]:
         return {}
     pooled = sum(len(arm) * arm.var() for arm in arms) / (len(control) + len(treatment) - 2)
     difference = treatment.mean() - control.mean()
-    summaries = [figure for arm in arms for figure in (arm.mean(), arm.std(ddof=1), len(arm))]
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # One arm may not vary.
+        test = stats.ttest_ind(treatment, control, equal_var=False)
     return {
         "effect": difference / math.sqrt(pooled),
         "difference": difference,
-        "p_value": stats.ttest_ind_from_stats(*summaries, equal_var=False).pvalue,
+        "p_value": float(test.pvalue),
     }

@@ -114,5 +114,5 @@ class PaceAndFit(Screen, kind="pace_and_fit"):
 
     def score(self, answers: Answers, submission: Ints) -> Floats:
         rows = ~self.key.is_check(answers.item)  # The checks differ in length.
-        seconds = np.bincount(submission[rows], answers.seconds[rows])
+        seconds = np.bincount(submission[rows], answers.seconds[rows]).astype(np.float64)
         return 1 - suspicion(-seconds, misfit(self.key.opinions(answers, submission)))

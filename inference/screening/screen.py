@@ -108,7 +108,8 @@ def screen(
 
     def flagged(simulated: Floats) -> Bools:
         values = all_indices(simulated, _turn_round(simulated, groups, turned, ends)[0], groups)
-        return np.any(list(Cutoffs().objections(values, simulated, len(groups)).values()), axis=0)
+        against = Cutoffs().objections(values, simulated, len(groups))
+        return np.asarray(np.any(list(against.values()), axis=0))
 
     enough = len(answers) >= ENOUGH_RESPONDENTS and varying(answers).any()
     honest_flagged = attentive_share_flagged(answers, flagged) if enough else None

@@ -84,6 +84,7 @@ def test_none_is_no_answer_where_it_is_no_point(clean, labels):
     "labels",
     [
         ODD,
+        ["No", "No", "No", "Yes", "Yes"],
         ["Disagree", "Unsure", "Neutral", "Agree", "Strongly agree"],
         ["Never", "Hardly ever", "Sometimes", "Often", "Always"],
         ["2 times a year", "2 times a month", "2 times a week", "1 a day", "3 a day"],
