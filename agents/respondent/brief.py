@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from ...core.answer_types import Options
 from ..strategies import Brief
@@ -20,5 +21,10 @@ class SurveyBrief(Brief):
 def on_scale(brief: Brief, length: int, arm: int | None = None) -> SurveyBrief:
     """The brief for the items that have so many options, under one arm."""
     assert isinstance(brief, SurveyBrief)
-    classes, name = brief.classes[:length], None if arm is None else brief.arms[arm]
-    return replace(brief, classes=classes, answer_type=Options.of(classes), arm=name)
+    options, name = _options(length), None if arm is None else brief.arms[arm]
+    return replace(brief, classes=options.names, answer_type=options, arm=name)
+
+
+@cache
+def _options(length: int) -> Options:
+    return Options.of([str(point + 1) for point in range(length)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from ...agents.answering import Response, Shown, recognized, respond
 from ...agents.group import Group
 from ...agents.respondent.brief import on_scale
 from ...agents.respondent.strategy import RespondentStrategy
+from ...agents.strategies.simple import Truthful
+from ...core.answer_types import Options
 from ...core.arrays import Floats, Ints, Keys, compact
 from ...core.streams import derive, uniforms
 from ...inference.components import Answers
@@ -57,17 +59,7 @@ def fill_in(
         meant[is_check] = uniforms(keys[is_check], "unread") * points[is_check]
         met = replace(shown, truth=meant, gold=None)
 
-    answers, disguised = np.empty_like(meant), np.empty_like(is_check)
-    versions = points if shown.arm is None else points + shown.arm * (catalogue.widest + 1)
-    for version in np.flatnonzero(np.bincount(versions)).tolist():
-        rows = np.flatnonzero(versions == version)
-        arm, count = divmod(version, catalogue.widest + 1)
-        brief = on_scale(group.brief, count, None if shown.arm is None else arm)
-        scaled = replace(group, strategy=strategy.method, brief=brief)
-        # Most lengths of scale belong to a few checks, and so to a few of the agents.
-        places, among = compact(who[rows])
-        some = [agents[place] for place in places.tolist()]
-        answers[rows], disguised[rows] = respond(scaled, some, among, met[rows], others)
+    answers, disguised = _by_scale(catalogue, group, agents, who, met, others)
 
     if strategy.solver is not None:
         # What it does not recognise, as a check or as an item, it judges by the text.
@@ -77,6 +69,48 @@ def fill_in(
         lots = uniforms(keys[handed], "tie")
         answers[handed] = catalogue.solved(strategy.solver, shown.items[handed], lots)
         disguised[handed] = False
+    return Response(answers, disguised)
+
+
+class _MixedOptions(Options):
+    """Options whose number differs from row to row. It serves to perceive, and no more."""
+
+    _counts: Ints
+
+    def perceive(self, truth: Ints, fallibility: Floats, keys: Keys, authors: Keys) -> Ints:
+        wrong, perceived = np.flatnonzero(uniforms(keys, "perceive") < fallibility), truth.copy()
+        counts = self._counts[wrong]
+        steps = 1 + (uniforms(keys[wrong], "mistake") * (counts - 1)).astype(np.int64)
+        perceived[wrong] = (truth[wrong] + steps) % counts
+        return perceived
+
+
+def _by_scale(
+    catalogue: Catalogue,
+    group: Group,
+    agents: Sequence[Account],
+    who: Ints,
+    met: ShownForm,
+    others: Answers | None,
+) -> Response:
+    """Calls the strategy once for each length of scale and each arm."""
+    method, points = cast(RespondentStrategy, group.strategy).method, catalogue.points[met.items]
+    if type(method) is Truthful:  # It looks at neither, and most respondents are of this kind.
+        options = _MixedOptions()
+        options._counts = points
+        whole = replace(group, strategy=method, brief=replace(group.brief, answer_type=options))
+        return respond(whole, agents, who, met, others)
+
+    answers, disguised = np.empty_like(points), np.empty(len(points), dtype=bool)
+    versions = points if met.arm is None else points + met.arm * (catalogue.widest + 1)
+    for version in np.flatnonzero(np.bincount(versions)).tolist():
+        rows = np.flatnonzero(versions == version)
+        arm, count = divmod(version, catalogue.widest + 1)
+        brief = on_scale(group.brief, count, None if met.arm is None else arm)
+        places, among = compact(who[rows])
+        some = [agents[place] for place in places.tolist()]
+        scaled = replace(group, strategy=method, brief=brief)
+        answers[rows], disguised[rows] = respond(scaled, some, among, met[rows], others)
     return Response(answers, disguised)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints
+from ...core.arrays import Bools, Floats, Ints, positions
 
 _COLUMNS = [
     ("time", np.float64), ("assignment", np.int64), ("good", np.bool_), ("price", np.float64),
@@ -32,11 +32,16 @@ class Submissions:
 
     def drop(self, assignments: Ints, refunded: Ints) -> None:
         records = self.since(0)
-        records["dropped"] |= np.isin(records["assignment"], assignments)
-        records["refunded"] |= np.isin(records["assignment"], refunded)
+        records["dropped"] |= among(records["assignment"], assignments)
+        records["refunded"] |= among(records["assignment"], refunded)
 
     def forget(self, before: float) -> None:
         self._parts = [self.since(before).copy()]
+
+
+def among(assignments: Ints, others: Ints) -> Bools:
+    """As `np.isin`, at a third of its cost on a day's few hundred."""
+    return positions(np.sort(others), assignments) >= 0
 
 
 def quality(

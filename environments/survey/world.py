@@ -35,7 +35,7 @@ from .answering import ShownForm, fill_in, keys_and_shifts
 from .catalogue import Catalogue
 from .forms import places_of_checks, sample
 from .settings import SurveySettings
-from .submissions import Submissions, quality
+from .submissions import Submissions, among, quality
 
 
 class _HandedIn(NamedTuple):
@@ -77,6 +77,7 @@ class SurveyWorld(MarketWorld):
         self._compares = False
         self._measured_at = 0.0
         self._honest: tuple[bytes, Floats | None] = b"", None
+        self._fitted: tuple[float, Floats | None] = -1.0, None
 
     @property
     def offers(self) -> set[str]:
@@ -241,14 +242,16 @@ class SurveyWorld(MarketWorld):
         assert findings.flagged is not None
         records = self.submissions.since(seen.now - (component.window or math.inf))
         assignments = records["assignment"]
-        flagged = np.isin(assignments, findings.flagged)
-        kept = np.isin(assignments, seen.answers.assignment[:: self.size]) & ~flagged
+        flagged = among(assignments, findings.flagged)
+        kept = among(assignments, seen.answers.assignment[:: self.size]) & ~flagged
         unpaid = np.where(
-            np.isin(assignments, seen.with_withheld().assignment[:: self.size]),
+            among(assignments, seen.with_withheld().assignment[:: self.size]),
             flagged & (records["time"] >= seen.now - self.settings.approval_delay),
             records["refunded"],
         )
-        return quality(records, kept, ~unpaid, self._honest_mean())
+        if self._fitted[0] != seen.now:  # The components that are due together share it.
+            self._fitted = seen.now, self._honest_mean()
+        return quality(records, kept, ~unpaid, self._fitted[1])
 
     def measure_world(self) -> dict[str, float]:
         """Of what came in since the last reading, less what has really been rejected."""
@@ -267,7 +270,7 @@ class SurveyWorld(MarketWorld):
             for account in group.members.values()
         ]
         keys, shifts = keys_and_shifts(honest)
-        # Each component asks at each fit, and the honest seldom change in between.
+        # The honest seldom change between one reading and the next.
         if (who := keys.tobytes() + shifts.tobytes()) != self._honest[0]:
             self._honest = who, self.catalogue.mean_opinions(keys, shifts) if honest else None
         return self._honest[1]

@@ -210,7 +210,7 @@ def test_archives(clean, export, assert_clean, tmp_path):
 def test_an_spss_file(clean, assert_clean, tmp_path, codes):
     import pyreadstat
 
-    table = worded(clean, codes).astype(float)
+    table = worded(clean.fillna(1), codes).astype(float)
     table.iloc[[3, 7], 2] = [8, 7]
     pyreadstat.write_sav(
         table.assign(id=np.arange(100.0, 160)),
