@@ -14,6 +14,8 @@ from typing import Any, Protocol
 
 import simpy
 
+from .slots import Slotted
+
 
 class Phase(IntEnum):
     """What happens first at one instant. Plain SimPy events run with the agents."""
@@ -29,7 +31,7 @@ class Stepper(Protocol):
         """Act, and return the seconds until the next step, or `None` to wait to be woken."""
 
 
-class Timer(simpy.Event):
+class Timer(Slotted, simpy.Event):
     """Steps its target, and sets itself again for the delay that the target returns."""
 
     __slots__ = ("env", "phase", "settles", "target")
@@ -48,12 +50,6 @@ class Timer(simpy.Event):
     @callbacks.setter
     def callbacks(self, callbacks: Any) -> None:
         """SimPy clears an event's callbacks as it runs them, but a timer is used again."""
-
-    def __getstate__(self) -> tuple[Any, ...]:
-        return self.env, self.target, self.phase, self.settles
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.env, self.target, self.phase, self.settles = state
 
     def cancel(self) -> None:
         self.target = None

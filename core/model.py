@@ -3,7 +3,6 @@
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import mesa
@@ -12,6 +11,7 @@ import numpy as np
 from .arrays import Floats, Ints
 from .clock import Clock, Timer, fewer_collections
 from .recorder import Recorder
+from .slots import Slotted
 from .streams import Stream, key_of
 from .units import HOUR, WeekdayName
 
@@ -52,6 +52,7 @@ class Model(mesa.Model):  # type: ignore[misc]
     """How far one `step()` moves the clock, for those who step by hand."""
 
     def __init__(self, seed: int, duration: float, start: WeekdayName = "monday") -> None:
+        self._tells_mesa = False
         super().__init__(rng=int(seed))
         self.duration = duration
         self.start = start
@@ -67,6 +68,45 @@ class Model(mesa.Model):  # type: ignore[misc]
     @property
     def now(self) -> float:
         return self.clock._now
+
+    # Mesa's sets of agents are a quarter of an agent's memory, so they are filled on first use.
+
+    def register_agent(self, agent: Any) -> None:
+        if self._tells_mesa or not isinstance(agent, Agent):
+            self._tell_mesa()
+            super().register_agent(agent)
+
+    def deregister_agent(self, agent: Any) -> None:
+        if self._tells_mesa:
+            super().deregister_agent(agent)
+
+    def _tell_mesa(self) -> None:
+        if not self._tells_mesa:
+            self._tells_mesa = True
+            for number, agent in self.agents_by_id.items():
+                super().register_agent(agent)
+                agent.unique_id = number  # Mesa 3.5 numbers an agent as it registers.
+
+    @property
+    def agents(self) -> Any:
+        """All agents, as Mesa's `AgentSet`."""
+        self._tell_mesa()
+        return super().agents
+
+    @property
+    def agents_by_type(self) -> Any:
+        """An `AgentSet` for each class of agent."""
+        self._tell_mesa()
+        return super().agents_by_type
+
+    @property
+    def agent_types(self) -> list[type]:
+        """The classes of the agents that there have been."""
+        return list(self.agents_by_type)
+
+    def remove_all_agents(self) -> None:
+        self._tell_mesa()
+        super().remove_all_agents()
 
     def step(self) -> None:
         self.run_to(self.now + self.step_seconds)
@@ -121,7 +161,7 @@ class _MesaEvents:
                 model._user_step = step
 
 
-class Agent(mesa.Agent):  # type: ignore[misc]
+class Agent(Slotted, mesa.Agent):  # type: ignore[misc]
     """A picklable state machine: `step()` acts and returns the delay to the next step."""
 
     # Slots make an agent a third of the size. A subclass need not declare any.
@@ -165,23 +205,3 @@ class Agent(mesa.Agent):  # type: ignore[misc]
         for callback in self.model.on_removal:
             callback(self)
         super().remove()
-
-    def __getstate__(self) -> tuple[Any, ...]:
-        """Flat, because pickle holds on to every agent's state until it has written them all."""
-        return vars(self) or None, *(
-            getattr(self, name, ...) for name in _slots(type(self).__mro__)
-        )
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        others, *values = state
-        for name, value in (
-            *zip(_slots(type(self).__mro__), values, strict=True),
-            *(others or {}).items(),
-        ):
-            if value is not ...:
-                setattr(self, name, value)
-
-
-@cache
-def _slots(classes: tuple[type, ...]) -> list[str]:
-    return [name for base in classes for name in vars(base).get("__slots__", ())]

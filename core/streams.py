@@ -13,6 +13,7 @@ from statistics import _normal_dist_inv_cdf  # type: ignore[attr-defined]
 import numpy as np
 
 from .arrays import Floats, Ints, Keys
+from .slots import Slotted
 
 _MASK = 2**64 - 1
 _STEP = 0x9E3779B97F4A7C15
@@ -79,7 +80,7 @@ def first_draws(keys: Keys | int, count: int) -> list[list[float]]:
     return _as_uniforms(derive(starts, np.arange(count - 1, -1, -1))).tolist()  # type: ignore[no-any-return]
 
 
-class Stream:
+class Stream(Slotted):
     """A sequence of draws, in two integers, so that a million agents can each have one."""
 
     __slots__ = ("_ahead", "_state", "key")
@@ -88,9 +89,6 @@ class Stream:
         self.key = key
         self._state = key if state is None else state
         self._ahead: list[float] | None = None
-
-    def __reduce__(self) -> tuple[type["Stream"], tuple[int, int]]:
-        return Stream, (self.key, (self._state - len(self._ahead or ()) * _STEP) & _MASK)
 
     def child(self, *names: str | int) -> "Stream":
         """An independent stream, whatever has been drawn from this one."""

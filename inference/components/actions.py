@@ -69,10 +69,7 @@ class Actions:
         self.world.log.discard(assignments)
         self.tally.rejections += len(authors)
         self.log("reject", agent=authors, assignment=assignments[rejected])
-        # Too late to refuse payment, but it is thrown out all the same.
-        self.log(
-            "discard", agent=work.account[firsts][~rejected], assignment=assignments[~rejected]
-        )
+        self.tally.discarded += len(assignments) - len(authors)
         self._count("rejections", authors)
         return authors
 

@@ -14,6 +14,8 @@ LOWER_IS_BETTER = ("false_alarms", "time_to_detection", "honest_banned", "spent"
 @dataclass
 class Tally:
     rejections: int = 0
+    discarded: int = 0
+    """Assignments that were thrown out too late to refuse payment."""
     bans: int = 0
     honest_banned: int = 0
     audits: int = 0
@@ -46,6 +48,8 @@ class Tally:
             values["time_to_detection"] = sum(self.delays.values()) / len(self.delays)
         if self.rejections or component.action in ("reject", "ban"):
             values["rejections"] = self.rejections
+        if self.discarded:
+            values["discarded"] = self.discarded
         if self.bans or component.action == "ban":
             values |= {"bans": self.bans, "honest_banned": self.honest_banned}
         if self.audits:
