@@ -166,7 +166,10 @@ def inspected(
     answers: pd.DataFrame, kind: str, truth: "pd.Series[Any] | None"
 ) -> tuple[pd.DataFrame, Suspects, list[str]]:
     """The answers to attack, who was left out of them, and notes."""
-    found = inspect_answers(answers, type=kind, gold=truth)
+    found = inspect_answers(answers, type=kind)
+    # The truth only says which side is honest. Workers who are merely poor stay in the crowd.
+    if found.ring and truth is not None:
+        found = inspect_answers(answers, type=kind, gold=truth)
     suspects = Suspects(found.ring, found.sure, found.set_aside)
     return answers[~answers["worker"].isin(found.set_aside)], suspects, found.notes
 
