@@ -46,6 +46,9 @@ class Division:
     """[camp, task]: how united the camp is, as a rank from 0 to 1. It is 0 where it is silent."""
     discord: Floats
     """For each camp, how often two of its members differ on a task."""
+    confusable: Floats
+    """[camp, task]: if the other camp's view is the truth, how much likelier this camp's view is as
+    an honest mistake than as a wrong label at random."""
     sizes: Floats
     """Each camp's share: the mean of its share of accounts and of answers."""
     collusion: float
@@ -64,7 +67,10 @@ class Division:
     def standoff(self) -> Floats:
         """For each task on which the views differ, the firmness of the less firm camp; else 0."""
         differ = (self.views[0] * self.views[1]).sum(axis=1) < 0.5
-        return np.asarray(differ * self.firmness.min(axis=0))
+        # Where the two labels are easily confused, either camp could be wrong in good faith.
+        return np.asarray(
+            differ * self.firmness.min(axis=0) / np.maximum(self.confusable.max(axis=0), 1)
+        )
 
 
 def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
@@ -106,6 +112,7 @@ def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
         np.array([_is_right(votes, views[camp], says[camp]) for camp in (0, 1)]),
         np.array([_firmness(votes, agrees[camp], says[camp], membership[camp]) for camp in (0, 1)]),
         np.array([_discord(votes, say) for say in says]),
+        np.array([_confusable(votes, says[camp], *views[:: 1 - 2 * camp]) for camp in (0, 1)]),
         np.array([1 - size, size]),
         camps.score - innocent - price,
         camps.score - ambiguous - price,
@@ -138,6 +145,16 @@ def _discord(votes: Votes, say: Floats) -> float:
     pairs = (np.bincount(votes.task, say) ** 2).sum()
     alike = (np.bincount(votes.cell, say) ** 2).sum()
     return float((pairs - alike + 1) / (pairs - say @ say + 4))
+
+
+def _confusable(votes: Votes, say: Floats, view: Floats, rival: Floats) -> Floats:
+    """From the mistakes that the camp's members make on the tasks that both camps agree on."""
+    n, own, other = votes.n_classes, view.argmax(axis=1), rival.argmax(axis=1)
+    truth = own[votes.task]
+    mistaken = (own == other)[votes.task] & (votes.label != truth) & (say > 0)
+    counts = np.bincount(truth * n + votes.label, mistaken, n * n).reshape(n, n)
+    usual = (counts[other, own] * (n - 1) + 5) / (counts.sum(axis=1)[other] + 5)
+    return np.asarray(np.where(own == other, 1, 0.9 * usual + 0.1))
 
 
 def _unfolded(view: Floats, votes: Votes, inside: Floats) -> Floats:

@@ -9,7 +9,7 @@ from scipy import special
 from ....core.arrays import Floats, Ints
 from ..pooled import PooledDawidSkene
 from ..votes import Votes, normalised
-from .anchors import evidence_of_lying, is_audited, is_recognised, log_odds
+from .anchors import evidence_of_lying, is_audited, is_gold, is_recognised, log_odds
 from .conformists import conformists
 from .confusions import Fit, fit_confusions
 from .division import Division, divide
@@ -116,8 +116,11 @@ def _is_thin(votes: Votes) -> bool:
 
 def _without_audits(evidence: Votes, division: Division) -> Votes:
     """Audits of a bloc's disputes say nothing of those who remain. The bloc picked out the
-    crowd's worst tasks, on which any other fit would look better."""
-    kept = ~(is_audited(evidence) & (division.standoff > 0))
+    crowd's worst tasks, on which any other fit would look better. The same goes for gold that
+    is disputed too often for chance, as when a user checks the tasks that `inspect` lists."""
+    disputed, gold = division.standoff > 0, is_gold(evidence)
+    by_chance = special.bdtrc((gold & disputed).sum() - 1, gold.sum(), disputed.mean())
+    kept = ~disputed | (gold & (by_chance > 0.01))
     known = np.where(kept, evidence.known, -1)
     return replace(evidence, known=known, audited=np.flatnonzero(is_audited(evidence) & kept))
 

@@ -69,6 +69,7 @@ def _if_honest(votes: Votes, division: Division, camp: int, gold: Bools) -> floa
     rates = _ERRORS_PER_DISCORD * division.discord[camp] + _LEAST_ERROR
     rates = np.minimum(rates, 0.85 * disputed)[:, np.newaxis]
     errs = rates[..., np.newaxis] * error_density(division.firmness[camp][checked], _FOOLED)
+    errs *= division.confusable[camp][checked]
     loses = errs / (errs + disputed - rates[..., np.newaxis])
     logs = np.log(np.where(lost, loses, 1 - loses))
 
