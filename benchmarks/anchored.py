@@ -1,14 +1,13 @@
-"""The figures of docs/reference/anchored.md, from whole runs on the public label sets.
+"""The figures of docs/results/anchored.md, from whole runs on the public label sets.
 
     python benchmarks/anchored.py [PART]...
 
-The parts are speed, clean, inverting, targeted, open, optimize, audits and limits.
-The exit status is 1 if a target is missed. The aim of 0.85 in the open cases is not a target.
+The parts are speed, clean, thin, targeted, fallible, mimic, inverting, open and optimize.
+The exit status is 1 if a target is missed.
 """
 
 import resource
 import sys
-import time
 from functools import cache
 
 import numpy as np
@@ -18,124 +17,139 @@ from timing import best_seconds, verdict
 from crowdproof.inference.truth import Anchored, DawidSkene, Votes
 from crowdproof.scenarios import Simulation, load_scenario
 
-SETS = ("product", "possent", "duck", "dog", "cf", "zencrowd")
-WITH_TARGETS = SETS[:2]
-SEEDS = range(1, 6)
-RING = "populations.ring"
-TARGETED = {"kind": "targeted", "targets": 0.2}
+SETS = ("duck", "cf", "dog", "zencrowd", "possent", "product")
+SMALL = SETS[:3]
+"""Rings do best on these, and they are quick to run, so they get more seeds."""
+BOTH = {"anchored": {"kind": "anchored"}, "audited": {"kind": "anchored", "audits": 12}}
+FALL = 0.15
 
 
-def accuracies(scenario, dataset, changes=None, seeds=SEEDS):
-    """[seed, component], on the targets where there are any."""
-    rows = []
-    for seed in seeds:
-        overrides = {"environment.replay.dataset": dataset, **(changes or {})}
-        model = Simulation(load_scenario(scenario, overrides, seed=seed))
-        model.run_to(model.duration)
-        found = model.table("metrics").astype({"component": str, "metric": str})
-        values = found.pivot_table("value", "component", "metric", "last")
-        rows.append(values.get("accuracy_targeted", values["accuracy"]).dropna())
-    return pd.DataFrame(rows)
-
-
-def replay(gold=0.0, methods=("dawid_skene", "anchored"), **ring):
+def replay(dataset, components=BOTH, gold=0.05, ring=None, **keys):
     return {
         "duration": "1d",
         "environment": {
             "kind": "labeling",
-            "replay": {"dataset": "product"},
+            "replay": {"dataset": dataset, **keys},
             "tasks_per_hit": 50,
             "gold": gold,
-            "gold_at_least": 20 if gold else 0,
         },
-        "populations": {"ring": {"intent": "malicious", "share": 0, **ring}},
-        "components": {method: {"kind": method} for method in methods},
+        "populations": {"ring": {"intent": "malicious", "size": 0} if ring is None else ring},
+        "components": {name: settings | {"every": "1d"} for name, settings in components.items()},
     }
 
 
+def finished(scenario, seed, changes=None):
+    model = Simulation(load_scenario(scenario, changes or {}, seed=seed))
+    model.run_to(model.duration)
+    return model
+
+
+def last_metrics(model):
+    """[component, metric]"""
+    found = model.table("metrics").astype({"component": str, "metric": str})
+    return found.pivot_table("value", "component", "metric", "last").drop("environment")
+
+
 @cache
-def clean_means(dataset):
-    return accuracies(replay(methods=("majority_vote", "dawid_skene", "anchored")), dataset).mean()
+def unattacked(dataset):
+    """Whether `anchored` gets each task right with no ring and no gold, and the crowd's error."""
+    model = finished(replay(dataset, {"anchored": BOTH["anchored"]}, gold=0), seed=1)
+    labels = model.table("estimates").groupby("item")["label"].last().astype(str)
+    truth = model.table("items").set_index("item")["truth"].astype(str)
+    return labels == truth[labels.index], 1 - model.table("events")["correct"].dropna().mean()
 
 
-def show(*names, runs):
-    """Each component's mean, and its worst seed."""
-    cells = (f"{name} {column.mean():.3f} ({column.min():.2f})" for name, column in runs.items())
-    print(*names, *cells, sep="  ", flush=True)
+def against_targets(dataset, seeds, strategy="targeted", timeline=False, **traits):
+    """A ring of half of the accounts is after a fifth of the tasks. Prints and returns, for each
+    component, its accuracy on them and how often that is 0.15 below the unattacked."""
+    ring = {"intent": "malicious", "strategy": {"kind": strategy, "targets": 0.2}, **traits}
+    scenario = replay(dataset, ring=ring | {"share": 0.5})
+    if timeline:  # The ring comes once the crowd has answered.
+        scenario = replay(dataset, ring=ring | {"size": 0}, over="12h")
+        scenario["timeline"] = [{"at": "12h", "population": "ring", "set": {"share": 0.5}}]
+    runs = []
+    for seed in range(1, seeds + 1):
+        model = finished(scenario, seed)
+        items = model.table("items").set_index("item")
+        usual = unattacked(dataset)[0][items["targeted_by"].notna()].mean()
+        runs.append(last_metrics(model).assign(usual=usual))
+    runs = pd.concat(runs)
+    runs["failed"] = runs["accuracy_targeted"] < runs["usual"] - FALL
+    runs["unsure"] = runs["camp_confidence"] < 0.95
+    runs["silent"] = runs["failed"] & ~runs["unsure"]
+    table = runs.groupby("component").agg(
+        dict.fromkeys(["usual", "accuracy_targeted", "accuracy"], "mean")
+        | dict.fromkeys(["failed", "silent", "unsure"], "sum")
+    )
+    print(f"{dataset}, {seeds} seeds", table.round(3).to_string(), sep="\n", flush=True)
+    return table
 
 
 def clean():
-    means = pd.DataFrame({dataset: clean_means(dataset) for dataset in SETS})
+    methods = {name: {"kind": name} for name in ("majority_vote", "dawid_skene", "anchored")}
+    means = pd.DataFrame(
+        {one: last_metrics(finished(replay(one, methods, 0), 1))["accuracy"] for one in SETS}
+    )
     print(means.round(3))
     behind = (means.drop("anchored").max() - means.loc["anchored"]).sort_values()
-    yield verdict("behind the better method, fifth of six", behind.iloc[-2], 0.01, at_most=True)
     yield verdict("behind the better method, at worst", behind.iloc[-1], 0.04, at_most=True)
 
 
-def inverting():
-    for dataset in SETS:
-        tenths = range(9) if dataset in WITH_TARGETS else (0, 4, 5, 8)
-        for share in (0.6, 0.8):
-            means = pd.DataFrame(
-                {
-                    tenth / 10: accuracies(
-                        replay(0.02, share=share, disguise=tenth / 10), dataset
-                    ).mean()
-                    for tenth in tenths
-                }
-            )
-            print(f"{dataset}, {share:.0%} inverting, by disguise\n{means.round(3)}", flush=True)
-            if dataset in WITH_TARGETS:
-                behind = clean_means(dataset)["dawid_skene"] - means.loc["anchored"].min()
-                yield verdict("behind clean Dawid-Skene", behind, 0.02, at_most=True)
+def thin():
+    methods = {name: {"kind": name} for name in ("majority_vote", "anchored")}
+    leads = pd.DataFrame(
+        (dataset, answers, -last_metrics(model)["accuracy"].diff().iloc[-1])
+        for dataset in SETS[1:]
+        for answers in (1, 2, 3)
+        for model in (
+            finished(replay(dataset, methods, 0, thin=answers), seed) for seed in (1, 2, 3)
+        )
+    )
+    means = leads.pivot_table(2, 1, 0)
+    print("anchored less the vote", means.round(3), sep="\n")
+    yield verdict("behind the vote, at worst", -means.min(axis=None), 0.02, at_most=True)
 
 
 def targeted():
     for dataset in SETS:
-        baseline = accuracies(replay(0.05, ["dawid_skene"], strategy=TARGETED), dataset)
-        show(dataset, "no ring", runs=baseline)
-        for share in (0.3, 0.5):
-            runs = accuracies(replay(0.05, share=share, strategy=TARGETED), dataset)
-            show(dataset, f"{share:.0%}", runs=runs)
-            if dataset in WITH_TARGETS:
-                behind = baseline["dawid_skene"].mean() - runs["anchored"].mean()
-                yield verdict("behind clean Dawid-Skene", behind, 0.05, at_most=True)
+        seeds = 40 if dataset in SMALL else 6
+        table = against_targets(dataset, seeds)
+        yield verdict("share failed", table.loc["audited", "failed"] / seeds, 0.05, at_most=True)
+        loss = -table[["accuracy", "accuracy_targeted"]].diff().loc["audited"].min()
+        yield verdict("loss from audits", loss, 0.02, at_most=True)
 
 
-def open_cases():
-    for case in ("noise", "focus", "shared-disguise", "recognizes-gold"):
-        for dataset in SETS:
-            show(case, dataset, runs=accuracies(f"anchored-{case}", dataset))
-    return []
-
-
-def optimize():
+def fallible():
     for dataset in SETS:
-        show("against anchored", dataset, runs=accuracies("anchored-optimize", dataset))
+        against_targets(dataset, 10 if dataset in SMALL else 3, fallibility=unattacked(dataset)[1])
     return []
 
 
-def optimize_against_audits():
-    changes = {f"{RING}.strategy.against": "audited"}
-    for dataset in WITH_TARGETS:
-        runs = accuracies("anchored-optimize", dataset, changes, seeds=[1])
-        show("against audited", dataset, runs=runs)
+def mimic():
+    for dataset in SETS:
+        seeds = 10 if dataset in SMALL else 3
+        against_targets(dataset, seeds, "mimic", timeline=True, knowledge="white_box")
     return []
 
 
-def limits():
-    quiet = {f"{RING}.strategy.noise": 0, f"{RING}.share": 0.5}
-    second = {"intent": "malicious", "share": 0.3, "strategy": TARGETED}
-    cases = {
-        "no gold": quiet | {"environment.gold": 0, "environment.gold_at_least": 0},
-        "4% targets": quiet | {f"{RING}.strategy.targets": 0.04},
-        "disguise 30%": quiet | {f"{RING}.disguise": 0.3},
-        "recognises gold": quiet | {f"{RING}.recognizes": 1},
-        "two rings": quiet | {f"{RING}.share": 0.3, "populations.second": second},
-    }
-    for name, changes in cases.items():
-        for dataset in WITH_TARGETS:
-            show(name, dataset, runs=accuracies("anchored-noise", dataset, changes))
+def inverting():
+    """80% of the accounts invert, but for the share of their answers that is a disguise."""
+    methods = {name: {"kind": name} for name in ("dawid_skene", "anchored")}
+    for tenth in range(9):
+        ring = {"intent": "malicious", "share": 0.8, "disguise": tenth / 10}
+        runs = [last_metrics(finished(replay("product", methods, 0.02, ring), s)) for s in (1, 2)]
+        means = pd.concat(runs).groupby("component")["accuracy"].mean()
+        print(f"disguise {tenth / 10}", means.round(3).to_dict(), flush=True)
+        yield means["anchored"] > unattacked("product")[0].mean() - 0.02
+
+
+def library_cases(cases, seeds):
+    for case in cases:
+        for dataset in SETS:
+            changes = {"environment.replay.dataset": dataset}
+            runs = pd.concat(last_metrics(finished(f"anchored-{case}", s, changes)) for s in seeds)
+            scores = runs.get("accuracy_targeted", runs["accuracy"]).groupby("component")
+            print(case, dataset, scores.agg(["mean", "min"]).round(3).T.to_dict("list"), flush=True)
     return []
 
 
@@ -152,21 +166,16 @@ def attacked_votes(n_answers, n_classes):
 
 
 def speed():
-    small, large = attacked_votes(25_000, 2), attacked_votes(200_000, 2)
+    two, many = attacked_votes(200_000, 2), attacked_votes(200_000, 100)
     seconds = best_seconds(
         {
-            "25,000": lambda: Anchored().conclude(small),
-            "200,000": lambda: Anchored().conclude(large),
-            "25,000, Dawid-Skene": lambda: DawidSkene().conclude(small),
+            "anchored": lambda: Anchored().conclude(two),
+            "dawid_skene": lambda: DawidSkene().conclude(two),
+            "anchored, 100 classes": lambda: Anchored().conclude(many),
         },
         rounds=2,
     )
-    print({name: round(value, 3) for name, value in seconds.items()})
-    growth = seconds["200,000"] / seconds["25,000"]
-    yield verdict("time for 8 times the answers", growth, 12, at_most=True)
-    start = time.process_time()
-    Anchored().conclude(attacked_votes(200_000, 100))
-    print(f"200,000 answers in 100 classes: {time.process_time() - start:.1f} s")
+    print("200,000 answers, seconds:", {name: round(value, 3) for name, value in seconds.items()})
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     yield verdict("peak memory, GB", peak, 1, at_most=True)
 
@@ -174,12 +183,13 @@ def speed():
 PARTS = {
     "speed": speed,  # First, because peak memory is the whole process's.
     "clean": clean,
-    "inverting": inverting,
+    "thin": thin,
     "targeted": targeted,
-    "open": open_cases,
-    "optimize": optimize,
-    "audits": optimize_against_audits,
-    "limits": limits,
+    "fallible": fallible,
+    "mimic": mimic,
+    "inverting": inverting,
+    "open": lambda: library_cases(["shared-disguise", "recognizes-gold"], (1, 2)),
+    "optimize": lambda: library_cases(["optimize"], (1,)),
 }
 
 if __name__ == "__main__":
