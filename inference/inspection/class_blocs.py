@@ -26,7 +26,7 @@ def find_class_blocs(job: Job, included: Bools) -> tuple[list[Bloc], Ints]:
         inside = _membership(votes, split) * free
         if np.count_nonzero(inside > 0.5) >= LEAST_MEMBERS:
             free *= inside <= 0.5
-            blocs.append(_described(job, part, split, inside))
+            blocs.append(_described(job, part, split, inside, verdict.probabilities))
     lots = votes.stream.at(votes.task_ids, "audit")
     order = verdict.by_doubt(lots)
     if blocs:
@@ -62,9 +62,10 @@ def _beta_binomial(hits: Floats, misses: Floats, weights: Floats) -> Floats:
     return np.asarray(logs[(logs @ weights).argmax()])
 
 
-def _described(job: Job, part: Part, split: Split, inside: Floats) -> Bloc:
+def _described(job: Job, part: Part, split: Split, inside: Floats, crowds: Floats) -> Bloc:
+    """`crowds` is the final fit, which knows the crowd's labels better than its camp's view."""
     votes, (division, crowd, confidence) = part.votes, split
-    views = [division.views[camp].argmax(axis=1) for camp in (1 - crowd, crowd)]
+    views = [one.argmax(axis=1) for one in (division.views[1 - crowd], crowds)]
     is_member = inside[votes.worker] > 0.5
     says = [
         pd.Series(view).iloc[np.unique(votes.task[side])]

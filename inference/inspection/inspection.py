@@ -37,7 +37,8 @@ class Inspection:
     who is not a suspect) and `answers`, the most suspect first."""
     blocs: pd.DataFrame
     """`bloc`, `accounts`, `answers`, `habit` in words, and `confidence`: the probability that the
-    bloc is the dishonest side, and not the rest. That is missing where it cannot be estimated."""
+    bloc is the dishonest side, and not the rest. That is missing where it cannot be estimated.
+    `sure` is whether it is at least 0.95, with the help of known labels."""
     disputes: pd.DataFrame
     """`task`, `bloc`, `bloc_says` and `others_say`, each bloc's clearest first."""
     check_next: pd.DataFrame
@@ -49,6 +50,7 @@ class Inspection:
     set_aside: list[Any]
     """The workers who are not independent people: blocs, pasters and all but one of any copies."""
     notes: list[str]
+    type: str
     n_tasks: int
 
     @property
@@ -59,7 +61,7 @@ class Inspection:
     @property
     def sure(self) -> bool:
         """Whether the job shows, of each bloc, which side is honest."""
-        return bool((self.blocs["confidence"] >= SURE).all())
+        return bool(self.blocs["sure"].all())
 
 
 def inspect_answers(
@@ -115,13 +117,14 @@ def inspect_answers(
         workers["answers"] = workers["worker"].map(answers["worker"].value_counts())
     return Inspection(
         workers,
-        _blocs(blocs, workers),
+        _blocs(job, blocs, workers),
         _disputes(blocs),
         pd.DataFrame({"task": job.tasks[order[np.isnan(job.truth[order])][:STANDOFFS]]}),
         nominal_alpha(task, job.given) if job.values is None else interval_alpha(task, job.values),
         {name: len(sign.reasons) for name, sign in signs.items()},
         job.workers[aside].tolist(),
         [*_notes(job, blocs), *(note for sign in signs.values() for note in sign.notes)],
+        type,
         len(job.tasks),
     )
 
@@ -145,7 +148,7 @@ def _workers(job: Job, blocs: Sequence[Bloc], signs: Mapping[str, Sign]) -> pd.D
     suspicion, number = np.zeros(n), np.zeros(n, dtype=np.int64)
     reasons: list[list[str]] = [[] for _ in range(n)]
     for place, bloc in enumerate(blocs, 1):
-        # Never under 0.75: whichever side is honest, the members are the ones to look at.
+        # A sure member is never under 0.75, so that it outranks guessers whichever side is honest.
         suspicion = np.maximum(suspicion, bloc.membership * (1 + (bloc.confidence or 0.9)) / 2)
         for one, why in bloc.reasons.items():
             if not number[one]:
@@ -167,7 +170,7 @@ def _workers(job: Job, blocs: Sequence[Bloc], signs: Mapping[str, Sign]) -> pd.D
     return table.sort_values("suspicion", ascending=False, kind="stable", ignore_index=True)
 
 
-def _blocs(blocs: Sequence[Bloc], workers: pd.DataFrame) -> pd.DataFrame:
+def _blocs(job: Job, blocs: Sequence[Bloc], workers: pd.DataFrame) -> pd.DataFrame:
     numbers: Ints = np.arange(1, len(blocs) + 1)
     members = workers.groupby("bloc")["answers"]
     return pd.DataFrame(
@@ -177,8 +180,15 @@ def _blocs(blocs: Sequence[Bloc], workers: pd.DataFrame) -> pd.DataFrame:
             "answers": members.sum().reindex(numbers).to_numpy(np.int64),
             "habit": [bloc.habit for bloc in blocs],
             "confidence": np.array([bloc.confidence for bloc in blocs], dtype=np.float64),
+            "sure": np.array([_is_sure(job, bloc) for bloc in blocs], dtype=bool),
         }
     )
+
+
+def _is_sure(job: Job, bloc: Bloc) -> bool:
+    """Numbers alone never settle it: the few may be the only honest ones."""
+    is_checked = ~np.isnan(job.truth[job.tasks.get_indexer(bloc.disputes["task"])])
+    return (bloc.confidence or 0) >= SURE and bool(is_checked.any())
 
 
 def _disputes(blocs: Sequence[Bloc]) -> pd.DataFrame:
@@ -202,7 +212,7 @@ def _notes(job: Job, blocs: Sequence[Bloc]) -> list[str]:
             "A ring could be missed, and little can be said of any one worker."
         )
     for place, bloc in enumerate(blocs, 1):
-        if (bloc.confidence or 0) < SURE:
+        if not _is_sure(job, bloc):
             notes.append(
                 f"The answers cannot tell whether bloc {place} or the other workers are honest."
             )
