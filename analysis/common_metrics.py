@@ -87,7 +87,13 @@ def common_metrics(words: Vocabulary) -> dict[str, Metric]:
             f"How often the attacker's accounts answer as honest {agents} would."),
     }  # fmt: skip
     return {
-        key: Metric(name=name, unit=unit, meaning=meaning, leads=key.startswith(_LEADING))
+        key: Metric(
+            name=name,
+            unit=unit,
+            meaning=meaning,
+            leads=key.startswith(_LEADING),
+            against=f"{key}_true_labels" if f"{key}_true_labels" in rows else "",
+        )
         for key, (name, unit, meaning) in rows.items()
     }
 

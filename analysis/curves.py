@@ -1,6 +1,8 @@
 """Lines with their bands across seeds, ready for either seaborn or plotly to draw."""
 
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice, product
@@ -15,13 +17,13 @@ from .run import WORLD, Run
 from .series import Curves, smoothed
 from .sources import Source, calendar_of, components_of, variants, words_of
 from .statistics import summarize
-from .sweep import Label, Sweep
+from .sweep import WHEN, Label, Sweep
 from .wording import counted
 
 Where = Mapping[str, Label]
 """A value for some of a sweep's parameters, or for `component`."""
 When = Literal["end", "worst", "mean"]
-MOMENTS = {"end": "at the end", "worst": "at its worst", "mean": "over the run"}
+MOMENTS = {"end": WHEN["last"], "worst": WHEN["worst"], "mean": WHEN["mean"]}
 PANELS = 12
 NOTICEABLE = 0.1
 """A change of this share of a metric's level is worth pointing out."""
@@ -41,9 +43,14 @@ def over_time(source: Source, metric: str | None = None, where: Where | None = N
     summary = summarize(rows.assign(x=rows["time"] / DAY), [*keys, "x"])
     title = titled(f"{words_of(source).metric(metric).name} over time", where)
     summary = summary.sort_values("x", kind="stable")
-    lines = _curves(
+    lines = lines_of(
         summary, [*varied, "component"], source, metric, title, calendar_of(source).axis
     )
+    if not varied and (against := words_of(source).metric(metric).against):
+        with suppress(NothingToDrawError):
+            lines = lines.beside(
+                over_time(source, against, where), words_of(source).spoken(against)
+            )
     series, step = smoothed(lines.series)
     if not step:
         return lines
@@ -60,14 +67,14 @@ def along(
 ) -> Curves:
     """A metric against one parameter, with a line for each component and each other setting."""
     parameter, metric = parameter or main_parameter(sweep), metric or sweep.headline
-    places, label = _axis(sweep, parameter)
+    places, label = axis_of(sweep, parameter)
     summary = outcome(sweep, metric, where, when)
     order = {value: place for place, value in enumerate(sweep.info["values"][parameter])}
     summary["x"] = summary[parameter].map(places or str)
     summary = summary.loc[summary[parameter].map(places or order).sort_values(kind="stable").index]
     varied = [key for key in sweep.parameters if key != parameter and summary[key].nunique() > 1]
     title = titled(heading(sweep, metric, when), where)
-    return _curves(summary, ["component", *varied], sweep, metric, title, label)
+    return lines_of(summary, ["component", *varied], sweep, metric, title, label)
 
 
 def grid(
@@ -111,7 +118,11 @@ def outcomes(
 
 
 def moments(sweep: Sweep) -> list[When]:
-    """The worst value is worth showing where runs dipped and recovered, as after a peak."""
+    """What the sweep goes by, and beside the last value the worst, if runs dipped and recovered."""
+    if sweep.by != "last":
+        return ["worst" if sweep.by == "worst" else "mean"]
+    if sweep.is_sampled:
+        return ["end"]
     rows, keys, _ = results(sweep)
     rows = rows[rows["metric"] == sweep.headline].dropna(subset="value")
     means = rows.groupby([*keys, "time"])["value"].mean()
@@ -138,6 +149,15 @@ def of_components(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
     rows = rows[(rows["metric"] == metric) & (rows["value"].abs() < float("inf"))]
     judged = rows[rows["component"] != WORLD]
     return rows if judged.empty else judged
+
+
+def redundant(source: Source) -> list[str]:
+    """The metrics that need no chart over time of their own, as another's shows them."""
+    rows, keys, _ = results(source)
+    words = words_of(source)
+    is_alone = all(rows[key].nunique() == 1 for key in keys[1:])
+    yardsticks = [words.metric(key).against for key in rows["metric"].unique() if is_alone]
+    return [*words.repeated(rows), *yardsticks]
 
 
 def results(source: Source) -> tuple[pd.DataFrame, list[str], Run | Sweep]:
@@ -220,8 +240,13 @@ def titled(title: str, where: Where | None) -> str:
     return f"{title}: {described(where)}" if where else title
 
 
-def _axis(sweep: Sweep, parameter: str) -> tuple[dict[Label, float] | None, str]:
+def axis_of(sweep: Sweep, parameter: str) -> tuple[dict[Label, float] | None, str]:
+    """Where each value lies, if they are numbers or durations, and the axis's label."""
     places = sweep.positions(parameter)
+    if places and any(re.match(r"\d{4}-\d\d-", str(label)) for label in places):
+        first = min(places, key=places.__getitem__)
+        days = {label: (at - places[first]) / DAY for label, at in places.items()}
+        return days, f"{parameter} (days after {first})"
     if places and any(isinstance(label, str) and label[-1] in "ywdhms" for label in places):
         return {label: at / DAY for label, at in places.items()}, f"{parameter} (days)"
     return places, parameter
@@ -246,7 +271,7 @@ def _selected(
     return rows
 
 
-def _curves(
+def lines_of(
     summary: pd.DataFrame, columns: list[str], source: Source, metric: str, title: str, x: str
 ) -> Curves:
     """`columns` tell the lines apart: the first by colour, and the rest by dashes."""
@@ -268,6 +293,8 @@ def _curves(
         dashes[name] = 2 if name == WORLD else rests.setdefault(labels[1:], len(rests))
     words, seeds = words_of(source), int(summary["seeds"].max())
     note = words.caption(metric)
+    if metric in words.per_period and (summary["component"] == WORLD).any():
+        note += f" Each reading of the environment's covers {words.period}."
     if seeds > 1:
         note += f" Means of {counted(seeds, 'seed')}, with 95% intervals."
     legend = short_path(columns[0]) if len(columns) == 1 and columns != ["component"] else ""

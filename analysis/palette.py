@@ -25,7 +25,7 @@ _RAMP = np.array([[122, 209, 81], [34, 168, 132], [42, 120, 142], [65, 68, 135],
 """Viridis, without its yellow end, which is faint on white."""
 
 OUTCOME_COLOURS = {
-    "right": "#A9B4BF", "disguised": "#AA4499", "wrong": "#222222", "not scored": "#88CCEE",
+    "right": "#A9B4BF", "disguised": "#8E6BD8", "wrong": "#222222", "not scored": "#88CCEE",
 }  # fmt: skip
 
 INK = "#1F2933"

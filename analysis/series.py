@@ -1,7 +1,7 @@
 """A chart's lines: their names, colours and range, and the smoothing of long ones."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -27,13 +27,37 @@ class Curves:
     colours: dict[str, str] = field(default_factory=dict)
     dashes: dict[str, int] = field(default_factory=dict)
     """Tells apart the lines that share a colour. 0 is solid."""
+    joined: bool = True
+
+    def beside(self, other: "Curves", label: str) -> "Curves":
+        """With another metric's lines, dashed."""
+        names = {name: f"{name}: {label}".removeprefix(": ") for name in other.series}
+        return replace(
+            self,
+            series=self.series | {names[name]: rows for name, rows in other.series.items()},
+            colours=self.colours | {names[name]: one for name, one in other.colours.items()},
+            dashes=self.dashes | dict.fromkeys(names.values(), 1),
+        )
+
+    def side_by_side(self) -> "Curves":
+        """Lines of one reading each, as points along an axis of their names."""
+        series = {name: rows.assign(x=name) for name, rows in self.series.items()}
+        return replace(self, series=series, title=self.title.replace(" over time", ""), x="")
+
+    def as_points(self, note: str) -> "Curves":
+        return replace(self, joined=False, note=note)
+
+    @property
+    def readings(self) -> int:
+        """Of the longest line."""
+        return max(map(len, self.series.values()))
 
     @property
     def is_flat(self) -> bool:
         """Whether it has lines, none of which ever moves."""
         means = [rows["mean"] for rows in self.series.values()]
         moves = any(one.max() - one.min() > 1e-9 * one.abs().max() for one in means)
-        return max(map(len, means)) > 2 and not moves
+        return self.readings > 2 and not moves
 
 
 def smoothed(series: Mapping[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFrame], str]:

@@ -67,12 +67,7 @@ class Words(Vocabulary):
 
     def caption(self, key: str) -> str:
         """What a metric means, and which way is good."""
-        said = [
-            self.metric(key).meaning,
-            f"Each reading covers {self.period}." * (key in self.per_period),
-            "Lower is better." * self.is_harm(key),
-        ]
-        return " ".join(filter(None, said))
+        return f"{self.metric(key).meaning} {'Lower is better.' * self.is_harm(key)}".strip()
 
     def number(self, key: str, value: float) -> str:
         """A count or a rank has no decimals, and a small p-value is not 0."""

@@ -14,6 +14,8 @@ class Metric(Settings):
     """One line, for a reader who has not seen the manual."""
     leads: bool = False
     """Whether a report's opening gives it, beside the headline."""
+    against: str = ""
+    """Another metric that its chart shows too, dashed, as a yardstick."""
 
 
 class Column(Settings):

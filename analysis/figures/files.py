@@ -13,12 +13,14 @@ from .. import curves
 from ..curves import NothingToDrawError, Where
 from ..detection import Detection
 from ..run import WORLD, Run
+from ..samples import sampled_paths
 from ..sweep import Sweep
 from .agents import agent_raster
 from .defences import draw_detection, trust_by_intent
 from .drawing import SIZE
-from .items import flipped_items
+from .items import flipped_items, has_numbers
 from .life import agent_life, life_height
+from .sensitivity import panels, sensitivity_plot
 from .sheets import Panel, Sheet, Size, write
 from .sweeps import susceptibility_plot, sweep_curves, sweep_heat_map
 from .timelines import draw_over_time, load_over_time, metric_over_time
@@ -72,15 +74,15 @@ def _headline(run: Run, *, ax: Axes) -> Axes:
 def _run_sheets(run: Run) -> Iterator[Sheet]:
     metrics, load = curves.results(run)[0], partial(load_over_time, run)
     yield Sheet(run.headline, {"": partial(_headline, run)}, below=load)
-    is_repeat = metrics["metric"].isin(run.words.repeated(metrics))
+    is_repeat = metrics["metric"].isin(curves.redundant(run))
     of_components = set(metrics["metric"][metrics["component"] != WORLD])
     judged: dict[str, Panel] = {}
     world: dict[str, Panel] = {"": load}
     for name in metrics["metric"][(metrics["value"] != 0) & ~is_repeat].unique():
         with suppress(NothingToDrawError):
             if name != run.headline and not (lines := curves.over_time(run, name)).is_flat:
-                panels = judged if name in of_components else world
-                panels[name] = partial(draw_over_time, run, lines)
+                sheet = judged if name in of_components else world
+                sheet[name] = partial(draw_over_time, run, lines)
     yield Sheet("metrics", judged)
     yield Sheet("load", world)
     yield Sheet("agents", {"": partial(agent_raster, run)}, (SIZE[0], 6.0))
@@ -89,12 +91,16 @@ def _run_sheets(run: Run) -> Iterator[Sheet]:
     yield Sheet("trust", {name: partial(trust_by_intent, run, name) for name in scoring})
     caught = {name: partial(draw_detection, run, detection, name) for name in detection.suspects}
     yield Sheet("detection", caught, (8.0, 5.2))
-    yield Sheet("flipped", {name: partial(flipped_items, run, name) for name in components})
+    items = {name: partial(flipped_items, run, name) for name in components}
+    yield Sheet("estimates" if has_numbers(run) else "flipped", items)
 
 
 def _sweep_sheets(sweep: Sweep) -> Iterator[Sheet]:
     metric = sweep.headline
     if not (sweep.results["metric"] == metric).any():
+        return
+    if sweep.is_sampled:
+        yield from _sampled_sheets(sweep)
         return
     free = curves.choices(sweep, metric)
     main = curves.main_parameter(sweep) if sweep.parameters else None
@@ -118,9 +124,21 @@ def _sweep_sheets(sweep: Sweep) -> Iterator[Sheet]:
                 yield Sheet("susceptibility", {"": partial(susceptibility_plot, areas)}, size)
 
 
+def _sampled_sheets(sweep: Sweep) -> Iterator[Sheet]:
+    paths = sampled_paths(sweep)
+    points = {curves.short_path(path): partial(sweep_curves, sweep, path) for path in paths}
+    yield Sheet(sweep.headline, points, same_scale=True)
+    if sweep.sample == "sobol":
+        indices = {
+            _named(where): partial(sensitivity_plot, sweep, where=where)
+            for where in panels(sweep, sweep.headline)
+        }
+        yield Sheet("sensitivity", indices, (SIZE[0], 1.8 + 0.5 * len(paths)))
+
+
 def _facets(name: str, draw: Panel, settings: Sequence[Where]) -> Sheet:
-    panels = {_named(where): partial(draw, where=where) for where in settings}
-    return Sheet(name, panels, same_scale=True)
+    facets = {_named(where): partial(draw, where=where) for where in settings}
+    return Sheet(name, facets, same_scale=True)
 
 
 def _named(where: Where) -> str:

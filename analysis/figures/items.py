@@ -24,25 +24,29 @@ _PALE = "#B8C1CB"
 def flipped_items(run: Run, component: str | None = None, *, ax: Axes | None = None) -> Axes:
     """The items that end with a wrong label, by their share of answers from malicious accounts.
 
-    For scales and numbers, each estimate against the truth. One run cannot show who caused an
-    error: `explain` does, by running it again without them.
+    For scales, numbers and ranks, each estimate against the truth. One run cannot show who caused
+    an error: `explain` does, by running it again without them.
     """
     component = component or first_in(run, "estimates")
     view, sampled = run, ""
     if (step := math.ceil(run.rows("items") / _ITEMS_READ)) > 1:
         ids = pd.concat(rows["item"].iloc[::step] for rows in run.chunks("items", ["item"]))
         view, sampled = run.where(item=ids), f" From 1 {run.words.item} in {step:,}."
-    has_numbers = run.table("estimates", ["label"], item=[])["label"].dtype.kind == "f"
-    items = (last_labels if has_numbers else flips)(view, component)
+    items = (last_labels if has_numbers(run) else flips)(view, component)
     if items.empty:
         raise NothingToDrawError(
             f"{component} labelled no answered item of known truth in {run.path}"
         )
-    if has_numbers:
+    if has_numbers(run):
         return _estimates(axes(ax), run, component, items, sampled)
     if not items["malicious"].any():
         raise NothingToDrawError(f"no malicious account answered those items in {run.path}")
     return _labels(axes(ax), run, component, items, sampled)
+
+
+def has_numbers(run: Run) -> bool:
+    """Whether labels are nearer to the truth or further, rather than right or wrong."""
+    return run.words.ranks or run.table("estimates", ["label"], item=[])["label"].dtype.kind == "f"
 
 
 def _labels(ax: Axes, run: Run, component: str, items: pd.DataFrame, sampled: str) -> Axes:
@@ -78,10 +82,10 @@ def _estimates(ax: Axes, run: Run, component: str, items: pd.DataFrame, sampled:
     keys = _dots(ax, items, items["targeted_by"].notna(), "not targeted", "targeted")
     (keys["exactly right"],) = ax.plot(points[[0, -1]], points[[0, -1]], ":", color=MUTED)
     legend(ax, keys)
-    total = run.words.counted(len(items), run.words.item)
-    note = f"Over {total}, the mean gap is {number(errors.abs().mean())}.{sampled}"
-    title = f"{component}'s last estimates against the truth"
-    return describe(ax, title, note, f"True value{_drawn(items)}", "Estimate")
+    noun = "rank" if run.words.ranks else "value"
+    note = f"The mean gap is {number(errors.abs().mean())}.{sampled}"
+    title = f"{component}: the last {noun}s against the truth"
+    return describe(ax, title, note, f"True {noun}{_drawn(items)}", f"Estimated {noun}")
 
 
 def _dots(

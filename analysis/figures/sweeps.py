@@ -8,6 +8,7 @@ from matplotlib.ticker import PercentFormatter
 from ...core.errors import InputError
 from ..curves import When, Where, along, grid, heading, outcome, short_path, titled
 from ..palette import MUTED, series_colours
+from ..samples import sampled_paths, scatter
 from ..sources import words_of
 from ..sweep import Sweep
 from .drawing import MARKERS, axes, describe, legend, line_key, literal
@@ -25,9 +26,13 @@ def sweep_curves(
 ) -> Axes:
     """A metric's last (or worst) value against a parameter, with bands across seeds.
 
-    There is a line for each component and each setting that `where` leaves open.
+    There is a line for each component and each setting that `where` leaves open. A sample
+    from ranges has a point for each setting instead.
     """
-    curves = along(sweep, parameter, metric, where, when)
+    if sweep.is_sampled:
+        curves = scatter(sweep, parameter or sampled_paths(sweep)[0], metric, where)
+    else:
+        curves = along(sweep, parameter, metric, where, when)
     ax = axes(ax)
     legend(ax, draw_curves(ax, curves), curves.legend)
     if curves.x.endswith(".share") and sweep.positions(curves.x):

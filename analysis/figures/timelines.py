@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ...core.units import DAY
 from ..curves import NothingToDrawError, Where, over_time
-from ..measures import Bins, answers_by_group, thinned, without_comb
+from ..measures import Bins, answers_by_group, evenly, thinned, without_comb
 from ..run import Run
 from ..series import Curves, y_range
 from ..sources import Source, colours_of
@@ -64,7 +64,10 @@ def draw_curves(ax: Axes, curves: Curves) -> dict[str, Artist]:
         rows, colour = thinned(whole, "mean", 4000), curves.colours[name]
         marker = MARKERS[place % len(MARKERS)] if len(rows) <= 60 else ""
         dashes = DASHES[curves.dashes.get(name, 0) % len(DASHES)]
-        if named or len(rows) == 1:
+        if not curves.joined:
+            rows, marker = evenly(whole, 4000), MARKERS[place % len(MARKERS)]
+            ax.plot(rows["x"], rows["mean"], marker, color=colour, mew=0, alpha=0.75)
+        elif named or len(rows) == 1:
             aside = (place - (len(series) - 1) / 2) * min(0.12, 0.7 / len(series))
             x = rows["x"].map(names.index) + aside if named else rows["x"]
             error = (rows["high"] - rows["mean"]).fillna(0)
@@ -74,7 +77,9 @@ def draw_curves(ax: Axes, curves: Curves) -> dict[str, Artist]:
             ax.plot(rows["x"], rows["mean"], color=colour, marker=marker, mew=0, linestyle=dashes)
         if name:
             label = f"{name} ({number(rows['mean'].iloc[0])})" if len(rows) == 1 else name
-            keys[label] = line_key(colour, marker, linestyle="" if named else dashes)
+            keys[label] = line_key(
+                colour, marker, linestyle=dashes if curves.joined and not named else ""
+            )
     if named:
         is_tight = len(names) * max(map(len, names)) > 45
         ax.set_xticks(range(len(names)), [literal(name, 30) for name in names])

@@ -42,6 +42,7 @@ def lines(
     colours: Mapping[str, str] | None = None,
     points: int = 500,
     dashes: Mapping[str, int] | None = None,
+    joined: bool = True,
 ) -> Spec:
     """A line for each frame of `x` and `mean`, in a band if it has `low` and `high`.
 
@@ -51,7 +52,8 @@ def lines(
     traces: list[Spec] = []
     named = any(rows["x"].dtype.kind not in "iuf" for rows in series.values())
     for place, (name, whole) in enumerate(list(series.items())[:SERIES]):
-        rows, colour = thinned(whole, "mean", points), colours[name]
+        rows = thinned(whole, "mean", points) if joined else evenly(whole, points)
+        colour = colours[name]
         dash = _DASHES[(dashes or {}).get(name, 0) % len(_DASHES)]
         xs = [plain(one) for one in rows["x"]] if named else values(rows["x"])
         trace: Spec = {
@@ -61,6 +63,8 @@ def lines(
             "marker": {"size": 9 if named or len(rows) == 1 else 6, "color": colour,
                        "symbol": _SYMBOLS[place % len(_SYMBOLS)]},
         }  # fmt: skip
+        if not joined:
+            trace["mode"] = "markers"
         if "low" in rows and rows["low"].notna().any():
             low, high = (rows[end].fillna(rows["mean"]) for end in ("low", "high"))
             if named or len(rows) == 1:
@@ -73,6 +77,8 @@ def lines(
                 })  # fmt: skip
         traces.append(trace)
     spec: Spec = {"data": traces, "layout": _axes(x, y) | {"showlegend": list(series) != [""]}}
+    if not joined:
+        spec["layout"]["hovermode"] = "closest"
     if named:
         spec["layout"]["xaxis"]["type"] = "category"
         spec["layout"]["scattermode"] = "group"

@@ -89,16 +89,11 @@ def _roles(run: Run) -> Iterator[Markup]:
             acting.append(sentence("<b>{}</b> {}, once the timeline says so.", name, action))
         else:
             watching.append(str(name))
-    if watching and (acting or words.watching):
+    if watching and words.watching:
         verb = "watches" if len(watching) == 1 else "watch"
-        acting.append(
-            sentence(
-                "{} only {}. {}",
-                listed(watching),
-                verb,
-                words.watching,
-            )
-        )
+        acting.append(sentence("{} only {}. {}", listed(watching), verb, words.watching))
+    elif watching and acting:
+        acting.append(sentence("Nothing is rejected for {}.", listed(watching)))
     if acting:
         yield Markup(" ").join(acting[: 2 * _TOLD])
 

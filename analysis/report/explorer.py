@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -163,6 +164,8 @@ def _course(first: object, later: list[str]) -> list[str]:
 
 
 def _traits(who: Mapping[Any, Any]) -> str:
+    if isinstance(who["strategy"], str):
+        who = {**who, "strategy": Path(who["strategy"]).name}  # A user's has its file's whole path.
     said = [
         f"{trait} {f'{who[trait]:.2g}' if isinstance(who[trait], float) else who[trait]}"
         for trait in ("strategy", "fallibility", "disguise", "knowledge", "owner")

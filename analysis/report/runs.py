@@ -40,8 +40,8 @@ class RunsReport:
             else story.of_runs(self.runs)
         )
         pieces = [
-            *self._warnings(),
             *self._differences(),
+            *self._warnings(),
             page.findings([*opening, *timeline.sentences(), *story.of_further_metrics(self.runs)]),
             timeline.table(),
             page.findings(crowd.told(census), plain=True) if alone else "",
@@ -51,6 +51,7 @@ class RunsReport:
                 crowd.answers_chart(census) if alone else "",
                 _last_values(self.runs, headlines),
             ),
+            page.section("Ranks", _ranks(first) if alone and first.words.ranks else ""),
             page.section("Metrics", drawn.other_metrics(headlines), drawn.glossary()),
             page.section("Detection", crowd.detection_charts(census) if alone else ""),
             page.section("Agents", crowd.populations_table(self.censuses), agents),
@@ -120,6 +121,24 @@ class RunsReport:
         return page.note(
             f"Run with {', '.join(f'{name} {one}' for name, one in versions.items())}."
         )
+
+
+def _ranks(run: Run) -> Markup:
+    """Each component's last ranks beside the true ones, in the order of the first's."""
+    estimates = run.table("estimates", ["component", "item", "label"]).dropna()
+    if estimates.empty:
+        return Markup("")
+    last = estimates.astype({"label": float}).pivot_table(
+        "label", "item", "component", "last", sort=False
+    )
+    items = run.table("items", item=last.index).drop_duplicates("item").set_index("item")
+    ranks = last.assign(**{"True rank": items["truth"].astype(float)}).round().astype("Int64")
+    ranks.insert(0, "Name", items["name"], allow_duplicates=True)
+    if items["targeted_by"].notna().any():
+        ranks["Target of"] = items["targeted_by"].fillna("")
+    return page.table(ranks.iloc[last.iloc[:, 0].to_numpy().argsort()]) + page.note(
+        "Each component's last ranks, from 1 at the top."
+    )
 
 
 def _last_values(runs: Sequence[Run], headlines: list[str]) -> Markup:

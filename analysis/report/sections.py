@@ -39,11 +39,13 @@ class Charts:
         for where in settings:
             with suppress(NothingToDrawError):
                 found.append(curves.over_time(self.source, metric, where))
+        if all(one.readings == 1 for one in found):
+            return self.drawn([one.side_by_side() for one in found], small=small)
         return self.drawn(found, small=small, timed=True)
 
     def further_metrics(self, headlines: Sequence[str]) -> list[str]:
         """Those of the components, then those of the world."""
-        rows = self.rows[~self.rows["metric"].isin([*headlines, *self.words.repeated(self.rows)])]
+        rows = self.rows[~self.rows["metric"].isin([*headlines, *curves.redundant(self.source)])]
         # What never changes, over time or between lines, is said in a sentence.
         values = rows.groupby("metric")["value"]
         moving = rows[values.transform("max") > values.transform("min")]
@@ -67,6 +69,9 @@ class Charts:
     ) -> Markup:
         figures = []
         for panel in panels:
+            if small and panel.is_flat and len(panel.series) == 1:
+                self.left_out[f"Not drawn, being flat: {panel.title}."] = None
+                continue
             lines = min(len(panel.series), charts.SERIES)
             points = max(int(_POINTS * self.share) // lines, 20)
             if len(panel.series) > lines:
@@ -82,6 +87,7 @@ class Charts:
                 colours=panel.colours,
                 points=points,
                 dashes=panel.dashes,
+                joined=panel.joined,
             )
             spec["layout"]["legend"] = {"title": {"text": charts.plain(panel.legend)}}
             spec["layout"]["yaxis"]["range"] = charts.values(y_range(panels))

@@ -11,6 +11,7 @@ from .. import curves
 from ..curves import MOMENTS, When, of_components
 from ..effects import Effect, largest_effect
 from ..run import WORLD
+from ..samples import strongest
 from ..sources import words_of
 from ..sweep import Sweep
 from ..wording import counted, number
@@ -25,6 +26,8 @@ def too_few_seeds(sweep: Sweep) -> str:
     seeds = sweep.results["seed"].nunique()
     if not 0 < seeds < ENOUGH_SEEDS:
         return ""
+    if sweep.is_sampled:
+        return f"Too few seeds: with {seeds} for each setting, the effects may not hold for others."
     why = "no difference here has an interval" if seeds == 1 else "intervals are wide and unsteady"
     return (
         f"Too few seeds: with {seeds}, {why}. Run the sweep with --seeds {ENOUGH_SEEDS} or more "
@@ -37,6 +40,11 @@ def of_sweep(sweep: Sweep) -> Iterator[Markup]:
     if of_components(sweep.results, metric).empty:
         yield sentence("There is no {} to report.", words.spoken(metric))
         return
+    if sweep.is_sampled:
+        yield _influence(sweep)
+        yield from meaning(words, metric)
+        yield from _spread(sweep)
+        return
     moments = curves.moments(sweep)
     effects = {when: found for when in moments if (found := _effect(sweep, when))}
     ranges = [one for when in moments for one in _ranges(sweep, metric, when)]
@@ -48,6 +56,31 @@ def of_sweep(sweep: Sweep) -> Iterator[Markup]:
     yield from ranges[1:]
     for further in leading(sweep.results, words, metric):
         yield from _ranges(sweep, further, moments[0])
+
+
+def _influence(sweep: Sweep) -> Markup:
+    metric = f"{words_of(sweep).spoken(sweep.headline)} {MOMENTS[curves.moments(sweep)[0]]}"
+    if (found := strongest(sweep)) is None:
+        return sentence("No parameter shows an effect on {} in this sample.", metric)
+    where = {key: value for key, value in found.where.items() if value != WORLD}
+    measure = "total Sobol' index" if sweep.sample == "sobol" else "rank correlation"
+    return sentence(
+        "The largest effect on {}{} is that of <b>{}</b>: its {} is <b>{}</b>, with a 95% interval "
+        "from {} to {}{}.",
+        metric, f" ({curves.described(where)})" if where else "",
+        curves.short_path(found.parameter), measure, *map(number, found[2:]),
+        ", so there are too few points to tell it from chance" * (found.low <= 0 <= found.high),
+    )  # fmt: skip
+
+
+def _spread(sweep: Sweep) -> Iterator[Markup]:
+    means = of_components(sweep.final(sweep.headline), sweep.headline)
+    means = means.groupby(["component", *sweep.parameters], sort=False)[["value"]].mean()
+    for name, own in list(means.groupby("component", sort=False)["value"])[:TOLD]:
+        yield sentence(
+            "Over {}, <b>{}</b> ranged from {} to {}, with a median of {}.",
+            counted(len(own), "setting"), name, *map(number, own.quantile([0, 1, 0.5])),
+        )  # fmt: skip
 
 
 def _effect(sweep: Sweep, when: When) -> Effect | None:

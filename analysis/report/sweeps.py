@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import pandas as pd
 from markupsafe import Markup
@@ -12,8 +13,9 @@ from .. import curves
 from ..curves import NothingToDrawError, When
 from ..measures import evenly
 from ..run import load_run
+from ..samples import sampled_paths, scatter, strongest
 from ..sweep import Sweep
-from ..wording import counted, days
+from ..wording import counted, days, phrase
 from . import charts, page
 from .census import Census
 from .explorer import RUNS, explorer
@@ -52,8 +54,10 @@ class SweepReport:
             for when in (curves.moments(sweep) if measured else ())
             for one in self._outcome(drawn, when)
         ]
+        times = sweep.results["time"][sweep.results["metric"] == sweep.headline]
+        timed = not sweep.is_sampled and (times.nunique() > 1 or not sweep.parameters)
         varied = pd.DataFrame(
-            [(name, ", ".join(map(str, labels))) for name, labels in info["values"].items()],
+            [(name, self._values(name)) for name in sweep.parameters],
             columns=["Varied", "Values"],
         )
         pieces = [
@@ -61,7 +65,7 @@ class SweepReport:
             page.findings([*self._breaking_point(), *of_sweep(sweep)]),
             page.warning(few) if (few := too_few_seeds(sweep)) else "",
             page.section("Outcome", *outcome),
-            page.section("Over time", drawn.over_time(sweep.headline)),
+            page.section("Over time", drawn.over_time(sweep.headline) if timed else ""),
             page.section("Metrics", self._other_metrics(drawn), drawn.glossary()),
             page.section(
                 "Agents",
@@ -78,12 +82,32 @@ class SweepReport:
             page.section("About this page", *drawn.account(left_out, explored=bool(agents))),
         ]
         facts = [
-            info["environment"],
+            Path(info["environment"]).name,
             days(info["duration"]),
             counted(len(sweep.runs), "run"),
             info["status"],
         ]
         return page.page(sweep.path.resolve().name, pieces, about=info["description"], facts=facts)
+
+    def _values(self, parameter: str) -> str:
+        labels, places = self.sweep.info["values"][parameter], self.sweep.positions(parameter)
+        if self.sweep.is_sampled and places:
+            low, *_, high = sorted([*labels, *labels], key=places.__getitem__)
+            return f"{counted(len(labels), 'value')} from {low} to {high}"
+        return ", ".join(map(str, labels))
+
+    def _sample(self, drawn: Charts) -> Iterator[Markup]:
+        sweep = self.sweep
+        if sweep.sample == "sobol":
+            yield page.table(_indices(sweep.sensitivity(sweep.headline)))
+            yield page.note(
+                "Sobol' indices, with 95% intervals: the share of the variance that a parameter "
+                "accounts for alone, and with its interactions."
+            )
+        with suppress(NothingToDrawError):
+            yield drawn.drawn(
+                [scatter(sweep, path) for path in sampled_paths(sweep)[: curves.PANELS]]
+            )
 
     def _breaking_point(self) -> list[str]:
         found = self.sweep.path / "breakpoint.json"
@@ -97,10 +121,13 @@ class SweepReport:
             )
         if (missing := runs["planned"] - runs["finished"] - runs["failed"]) > 0:
             yield page.warning(f"This sweep had not finished: {counted(missing, 'run')} to go.")
-        yield from map(page.warning, self.sweep.info["notes"][:20])
+        yield from map(page.warning, self.sweep.notes[:20])
 
     def _outcome(self, drawn: Charts, when: When) -> Iterator[Markup]:
         sweep, metric = self.sweep, self.sweep.headline
+        if sweep.is_sampled:
+            yield from self._sample(drawn)
+            return
         summary = curves.outcome(sweep, metric, when=when)
         if sweep.parameters:
             main, found = curves.main_parameter(sweep), []
@@ -133,8 +160,25 @@ class SweepReport:
         sweep = self.sweep
         if not sweep.parameters:
             return drawn.other_metrics([sweep.headline])
-        figures = []
+        figures, main = [], curves.main_parameter(sweep)
+        if sweep.is_sampled:
+            main = found.parameter if (found := strongest(sweep)) else sampled_paths(sweep)[0]
         for metric in drawn.further_metrics([sweep.headline]):
             with suppress(NothingToDrawError):
-                figures.append(drawn.drawn([curves.along(sweep, metric=metric)], small=True))
+                if sweep.is_sampled:
+                    lines = scatter(sweep, main, metric)
+                else:
+                    lines = curves.along(sweep, main, metric, when=curves.moments(sweep)[0])
+                figures.append(drawn.drawn([lines], small=True))
         return page.grid(figures)
+
+
+def _indices(indices: pd.DataFrame) -> pd.DataFrame:
+    rows = indices.sort_values("total", ascending=False)
+    shown = rows[[key for key in ("parameter", "case", "component") if key in rows]]
+    for index, heading in (("first", "Alone"), ("total", "With interactions")):
+        cells = rows[[index, f"{index}_low", f"{index}_high"]].to_numpy()
+        shown = shown.assign(
+            **{heading: ["{:.2f} ({:.2f} to {:.2f})".format(*one) for one in cells]}
+        )
+    return shown.rename(columns=phrase)

@@ -43,6 +43,32 @@ def hijack(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def survey(tmp_path_factory):
+    changes = {
+        "duration": "3d", "timeline": [], "environment.assignments": 40,
+        "populations.panel.size": 60, "populations.bots.share": 0.3,
+    }  # fmt: skip
+    return run("survey", tmp_path_factory.mktemp("runs") / "survey", changes)
+
+
+@pytest.fixture(scope="session")
+def museum(tmp_path_factory):
+    """With a ring whose accounts vote just as everyone else does."""
+    scenario = {
+        "duration": "2d",
+        "start": "2027-03-02",
+        "environment": {"kind": "museum", "visitors_per_day": 20},
+        "populations": {
+            "public": {"fallibility": 0.2},
+            "ring": {"intent": "malicious", "strategy": "truthful", "fallibility": 0.2, "size": 5,
+                     "visits_per_day": 3},
+        },
+        "components": {"guide": {"kind": "retrain"}},
+    }  # fmt: skip
+    return run(scenario, tmp_path_factory.mktemp("runs") / "museum")
+
+
+@pytest.fixture(scope="session")
 def seeds(tmp_path_factory, hijack):
     folder = tmp_path_factory.mktemp("seeds")
     return [hijack, *(run(MARKET, folder / f"seed-{seed}", seed=seed) for seed in (4, 5))]

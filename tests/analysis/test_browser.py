@@ -12,6 +12,8 @@ OFFLINE = [
     "--disable-quic", "--disable-gpu", "--no-first-run",
 ]  # fmt: skip
 
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="there is no chromium on PATH")
 
 
@@ -22,13 +24,20 @@ def browser():
 
 
 @pytest.fixture
-def show(browser, tmp_path):
-    page, path, trouble = browser.new_page(offline=True), tmp_path / "report.html", []
+def show(browser, tmp_path, request):
+    page, path, trouble = (
+        browser.new_page(offline=True, **getattr(request, "param", {})),
+        tmp_path / "report.html",
+        [],
+    )
     page.set_default_timeout(120_000)
     page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
     page.on("pageerror", trouble.append)
     page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+    page.on(
+        "request",
+        lambda request: request.url.startswith(path.as_uri()) or trouble.append(request.url),
+    )
 
     def show(sources):
         page.goto(write_report(sources, path).as_uri())
@@ -70,7 +79,7 @@ def test_agents_can_be_sorted_filtered_and_clicked(show, hijack):
     agent = min(set(listed(page)) - {shown})
     page.click(f"#agents tr[data-agent='{agent}']")
     own, drawn = events[events["agent"] == agent], traces(page)
-    assert page.inner_text("#trace-title").startswith(f"Agent {agent}:")
+    assert page.inner_text("#trace-title").startswith(f"Worker {agent}:")
     assert sum(drawn["wrong"]) == (~own["correct"] & ~own["disguised"]).sum()
     assert drawn["ban"] == ["ban"]
     scores = hijack.table("scores", agent=agent, component="ds")["score"]
@@ -84,10 +93,10 @@ def test_agents_can_be_sorted_filtered_and_clicked(show, hijack):
     )
     assert [row[1] for row in rows] == own["event"].tolist()
     answers = own[own["event"] == "answer"]
-    assert [(int(row[2]), row[3]) for row in rows if row[2]] == list(
+    assert [(int(row[2]), row[4]) for row in rows if row[2]] == list(
         zip(answers["item"], answers["answer"], strict=True)
     )
-    assert rows[-1][0].startswith(f"day {own['time'].max() // 86_400 + 1:.0f},")
+    assert f" {own['time'].max() // 86_400:.0f}d " in rows[-1][0]
     page.check("#quiet")
     assert page.locator("#trace-rows tbody tr").count() == len(own) - len(answers)
 
@@ -106,19 +115,81 @@ def test_users_text_stays_text(show, nasty, nasty_text):
         "pre",
     ):
         assert nasty_text in page.text_content(place)
-    for chart in (".chart", "#trace-chart"):
-        assert nasty_text in page.locator(f"{chart} .legendtext").first.text_content()
+    assert nasty_text in page.locator(".chart .legendtext").first.text_content()
+    assert nasty_text in page.text_content("#trace-steps")
     page.fill("#search", "<img")
     assert listed(page) == [1]
 
 
 @pytest.mark.slow
-def test_the_explorer_switches_between_runs(show, seeds):
+def test_back_forward_and_reload_keep_the_place(show, seeds):
+    def is_at(run, agent):
+        answers = seeds[run].table("events", agent=agent, event="answer")
+        page.wait_for_selector(f"#trace-summary:has-text('It gave {len(answers)} answers')")
+        assert page.inner_text("#trace-title").startswith(f"Worker {agent}:")
+        assert page.input_value("#run") == str(run)
+
     page = show(seeds)
+    page.click("#agents tr[data-agent='5']")
     page.select_option("#run", label="seed-5")
+    page.select_option("#population", "crowd")
     page.click("#agents tr[data-agent='2']")
-    answers = seeds[2].table("events", agent=2, event="answer")
-    assert f"It gave {len(answers)} answers" in page.inner_text("#trace-summary")
+    link = page.get_attribute("#agents tr[data-agent='7'] a", "href")
+    page.click("nav a >> nth=0")
+    page.reload()
+    is_at(2, 2)
+    assert page.input_value("#population") == "crowd"
+    page.evaluate("history.go(-3)")
+    is_at(0, 5)
+    page.evaluate("history.go(2)")
+    is_at(2, 2)
+    page.goto(page.url.split("#")[0] + link)
+    is_at(2, 7)
+
+
+def test_by_keyboard_the_trace_is_next_to_its_row(show, survey):
+    page = show(survey)
+    page.focus("#agents th button >> nth=-1")
+    for key in ("Tab", "Home", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    agent = listed(page)[1]
+    assert page.inner_text(":focus").startswith(f"Respondent {agent}:")
+    page.keyboard.press("Escape")
+    assert page.get_attribute(":focus", "data-agent") == str(agent)
+    assert page.locator("#agents [tabindex='0']").count() == 1
+
+    events = survey.table("events", agent=agent)
+    rejected = set(events["assignment"][events["event"] == "reject"])
+    assert [
+        text.split(": ")[-1] for text in page.locator("#trace-rows .turn").all_inner_texts()
+    ] == [
+        "rejected by checks" if one in rejected else "kept"
+        for one in events["assignment"][events["event"] == "answer"].unique()
+    ]
+    assert survey.items["text"][0] in page.inner_text("#trace-rows")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("show", [PHONE], indirect=True)
+def test_on_a_phone_a_swipe_scrolls_and_hidden_columns_have_a_sign(show, museum):
+    page = show(museum)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    assert page.is_visible(".sideways:has(+ div #agents)")
+    chart = page.locator(".chart").first
+    chart.scroll_into_view_if_needed()
+    state = "chart => [scrollY, chart.layout.xaxis.range, chart.layout.yaxis.range]"
+    before, box, touch = (
+        chart.evaluate(state),
+        chart.bounding_box(),
+        page.context.new_cdp_session(page),
+    )
+    for kind, step in [("Start", 0), *(("Move", n) for n in range(1, 6)), ("End", None)]:
+        points = [] if step is None else [{"x": 200 + 5 * step, "y": box["y"] + 250 - 30 * step}]
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    page.wait_for_timeout(300)
+    after = chart.evaluate(state)
+    assert after[0] > before[0]
+    assert after[1:] == before[1:]
 
 
 @pytest.mark.slow

@@ -71,7 +71,7 @@ def test_a_hijacked_agent_shows_both_intents(hijack, ax):
     changes = hijack.table("events", event="change")
     agent = changes["agent"][changes["value"] == "crowd"].min()
     figures.agent_life(hijack, agent, ax=ax)
-    assert ax.get_title("left") == f"Agent {agent}: crowd, then ring, then crowd"
+    assert ax.get_title("left") == f"Worker {agent}: crowd, then ring, then crowd"
     assert {"honest", "malicious"} <= set(legend(ax))
 
 
@@ -108,12 +108,83 @@ def test_the_roc_runs_from_corner_to_corner(hijack, ax):
     assert (np.diff(points, axis=0) >= 0).all()
 
 
-def test_flipped_items_are_counted(hijack, ax):
+def test_wrong_items_are_counted(hijack, ax):
     assert figures.flipped_items(hijack, ax=ax) is ax
     items = flips(hijack, "vote")
     assert items["flipped"].any()
-    assert f"flipped ({items['flipped'].sum()})" in legend(ax)
+    assert f"wrong ({items['wrong'].sum()})" in legend(ax)
     assert len(ax.collections[0].get_offsets()) == len(items)
+
+
+def test_a_harmless_ring_is_blamed_for_nothing(museum, ax):
+    items = flips(museum, "guide")
+    assert (items["wrong"] & (items["malicious"] > 0)).any()
+    assert not items["flipped"].any()
+    figures.flipped_items(museum, ax=ax)
+    assert "flipped" not in " ".join([ax.get_title("left"), *legend(ax)])
+
+
+def test_one_visit_is_drawn_as_its_events_in_order(museum):
+    visitor = museum.table("events", event="answer", population="public")["agent"].iloc[0]
+    votes = museum.table("events", agent=visitor, event="answer")
+    ax = figures.agent_life(museum, visitor, ax=figures.new_figure((30, 9)).subplots())
+    texts = [text.get_text().replace("\n", " ") for text in ax.texts]
+    items = museum.items
+    assert [text for text in texts if text in ("like", "dislike")] == votes["answer"].tolist()
+    assert f"{votes['item'][0]}: {items['name'][votes['item'][0]]}" in texts
+    shown = items["truth_text"][items["truth"] == votes["shown"][0]].iloc[0]
+    assert any(text.startswith(shown[:40]) for text in texts)
+    assert "judge the vote" in texts[-1]
+
+
+def test_a_year_has_dates_no_comb_and_its_long_entry_shaded(handmade, ax):
+    days = np.arange(1, 366)
+    intervals = [
+        {"name": "school", "start": day * DAY, "end": (day + 0.1) * DAY, "description": ""}
+        for day in range(300)
+    ] + [{"name": "summer", "start": 150 * DAY, "end": 240 * DAY, "description": ""}]
+    year = handmade(
+        info={"time": 365 * DAY, "start_date": "2027-01-01", "intervals": intervals},
+        metrics={"time": days * DAY, "component": "judge", "metric": "accuracy",
+                 "value": 0.7 * (days % 7 != 1)},
+    )  # fmt: skip
+    figures.metric_over_time(year, ax=ax)
+    assert ax.lines[0].get_ydata()[:-1] == pytest.approx([0.6] * 51)
+    assert [(patch.get_x(), patch.get_width()) for patch in ax.patches] == [(150, 90)]
+    assert legend(ax) == ["judge", "summer", "school"]
+    labels = [label.get_text() for label in ax.get_xticklabels()]
+    assert ax.get_xticks()[labels.index("1 Mar")] == 31 + 28
+
+
+def test_a_metric_that_never_moves_gets_no_panel(handmade):
+    rows = [
+        {"time": day * DAY, "component": "judge", "metric": metric, "value": value}
+        for day in (1, 2, 3)
+        for metric, value in {"accuracy": 0.5, "flat": 7, "moving": day}.items()
+    ]
+    written = figures.plot_run(handmade(metrics=rows), format="svg", titles=False)
+    assert [path.stem for path in written] == ["accuracy", "metrics-moving"]
+
+
+@pytest.mark.parametrize("size", ["3x2.5", "76.2x63.5mm", "7.62cm x 6.35cm"])
+def test_a_figure_for_a_journal_has_its_size_and_no_title(cli, handmade, size):
+    rows = [{"time": DAY, "component": "judge", "metric": "accuracy", "value": 0.5}]
+    result = cli(
+        "plot", handmade(metrics=rows).path, "--size", size, "--no-titles", "--format", "svg"
+    )
+    root = ElementTree.parse(result.out.strip()).getroot()
+    assert (root.get("width"), root.get("height")) == ("216pt", "180pt")
+    text = " ".join(root.itertext())
+    assert "(share of items)" in text
+    assert "over time" not in text
+    assert "inferred label" not in text
+
+
+@pytest.mark.parametrize("size", ["big", "3", "0x3", "85x60", "-3x2", "nanxnan"])
+def test_a_size_that_cannot_be_drawn_is_refused(cli, hijack, size):
+    result = cli("plot", hijack.path, f"--size={size}")
+    assert result.status == 2
+    assert "inches" in result.err
 
 
 def test_the_load_adds_up_to_the_answers(hijack, ax):
@@ -225,11 +296,12 @@ def test_plot_draws_a_sweep(cli, grid):
     [
         ("museum", {"duration": "4d"}, "precision metrics load agents trust detection flipped"),
         ("survey", {"duration": "8d"}, "bias metrics load agents trust detection"),
+        ("ratings", {}, "rmse metrics load agents trust detection estimates"),
         ("demo", SHORT | {"components": None}, "load agents"),
         ("demo", SHORT | {"populations.ring": None}, "accuracy metrics load agents trust"),
         ("demo", SHORT | {"record.answers": 0}, "accuracy metrics load trust detection"),
     ],
-    ids=["museum", "survey", "no component", "no attacker", "no answers recorded"],
+    ids=["museum", "survey", "ratings", "no component", "no attacker", "no answers recorded"],
 )  # fmt: skip
 def test_each_sort_of_run_gets_its_figures_and_a_report(cli, scenario, changes, names):
     run(scenario, "out", changes)
