@@ -297,10 +297,20 @@ def test_a_sweep_leads_with_its_largest_effect(grid, read):
         ("sobol", "total Sobol' index", ["accuracy", "sensitivity"]),
     ],
 )
-def test_a_sample_leads_with_the_parameter_that_matters(market, read, sample, measure, drawn):
+def test_a_sample_leads_with_the_parameter_that_matters(
+    market, read, tmp_path, sample, measure, drawn
+):
     vary = {"populations.crowd.fallibility": "0..0.6", "environment.reward": "0.01..0.1"}
     result = sweep(
-        market, "out", vary, 1, {"duration": "1d"}, jobs=1, figures=False, sample=sample, points=8
+        market,
+        tmp_path / "out",
+        vary,
+        1,
+        {"duration": "1d"},
+        jobs=1,
+        figures=False,
+        sample=sample,
+        points=8,
     )
     assert f"crowd.fallibility: its {measure} is" in findings(read(result))[0]
     assert [path.stem for path in figures.plot_sweep(result, format="svg")] == drawn

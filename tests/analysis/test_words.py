@@ -33,8 +33,9 @@ def test_every_metric_has_a_unit_and_a_meaning(hijack, survey, museum):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["arms-race", "ratings", "trained-model", "museum-accounts"])
-def test_so_have_those_of_attackers_ratings_models_and_populations(name):
-    assert undescribed(run(name, "out", {"duration": "2d", "record.by_population": True})) == []
+def test_so_have_those_of_attackers_ratings_models_and_populations(name, tmp_path):
+    changes = {"duration": "2d", "timeline": [], "record.by_population": True}
+    assert undescribed(run(name, tmp_path / "out", changes)) == []
 
 
 def test_a_metric_for_one_population_is_described_by_the_whole(handmade):
