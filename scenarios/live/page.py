@@ -94,16 +94,16 @@ def _slider(run: Watched, control: Control, value: float, enabled: bool) -> None
             refusals.value += 1
 
     solara.Text(f"{control.key}: {value:g}")
-    solara.v.Slider(
-        v_model=tick,
-        on_v_model=move,
-        min=min(control.low, tick),
-        max=max(control.high, tick),
-        step=control.step,
-        disabled=not enabled,
-        hide_details=True,
-        attributes={"data-path": control.path},
-    ).key(f"slider {refusals.value}")  # A new key makes a new one, back at the value in force.
+    with solara.v.Html(tag="div", attributes={"role": "group", "aria-label": control.path}):
+        solara.v.Slider(
+            v_model=tick,
+            on_v_model=move,
+            min=min(control.low, tick),
+            max=max(control.high, tick),
+            step=control.step,
+            disabled=not enabled,
+            hide_details=True,
+        ).key(f"slider {refusals.value}")  # A new key makes a new one, back at the value in force.
     if problem.value:
         solara.Text(problem.value, style=f"color: {INTENT_COLOURS['malicious']}")
 

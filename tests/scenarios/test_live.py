@@ -137,7 +137,7 @@ def test_the_page_plays_pauses_steps_and_saves(port, tmp_path):
         page.get_by_role("button", name="Step").click()
         page.get_by_text("(6h of 4d)").wait_for()
         assert page.locator("img[src^='data:image/png']").bounding_box()["height"] > 300
-        page.locator(f"[data-path='{SIZE}'] [role=slider]").press("End")
+        page.get_by_role("group", name=SIZE).get_by_role("slider").press("End")
         page.get_by_text(f"{SIZE} = 40").wait_for()
         page.get_by_role("button", name="▶").click()
         page.get_by_text("(6h of 4d)").wait_for(state="detached")
