@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from ...agents import Population
 from ...core.arrays import Ints
+from ...core.needs import FEATURES
 from ...inference.components import Component
-from ...inference.components.train import FEATURES
 from .generated import FeatureRows, GeneratedTasks
 from .held_out import HeldOut
 from .world import LabelingWorld

@@ -13,7 +13,7 @@ from ...core.arrays import UNKNOWN, Floats, Ints, Values, known
 from ...core.errors import keys_under
 from ...core.model import Model
 from ...inference.components import Component, Findings, Observed
-from ...inference.components.train import FEATURES, Train
+from ...inference.components.train import Train
 from ..base.turns import Turns
 from ..marketplace import MarketWorld
 from .held_out import HeldOut
@@ -46,7 +46,9 @@ class LabelingWorld(MarketWorld):
 
     @property
     def offers(self) -> set[str]:
-        offers = super().offers | ({FEATURES} if "features" in self.item_table.names else set())
+        offers = super().offers | (
+            {needs.FEATURES} if "features" in self.item_table.names else set()
+        )
         return offers - ({needs.REPEATED_ITEMS} if self.redundancy <= 1 else set())
 
     def brief(self, population: str) -> Brief:

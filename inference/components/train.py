@@ -10,6 +10,7 @@ from ...core.answer_types import Numeric
 from ...core.arrays import Floats, Ints, Values, known
 from ...core.errors import SettingError
 from ...core.kinds import ByName
+from ...core.needs import FEATURES
 from ..learners import Examples, Learner, Predictor
 from ..ratings import RatingMethod
 from ..truth import TruthMethod
@@ -17,7 +18,6 @@ from .component import Component, Findings, Observed
 from .rating_inference import RatingInference
 from .truth_inference import TruthInference
 
-FEATURES = "items with features"
 LABEL_METHODS = ByName("method", "rating method")
 
 

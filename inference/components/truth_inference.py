@@ -3,12 +3,11 @@
 from dataclasses import replace
 from typing import Annotated
 
-import numpy as np
-
 from ...core.arrays import Floats, Ints, compact, positions
 from ...core.kinds import Adapter, ByName
 from ..truth import TruthMethod, Votes
-from .component import Component, Findings, Known, Observed, no_ids
+from .component import Component, Findings, Observed, no_ids
+from .probation import with_probation
 
 
 class TruthInference(Component, Adapter):
@@ -43,19 +42,7 @@ class TruthInference(Component, Adapter):
         return votes.task_ids[self.method.choose_audits(votes, budget)]
 
     def fit(self, seen: Observed) -> Findings:
-        findings = self._fit(seen)
-        if seen.withheld is None:
-            return findings
-        # Accounts on probation are judged against the others' labels, and decide only the items
-        # that nobody else has answered.
-        settled = Known(findings.items, findings.labels)
-        others = ~np.isin(seen.gold.items, settled.items)
-        known = Known(
-            *(np.append(own, gold[others]) for own, gold in zip(settled, seen.gold, strict=True))
-        )
-        whole = self._fit(replace(seen, answers=seen.with_withheld(), gold=known))
-        whole.confidence[positions(whole.items, findings.items)] = findings.confidence
-        return whole
+        return with_probation(self._fit, seen)
 
     def _fit(self, seen: Observed) -> Findings:
         if len(seen.answers) == 0:
