@@ -16,7 +16,7 @@ from .steps import Step, StepKind
 from .timeline import Entry
 from .timeline_runner import TimelineRunner
 
-_INSTANTS_IN_FULL = 300
+_STEPS_IN_FULL = 500
 
 Standing = tuple[dict[str, int], dict[str, Population], Environment]
 State = tuple[int, tuple[tuple[int, float], ...]]
@@ -56,7 +56,7 @@ class DryRun:
         for time, group in groupby(runner.steps, attrgetter("time")):
             steps = put_off[state] = list(group)
             move = state, *[step[1:] for step in steps]
-            if move not in known or len(stands) < _INSTANTS_IN_FULL:
+            if move not in known or len(runner.steps) <= _STEPS_IN_FULL:
                 for instant in put_off.values():
                     runner.take(instant)
                 put_off.clear()
@@ -112,7 +112,7 @@ class DryRun:
 
 def _adds_up(entry: Entry) -> bool:
     """Whether each repeat may leave other head counts behind than the one before."""
-    resizes = any(path.endswith((".size", ".share")) for path in entry.paths())
+    resizes = any(path.endswith(".share") for path in entry.paths())
     return not entry.lasts and (entry.changes is None or resizes)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import mesa
 import pandas as pd
 
-from ..core.clock import Phase
+from ..core.clock import Phase, fewer_collections
 from ..core.dates import format_time
 from ..core.errors import InputError
 from ..core.model import Model
@@ -41,7 +41,7 @@ class Prepared:
 
 def prepare(scenario: Scenario, model: Model | None = None) -> Prepared:
     """Find every mistake that can be found before a run."""
-    with scenario.locating_mistakes():
+    with scenario.locating_mistakes(), fewer_collections():
         world = scenario.environment.build(
             model or Model(scenario.seed, scenario.duration, scenario.start)
         )

@@ -172,7 +172,7 @@ def test_a_dry_run_skips_the_repeats_that_tell_nothing_new(market, monkeypatch):
         {"at": "1h", "every": "1d", "population": "ring", "arrive": 1},
     ]
     short = prepare(load_scenario(market)).dry_run
-    monkeypatch.setattr(dry_run, "_INSTANTS_IN_FULL", 10**6)
+    monkeypatch.setattr(dry_run, "_STEPS_IN_FULL", 10**6)
     full = prepare(load_scenario(market)).dry_run
     assert short.intervals == full.intervals
     assert len(short.populations) < len(full.populations) / 2

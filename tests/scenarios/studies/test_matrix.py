@@ -70,3 +70,10 @@ def test_bans_breed_accounts_but_no_more_are_present_at_once(simulate, final):
     accounts = model.table("metrics").query("metric == 'accounts'")["value"]
     assert final(model, "environment", "attacker_registered") > 2.5 * 24
     assert accounts.max() == 56 + 24
+
+
+def test_the_librarys_cases_are_tried_on_any_environment(cli, toy):
+    done = cli("matrix", toy, "--out", "out")
+    assert done.status == 2
+    assert "the library's attack/" in done.err
+    assert "does not fit it (populations.ring" in done.err
