@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from ..core.errors import InputError
+
 ScenarioName = Annotated[
     str,
     typer.Argument(metavar="SCENARIO", help="A scenario file, or a name from `crowdproof list`."),
@@ -38,6 +40,28 @@ Missing = Annotated[
     list[str] | None,
     typer.Option("--missing", metavar="TEXT", help="Text that means no answer, such as NA."),
 ]
+AnswerKind = Annotated[
+    str | None,
+    typer.Option(
+        "--type",
+        metavar="TYPE",
+        help="classes, scale, number or pair. By default classes, or pair for a file of votes.",
+    ),
+]
+Bounds = Annotated[
+    str | None,
+    typer.Option("--range", metavar="LOW..HIGH", help="Refuse a rating outside this range."),
+]
+
+
+def parse_range(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    try:
+        low, high = map(float, text.split(".."))
+    except ValueError:
+        raise InputError(f"--range is written as 1..5, not {text!r}") from None
+    return low, high
 
 
 def overrides(changes: list[str] | None) -> dict[str, Any]:

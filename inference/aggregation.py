@@ -15,6 +15,7 @@ import pandas as pd
 from ..core.errors import InputError, suggest
 from ..core.kinds import ByName, Kind
 from ..core.mistakes import validating
+from ..formats.answers.labels import in_order
 from ..formats.answers.reader import AnswerFile, check_truth_fits, read_answers, read_truth
 from ..formats.answers.scales import looks_like_ratings, stray_rating
 from ..formats.answers.votes import holds_votes, names_contestants, votes_of
@@ -172,6 +173,9 @@ def _known(
     path: Path, file: AnswerFile, reading: dict[str, Any], notes: list[str]
 ) -> pd.Series[Any]:
     labels = read_truth(path, notes=notes, **reading)
+    if not reading["numbers"]:  # Only the answers show that `b, a` lists ticked boxes.
+        as_sets = in_order(labels, ";,")
+        labels = labels.mask(as_sets.isin(file.answers["label"].unique()), as_sets)
     check_truth_fits(path, labels, file.answers)
     answered = pd.Index(file.answers["task"].unique()).get_indexer(labels.index) >= 0
     if not answered.all():

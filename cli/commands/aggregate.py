@@ -6,8 +6,18 @@ from typing import Annotated, Any
 
 import typer
 
-from ...core.errors import InputError
-from ..options import AnswerColumns, Force, Missing, TaskColumn, Wide, WorkerColumn, overrides
+from ..options import (
+    AnswerColumns,
+    AnswerKind,
+    Bounds,
+    Force,
+    Missing,
+    TaskColumn,
+    Wide,
+    WorkerColumn,
+    overrides,
+    parse_range,
+)
 from ..output import use_utf8
 
 app = typer.Typer()
@@ -34,18 +44,8 @@ def aggregate(
             "rater_model for ratings and bradley_terry for pairs.",
         ),
     ] = None,
-    answer_type: Annotated[
-        str | None,
-        typer.Option(
-            "--type",
-            metavar="TYPE",
-            help="classes, scale, number or pair. By default classes, or pair for a file of votes.",
-        ),
-    ] = None,
-    bounds: Annotated[
-        str | None,
-        typer.Option("--range", metavar="LOW..HIGH", help="Refuse a rating outside this range."),
-    ] = None,
+    answer_type: AnswerKind = None,
+    bounds: Bounds = None,
     gold: Annotated[Path | None, _file("Known labels, which the method is told.")] = None,
     truth: Annotated[Path | None, _file("True labels, to measure the result against.")] = None,
     out: Annotated[
@@ -80,7 +80,7 @@ def aggregate(
         wide=wide,
         missing=missing or (),
         type=answer_type,
-        range=_range(bounds) if bounds else None,
+        range=parse_range(bounds),
     )
     labels = to_csv(result.labels.round(6))
     if workers:
@@ -102,14 +102,6 @@ def aggregate(
         lines.append(f"rmse {result.rmse:.4f}, mae {result.mae:.4f} on {result.scored:,} tasks")
     lines += [f"Wrote {path}" for path in (out, workers) if path]
     print(*lines, sep="\n", file=sys.stdout if out else sys.stderr)
-
-
-def _range(text: str) -> tuple[float, float]:
-    try:
-        low, high = map(float, text.split(".."))
-    except ValueError:
-        raise InputError(f"--range is written as 1..5, not {text!r}") from None
-    return low, high
 
 
 def _method(kind: str | None, settings: list[str] | None) -> dict[str, Any]:

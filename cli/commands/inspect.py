@@ -6,10 +6,19 @@ from typing import Annotated
 
 import typer
 
-from ..options import AnswerColumns, Force, Missing, TaskColumn, Wide, WorkerColumn
+from ..options import (
+    AnswerColumns,
+    AnswerKind,
+    Bounds,
+    Force,
+    Missing,
+    TaskColumn,
+    Wide,
+    WorkerColumn,
+    parse_range,
+)
 from ..output import use_utf8
 from ..studies import Out
-from .aggregate import _range
 
 app = typer.Typer()
 
@@ -32,18 +41,8 @@ def inspect(
         Path | None,
         typer.Option(metavar="FILE", help="Language models' answers to the same tasks."),
     ] = None,
-    answer_type: Annotated[
-        str | None,
-        typer.Option(
-            "--type",
-            metavar="TYPE",
-            help="classes, scale, number or pair. By default classes, or pair for a file of votes.",
-        ),
-    ] = None,
-    bounds: Annotated[
-        str | None,
-        typer.Option("--range", metavar="LOW..HIGH", help="Refuse a rating outside this range."),
-    ] = None,
+    answer_type: AnswerKind = None,
+    bounds: Bounds = None,
     answer: AnswerColumns = None,
     task: TaskColumn = None,
     worker: WorkerColumn = None,
@@ -67,7 +66,7 @@ def inspect(
         worker=worker,
         wide=wide,
         missing=missing or (),
-        range=_range(bounds) if bounds else None,
+        range=parse_range(bounds),
         force=force,
     )
     for note in found.notes:

@@ -91,14 +91,19 @@ def to_numbers(
     return pd.Series(values[codes], labels.index, name=labels.name)
 
 
+def about_spellings(path: Path, cells: pd.Series[str], what: str) -> list[str]:
+    spellings = cells.drop_duplicates().astype(str).sort_values()
+    folded = spellings.str.casefold().str.replace(r"\.0+$", "", regex=True)
+    if not (again := folded.duplicated()).any():
+        return []
+    one, other = spellings[folded == folded[again].iloc[0]].iloc[:2]
+    return [f"{path.name}: {one!r} and {other!r} count as different {what}."]
+
+
 def about_labels(path: Path, labels: pd.Series[str]) -> list[str]:
     """Notes on labels that may not be meant as classes of their own."""
     spellings = labels.drop_duplicates().sort_values()
-    folded = spellings.str.casefold().str.replace(r"\.0+$", "", regex=True)
-    notes = []
-    if (again := folded.duplicated()).any():
-        one, other = spellings[folded == folded[again].iloc[0]].iloc[:2]
-        notes.append(f"{path.name}: {one!r} and {other!r} count as different labels.")
+    folded, notes = spellings.str.casefold(), about_spellings(path, spellings, "labels")
     for text in spellings[folded.isin(_USUALLY_MISSING)]:
         if text != "-" or "+" not in spellings.to_numpy():
             notes.append(

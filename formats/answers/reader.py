@@ -14,7 +14,15 @@ from ...core.errors import InputError
 from ..tables import TableFile, release_memory
 from . import names
 from .exports import Export, Request
-from .labels import IF_MISSING, about_labels, in_order, is_missing, set_separators, to_numbers
+from .labels import (
+    IF_MISSING,
+    about_labels,
+    about_spellings,
+    in_order,
+    is_missing,
+    set_separators,
+    to_numbers,
+)
 from .layouts import read_export
 from .questions import choose_columns
 from .rows import counted, one_a_row, refuse_blanks, subset
@@ -98,7 +106,7 @@ def read_answers(
     notes += _left_out(path, later, "row" if len(columns) == 1 and not wide else "answer")
     if repeated.mean() > 0.5:
         notes.append(f"{path.name}: if another column is the task, say {names.option('task')}.")
-    notes += about
+    notes += about + about_spellings(path, table["worker"], "workers")
     table, rows = subset(table, rows, ~repeated)
     if sides is not None:
         sides = sides.iloc[rows].reset_index(drop=True)

@@ -37,17 +37,26 @@ def read(file: TableFile, request: Request) -> Export | None:
     def is_later_header(cells: Sequence[str]) -> bool:
         return is_header(cells) and len(set(cells)) == len(cells)
 
+    table, above = None, None
     if (key and request.wide) or file.has_header(is_header):
         table = file.table(is_header, f"the column {key}", is_later_header=is_later_header)
+        # A row of labels such as `question` and `comment` is no header.
+        if not key and table.isin(names.best(list(table.columns), _TASKS)).any(axis=None):
+            table = None
+    if table is None:
+        if key:
+            return None
+        table, above = _table_without_ids(path, file.grid(), request.missing)
+    if not key:
         full = [str(name) for name, column in table.items() if (column != "").all()]
         found = names.best(list(table.columns), names.TASKS) or names.best(full, _TASKS)
-        key, has_header = key or (found[0] if found else _column_of_ids(table)), True
-    elif key:
-        return None
-    else:
-        table, has_header = _table_without_ids(path, file.grid(), request.missing)
-        key = _column_of_ids(table)
-    ids = table.index.astype(str).to_series(table.index) if key is None else named(path, table, key)
+        key = found[0] if found else _column_of_ids(table)
+    if key is not None:
+        ids = named(path, table, key)
+    elif above is None:
+        ids = pd.Series(np.arange(len(table)) + 1, table.index).astype(str)
+    else:  # MACE counts blank lines too, and its other files match them line for line.
+        ids = pd.Series(table.index - above, table.index).astype(str)
     cells = table.loc[:, table.columns != (None if key is None else ids.name)]
     cells = cells.loc[:, (cells != "").any().to_numpy()]
     answers = cells.mask(cells.isin(list(request.missing)), "")
@@ -55,17 +64,14 @@ def read(file: TableFile, request: Request) -> Export | None:
         workers = matching(path, list(cells.columns), request.answer)
     else:
         workers = _workers(path, answers, is_wide=request.wide)
-    if not request.wide and not _is_evident(ids, answers[workers], cells.shape[1], has_header):
+    if not request.wide and not _is_evident(ids, answers[workers], cells.shape[1], above is None):
         return None
     if twins := [name for name in cells.columns[cells.columns.duplicated()] if name in workers]:
         raise InputError(f"{path} has two columns named {twins[0]!r}. Rename one.")
     row, column = ("worker", "task") if is_turned else ("task", "worker")
     note = f"read {len(workers):,} columns as a {column} each"
-    note += (
-        ""
-        if key is not None
-        else f", and numbered the {row}s by their {table.index.name or 'line'}s"
-    )
+    if key is None:
+        note += f", and numbered the {row}s from 1"
     if others := [name or "a column with no name" for name in cells.columns if name not in workers]:
         note += f", and left out {', '.join(others)[:300]}"
     long = _long(ids, cells[workers]).set_axis([row, column, "label"], axis=1)
@@ -89,8 +95,10 @@ def _long(ids: pd.Series[str], cells: pd.DataFrame) -> pd.DataFrame:
 
 def _table_without_ids(
     path: Path, grid: pd.DataFrame, missing: Sequence[str]
-) -> tuple[pd.DataFrame, bool]:
-    """Also says whether it has a header: a first row that is not made of labels."""
+) -> tuple[pd.DataFrame, int | None]:
+    """Also gives the lines of titles above it, or `None` if it has a header: a first row that is
+    not made of labels."""
+    above = 0
     for top in range(min(len(grid) - 1, 50)):
         first = [cell for cell in grid.iloc[top] if cell and cell not in missing]
         below = grid.iloc[top + 1 :]
@@ -102,9 +110,10 @@ def _table_without_ids(
         counts_up = len(first) > 3 and first in (numbered[1:], numbered[:-1])
         if not counts_up and (len(set(first)) < len(first) or 2 * len(again) >= len(first)):
             grid = grid.iloc[top:]
+            above = grid.index[0] - 1 if top else 0
             break
-        return under_header(path, list(grid.iloc[top]), below), True
-    return grid.set_axis([str(n + 1) for n in range(grid.shape[1])], axis=1), False
+        return under_header(path, list(grid.iloc[top]), below), None
+    return grid.set_axis([str(n + 1) for n in range(grid.shape[1])], axis=1), above
 
 
 def _column_of_ids(table: pd.DataFrame) -> str | None:

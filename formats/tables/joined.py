@@ -69,9 +69,18 @@ def _later_headers(
                 f"{path}, line {grid.index[position]}: the separator changes here. "
                 "Save the files with the same one before joining them."
             )
-        if Counter(column_key(cell) for cell in cells if cell) == keys or (test and test(cells)):
+        if Counter(column_key(cell) for cell in cells if cell) == keys or (
+            test and _is_alike(header, cells, synonyms) and test(cells)
+        ):
             found[int(position)] = cells
     return found
+
+
+def _is_alike(header: list[str], cells: Sequence[str], synonyms: Synonyms) -> bool:
+    """A row of data can pass for a header too: the worker `user` gives the label `question`."""
+    shared = sum(place < len(header) for place in _places(list(header), cells, synonyms))
+    starts_alike = bool(cells[0]) and column_key(cells[0]) == column_key(header[0])
+    return starts_alike or shared >= min(3, len(header))
 
 
 def _holds_any(grid: pd.DataFrame, words: set[str]) -> Bools:

@@ -253,3 +253,15 @@ def test_prodigy(read):
     file = read(lines(lambda _, label: {"label": "SPAM", "answer": words[label]}), "a.jsonl")
     assert triples(file) == [(t, w, words[label]) for t, w, label in ROWS]
     assert file.notes == ["a.jsonl: left out 1 row that the annotator ignored."]
+
+
+def test_data_that_reads_like_a_header_is_data(read):
+    file = read("task,worker,label\n1,user,question\n2,user,comment\n")
+    assert triples(file) == [("1", "user", "question"), ("2", "user", "comment")]
+    assert len(read("id,ann,bob\n1,question,comment\n2,comment,question\n").answers) == 4
+    assert len(read("question,comment\ncomment,comment\nquestion,\n").answers) == 5
+
+
+@pytest.mark.parametrize("top", ["Round 1\n\nann,bob,eve\n", "Round 1\n\n"])
+def test_tasks_without_ids_are_numbered_from_one(read, top):
+    assert {task for task, *_ in triples(read(top + "a,a,b\nb,,b\n,a,a\n"))} == set("123")
