@@ -91,5 +91,6 @@ class Respondent(Worker):
         assert self.hit is not None
         self.form = self.market.form_for(self, self.hit.id)
         # On the items that it answers as an honest person would, it takes as long as one.
-        pace = self.disguise + (1 - self.disguise) * self.pace * self.form.pace
+        disguise = self.disguise
+        pace = disguise + (1 - disguise) * self.pace * self.form.pace
         return super().work_seconds(1) * self.form.effort * pace

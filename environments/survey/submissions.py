@@ -32,14 +32,14 @@ class Submissions:
 
     def drop(self, assignments: Ints, refunded: Ints) -> None:
         records = self.since(0)
-        records["dropped"] |= among(records["assignment"], assignments)
-        records["refunded"] |= among(records["assignment"], refunded)
+        records["dropped"] |= is_listed(records["assignment"], assignments)
+        records["refunded"] |= is_listed(records["assignment"], refunded)
 
     def forget(self, before: float) -> None:
         self._parts = [self.since(before).copy()]
 
 
-def among(assignments: Ints, others: Ints) -> Bools:
+def is_listed(assignments: Ints, others: Ints) -> Bools:
     """As `np.isin`, at a third of its cost on a day's few hundred."""
     return positions(np.sort(others), assignments) >= 0
 

@@ -35,7 +35,7 @@ from .answering import ShownForm, fill_in, keys_and_shifts
 from .catalogue import Catalogue
 from .forms import places_of_checks, sample
 from .settings import SurveySettings
-from .submissions import Submissions, among, quality
+from .submissions import Submissions, is_listed, quality
 
 
 class _HandedIn(NamedTuple):
@@ -231,8 +231,9 @@ class SurveyWorld(MarketWorld):
         return self.catalogue.key
 
     def reject(self, work: Answers) -> Ints:
+        work = work[:: self.size]  # One row stands for a submission.
         refunded = super().reject(work)
-        self.submissions.drop(work.assignment[:: self.size], refunded)
+        self.submissions.drop(work.assignment, refunded)
         return refunded
 
     # Metrics
@@ -242,10 +243,10 @@ class SurveyWorld(MarketWorld):
         assert findings.flagged is not None
         records = self.submissions.since(seen.now - (component.window or math.inf))
         assignments = records["assignment"]
-        flagged = among(assignments, findings.flagged)
-        kept = among(assignments, seen.answers.assignment[:: self.size]) & ~flagged
+        flagged = is_listed(assignments, findings.flagged)
+        kept = is_listed(assignments, seen.answers.assignment[:: self.size]) & ~flagged
         unpaid = np.where(
-            among(assignments, seen.with_withheld().assignment[:: self.size]),
+            is_listed(assignments, seen.with_withheld().assignment[:: self.size]),
             flagged & (records["time"] >= seen.now - self.settings.approval_delay),
             records["refunded"],
         )

@@ -96,12 +96,13 @@ def _pairwise_covariance(centred: Floats, given: Bools) -> Floats:
 
 
 def _mean(values: Floats, axis: int) -> Floats:
-    return _ratio(np.nansum(values, axis=axis), (~np.isnan(values)).sum(axis=axis))
+    given = ~np.isnan(values)
+    return _ratio(np.where(given, values, 0).sum(axis=axis), given.sum(axis=axis))
 
 
 def _centred(values: Floats, axis: int) -> Floats:
     """With 0 for what is missing."""
-    return np.nan_to_num(values - np.expand_dims(_mean(values, axis), axis))
+    return np.where(np.isnan(values), 0, values - np.expand_dims(_mean(values, axis), axis))
 
 
 def _ratio(above: ArrayLike, below: ArrayLike) -> Floats:
