@@ -80,13 +80,24 @@ def _about_labels(found: Explanation, component: str) -> list[str]:
         return told
     worse, better = found.losses(component, "_honest")
     if worse + better:
-        is_clear = stats.binomtest(worse, worse + better).pvalue < 0.05
-        verdict = "harm" if worse > better else "good"
         told.append(
-            f"Beside the run with it honest, {worse:,} are worse and {better:,} better"
-            + (f", so its behaviour did {verdict}." if is_clear else ", which could be chance.")
+            f"Beside the run with it honest, {worse:,} are worse and {better:,} better, "
+            f"{_verdict(found, component, worse, better)}."
         )
     return told
+
+
+def _verdict(found: Explanation, component: str, worse: int, better: int) -> str:
+    if stats.binomtest(worse, worse + better).pvalue >= 0.05:
+        return "which could be chance"
+    # Many labels can be a little better while a few are much worse.
+    metric, words = found.run.headline, found.run.words
+    rows = found.metrics.query("component == @component and metric == @metric")
+    rise = (rows["value"] - rows["value_honest"]).sum()
+    harm = rise if words.is_harm(metric) else -rise
+    if harm * (worse - better) < 0:
+        return f"though {words.spoken(metric)} at the end points the other way"
+    return f"so its behaviour did {'harm' if worse > better else 'good'}"
 
 
 def html(found: Explanation) -> str:

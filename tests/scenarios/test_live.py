@@ -82,6 +82,7 @@ def test_saving_replaces_only_what_it_saved(viewing):
     assert viewing.run.save() == viewing.run.save()
 
 
+@pytest.mark.slow
 def test_a_port_in_use_is_refused(cli):
     pytest.importorskip("uvicorn")
     with socket.create_server(("127.0.0.1", 0)) as taken:

@@ -87,6 +87,7 @@ def test_a_truthful_ring_is_not_blamed_for_what_anyone_would_move(tmp_path):
     assert "did harm" not in " ".join(findings(found))
 
 
+@pytest.mark.slow
 def test_a_rigged_leaderboard_shows_its_targets_rank(tmp_path):
     changes = {"duration": "13d", "populations.crowd.size": 60, "components.screened": None}
     found = explain(run("arena", tmp_path / "run", changes).path, "ring", tmp_path / "why")
@@ -124,3 +125,11 @@ def test_made_honest_it_stays_honest(simulate, market):
     market["timeline"] = [{"at": "1d", "population": "ring", "set": changes}]
     agents = simulate(made_honest(load_scenario(market), "ring")).world.crowd.groups["ring"].members
     assert [(one.intent, one.strategy) for one in agents.values()] == [("honest", "truthful")] * 20
+
+
+@pytest.mark.slow
+def test_a_ring_that_spoils_a_few_ratings_is_not_said_to_do_good(contract_scenarios, tmp_path):
+    bombed = run(contract_scenarios / "more/ratings-bombing.yaml", tmp_path / "run")
+    told = findings(explain(bombed.path, "ring", tmp_path / "why"))
+    assert told[0].endswith("so its behaviour did harm.")
+    assert "did good" not in " ".join(told)
