@@ -10,7 +10,7 @@ from ....inference.truth import DEFAULT_METHOD
 TARGETS = 0.2
 AUDITS = 12
 LARGE_JOB = 5_000
-"""Answers. Past this, a white-box ring rehearses on a quick relative of a slow method."""
+"""Answers. Past this, the slowest trials are made cheaper or fewer."""
 STAND_IN = (
     "On a job of this size, a ring that sees every answer tries out its lies on a quicker method "
     "than ring detection. One with more time could do more harm."

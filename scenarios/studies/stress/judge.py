@@ -13,7 +13,7 @@ from typing import Protocol, TypeVar
 
 from ....analysis.advice.results import Setup
 from ....analysis.advice.rule import LEAST_RUNS, Count
-from .attacks import Attack, is_slow
+from .attacks import LARGE_JOB, Attack, is_slow
 from .trial import Scores, Trial
 from .trials import Trials
 
@@ -74,6 +74,7 @@ class Judge:
         """A first look has `seeds` runs, and a verdict as many or the rule's least."""
         self.trials, self.bar, self.workload = trials, bar, round(float(workload), 2)
         self.runs = max(seeds, LEAST_RUNS)
+        self.is_large = len(trials.recording) > LARGE_JOB
         self._first = min(seeds, LEAST_RUNS)
         self._hard: defaultdict[tuple[Setup, Attack], dict[int, None]] = defaultdict(dict)
 
@@ -93,14 +94,15 @@ class Judge:
     ) -> Steps[dict[Attack, Runs]]:
         """All runs, or those until an attack has won too often."""
         seeds = dict.fromkeys([*self._known_hard(setup, attacks), *range(1, self.runs + 1)])
-        return (yield from self._make(setup, attacks, accounts, list(seeds), self._first))
+        size = 1 if is_slow(setup) and self.is_large else self._first
+        return (yield from self._make(setup, attacks, accounts, list(seeds), size))
 
     def in_full(self, setup: Setup, attack: Attack, accounts: int) -> Steps[Runs]:
         seeds = range(1, self.runs + 1)
         return (yield from self._make(setup, [attack], accounts, seeds, len(seeds)))[attack]
 
     def confirmed(
-        self, setup: Setup, attacks: Sequence[Attack], accounts: int
+        self, setup: Setup, attacks: Sequence[Attack], accounts: int, *, searched: bool = True
     ) -> Steps[dict[Attack, Runs]]:
         """A verdict that is fit to be advice.
 
@@ -114,6 +116,8 @@ class Judge:
                 found |= yield from self.verdict(setup, some, accounts)
             if not self.can_hold(found):
                 return found
+        if not searched:
+            return found
         affordable = [one for one in attacks if not (one.plans and is_slow(setup))]
         attack = min(affordable, key=lambda one: found[one].closest)
         fresh = range(self.runs + 1, 2 * self.runs + 1)

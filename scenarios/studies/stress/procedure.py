@@ -18,15 +18,16 @@ from ....core.errors import InputError
 from ....core.run_folder import SCENARIO, write_atomically
 from ....core.units import parse_share
 from ....formats.votes import is_vote_file
+from ....inference.truth import DEFAULT_METHOD
 from ...recording import Progress
 from ..study import Execution
-from . import steps
+from . import judge, steps
 from .attacks import TARGETED
 from .bars import Drop, Top
 from .fitted_file import HEADER, compare_fit, fitted_scenario
 from .folder import REPORT, RUNS, check_free, check_seeds, working_in
 from .job import LabelJob, RealJob
-from .judge import Bar, Judge, Steps, answer, together
+from .judge import Bar, Judge, Steps, together
 from .leaderboard import VoteJob
 from .search import Search
 from .source import Source
@@ -98,7 +99,8 @@ def stress(
 
     with working_in(folder, job, [*plain, *guarded], [RESULTS], execution, force=force) as trials:
         test = _Test(job, folder, trials, margin, seeds)
-        results = test.run(plain, guarded, progress)
+        optional = [] if methods else [one for one in plain[1:] if one.method != DEFAULT_METHOD]
+        results = judge.answer(test.results(plain, optional, guarded), trials, progress)
     scenario, fit = test.scenario(results.advice)
     result = StressTest(
         folder,
@@ -127,14 +129,11 @@ class _Test:
         )
         self.unattacked: dict[str, float] = {}
 
-    def run(
-        self, plain: Sequence[Setup], guarded: Sequence[Setup], progress: Progress | None
-    ) -> StressResults:
-        return answer(self._questions(plain, guarded), self.trials, progress)
-
-    def _questions(self, plain: Sequence[Setup], guarded: Sequence[Setup]) -> Steps[StressResults]:
+    def results(
+        self, plain: Sequence[Setup], optional: Sequence[Setup], guarded: Sequence[Setup]
+    ) -> Steps[StressResults]:
         job, usual, attacks = self.job, plain[0], self.job.repertoire.attacks
-        yield from together([self.average.bracket(plain), self.busy.bracket([usual])])
+        yield from together([self.average.bracket(plain, optional), self.busy.bracket([usual])])
         advice = yield from self.average.advise(plain, guarded)
         for setup in plain:
             try:

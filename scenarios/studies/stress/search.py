@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ....analysis.advice.results import Advice, Limit, Setup
 from ....analysis.advice.rule import Count
@@ -12,6 +12,8 @@ from .trials import CrashedError
 
 LARGEST_RING = 4
 """Times the real crowd, which makes it 80% of all accounts."""
+_MOST_ANSWERS = 40_000
+"""With the ring's, that a slow method is given, unless that leaves the ring under 25% of all."""
 _CLOSE = 1.15
 _WORTH_CHANGING = 1.5
 """Times as many accounts. For less, the simpler set-up is advised."""
@@ -28,9 +30,26 @@ class Search:
         found = (self._limit(setup, attack) for setup in setups for attack in self.attacks)
         return [limit for limit in found if limit]
 
-    def bracket(self, setups: Sequence[Setup]) -> Steps[None]:
-        """Find each set-up's limit under each attack."""
-        yield from together(self._bracket(one, attack) for one in setups for attack in self.attacks)
+    def bracket(self, setups: Sequence[Setup], optional: Collection[Setup] = ()) -> Steps[None]:
+        """Find each set-up's limit under each attack.
+
+        On a large job, an `optional` one meets a ring that plans only if the other attacks leave
+        it a chance of being advised over the first.
+        """
+        quick = [attack for attack in self.attacks if not attack.plans]
+        later = [one for one in setups if one in optional and self.judge.is_large]
+        yield from together(
+            self._bracket(one, attack)
+            for one in setups
+            for attack in (quick if one in later else self.attacks)
+        )
+        enough = _WORTH_CHANGING * self._strength(setups[0], self.attacks) if later else 0
+        yield from together(
+            self._bracket(one, attack)
+            for one in later
+            for attack in self.attacks
+            if attack.plans and self._strength(one, quick) >= enough
+        )
 
     def advise(self, plain: Sequence[Setup], guarded: Sequence[Setup]) -> Steps[Advice | None]:
         """`plain` set-ups have been bracketed, and the first of them is the usual one."""
@@ -41,37 +60,46 @@ class Search:
             if advice := (yield from self._largest_confirmed(setup)):
                 break
         # A slow method cannot afford a bisection. It meets three rings, from the largest down.
+        answers = len(self.judge.trials.recording)
+        largest = self.workers * min(max(_MOST_ANSWERS / answers - 1, 1 / 3), 1)
         for divisor in (1, 3, 9):
-            accounts = math.ceil(self.workers / divisor)
+            accounts = math.ceil(largest / divisor)
             is_better = advice is None or accounts >= _WORTH_CHANGING * advice.accounts
             for setup in filter(is_slow, guarded) if is_better or divisor == 1 else ():
-                if found := (yield from self._confirm(setup, accounts)):
+                # The first that is tried owes nothing to a search.
+                searched = not (self.judge.is_large and divisor == 1 and setup == guarded[0])
+                if found := (yield from self._confirm(setup, accounts, searched=searched)):
                     return found if is_better else advice
         return advice
 
     def _by_merit(self, setups: Sequence[Setup]) -> list[Setup]:
         def merit(setup: Setup) -> float:
             handicap = (setup != setups[0]) + bool(setup.gold or setup.audits)
-            return float(self._strength(setup) / _WORTH_CHANGING**handicap)
+            return float(self._strength(setup, self.attacks) / _WORTH_CHANGING**handicap)
 
         return sorted(setups, key=merit, reverse=True)
 
-    def _strength(self, setup: Setup) -> int:
-        limits = (self._limit(setup, attack) for attack in self.attacks)
+    def _strength(self, setup: Setup, attacks: Sequence[Attack]) -> int:
+        limits = (self._limit(setup, attack) for attack in attacks)
         return min((limit and limit.held) or 0 for limit in limits)
 
     def _largest_confirmed(self, setup: Setup) -> Steps[Advice | None]:
-        accounts = self._strength(setup)
+        accounts = first = self._strength(setup, self.attacks)
         while accounts:
             if advice := (yield from self._confirm(setup, accounts)):
                 return advice
             accounts = int(accounts / _CLOSE)
-        yield from self.bracket([setup])
+        if self._strength(setup, self.attacks) != first:  # What held has been overturned.
+            yield from self.bracket([setup])
         return None
 
-    def _confirm(self, setup: Setup, accounts: int) -> Steps[Advice | None]:
+    def _confirm(
+        self, setup: Setup, accounts: int, *, searched: bool = True
+    ) -> Steps[Advice | None]:
         try:
-            found = yield from self.judge.confirmed(setup, self.attacks, accounts)
+            found = yield from self.judge.confirmed(
+                setup, self.attacks, accounts, searched=searched
+            )
         except CrashedError:
             self._crashed |= {(setup, attack) for attack in self.attacks}
             return None

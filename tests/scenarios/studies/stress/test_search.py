@@ -17,6 +17,8 @@ VOTE, OTHER, GUARDED = Setup("majority_vote"), Setup("pm"), Setup("anchored", 20
 
 
 class Scripted:
+    recording = range(100)
+
     def __init__(self, fails):
         self.fails, self.made = fails, set()
 
@@ -122,3 +124,12 @@ def test_a_change_of_method_must_be_worth_it(other, advised):
 def test_gold_and_audits_leave_half_of_the_tasks_to_score():
     checks = {tasks: [one[1:3] for one in CLASSES.guarded(tasks)] for tasks in (12, 10_000)}
     assert checks == {12: [(3, 3)], 10_000: [(20, 12), (500, 12), (500, 36)]}
+
+
+@pytest.mark.parametrize(("other", "attacks"), [(20, 2), (60, 3)])
+def test_a_large_job_plans_only_against_what_could_be_advised(monkeypatch, other, attacks):
+    monkeypatch.setattr(Scripted, "recording", range(10**5))
+    judge = judged(lambda trial: trial.accounts > {VOTE: 20, OTHER: other}[trial.setup])
+    search = Search(judge, CLASSES.attacks, 90)
+    answer(search.bracket([VOTE, OTHER], optional=[OTHER]), judge.trials, None)
+    assert (len(search.limits([VOTE])), len(search.limits([OTHER]))) == (3, attacks)
