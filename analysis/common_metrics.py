@@ -33,6 +33,9 @@ def common_metrics(words: Vocabulary) -> dict[str, Metric]:
             "The trained model's root mean squared error on examples that no component sees."),
         "test_rmse_true_labels": (
             "Test RMSE from true labels", scale, f"The test RMSE {on_truth}."),
+        "camp_confidence": (
+            "Confidence in the camp", "probability",
+            f"How sure the method is that, of opposed camps of {agents}, it kept the honest one."),
         "answers": (_heading(answers), "total so far", f"How many {answers} have been given."),
         "accounts": ("Accounts", f"{agents} present", f"How many {agents} have an account."),
         "trust": ("Mean trust", "0 to 1", f"The component's mean score for the {agents}."),
@@ -50,6 +53,9 @@ def common_metrics(words: Vocabulary) -> dict[str, Metric]:
         # A component's actions
         "rejections": (
             "Rejections", f"{turns} so far", f"How many {turns} the component has rejected."),
+        "discarded": (
+            "Discarded after payment", f"{turns} so far",
+            f"How many {turns} the component threw out when it was too late to reject them."),
         "bans": ("Bans", f"{agents} so far", f"How many {agents} the component has banned."),
         "honest_banned": (
             f"Honest {agents} banned", f"{agents} so far",

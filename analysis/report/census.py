@@ -19,8 +19,7 @@ COUNTS = (
     "turns",
     "dropped",
 )
-"""Of an agent's `turns`, so many were `dropped` by a component."""
-_DROPPING = ("reject", "discard")
+"""Of an agent's `turns`, so many were `dropped`: a component rejected them."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Census:
     trust: pd.DataFrame
     """Each `component`'s last `score` for each `agent`, and its `time`."""
     dropped: "pd.Series[str]"
-    """By assignment, the component that threw it out."""
+    """By assignment, the component that rejected it."""
     detection: Detection
     bins: Bins
     by_group: pd.DataFrame
@@ -43,7 +42,7 @@ class Census:
     @classmethod
     def of(cls, run: Run) -> "Census":
         bins, counts = Bins.whole_days(*run.span), []
-        drops = run.table("events", ["assignment", "component"], event=_DROPPING).dropna()
+        drops = run.table("events", ["assignment", "component"], event="reject").dropna()
         dropped = drops.drop_duplicates("assignment").set_index("assignment")["component"]
 
         def tally(rows: pd.DataFrame) -> pd.DataFrame:

@@ -23,6 +23,7 @@ _TOLD = 6
 def told(census: Census) -> Iterator[Markup]:
     yield _answers(census)
     yield from _kept(census)
+    yield from _discarded(census.run)
     yield from _roles(census.run)
     yield from _detection(census)
     yield from _actions(census)
@@ -69,6 +70,18 @@ def _kept(census: Census) -> Iterator[Markup]:
             words.counted(row["active"], words.agent), words.counted(row["turns"], words.turn),
             f"{row['turns'] - row['dropped']:,}", f"{row['dropped']:,}",
         )  # fmt: skip
+
+
+def _discarded(run: Run) -> Iterator[Markup]:
+    """Work that is thrown out after payment leaves no event, so only its total is known."""
+    metrics = run.metrics
+    totals = metrics[metrics["metric"] == "discarded"].groupby("component")["value"].last()
+    if totals.sum():
+        yield sentence(
+            "Of the work that this page counts as kept, <b>{}</b> had been paid for and could not "
+            "be rejected, but a component later threw that work out.",
+            run.words.counted(totals.sum(), run.words.turn),
+        )
 
 
 def _roles(run: Run) -> Iterator[Markup]:

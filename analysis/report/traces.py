@@ -38,7 +38,7 @@ def read_events(run: Run, agents: pd.DataFrame, most: int) -> tuple[ByAgent, pd.
     """Bars that count all of each agent's answers, and about so many rows to list.
 
     The rows are spread over each agent's whole life, in whole turns where those belong together.
-    Each has its `turn`, counted from 1, or 0 if it is no answer.
+    Each has its `_turn`, counted from 1, or 0 if it is no answer.
     """
     agents, by_turn = agents[agents["rows"] > 0], run.words.by_turn
     spans = agents[["joined", "last"]].itertuples(False, None)
@@ -53,7 +53,7 @@ def read_events(run: Run, agents: pd.DataFrame, most: int) -> tuple[ByAgent, pd.
     # Each agent has two queues: its other events, and its answers or turns.
     sizes, shares = np.concatenate([others, units]), np.concatenate([for_others, for_answers])
     seen = np.zeros_like(sizes)
-    kept, counts = [run.table("events", agent=[]).assign(turn=0)], []
+    kept, counts = [run.table("events", agent=[]).assign(_turn=0)], []
     for rows in run.chunks("events", agent=agents.index):
         places = agents.index.get_indexer(pd.Index(rows["agent"].astype("int64")))
         is_answer = (rows["event"] == "answer").to_numpy()
@@ -63,7 +63,7 @@ def read_events(run: Run, agents: pd.DataFrame, most: int) -> tuple[ByAgent, pd.
         ordinal = seen[queue] + pd.Series(opens).groupby(queue).cumsum().to_numpy()
         seen += np.bincount(queue, opens, len(seen)).astype(int)
         chosen = spread_over(ordinal - 1, sizes[queue], shares[queue]) | (rows["event"] == "ban")
-        kept.append(uncoded(rows.assign(turn=ordinal * is_answer * by_turn)[chosen]))
+        kept.append(uncoded(rows.assign(_turn=ordinal * is_answer * by_turn)[chosen]))
         start, step, count = scales[places].T
         bins = ((rows["time"] - start) // step).clip(0, count - 1).astype(int)
         cells = pd.DataFrame({"place": places, "outcome": outcomes(rows), "bin": bins, "count": 1})
@@ -91,13 +91,13 @@ def listings(
     """
     if rows.empty:
         return [], {}
-    said = in_words(rows.drop(columns="turn"), run)
+    said = in_words(rows.drop(columns="_turn"), run)
     seconds = rows["time"].astype("int64")
     columns = np.column_stack([
         seconds - seconds.groupby(rows["agent"]).shift(fill_value=0),
         np.where(rows["event"] == "answer", outcomes(rows), -1),
-        rows["turn"],
-        texts.places(rows["assignment"].where(rows["turn"] > 0).map(dropped)),
+        rows["_turn"],
+        texts.places(rows["assignment"].where(rows["_turn"] > 0).map(dropped)),
         *(texts.places(cells) for _, cells in said.items()),
     ])  # fmt: skip
     return [shortened(heading) for heading in said.columns], {

@@ -147,6 +147,7 @@ def test_back_forward_and_reload_keep_the_place(show, seeds):
     is_at(2, 7)
 
 
+@pytest.mark.slow
 def test_by_keyboard_the_trace_is_next_to_its_row(show, survey):
     page = show(survey)
     page.focus("#agents th button >> nth=-1")

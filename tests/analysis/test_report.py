@@ -109,6 +109,11 @@ def test_a_survey_says_how_many_bots_got_through(survey, read):
     )
 
 
+def test_work_thrown_out_after_payment_is_not_passed_off_as_kept(handmade, read):
+    late = {"time": DAY, "component": "judge", "metric": "discarded", "value": 12}
+    assert "12 turns had been paid for" in " ".join(findings(read(handmade(metrics=[late]))))
+
+
 def test_a_ring_that_is_trusted_is_not_hidden_by_those_who_are_caught(handmade, read):
     groups = [
         ("crowd", "honest", 0.5),
