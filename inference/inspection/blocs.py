@@ -13,6 +13,9 @@ from ...core.arrays import Bools, Floats, Ints, compact
 from ..truth.votes import Votes
 from .job import Job
 
+MEMBER = 0.8
+"""The least probability at which a worker is named as a member."""
+
 LEAST_MEMBERS = 3
 MOST_BLOCS = 3
 
@@ -72,7 +75,7 @@ def described(
             if followed[one]
             else "answers like its members, but took their side on no disputed task"
         )
-        for one in np.flatnonzero(inside > 0.5)
+        for one in np.flatnonzero(inside > MEMBER)
     }
     membership = np.zeros(len(job.workers))
     membership[part.workers] = inside

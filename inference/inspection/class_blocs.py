@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -9,7 +11,7 @@ from scipy import special
 from ...core.arrays import Bools, Floats, Ints
 from ..truth.anchored.search import Split, judge
 from ..truth.votes import Votes
-from .blocs import LEAST_MEMBERS, MOST_BLOCS, Bloc, Part, described
+from .blocs import LEAST_MEMBERS, MEMBER, MOST_BLOCS, Bloc, Part, described
 from .job import Job
 
 _MOST_ODDS = 8.0
@@ -20,11 +22,15 @@ def find_class_blocs(job: Job, included: Bools) -> tuple[list[Bloc], Ints]:
     """The blocs among these workers, and all tasks in the order in which to check them."""
     part = Part.of(job, included)
     votes = part.votes
-    verdict = judge(votes, MOST_BLOCS)
+    # Known labels only choose sides. Given many, a search can part any crowd into better and worse.
+    verdict = judge(replace(votes, known=np.full(votes.n_tasks, -1)), MOST_BLOCS)
+    if (count := len(verdict.splits)) and votes.known.max() >= 0:
+        informed = judge(votes, count)
+        verdict = informed if informed.splits else verdict
     blocs, free = [], np.ones(votes.n_workers)
     for split in verdict.splits:
         inside = _membership(votes, split) * free
-        if np.count_nonzero(inside > 0.5) >= LEAST_MEMBERS:
+        if np.count_nonzero(inside > MEMBER) >= LEAST_MEMBERS:
             free *= inside <= 0.5
             blocs.append(_described(job, part, split, inside, verdict.probabilities))
     lots = votes.stream.at(votes.task_ids, "audit")

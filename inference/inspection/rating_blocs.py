@@ -8,7 +8,7 @@ from scipy import special
 
 from ...core.arrays import Bools, Floats, Ints
 from ..truth.anchored.sides import odds_before_looking
-from .blocs import LEAST_MEMBERS, MOST_BLOCS, Bloc, Part, described
+from .blocs import LEAST_MEMBERS, MEMBER, MOST_BLOCS, Bloc, Part, described
 from .job import Job
 from .rating_camps import RatingCamps, starts
 
@@ -58,7 +58,7 @@ def _one_bloc(job: Job, part: Part) -> Bloc | None:
     odds += float(np.clip(on_gold, -_MOST_GOLD_ODDS, _MOST_GOLD_ODDS))
     bloc = int(odds <= 0)
     inside = camps.membership if bloc else 1 - camps.membership
-    if np.count_nonzero(inside > 0.5) < LEAST_MEMBERS:
+    if np.count_nonzero(inside > MEMBER) < LEAST_MEMBERS:
         return None
 
     is_member = inside[votes.worker] > 0.5
