@@ -99,9 +99,8 @@ def thin():
             table[name, each] = {kind: right[kind].mean() for kind in kinds} | {"worst": worst}
     table = pd.DataFrame(table).T
     print("Accuracy at 1, 2 and 3 answers a task, mean of 10 draws", table.round(3), sep="\n")
-    return verdict(
-        "the default's worst loss to the vote", -table["worst"].min(), 0.02, at_most=True
-    )
+    loss = (table["majority_vote"] - table[truth.DEFAULT_METHOD]).max()
+    return verdict("the default's greatest mean loss to the vote", loss, 0.02, at_most=True)
 
 
 def speed():

@@ -259,7 +259,7 @@ def test_data_that_reads_like_a_header_is_data(read):
     file = read("task,worker,label\n1,user,question\n2,user,comment\n")
     assert triples(file) == [("1", "user", "question"), ("2", "user", "comment")]
     assert len(read("id,ann,bob\n1,question,comment\n2,comment,question\n").answers) == 4
-    assert len(read("question,comment\ncomment,comment\nquestion,\n").answers) == 5
+    assert len(read("question,comment\ncomment,question\nquestion,\n").answers) == 5
 
 
 @pytest.mark.parametrize("top", ["Round 1\n\nann,bob,eve\n", "Round 1\n\n"])
