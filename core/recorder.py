@@ -3,32 +3,21 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from .arrays import Ints
+from .columns import ARROW_TYPES, to_arrow, type_of
+from .columns import Coded as Coded
+from .columns import ColumnType as ColumnType
 from .errors import InputError, suggest
 from .files import sha256
-
-ColumnType = Literal["id", "int", "float", "flag", "text"]
-"""In an array, a negative `id` or `flag` and a NaN `float` are missing values."""
-
-_TEXT = pa.dictionary(pa.int32(), pa.string())
-_ARROW = {
-    "id": pa.int64(),
-    "int": pa.int64(),
-    "float": pa.float64(),
-    "flag": pa.bool_(),
-    "text": _TEXT,
-}
 
 COLUMNS: dict[str, dict[str, ColumnType]] = {
     "agents": {
@@ -60,16 +49,8 @@ _NEVER_MISSING = {
 _LOOSE_ROWS = 20_000
 _FULL_ROWS = 500_000
 _FULL_BATCHES = 5_000
-_SHARED_NULLS = 1 << 16
 _WIDENED = ".widened"
 """In a table's folder: for each file that was given more columns, its digests before and after."""
-
-
-class Coded(NamedTuple):
-    """A text column as positions in a list of names. A negative code is a missing value."""
-
-    codes: Ints
-    names: Sequence[str]
 
 
 class Table:
@@ -91,13 +72,11 @@ class Table:
     def declare(self, columns: Mapping[str, ColumnType]) -> None:
         """Add an environment's own columns, or change a column's type, before the first row."""
         self.columns |= columns
-        self.schema = pa.schema([(name, _ARROW[kind]) for name, kind in self.columns.items()])
+        self.schema = pa.schema([(name, ARROW_TYPES[kind]) for name, kind in self.columns.items()])
 
     def admit(self, columns: Mapping[str, Any]) -> None:
         """Add those of these columns that are new, typed by their values. Earlier rows get none."""
-        if new := {
-            name: _type_of(one) for name, one in columns.items() if name not in self.columns
-        }:
+        if new := {name: type_of(one) for name, one in columns.items() if name not in self.columns}:
             self.declare(new)
             self._batches = list(map(self._widened, self._batches))
             self._packed = list(map(self._widened, self._packed))
@@ -126,7 +105,9 @@ class Table:
         """Add many rows. Each column is an array, a list, `Coded`, or one value for all."""
         self._check_names(columns)
         if rows:
-            arrays = [_arrow(columns.get(name), kind, rows) for name, kind in self.columns.items()]
+            arrays = [
+                to_arrow(columns.get(name), kind, rows) for name, kind in self.columns.items()
+            ]
             self._batches.append(pa.RecordBatch.from_arrays(arrays, schema=self.schema))
             self.rows += rows
 
@@ -196,7 +177,7 @@ class Table:
         from pyarrow import compute
 
         for place, field in enumerate(self.schema):
-            if field.type == _TEXT:
+            if field.type == ARROW_TYPES["text"]:
                 column = table.column(place).cast(pa.string())
                 for text, spelling in self._spellings:
                     column = compute.replace_substring(column, text, spelling)
@@ -259,11 +240,6 @@ class Table:
         return json.dumps({"index_columns": [], "column_indexes": [], "columns": columns})
 
 
-def _type_of(values: Any) -> ColumnType:
-    types: dict[str, ColumnType] = {"b": "flag", "i": "int", "u": "int", "f": "float"}
-    return "text" if isinstance(values, Coded) else types.get(np.asarray(values).dtype.kind, "text")
-
-
 def _part(number: int) -> str:
     return f"part-{number:08}.parquet"
 
@@ -278,36 +254,6 @@ def _in_order(table: pa.Table) -> pa.Table:
     if len(breaks) > len(order) // 1000:
         return table.take(order)
     return pa.concat_tables([table.slice(run[0], len(run)) for run in np.split(order, breaks)])
-
-
-def _arrow(values: Any, kind: ColumnType, rows: int) -> pa.Array:
-    if values is None:
-        return _nulls(kind)[:rows] if rows <= _SHARED_NULLS else pa.nulls(rows, _ARROW[kind])
-    if isinstance(values, str):
-        values = Coded(np.zeros(rows, dtype=np.int32), [values])
-    if isinstance(values, Coded):
-        codes = pa.array(values.codes.astype(np.int32), mask=_negative(values.codes))
-        return pa.DictionaryArray.from_arrays(
-            codes, pa.array(values.names, pa.string()), safe=False
-        )
-    if kind == "text":
-        return pa.array(values, pa.string(), from_pandas=True).dictionary_encode()
-    values = np.full(rows, values) if np.isscalar(values) else np.asarray(values)
-    if kind == "float":
-        missing = np.isnan(values)
-        return pa.array(values, pa.float64(), mask=missing if missing.any() else None)
-    mask = None if kind == "int" else _negative(values)
-    return pa.array(values > 0 if kind == "flag" else values, _ARROW[kind], mask=mask)
-
-
-@cache
-def _nulls(kind: ColumnType) -> pa.Array:
-    """A slice of these is quicker than new ones."""
-    return pa.nulls(_SHARED_NULLS, _ARROW[kind])
-
-
-def _negative(values: Any) -> Any:
-    return values < 0 if values.min() < 0 else None
 
 
 class Recorder:

@@ -1,17 +1,14 @@
 """The Sobol' indices of a sweep."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...core.run_folder import FIGURES, note_drawn
 from ..curves import NothingToDrawError
 from ..palette import MUTED, SERIES_COLOURS
+from ..sources import words_of
 from ..sweep import WHEN, Label, Sweep
-from .drawing import SIZE, axes, describe, legend, line_key, literal, new_figure, style
+from .drawing import axes, describe, legend, line_key, literal
 
-_MOST_PANELS = 8
 _MARKS = {"first": ("Alone", "o", -0.14), "total": ("With interactions", "s", 0.14)}
 
 
@@ -46,8 +43,8 @@ def sensitivity_plot(
     ax.set(ylim=(len(rows) - 0.5, -0.5), xlim=(min(left, -0.03), max(right, 1.03)))
     ax.grid(False, axis="y")
     legend(ax, keys)
-    when = WHEN[sweep.by]
-    title = f"{', '.join(map(str, chosen.values()))}: what moves {metric.replace('_', ' ')} {when}"
+    outcome = f"{words_of(sweep).spoken(metric)} {WHEN[sweep.by]}"
+    title = f"{', '.join(map(str, chosen.values()))}: what moves {outcome}"
     return describe(ax, title, "Sobol' indices, with 95% intervals.", "Share of the variance")
 
 
@@ -57,19 +54,3 @@ def panels(sweep: Sweep, metric: str) -> list[dict[str, Label]]:
     keys = [key for key in ("case", "component") if key in rows]
     found = rows.loc[rows["metric"] == metric, keys].drop_duplicates()
     return [dict(zip(keys, row, strict=True)) for row in found.itertuples(index=False)]
-
-
-def plot_sensitivity(sweep: Sweep) -> Path | None:
-    """Write `figures/sensitivity.png` in the sweep's folder, if the headline metric varies."""
-    chosen = panels(sweep, sweep.headline)[:_MOST_PANELS]
-    if not chosen:
-        return None
-    path = sweep.path / FIGURES / "sensitivity.png"
-    path.parent.mkdir(exist_ok=True)
-    with style():
-        figure = new_figure((SIZE[0], len(chosen) * (1.4 + 0.5 * len(sweep.parameters))))
-        for ax, where in zip(figure.subplots(len(chosen), squeeze=False).flat, chosen, strict=True):
-            sensitivity_plot(sweep, where=where, ax=ax)
-        figure.savefig(path)
-    note_drawn(sweep.path, path)
-    return path

@@ -1,6 +1,7 @@
 """Experiments made of many runs."""
 
 from .bisection import Breakpoint, find_breakpoint
+from .explanation import explain
 from .grid import sweep
 from .matrix import Matrix, run_matrix
 from .plan import Plan, plan
@@ -11,6 +12,7 @@ __all__ = [
     "Matrix",
     "Plan",
     "StressTest",
+    "explain",
     "find_breakpoint",
     "plan",
     "run_matrix",

@@ -52,7 +52,7 @@ class Cluster:
         self._files: dict[str, Any] = {}
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Outcome]]:
-        futures = {}
+        futures: dict[Any, Job] = {}
         # A message to the scheduler costs more than what it carries, so each carries many.
         for first in range(0, len(jobs), _JOBS_AT_ONCE):
             some = jobs[first : first + _JOBS_AT_ONCE]

@@ -62,12 +62,8 @@ def sweep(
     result = load_sweep(folder)
     if figures and (result.results["metric"] == result.headline).any():
         from ...analysis.figures import plot_sweep
-        from ...analysis.figures.sensitivity import plot_sensitivity
 
-        if result.sample == "sobol":
-            plot_sensitivity(result)
-        elif not result.is_sampled:
-            plot_sweep(result, force=True)
+        plot_sweep(result, force=True)
     return result
 
 

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,11 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from ...analysis.sweep import (
-    FORMAT,
     MANIFEST,
     RESULTS,
     RUNS,
     SENSITIVITY,
     SUMMARY,
-    Label,
     load_sweep,
     read_manifest,
 )
@@ -29,16 +26,15 @@ from ...core.errors import InputError
 from ...core.run_folder import write_atomically
 from ...core.units import parse_duration
 from ...formats.spreadsheet import to_csv
-from ..recording import described
 from ..schema import Scenario
-from ..timeline import intervals
 from . import cells as stored
 from .cells import Cell, Results
 from .cluster import Cluster
 from .effects import Observation, Signature, without_effect
 from .jobs import Executor, Job, Outcome
+from .manifest import new_manifest, values_of, what_changed
 from .outcomes import By, Function, read_by
-from .points import Point, describe
+from .points import Point
 from .processes import Processes
 
 BREAKPOINT = "breakpoint.json"
@@ -161,7 +157,7 @@ class Study:
         write_atomically(self.folder / RUNS, to_csv(pd.DataFrame(runs, columns=columns)))
         finished = sum(run["status"] == "finished" for run in runs)
         self.manifest |= {
-            "values": _values([cell.point for cell in self.cells.values()], parameters),
+            "values": values_of([cell.point for cell in self.cells.values()], parameters),
             "notes": [*idle, *notes],
             "runs": {
                 "planned": len(runs),
@@ -257,7 +253,7 @@ def open_study(
     are among these.
     """
     statistic, function = read_by(by)
-    manifest = _manifest(design, points, seeds) | {"by": statistic}
+    manifest = new_manifest(design, points, seeds) | {"by": statistic}
     if function:
         manifest |= {"headline": function.name, "function": function.digest}
     with ExitStack() as stack:
@@ -269,7 +265,7 @@ def open_study(
         elif force:
             # The manifest stays, so that a half-cleared folder is still known as a study's.
             run_folder.clear(folder, _ENTRIES)
-        elif change := _what_changed(read_manifest(folder), manifest, points):
+        elif change := what_changed(read_manifest(folder), manifest, points):
             raise InputError(
                 f"{folder} holds earlier results, and {change}. "
                 "Choose another folder, or use --force to start again."
@@ -280,57 +276,6 @@ def open_study(
         stack.callback(study.write_tables)
         stack.callback(executor.close)  # At once, not after the tables.
         yield study
-
-
-def _manifest(
-    design: Mapping[str, Any], points: Sequence[Point], seeds: Sequence[int]
-) -> dict[str, Any]:
-    timelines = [intervals(point.scenario.timeline, point.scenario.duration) for point in points]
-    spans = [{(one["start"], one["end"]) for one in timeline} for timeline in timelines]
-    shared = set.intersection(*spans)
-    return {
-        "format": FORMAT,
-        "status": "running",
-        "design": dict(design),
-        **described(points[0].scenario),
-        "lower_is_better": list(
-            {name: 0 for one in points for name in one.scenario.lower_is_better}
-        ),
-        "intervals": [one for one in timelines[0] if (one["start"], one["end"]) in shared],
-        "components": list({name: 0 for point in points for name in point.scenario.components}),
-        "notes": [],
-        "values": _values(points, list(points[0].labels)),
-        "seeds": list(seeds),
-        "version": version("crowdproof"),
-        "inputs": {path: digest for point in points for path, digest in point.inputs.items()},
-        "fingerprints": {point.name: point.fingerprint for point in points},
-    }
-
-
-def _values(points: Sequence[Point], parameters: Sequence[str]) -> dict[str, list[Label]]:
-    return {name: list({point.labels[name]: 0 for point in points}) for name in parameters}
-
-
-def _what_changed(
-    earlier: Mapping[str, Any], now: Mapping[str, Any], points: Sequence[Point]
-) -> str | None:
-    if earlier["design"] != now["design"]:
-        return f"they are of another study ({describe(earlier['design'])})"
-    if earlier.get("function") != now.get("function"):
-        return "they go by another function of the run, or by none"
-    if earlier["version"] != now["version"]:
-        return f"crowdproof {earlier['version']} made them"
-    for path, digest in earlier["inputs"].items():
-        if now["inputs"].get(path, digest) != digest:
-            return f"{path} has changed since"
-    if not earlier["fingerprints"].keys() <= now["fingerprints"].keys():
-        return "they are for settings that this study leaves out"
-    if left_out := set(earlier["seeds"]) - set(now["seeds"]):
-        return f"they include seed {min(left_out)}, which this study leaves out"
-    for point in points:
-        if earlier["fingerprints"].get(point.name, point.fingerprint) != point.fingerprint:
-            return "the scenario has changed since"
-    return None
 
 
 @contextmanager

@@ -1,0 +1,65 @@
+"""The types of a table's columns, and their values as Arrow arrays."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from .arrays import Ints
+
+ColumnType = Literal["id", "int", "float", "flag", "text"]
+"""In an array, a negative `id` or `flag` and a NaN `float` are missing values."""
+
+_TEXT = pa.dictionary(pa.int32(), pa.string())
+ARROW_TYPES = {
+    "id": pa.int64(),
+    "int": pa.int64(),
+    "float": pa.float64(),
+    "flag": pa.bool_(),
+    "text": _TEXT,
+}
+_SHARED_NULLS = 1 << 16
+
+
+class Coded(NamedTuple):
+    """A text column as positions in a list of names. A negative code is a missing value."""
+
+    codes: Ints
+    names: Sequence[str]
+
+
+def type_of(values: Any) -> ColumnType:
+    types: dict[str, ColumnType] = {"b": "flag", "i": "int", "u": "int", "f": "float"}
+    return "text" if isinstance(values, Coded) else types.get(np.asarray(values).dtype.kind, "text")
+
+
+def to_arrow(values: Any, kind: ColumnType, rows: int) -> pa.Array:
+    if values is None:
+        return _nulls(kind)[:rows] if rows <= _SHARED_NULLS else pa.nulls(rows, ARROW_TYPES[kind])
+    if isinstance(values, str):
+        values = Coded(np.zeros(rows, dtype=np.int32), [values])
+    if isinstance(values, Coded):
+        codes = pa.array(values.codes.astype(np.int32), mask=_negative(values.codes))
+        return pa.DictionaryArray.from_arrays(
+            codes, pa.array(values.names, pa.string()), safe=False
+        )
+    if kind == "text":
+        return pa.array(values, pa.string(), from_pandas=True).dictionary_encode()
+    values = np.full(rows, values) if np.isscalar(values) else np.asarray(values)
+    if kind == "float":
+        missing = np.isnan(values)
+        return pa.array(values, pa.float64(), mask=missing if missing.any() else None)
+    mask = None if kind == "int" else _negative(values)
+    return pa.array(values > 0 if kind == "flag" else values, ARROW_TYPES[kind], mask=mask)
+
+
+@cache
+def _nulls(kind: ColumnType) -> pa.Array:
+    """A slice of these is quicker than new ones."""
+    return pa.nulls(_SHARED_NULLS, ARROW_TYPES[kind])
+
+
+def _negative(values: Any) -> Any:
+    return values < 0 if values.min() < 0 else None
