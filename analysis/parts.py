@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -104,37 +105,35 @@ def _read(
 ) -> list[pa.Table]:
     with _open(path, text) as file:
         try:
-            groups = [_read_group(file, n, columns, conditions) for n in range(file.num_row_groups)]
+            return _read_rows(file, columns, conditions)
         except (pa.ArrowInvalid, OSError) as error:
             raise InputError(f"{path} is damaged: {error}") from None
-    found = [group for group in groups if group is not None]
-    return [pa.concat_tables(found)] if found else []
 
 
-def _read_group(
-    file: pq.ParquetFile, group: int, columns: Sequence[str], conditions: Sequence[Condition]
-) -> pa.Table | None:
+def _read_rows(
+    file: pq.ParquetFile, columns: Sequence[str], conditions: Sequence[Condition]
+) -> list[pa.Table]:
+    stored = [file.metadata.row_group(group) for group in range(file.num_row_groups)]
+    sizes, names = np.array([one.num_rows for one in stored], np.int64), file.schema.names
+    is_wanted = sizes > 0
+    for condition in conditions:
+        for group in np.flatnonzero(is_wanted):
+            known = stored[group].column(names.index(condition.column)).statistics
+            if known and known.has_min_max:
+                is_wanted[group] = condition.may_hold(known.min, known.max)
+    groups, rows = np.flatnonzero(is_wanted), None  # Rows are counted within those groups.
+
     def decode(name: str) -> pa.ChunkedArray:
-        return file.read_row_group(group, [name], use_threads=False).column(0)
+        column = file.read_row_groups(groups.tolist(), [name], use_threads=False).column(0)
+        return column if rows is None else column.take(rows)
 
-    stored, names = file.metadata.row_group(group), file.schema.names
-    if stored.num_rows == 0:
-        return None
     for condition in conditions:
-        known = stored.column(names.index(condition.column)).statistics
-        if known and known.has_min_max and not condition.may_hold(known.min, known.max):
-            return None
-    if not conditions:
-        return file.read_row_group(group, columns, use_threads=False)
-    decoded, mask = {}, None
-    for condition in conditions:
-        decoded[condition.column] = decode(condition.column)
-        met = condition.mask(decoded[condition.column])
-        mask = met if mask is None else pc.and_(mask, met)
-        if not pc.any(mask).as_py():
-            return None
-    rows = pc.indices_nonzero(mask)
+        if len(groups) == 0:
+            break
+        met = pc.indices_nonzero(condition.mask(decode(condition.column))).to_numpy()
+        rows = met.astype(np.int64) if rows is None else rows[met]
+        places = np.searchsorted(np.cumsum(sizes[groups]), rows, side="right")
+        is_empty = np.bincount(places, minlength=len(groups)) == 0
+        groups, rows = groups[~is_empty], rows - np.cumsum(sizes[groups] * is_empty)[places]
     # A column at a time, so that only one is ever whole in memory.
-    return pa.table(
-        {name: (decoded[name] if name in decoded else decode(name)).take(rows) for name in columns}
-    )
+    return [pa.table({name: decode(name) for name in columns})] if len(groups) else []

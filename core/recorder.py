@@ -47,6 +47,7 @@ _NEVER_MISSING = {
     ("estimates", "item"),
 }
 _LOOSE_ROWS = 20_000
+_GROUP_ROWS = 32_768
 _FULL_ROWS = 500_000
 _FULL_BATCHES = 5_000
 _WIDENED = ".widened"
@@ -214,14 +215,16 @@ class Table:
             sink,
             self.schema,
             store_schema=False,  # so that text is read as text, not as categories
-            use_dictionary=[name for name, kind in self.columns.items() if kind == "text"],
+            use_dictionary=[name for name, kind in self.columns.items() if kind == "text"]
+            + ["agent"] * (self.name == "events"),
             column_encoding={"item": "DELTA_BINARY_PACKED"} if "item" in self.columns else None,
             compression="zstd",
             write_batch_size=1 << 16,
             data_page_size=1 << 17,
             write_statistics=[name for name in ("time", "agent", "event") if name in self.columns],
         ) as writer:
-            writer.write_table(table)
+            # Reading one agent's rows decodes only the groups that hold some.
+            writer.write_table(table, row_group_size=_GROUP_ROWS)
             writer.add_key_value_metadata({"pandas": self._pandas_types()})
 
     def _pandas_types(self) -> str:

@@ -107,13 +107,13 @@ def test_chunks_add_up_to_the_table(hijack):
 
 
 def test_a_filter_spares_the_decoding(hijack, monkeypatch):
-    decoded, original = [], pq.ParquetFile.read_row_group
+    decoded, original = [], pq.ParquetFile.read_row_groups
 
     def spy(file, group, columns, **options):
         decoded.extend(columns)
         return original(file, group, columns, **options)
 
-    monkeypatch.setattr(pq.ParquetFile, "read_row_group", spy)
+    monkeypatch.setattr(pq.ParquetFile, "read_row_groups", spy)
     assert len(hijack.table("events", ["item"], time=("5d 23h", None)))
     assert sorted(decoded) == ["item", "time"]
 
