@@ -82,4 +82,11 @@ def described(
     disputes = {"task": job.tasks[part.tasks[table.index]]}
     disputes |= {side: job.labels[table[side]] for side in ("bloc_says", "others_say")}
     habit = f"answer together against the rest on {len(table):,} of {len(job.tasks):,} tasks"
+    if (
+        job.values is None
+        and len(pairs := table.value_counts(normalize=True))
+        and pairs.iloc[0] > 0.9
+    ):
+        ours, theirs = job.labels[list(pairs.index[0])]
+        habit += f", nearly always with '{ours}' for '{theirs}', as another reading of the instructions would too"
     return Bloc(membership, confidence, habit, reasons, pd.DataFrame(disputes))

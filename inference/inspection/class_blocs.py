@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from ...core.arrays import Bools, Floats, Ints
-from ..truth.anchored.search import Split, judge
+from ..truth.anchored.search import CONVICTION, Split, Verdict, judge
 from ..truth.votes import Votes
 from .blocs import LEAST_MEMBERS, MEMBER, MOST_BLOCS, Bloc, Part, described
 from .job import Job
@@ -24,21 +24,26 @@ def find_class_blocs(job: Job, included: Bools) -> tuple[list[Bloc], Ints]:
     votes = part.votes
     # Known labels only choose sides. Given many, a search can part any crowd into better and worse.
     verdict = judge(replace(votes, known=np.full(votes.n_tasks, -1)), MOST_BLOCS)
-    if (count := len(verdict.splits)) and votes.known.max() >= 0:
+    if (count := len(_clear(verdict))) and votes.known.max() >= 0:
         informed = judge(votes, count)
-        verdict = informed if informed.splits else verdict
+        verdict = informed if _clear(informed) else verdict
     blocs, free = [], np.ones(votes.n_workers)
-    for split in verdict.splits:
+    for split in _clear(verdict):
         inside = _membership(votes, split) * free
         if np.count_nonzero(inside > MEMBER) >= LEAST_MEMBERS:
             free *= inside <= 0.5
             blocs.append(_described(job, part, split, inside, verdict.probabilities))
     lots = votes.stream.at(votes.task_ids, "audit")
     order = verdict.by_doubt(lots)
-    if blocs:
+    if verdict.splits:
         order = pd.unique(np.append(verdict.standoffs(lots), order))
     unanswered = np.setdiff1d(np.arange(len(job.tasks)), part.tasks)
     return blocs, np.append(part.tasks[order], unanswered)
+
+
+def _clear(verdict: Verdict) -> list[Split]:
+    """People who read the instructions in two ways make a faint split."""
+    return [split for split in verdict.splits if split.division.opposition > CONVICTION]
 
 
 def _membership(votes: Votes, split: Split) -> Floats:

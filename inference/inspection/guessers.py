@@ -13,7 +13,7 @@ from .signs import Sign
 _GUESSERS = 0.05
 """The share of workers who guess, before looking."""
 
-_SKILL_SPREAD = 0.3
+_SKILL_SPREAD = 0.2
 """How far the skill of workers who try varies, where the crowd's is 1."""
 
 _FLAG = 0.9

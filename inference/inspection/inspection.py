@@ -84,6 +84,7 @@ def inspect_answers(
     """
     if type not in TYPES:
         raise InputError(f"there is no type {type!r}. {suggest(type, TYPES)}")
+    answers, models = _plain(answers), None if models is None else _plain(models)
     if type == "pair":
         answers = pairs.battles_of(answers)
         gold = None if gold is None else pairs.as_gold(gold, answers)
@@ -127,6 +128,12 @@ def inspect_answers(
         type,
         len(job.tasks),
     )
+
+
+def _plain(frame: pd.DataFrame) -> pd.DataFrame:
+    """Without categorical columns, whose unused categories would count as workers or tasks."""
+    coded = frame.select_dtypes("category")
+    return frame.assign(**{str(name): np.asarray(column) for name, column in coded.items()})
 
 
 def _flagged(job: Job, *reasons: Mapping[int, str]) -> Bools:

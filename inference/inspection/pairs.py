@@ -23,6 +23,9 @@ FIRST, SECOND = "first", "second"
 _LEAST_FOLLOWERS = 5
 """Fewer voters than this can share a favourite by taste."""
 
+_LEAST_BATTLES = 1.5
+"""A mean for each voter. One vote each cannot show an aim."""
+
 _LEAST_UPSET = 0.35
 """The points a vote that an aim must move. Always preferring the best contestant is no offence."""
 
@@ -142,11 +145,12 @@ def riggers(job: Job, votes: pd.DataFrame) -> tuple[list[Bloc], Sign]:
         group = aims[(aims["contestant"] == contestant) & (aims["verb"] == verb)]
         aims, name = aims[~aims["worker"].isin(group["worker"])], str(codes.contestants[contestant])
         why = {
-            int(one): f"votes {verb} {name} in all or nearly all of {met:,} battles"
+            int(one): f"votes {verb} {name} far more often than the others do, in {met:,} battles"
             for one, met in zip(group["worker"], group["met"], strict=True)
         }
         reasons = {one: reason for one, reason in reasons.items() if one not in why}
-        if np.average(group["upset"], weights=group["met"]) < _LEAST_UPSET:
+        is_slight = np.average(group["upset"], weights=group["met"]) < _LEAST_UPSET
+        if is_slight or group["met"].mean() < _LEAST_BATTLES:
             suspicion[group["worker"]] /= 2
             continue
         if len(group) < _LEAST_FOLLOWERS:

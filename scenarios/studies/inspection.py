@@ -17,7 +17,7 @@ from ...core.errors import InputError, suggest
 from ...core.run_folder import write_atomically
 from ...formats.answers.reader import AnswerFile, check_truth_fits, read_answers, read_truth
 from ...formats.answers.scales import looks_like_ratings, stray_rating
-from ...formats.answers.votes import has_labels, names_contestants, votes_of
+from ...formats.answers.votes import holds_votes, names_contestants, votes_of
 from ...formats.spreadsheet import check_outputs, to_csv
 from ...formats.tables import TableFile
 from ...formats.votes import is_vote_file, read_votes
@@ -158,18 +158,17 @@ def _read(
     """The answers or votes, and the reading with its type settled."""
     source = TableFile(path)
     is_open = reading.type is None and not (reading.answer or reading.wide)
-    if (reading.type == "pair" or (is_open and not has_labels(source))) and is_vote_file(path):
+    is_pair = reading.type == "pair"
+    if (is_pair or is_open) and holds_votes(source, despite_labels=is_pair):
         given = {"--answer": reading.answer, "--task": reading.task, "--wide": reading.wide}
-        for flag in (
-            flag for flag, value in (given | {"--missing": reading.missing}).items() if value
-        ):
-            raise InputError(f"{flag} has no effect on a file of votes between pairs")
-        votes = read_votes(path, worker=reading.worker)
+        if flags := [flag for flag, value in given.items() if value]:
+            raise InputError(f"{flags[0]} has no effect on a file of votes between pairs")
+        votes = read_votes(source, worker=reading.worker, missing=reading.missing)
         notes += votes.notes
         return votes.votes, replace(reading, type="pair")
 
     file = _with_times(source, reading, notes) if times else _answers(source, reading, times=False)
-    if reading.type == "pair" or (is_open and names_contestants(file)):
+    if is_pair or (is_open and names_contestants(file)):
         pairs, about_pairs = votes_of(path, file)
         notes += about_pairs
         more = file.answers.drop(columns=["worker", "label"])
@@ -198,7 +197,9 @@ def _with_times(source: TableFile, reading: _Reading, notes: list[str]) -> Answe
     try:
         return _answers(source, reading, times=True)
     except InputError as error:
-        file = _answers(source, reading, times=False)
+        if not source.path.is_file():  # A pipe can be read only once.
+            raise
+        file = _answers(TableFile(source.path), reading, times=False)
         notes.append(f"Work times were left out: {str(error).partition('. ')[0]}.")
         return file
 
@@ -218,7 +219,8 @@ def _read_gold(
 def _read_models(path: Path, reading: _Reading, notes: list[str]) -> pd.DataFrame:
     """The file may be laid out as the answers are, or be a plain table."""
     if reading.type == "pair" and is_vote_file(path):
-        return read_votes(path).votes  # Its note that nobody is named does not hold for one model.
+        # Its note that each vote is a different voter's does not hold for a model.
+        return read_votes(path, missing=reading.missing).votes
     try:
         return _read(path, reading, notes, times=False)[0]
     except InputError:

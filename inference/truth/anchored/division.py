@@ -57,11 +57,11 @@ class Division:
     """The same, without asking whether workers' own confusions would explain the camps."""
 
     @property
-    def is_opposed(self) -> bool:
-        """Whether one camp must be lying: they collude, or contradict each other on most tasks."""
+    def opposition(self) -> float:
+        """Log odds that one camp lies: it colludes, or contradicts the other on most tasks."""
         heard = self.firmness.min(axis=0) > 0
         contrary = np.count_nonzero(self.standoff) > heard.sum() / 2
-        return self.collusion > 0 or (self.loyalty > 0 and bool(contrary))
+        return self.loyalty if contrary else self.collusion
 
     @property
     def standoff(self) -> Floats:

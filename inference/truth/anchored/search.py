@@ -24,8 +24,8 @@ _LEAST_SUSPICION = -3.0
 _CONFORMIST_SUSPICION = -5.0
 """Log odds. It is lower, because conformists are usually the best workers."""
 
-_CONVICTION = 7.0
-"""Log odds. Even odds are enough to leave answers out, but not to get anyone banned."""
+CONVICTION = 7.0
+"""Log odds. Even odds are enough to leave answers out, but not to accuse anyone."""
 
 _LEAST_HEARD = 0.2
 """The share of tasks that the remaining workers must have answered, to be called a crowd."""
@@ -86,7 +86,7 @@ def judge(votes: Votes, most_blocs: int) -> Verdict:
         if division := divide(votes, trust > 0.5, fit.predicted):
             odds = odds_for_camp_1(evidence, division)
             split = Split(division, int(odds > 0), float(special.expit(abs(odds))))
-            if division.is_opposed:
+            if division.opposition > 0:
                 splits.append(split)
                 standoff = np.maximum(standoff, division.standoff)
             faint_standoff = np.maximum(faint_standoff, division.standoff)
@@ -98,7 +98,7 @@ def judge(votes: Votes, most_blocs: int) -> Verdict:
         if not (found := found or _without_conformists(votes, evidence, fit, trust)):
             break
         fit, trust = found.fit, found.trust
-        if found.log_odds > _CONVICTION and all(split.confidence >= SURE for split in splits):
+        if found.log_odds > CONVICTION and all(split.confidence >= SURE for split in splits):
             innocence = trust
     probabilities = _hedged(fit.probabilities, splits)
     if fit is first and not splits and _is_thin(votes):

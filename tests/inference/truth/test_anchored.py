@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from crowdproof.inference.truth import Anchored, DawidSkene, Votes
-from crowdproof.inference.truth.anchored import confusions
+from crowdproof.inference.truth.anchored import confusions, precision
 from crowdproof.inference.truth.anchored.camps import Camps
 
 HONEST = 30
@@ -115,6 +115,44 @@ def test_gold_convicts_a_ring_that_lies_only_where_the_crowd_is_divided():
     made = job(where_divided, gold=80)
     assert accuracy(DawidSkene(), made) < 0.85
     assert accuracy(Anchored(), made) > 0.9
+
+
+def test_says_when_it_cannot_tell_the_camps_apart_and_accuses_nobody():
+    made = job(ATTACKS["targeted"], ring=HONEST, gold=0)
+    found = Anchored().conclude(made.votes)
+    assert 0.5 <= found.metrics["camp_confidence"] < 0.95
+    assert "unsure" in found.notes[0]
+    assert found.reliability.min() > 0.5
+    assert np.median(found.confidence[TARGETS]) < 0.8
+    audit(made, 12)
+    found = Anchored().conclude(made.votes)
+    assert found.metrics["camp_confidence"] > 0.99
+    assert not found.notes
+    assert found.reliability[HONEST:].max() < 0.1
+
+
+def test_single_precision_gives_the_same_labels(monkeypatch):
+    votes = job(ATTACKS["targeted with noise"], gold=30).votes
+    exact = Anchored().conclude(votes)
+    monkeypatch.setattr(precision, "LARGE", 0)
+    quick = Anchored().conclude(votes)
+    assert (quick.labels == exact.labels).mean() > 0.99
+    assert quick.reliability == pytest.approx(exact.reliability, abs=0.02)
+
+
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize(("dataset", "answers"), [("cf", 1), ("possent", 1), ("dog", 3)])
+def test_a_thin_job_is_no_worse_than_the_vote(dataset, answers, simulate, final):
+    environment = {
+        "kind": "labeling",
+        "replay": {"dataset": dataset, "thin": answers},
+        "gold": 0.02,
+    }
+    components = {name: {"kind": name, "every": "1d"} for name in ("majority_vote", "anchored")}
+    model = simulate(
+        {"duration": "1d", "environment": environment, "components": components}, seed=1
+    )
+    assert final(model, "anchored", "accuracy") > final(model, "majority_vote", "accuracy") - 0.02
 
 
 def test_sets_aside_two_rings():

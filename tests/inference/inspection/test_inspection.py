@@ -1,0 +1,226 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
+
+from crowdproof.core.errors import InputError
+from crowdproof.inference.inspection import inspect_answers
+
+TASKS = 300
+TRUTH = np.random.default_rng(1).integers(3, size=TASKS)
+VALUE = np.random.default_rng(1).normal(size=TASKS)
+
+
+def accounts(prefix, count, answer, *, workload=60, seed=0):
+    """`answer(tasks, random, place)` gives an account's labels."""
+    random = np.random.default_rng([seed, *prefix.encode()])
+    picks = [random.choice(TASKS, workload, replace=False) for _ in range(count)]
+    return pd.concat(
+        pd.DataFrame({"task": tasks, "worker": f"{prefix}{n}", "label": answer(tasks, random, n)})
+        for n, tasks in enumerate(picks)
+    )
+
+
+def fallible(tasks, random, _, error=0.2):
+    slips = (random.random(len(tasks)) < error) * random.integers(1, 3, len(tasks))
+    return (TRUTH[tasks] + slips) % 3
+
+
+def lying(tasks, random, place):
+    return (fallible(tasks, random, place, 0.05) + (tasks % 5 == 0)) % 3
+
+
+def rating(tasks, random, _):
+    return VALUE[tasks] + 0.4 * random.normal(size=len(tasks))
+
+
+CROWD = accounts("honest", 35, fallible)
+RATERS = accounts("honest", 35, rating)
+
+
+def suspects(found, words=""):
+    reasons = found.workers["reasons"]
+    return set(found.workers["worker"][(reasons != "") & reasons.str.contains(words)])
+
+
+def auc(found, prefix):
+    return roc_auc_score(found.workers["worker"].str.startswith(prefix), found.workers["suspicion"])
+
+
+@pytest.mark.parametrize(("type", "published"), [("classes", 0.743), ("number", 0.849)])
+def test_alpha_is_that_of_krippendorffs_worked_example(type, published):
+    """Krippendorff 2011, "Computing Krippendorff's alpha-reliability": 4 observers, 12 units."""
+    observers = ["123321412...", "1233224125.3", ".3332342251.", "12332441251."]
+    rows = [
+        (unit, observer, int(value))
+        for observer, values in enumerate(observers)
+        for unit, value in enumerate(values)
+        if value != "."
+    ]
+    found = inspect_answers(pd.DataFrame(rows, columns=["task", "worker", "label"]), type=type)
+    assert found.alpha == pytest.approx(published, abs=5e-4)
+
+
+def test_an_honest_crowd_has_no_suspects():
+    found = inspect_answers(CROWD)
+    assert not found.ring
+    assert suspects(found) == set()
+    assert found.set_aside == []
+    assert len(found.check_next) == 12
+
+
+def test_finds_a_ring_and_the_tasks_that_it_disputes():
+    ring = accounts("ring", 15, lying)
+    found = inspect_answers(pd.concat([CROWD, ring]))
+    assert set(found.set_aside) == suspects(found, "bloc 1") == set(ring["worker"])
+    assert (found.disputes["task"] % 5 == 0).mean() > 0.8
+    assert (found.check_next["task"] % 5 == 0).all()
+    assert not found.sure
+
+
+def test_checking_the_listed_tasks_unmasks_a_ring_that_is_the_majority():
+    answers = pd.concat([CROWD, accounts("ring", 70, lying)])
+    first = inspect_answers(answers)
+    assert auc(first, "honest") > 0.95
+    assert "cannot tell" in first.notes[-1]
+    second = inspect_answers(answers, gold={task: TRUTH[task] for task in first.check_next["task"]})
+    assert second.sure
+    assert len(second.blocs) == 1
+    assert auc(second, "ring") == 1
+    assert not second.check_next["task"].isin(first.check_next["task"]).any()
+
+
+HONEST_DISAGREEMENT = {
+    "ambiguous tasks": (
+        "classes",
+        lambda t, r, n: (fallible(t, r, n) + (t % 4 == 0) * r.integers(2, size=len(t))) % 3,
+    ),
+    "a third lean to one class": (
+        "classes",
+        lambda t, r, n: np.maximum(fallible(t, r, n), (n % 3 == 0) * r.integers(2, size=len(t))),
+    ),
+    "lenient raters": ("number", lambda t, r, n: rating(t, r, n) * (1 + n % 2) + n % 2),
+    "two tastes": ("number", lambda t, r, n: rating(t, r, n) + (n % 2 - 0.5) * VALUE[::-1][t]),
+}
+
+
+@pytest.mark.parametrize("case", HONEST_DISAGREEMENT)
+def test_honest_people_who_disagree_are_not_a_ring(case):
+    type, answer = HONEST_DISAGREEMENT[case]
+    assert not inspect_answers(accounts("honest", 45, answer), type=type).ring
+
+
+@pytest.mark.parametrize(("size", "gold"), [(15, None), (60, dict(enumerate(VALUE[:30])))])
+def test_finds_a_ring_among_raters(size, gold):
+    ring = accounts("ring", size, lambda t, r, n: np.where(t % 5 == 0, -3, rating(t, r, n)))
+    found = inspect_answers(pd.concat([RATERS, ring]), type="number", gold=gold)
+    assert set(found.set_aside) == set(ring["worker"])
+    assert found.sure == (gold is not None)
+    assert (found.disputes["bloc_says"].head(20) == -3).all()
+
+
+def test_names_guessers_speeders_and_copies():
+    copied = CROWD[CROWD["worker"] == "honest0"].iloc[:50].assign(worker="twin")
+    answers = pd.concat(
+        [
+            CROWD,
+            accounts("dice", 2, lambda t, r, n: r.integers(3, size=len(t))),
+            accounts("same", 2, lambda t, r, n: 1),
+            copied,
+        ]
+    )
+    seconds = np.where(answers["worker"] == "honest1", 3, 20 + answers["task"] % 20)
+    found = inspect_answers(answers.assign(seconds=seconds))
+    assert suspects(found, "guesses") == {"dice0", "dice1", "same0", "same1"}
+    assert suspects(found, "too fast") == {"honest1"}
+    assert suspects(found, "a copy") == {"honest0", "twin"}
+    assert found.set_aside == ["twin"]
+    assert not found.ring
+
+
+def test_pasters_are_not_taken_for_a_ring_nor_experts_for_pasters():
+    said = fallible(np.arange(TASKS), np.random.default_rng(5), 0, error=0.25)
+    model = pd.DataFrame({"task": range(TASKS), "worker": "gpt", "label": said})
+    pasters = accounts("paster", 8, lambda t, r, n: said[t])
+    experts = accounts("expert", 3, lambda t, r, n: TRUTH[t])
+    found = inspect_answers(pd.concat([CROWD, pasters, experts]), models=model)
+    assert suspects(found, "matches gpt") == set(pasters["worker"])
+    assert not suspects(found) & set(experts["worker"])
+    assert not found.ring
+    assert auc(found, "paster") == 1
+
+
+def votes(prefix, count, favourite=None):
+    random = np.random.default_rng(len(prefix))
+    left, step = random.integers(8, size=count * 60), random.integers(1, 8, count * 60)
+    right = (left + step) % 8
+    left_wins = random.logistic(size=len(left)) < (left - right) / 3
+    left_wins = (left_wins | (left == favourite)) & (right != favourite)
+    return pd.DataFrame(
+        {
+            "left": [f"m{one}" for one in left],
+            "right": [f"m{one}" for one in right],
+            "winner": np.where(left_wins, "left", "right"),
+            "worker": [f"{prefix}{row // 60}" for row in range(len(left))],
+        }
+    )
+
+
+def test_finds_voters_who_share_an_aim():
+    assert not inspect_answers(votes("honest", 30), type="pair").ring
+    found = inspect_answers(pd.concat([votes("honest", 30), votes("ring", 12, 1)]), type="pair")
+    assert found.blocs["habit"].tolist() == ["all vote for m1"]
+    assert auc(found, "ring") == 1
+    assert found.check_next["task"].head(3).str.contains("m1").all()
+
+
+def test_a_battle_is_one_task_whichever_side_a_contestant_is_on():
+    rows = [("a", "b", "left"), ("b", "a", "right"), ("a", "c", "right"), ("c", "a", "left")]
+    frame = pd.DataFrame(rows, columns=["left", "right", "winner"]).assign(worker=[1, 2, 1, 2])
+    found = inspect_answers(frame, type="pair", gold={"a vs b": "a"})
+    assert found.alpha == 1
+    assert found.check_next["task"].tolist() == ["a vs c"]
+
+
+@pytest.mark.parametrize(
+    ("options", "problem"),
+    [
+        ({"type": "clases"}, "classes"),
+        ({"type": "pair"}, "no column 'left'"),
+        ({"models": CROWD.assign(task="other")}, "none of the job's tasks"),
+        ({"models": CROWD.assign(label="other")}, "none of the job's labels"),
+        ({"type": "number", "gold": {0: "high"}}, "'high' is not a number"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(options, problem):
+    with pytest.raises(InputError, match=problem):
+        inspect_answers(CROWD, **options)
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=25)
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 12), st.integers(0, 6), st.integers(0, 3)),
+        min_size=1,
+        max_size=60,
+        unique_by=lambda row: row[:2],
+    ),
+    st.sampled_from(["classes", "number", "pair"]),
+)
+def test_any_answers_give_a_result_that_ignores_the_order_of_rows(rows, type):
+    frame = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    if type == "pair":
+        winner = np.array(["left", "right", "tie", "left"])[frame.pop("label")]
+        frame = frame.assign(left=frame["task"] % 3, right=3, winner=winner)
+    found, again = (
+        inspect_answers(one, type=type, models=frame.head(5)) for one in (frame, frame[::-1])
+    )
+    assert found.workers["suspicion"].between(0, 1).all()
+    assert found.alpha is None or found.alpha <= 1 + 1e-9
+    suspicions = (
+        one.workers.set_index("worker")["suspicion"].sort_index() for one in (found, again)
+    )
+    assert np.allclose(*suspicions, atol=1e-6)
