@@ -13,7 +13,7 @@ from .clock import Clock, Timer, fewer_collections
 from .recorder import Recorder
 from .slots import Slotted
 from .streams import Stream, key_of
-from .units import HOUR, WeekdayName
+from .units import HOUR
 
 _MESA_IDS = getattr(mesa.Agent, "_ids", {})
 
@@ -51,7 +51,7 @@ class Model(mesa.Model):  # type: ignore[misc]
     step_seconds = HOUR
     """How far one `step()` moves the clock, for those who step by hand."""
 
-    def __init__(self, seed: int, duration: float, start: WeekdayName = "monday") -> None:
+    def __init__(self, seed: int, duration: float, start: str = "monday") -> None:
         self._tells_mesa = False
         super().__init__(rng=int(seed))
         self.duration = duration

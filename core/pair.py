@@ -37,7 +37,7 @@ class Pair(Classes, kind="pair"):
         return np.where(perceived == TIE, lots < 0.5, perceived == LEFT).astype(np.int64)
 
     def loss(self, answers: Ints, truth: Ints) -> Floats:
-        return np.abs(POINTS[answers] - POINTS[truth])
+        return np.asarray(np.abs(POINTS[answers] - POINTS[truth]))
 
 
 class PairTable(ItemTable):

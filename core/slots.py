@@ -17,7 +17,7 @@ class Slotted:
             return super().__reduce_ex__(protocol)
         values = ((place, getattr(self, name, ...)) for place, name in enumerate(_slots(kind)))
         items = (item for item in values if item[1] is not ...)
-        return copyreg.__newobj__, (kind,), object.__getstate__(self)[0], None, items  # type: ignore[attr-defined, index]
+        return copyreg.__newobj__, (kind,), object.__getstate__(self)[0], None, items  # type: ignore[attr-defined]
 
     def __setitem__(self, place: int, value: object) -> None:
         setattr(self, _slots(type(self))[place], value)  # type: ignore[arg-type]

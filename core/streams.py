@@ -69,7 +69,7 @@ def _offset(purpose: str) -> np.uint64:
 
 def _as_uniforms(bits: Keys) -> Floats:
     bits >>= _TWELVE
-    lots = bits.view(np.int64) + 0.5
+    lots: Floats = np.add(bits.view(np.int64), 0.5)
     lots *= _UNIT
     return lots
 

@@ -54,7 +54,7 @@ def read_votes(
     file = _opened(path)
     table = file.table(_is_header, _EXPECTED, is_later_header=_is_header)
     path, notes = file.path, list(file.notes)
-    unit = table.index.name or "line"
+    unit = str(table.index.name or "line")
     votes = pick_columns(path, table, _SIDES | _WINNER)
     if "winner" not in votes:
         votes["winner"] = _ticked(path, pick_columns(path, table, _TICKS), unit)
@@ -146,7 +146,8 @@ def _ticked(path: Path, columns: pd.DataFrame, unit: str) -> "pd.Series[str]":
         raise InputError(
             f"{path}, {unit} {odd.idxmax()}: of {', '.join(_TICKS)}, one must be 1 and the others 0"
         )
-    return ticks.set_axis(OUTCOMES, axis=1).idxmax(axis=1).where(ticks.any(axis=1), "").astype(str)
+    winners: pd.Series[str] = ticks.set_axis(OUTCOMES, axis=1).idxmax(axis=1).astype(str)
+    return winners.where(ticks.any(axis=1), "")
 
 
 def _codes(column: pd.Series) -> tuple[Ints, pd.Index]:

@@ -185,7 +185,7 @@ def _known(
         unseen := labels[~labels.isin(file.answers["label"].unique())]
     ):
         notes.append(f"{path.name}: nobody gave the label {unseen.iloc[0]!r}.")
-    return labels
+    return pd.Series(labels)
 
 
 def _about_type(path: Path, file: AnswerFile) -> list[str]:

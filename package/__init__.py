@@ -13,12 +13,13 @@ if TYPE_CHECKING:
     from .inference.screening import screen
     from .inference.truth import aggregate
     from .scenarios import Simulation, check, fork, load_scenario, resume, run
-    from .scenarios.studies import find_breakpoint, stress, sweep
+    from .scenarios.studies import explain, find_breakpoint, plan, stress, sweep
 
 __version__ = "0.1.0"
 __all__ = [
-    "Simulation", "aggregate", "check", "find_breakpoint", "fork", "load_run", "load_scenario",
-    "load_sweep", "resume", "run", "screen", "stress", "sweep", "write_report",
+    "Simulation", "aggregate", "check", "explain", "find_breakpoint", "fork", "load_run",
+    "load_scenario", "load_sweep", "plan", "resume", "run", "screen", "stress", "sweep",
+    "write_report",
 ]  # fmt: skip
 
 _HOMES = {
@@ -26,7 +27,7 @@ _HOMES = {
     "inference.screening": ("screen",),
     "inference.truth": ("aggregate",),
     "scenarios": ("Simulation", "check", "fork", "load_scenario", "resume", "run"),
-    "scenarios.studies": ("find_breakpoint", "stress", "sweep"),
+    "scenarios.studies": ("explain", "find_breakpoint", "plan", "stress", "sweep"),
 }
 _released.install()
 

@@ -101,7 +101,8 @@ class Answering(Items):
         self._empty_queue()
         shown = Shown.join(as_shown) if as_shown else self.show(turns)
         truth = (self.truth(shown.items) if shown.guessed else shown.truth).copy()
-        answers, disguised = (np.empty(len(truth), kind) for kind in (self.answer_type.dtype, bool))
+        answers: Values = np.empty(len(truth), self.answer_type.dtype)
+        disguised = np.empty(len(truth), bool)
         seeing = []
         for population, agents, who, rows in turns.by_population():
             group, met = self.crowd.groups[population], shown[rows]

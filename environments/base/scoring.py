@@ -33,13 +33,14 @@ class Scoring(Answering):
     def errors(self, labels: Values, truth: Values) -> dict[str, float]:
         """`accuracy`; or for ratings and numbers `rmse` and `mae`, of the labels there are."""
         if not isinstance(kind := self.answer_type, Numeric):
-            return {"accuracy": Summed([np.sum(labels == truth), len(truth)])} if len(truth) else {}
+            right = int(np.sum(labels == truth))
+            return {"accuracy": Summed([right, len(truth)])} if len(truth) else {}
         gaps = np.abs(kind.values(labels) - kind.values(truth))[known(labels)]
         if len(gaps) == 0:
             return {}
         return {
-            "rmse": Summed([gaps @ gaps, len(gaps)], root_of_ratio),
-            "mae": Summed([gaps.sum(), len(gaps)]),
+            "rmse": Summed([float(gaps @ gaps), len(gaps)], root_of_ratio),
+            "mae": Summed([float(gaps.sum()), len(gaps)]),
         }
 
     @property

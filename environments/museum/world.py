@@ -252,9 +252,8 @@ class MuseumWorld(World):
 
     def measure_world(self) -> dict[str, float]:
         values = {"answers": self.answers_given, **self.kiosks.metrics()}
-        if self._cut_short or any(
-            one.settings.gives_up_after for one in self.crowd.groups.values()
-        ):  # type: ignore[attr-defined]
+        populations: list[Any] = [group.settings for group in self.crowd.groups.values()]
+        if self._cut_short or any(population.gives_up_after for population in populations):
             values["cut_short"] = self._cut_short
         if self.guides.installed:
             return values

@@ -50,7 +50,8 @@ def read(path: Path, table: pd.DataFrame) -> Export:
 def _nested(path: Path, tasks: pd.DataFrame) -> Export:
     cells = column(tasks, *_ANNOTATIONS)
     assert cells is not None
-    places, about, answers, kinds = [], [], [], {}
+    places, about, answers = [], [], []
+    kinds: dict[str, str] = {}
     for place, listed in enumerate(lists_in(path, cells)):
         for annotation in listed:
             try:

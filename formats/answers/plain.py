@@ -49,7 +49,7 @@ def read(path: Path, table: pd.DataFrame, request: Request) -> Export:
 def named(path: Path, table: pd.DataFrame, title: str) -> pd.Series[str]:
     if (cells := column(table, title)) is None:
         raise InputError(f"{path} has no column {title!r}. {suggest(title, table.columns)}")
-    if list(table.columns).count(cells.name) > 1:
+    if list(table.columns).count(str(cells.name)) > 1:
         raise InputError(f"{path} has two columns named {cells.name!r}. Rename one.")
     return cells
 

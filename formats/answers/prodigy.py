@@ -42,7 +42,7 @@ def read(path: Path, table: pd.DataFrame) -> Export:
                 for options in lists_in(path, cells("options"))
             ]
             question = [table["_input_hash"].to_numpy(), cells("label").to_numpy(), offered]
-            rows["task"] = rows["task"].groupby(question).transform("min")  # type: ignore[arg-type]
+            rows["task"] = rows["task"].groupby(question).transform("min")
     elif cells("_view_id").str.endswith("_manual").any():
         raise InputError(f"{path} holds spans or regions drawn by hand, which cannot be read")
     return Export(rows, table, likely, left_out=left_out)

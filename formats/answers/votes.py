@@ -36,7 +36,7 @@ def names_contestants(file: AnswerFile) -> bool:
     if file.sides is None or file.sides.columns.empty:
         return False
     named = all(_CONTESTANT.fullmatch(column_key(name)) for name in file.sides.columns)
-    return named and file.sides.stack().nunique() <= file.answers["task"].nunique()
+    return named and len(set(file.sides.stack().dropna())) <= file.answers["task"].nunique()
 
 
 def votes_of(path: Path, file: AnswerFile) -> tuple[pd.DataFrame, list[str]]:

@@ -151,7 +151,7 @@ def _workers(path: Path, cells: pd.DataFrame, *, is_wide: bool) -> list[str]:
         return titles
     column = pd.Index(titles).get_indexer(pd.Index(long["column"]))
     label, labels = pd.factorize(long["label"].str.casefold())
-    numbers = pd.to_numeric(labels.str.replace(",", "."), errors="coerce").to_numpy(float)
+    numbers = pd.to_numeric(pd.Series(labels).str.replace(",", "."), "coerce").to_numpy(float)
     if np.isfinite(numbers).sum() > _FEW_LABELS:  # Two raters seldom give the very same number.
         spread = np.subtract(*np.nanpercentile(numbers[label], [75, 25])) or 1
         bands = np.char.mod("%g", np.floor(numbers / spread))
@@ -160,7 +160,7 @@ def _workers(path: Path, cells: pd.DataFrame, *, is_wide: bool) -> list[str]:
         (np.ones(len(label)), (column, label)), shape=(len(titles), label.max() + 1)
     )
     is_shared = (np.asarray((uses > 0).sum(axis=0)) > 1).astype(float)
-    shared, given = uses @ is_shared, uses.sum(axis=1)
+    shared, given = uses @ is_shared, np.bincount(column, minlength=len(titles))
     is_alike = shared >= np.maximum(given, 1) / 2
     if is_wide:  # A worker may have labels of its own, but not a new one for most tasks.
         is_alike |= (shared > 0) & ((uses > 0).sum(axis=1) <= given / 2)

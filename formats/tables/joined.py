@@ -62,7 +62,7 @@ def _later_headers(
     )
     likely = _holds_any(grid.iloc[:, :3], (spellings | whole) - {""})
     keys, found = Counter(column_key(name) for name in header if name), {}
-    for position, row in zip(np.flatnonzero(likely), grid[likely].to_numpy(), strict=True):
+    for position, row in zip(np.flatnonzero(likely).tolist(), grid[likely].to_numpy(), strict=True):
         cells = tuple(row[: max(n for n, cell in enumerate(row) if cell) + 1])
         if cells[0].lower() in whole:
             raise InputError(

@@ -104,7 +104,7 @@ class _Mixture:
         partial = belief[: -battles.n_voters].reshape(2, -1).sum(axis=0)
         contrary = belief[-battles.n_voters :]
         rigged = partial[battles.encounters[2]].sum(axis=0) + contrary[battles.voter]
-        return np.maximum(1 - rigged, _LEAST_WEIGHT)
+        return np.asarray(np.maximum(1 - rigged, _LEAST_WEIGHT))
 
     def _evidence(self, scores: Floats) -> Floats:
         """The log-likelihood of each hypothesis, less that of honesty."""

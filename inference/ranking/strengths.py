@@ -31,7 +31,7 @@ class Results:
         first, second, pair = battles.pairs
         won = np.bincount(pair, battles.first_points * weights, len(first))
         lost = np.bincount(pair, (1 - battles.first_points) * weights, len(first))
-        return cls(first, second, won, lost, battles.n_contestants)
+        return cls(first, second, np.asarray(won), np.asarray(lost), battles.n_contestants)
 
     def totals(self, of_first: Floats, of_second: Floats) -> Floats:
         """For each contestant, the sum over its pairs."""

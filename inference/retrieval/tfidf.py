@@ -78,7 +78,7 @@ def _question_words(questions: tuple[str, ...], stem: int) -> tuple[Ints, Ints, 
     return text[order], distinct, column[order], 1 + np.log(counts[order])
 
 
-def _unit_rows(row: NDArray[np.integer], weights: Floats) -> Floats:
+def _unit_rows(row: NDArray[np.integer], weights: NDArray[np.number]) -> Floats:
     return np.asarray(
         weights / np.maximum(np.sqrt(np.bincount(row, weights * weights)), 1e-300)[row]
     )

@@ -58,11 +58,11 @@ class DawidSkene(IterativeMethod, kind="dawid_skene"):
 
 def _two_class_step(votes: Votes, smoothing: float) -> Callable[[Floats], Floats]:
     """The same iteration on one column of log odds, which is three times as fast."""
-    given = votes.transposed @ np.ones(votes.n_tasks)
+    given = np.asarray(votes.transposed @ np.ones(votes.n_tasks))
 
     def improve(posterior: Floats) -> Floats:
         second = np.ascontiguousarray(posterior[:, 1])
-        under_second = votes.transposed @ second
+        under_second = np.asarray(votes.transposed @ second)
         counts = np.array([np.maximum(given - under_second, 0), under_second]) + smoothing
         logs = np.log(counts / (counts[:, ::2] + counts[:, 1::2]).repeat(2, axis=1))
         size = second.sum()

@@ -62,7 +62,7 @@ def encode(
 def _codes(column: pd.Series[Any]) -> tuple[Ints, pd.Index[Any]]:
     """Codes in order of value, never of row."""
     if column.dtype == np.int64 and len(column):
-        numbers, places = compact(column.to_numpy())
+        numbers, places = compact(np.asarray(column, np.int64))
         return places, pd.Index(numbers, name=column.name)
     if isinstance(column.dtype, pd.CategoricalDtype) and _is_sorted_text(column):
         used, places = compact(column.cat.codes.to_numpy(np.int64))

@@ -80,4 +80,4 @@ def _crowd_confusion(votes: Votes) -> Floats:
     agreement = float((tally * (tally - 1)).sum()) / 2 / max(pairs, 1)
     measured = 1 / k + np.sqrt(max((agreement - 1 / k) * (k - 1) / k, 1e-3))
     accuracy = (pairs * measured + _IMAGINED_PAIRS * _USUAL_ACCURACY) / (pairs + _IMAGINED_PAIRS)
-    return np.where(np.eye(k, dtype=bool), accuracy, (1 - accuracy) / (k - 1))
+    return np.asarray(np.where(np.eye(k, dtype=bool), accuracy, (1 - accuracy) / (k - 1)))
