@@ -52,6 +52,8 @@ class Advice:
     accounts: int
     counts: dict[str, Count]
     """By attack."""
+    lowest: float
+    """The lowest score in any run: on a leaderboard, the best place that the contestant got."""
 
     @property
     def failure_at_most(self) -> float:
@@ -112,6 +114,8 @@ class Promotion:
     rank: int
     votes: int | None
     """`None` if no number that was tried is enough."""
+    rank_with_one_account: int
+    """Where one account of average workload takes it."""
 
 
 @dataclass(frozen=True)
@@ -123,6 +127,8 @@ class StressResults:
     """Those of the usual method come first."""
     at_breaking: Count | None
     """A full set of runs where the usual method broke soonest."""
+    mostly: tuple[int, Count] | None
+    """If most of those passed: a number of accounts at which most runs fail, and the runs."""
     busy: list[Limit]
     """The usual method's, against accounts as busy as the busiest worker."""
     advice: Advice | None
@@ -132,6 +138,8 @@ class StressResults:
     steps: list[Step]
     contestant: str = ""
     promotions: Sequence[Promotion] = ()
+    single_votes: Sequence[Limit] = ()
+    """The advised ranking's limit, against accounts that vote once each."""
 
     @property
     def setups(self) -> list[Setup]:

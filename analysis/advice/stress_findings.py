@@ -20,7 +20,9 @@ def stress_findings(results: StressResults) -> list[Markup]:
         *words.already_there(results.job),
         *_what_breaks(results, weakest(usual)),
         *_busier(results),
+        *_one_account(results),
         _what_holds(results),
+        *_what_still_works(results),
         _meaning(results),
         *words.doubts(results.job),
         *([sentence("Runs of {} failed, and are left out.", listed(crashed))] if crashed else []),
@@ -40,8 +42,13 @@ def _what_breaks(results: StressResults, limit: Limit) -> list[Markup]:
         place = f"from place {results.unattacked:.0f} to the top"
         harm = f"{accounts}, with {votes} in all, can move {results.contestant} {place}"
     below = f" It held against {limit.held:,}: {words.failed(limit.count)}." if limit.held else ""
+    odds = words.failed(results.at_breaking)
+    if results.mostly:
+        odds += (
+            f". With {results.mostly[0]:,} accounts, most did ({words.out_of(results.mostly[1])})"
+        )
     return [
-        sentence("<b>{}</b> under the {}: {}.", harm, method, words.failed(results.at_breaking)),
+        sentence("<b>{}</b> under the {}: {}.", harm, method, odds),
         sentence(
             "That is {} of all accounts, each as busy as the average of your {} ({}). The cheapest "
             "attack is a ring that {}.{}",
@@ -68,6 +75,47 @@ def _busier(results: StressResults) -> list[Markup]:
     return [sentence("<b>It takes {}</b> as busy as {}.", accounts, busiest)]
 
 
+def _one_account(results: StressResults) -> list[Markup]:
+    if not results.promotions:
+        return []
+    # The furthest climb that ends in first place, or else the furthest.
+    best = max(
+        results.promotions,
+        key=lambda one: (one.rank_with_one_account == 1, one.rank - one.rank_with_one_account),
+    )
+    if best.rank_with_one_account >= best.rank:
+        return []
+    return [
+        sentence(
+            "<b>One account with {} can move {} from place {} to place {}</b>, if it gets to pick "
+            "its pairs. The table “What first place costs” has other contestants.",
+            counted(round(results.job.workload), "vote"),
+            best.contestant,
+            best.rank,
+            best.rank_with_one_account,
+        )
+    ]
+
+
+def _what_still_works(results: StressResults) -> list[Markup]:
+    if results.job.form != "votes" or results.advice is None:
+        return []
+    single = "".join(
+        f" {counted(one.broke, 'account')} with one vote each can still put it first."
+        for one in results.single_votes
+        if one.broke
+    )
+    return [
+        sentence(
+            "<b>That only keeps {} out of first place.</b> In those trials it came as high as place "
+            "{}.{} A contestant nearer the top takes fewer accounts: test one with --contestant.",
+            results.contestant,
+            f"{results.advice.lowest:.0f}",
+            single,
+        )
+    ]
+
+
 def _what_holds(results: StressResults) -> Markup:
     job, advice = results.job, results.advice
     if advice is None:
@@ -88,7 +136,8 @@ def _what_holds(results: StressResults) -> Markup:
 
 
 def _meaning(results: StressResults) -> Markup:
-    job, targets = results.job, " For a ring that lies on chosen tasks, only those count."
+    job = results.job
+    targets = " For a ring that lies on chosen tasks, both figures are taken on those tasks alone."
     if job.form == "votes":
         failure, targets = f"{results.contestant} comes first", ""
     elif job.form == "ratings":

@@ -103,6 +103,7 @@ def _promotions(results: StressResults) -> Piece:
         return "" if votes is None else f"{math.ceil(votes / each):,}"
 
     columns = ["Votes", "Accounts of average workload", "Accounts as busy as the busiest"]
+    columns.append("Place after one average account")
     rows = [
         (
             one.contestant,
@@ -110,6 +111,7 @@ def _promotions(results: StressResults) -> Piece:
             "more than were tried" if one.votes is None else f"{one.votes:,}",
             accounts(one.votes, job.workload),
             accounts(one.votes, job.busiest),
+            one.rank_with_one_account,
         )
         for one in results.promotions
     ]

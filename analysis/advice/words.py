@@ -95,6 +95,10 @@ def failed(count: Count) -> str:
     return f"{count.failures:,} of {counted(count.runs, 'trial')} failed"
 
 
+def out_of(count: Count) -> str:
+    return f"{count.failures:,} of {count.runs:,}"
+
+
 def odds(counts: Iterable[Count]) -> str:
     """Of a set-up that held."""
     counts = list(counts)

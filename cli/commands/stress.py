@@ -7,7 +7,17 @@ from typing import Annotated
 
 import typer
 
-from ..options import AnswerColumns, Force, Missing, TaskColumn, Wide, WorkerColumn
+from ..options import (
+    AnswerColumns,
+    AnswerKind,
+    Bounds,
+    Force,
+    Missing,
+    TaskColumn,
+    Wide,
+    WorkerColumn,
+    parse_range,
+)
 from ..studies import Jobs, Out, Scheduler, Timeout, exit_on_failures, watched
 
 app = typer.Typer()
@@ -19,9 +29,6 @@ Answers = Annotated[
 Truth = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="True labels of some tasks. Else they are inferred."),
-]
-AnswerForm = Annotated[
-    str, typer.Option("--type", metavar="TYPE", help="What answers are: classes, scale or number.")
 ]
 Methods = Annotated[
     list[str] | None,
@@ -43,7 +50,8 @@ def stress(
     worker: WorkerColumn = None,
     wide: Wide = False,
     missing: Missing = None,
-    form: AnswerForm = "classes",
+    answer_type: AnswerKind = None,
+    bounds: Bounds = None,
     contestant: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Whom a ring votes up. By default, the middle one."),
@@ -71,7 +79,8 @@ def stress(
             worker=worker,
             wide=wide,
             missing=missing or (),
-            type=form,
+            type=answer_type,
+            range=parse_range(bounds),
             contestant=contestant,
             methods=method,
             drop=drop,
@@ -108,7 +117,8 @@ def plan(
     worker: WorkerColumn = None,
     wide: Wide = False,
     missing: Missing = None,
-    form: AnswerForm = "classes",
+    answer_type: AnswerKind = None,
+    bounds: Bounds = None,
     method: Methods = None,
     seeds: FirstLook = 3,
     jobs: Jobs = None,
@@ -133,7 +143,8 @@ def plan(
             worker=worker,
             wide=wide,
             missing=missing or (),
-            type=form,
+            type=answer_type,
+            range=parse_range(bounds),
             methods=method,
             seeds=seeds,
             jobs=jobs,

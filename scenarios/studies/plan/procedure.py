@@ -18,7 +18,6 @@ from ....core.errors import InputError
 from ....core.run_folder import SCENARIO, write_atomically
 from ....core.units import parse_share
 from ....formats.spreadsheet import to_csv
-from ....formats.votes import is_vote_file
 from ....inference.truth import DEFAULT_METHOD
 from ...recording import Progress
 from ..stress import judge, steps
@@ -71,7 +70,8 @@ def plan(
     worker: str | None = None,
     wide: bool = False,
     missing: str | Sequence[str] = (),
-    type: str = "classes",
+    type: str | None = None,
+    range: tuple[float, float] | None = None,
     methods: Sequence[str] | None = None,
     seeds: int = 3,
     jobs: int | None = None,
@@ -90,10 +90,11 @@ def plan(
     floor = _checked(accounts, accuracy, price, check_price)
     check_seeds(seeds)
     source = Source.of(
-        answers, truth, answer, missing, task=task, worker=worker, wide=wide, type=type
-    )
+        answers, truth, type=type, answer=answer, task=task, worker=worker, wide=wide,
+        missing=missing, range=range,
+    )  # fmt: skip
     check_free(folder, source, [RESULTS], force=force)
-    if is_vote_file(source.answers, worker=worker):
+    if source.contents.type == "pair":
         raise InputError(
             f"{source.answers} holds votes between pairs, which have no redundancy or gold to "
             "plan. For a leaderboard, use crowdproof stress."

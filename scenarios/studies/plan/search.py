@@ -100,7 +100,9 @@ class Search:
 
     def _confirm(self, setup: Setup) -> Steps[None]:
         try:
-            self.found[setup] = yield from self.judge.confirmed(setup, self.attacks, self.accounts)
+            _, self.found[setup] = yield from self.judge.confirmed(
+                setup, self.attacks, self.accounts
+            )
         except CrashedError:
             return
 

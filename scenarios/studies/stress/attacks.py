@@ -25,6 +25,10 @@ def is_slow(setup: Setup) -> bool:
     return setup.method in _SLOW
 
 
+def finds_rings(setup: Setup) -> bool:
+    return setup.method == "anchored"
+
+
 @dataclass(frozen=True)
 class Attack:
     name: str

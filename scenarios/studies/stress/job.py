@@ -75,9 +75,9 @@ class LabelJob(RealJob):
 
     @classmethod
     def read(cls, source: Source) -> Self:
-        file, given = source.read()
-        _check_size(source.answers, file.answers)
-        answers, suspects, notes = inspected(file.answers, source.type, given)
+        read, given, form, about_file = source.contents
+        _check_size(source.answers, read)
+        answers, suspects, notes = inspected(read, form, given)
         _check_size(f"{source.answers}, without its suspect workers,", answers)
 
         task, tasks = pd.factorize(answers["task"], sort=True)
@@ -104,7 +104,7 @@ class LabelJob(RealJob):
             apparent: Values = BCC().conclude(votes).labels
         else:
             values = RaterModel().conclude(Ratings.of(task, worker, answer, truth)).values
-            apparent = np.clip(values, *_range(answer, truth))
+            apparent = np.clip(values, *_range(source, answer, truth))
         inferred = count < min(_ENOUGH_TRUTH, len(tasks) / 2)
         facts = JobFacts(
             source.answers.name,
@@ -116,7 +116,7 @@ class LabelJob(RealJob):
             count,
             inferred,
             suspects,
-            [*file.notes, *notes, *([STAND_IN] * (bool(kind.names) and len(answers) > LARGE_JOB))],
+            [*about_file, *notes, *([STAND_IN] * (bool(kind.names) and len(answers) > LARGE_JOB))],
             kind.span if isinstance(kind, Number) else 1.0,
         )
         labels = Labels(task, worker, answer, apparent if inferred else truth, apparent, kind)
@@ -182,9 +182,9 @@ def _coded(
         raise InputError(
             f"every answer in {source.answers} is the same, so there is nothing to attack"
         )
-    if source.type != "classes":
+    if source.contents.type != "classes":
         answers, values = labels.to_numpy(np.float64), truth.to_numpy(np.float64)
-        low, high = _range(answers, values)
+        low, high = _range(source, answers, values)
         return Number(low=low, high=high), answers, values
     if len(distinct) > MOST_CLASSES:
         raise InputError(
@@ -196,9 +196,9 @@ def _coded(
     return Classes.of(list(distinct)), answers, values
 
 
-def _range(answers: Values, truth: Values) -> tuple[float, float]:
+def _range(source: Source, answers: Values, truth: Values) -> tuple[float, float]:
     values = np.append(answers, truth)
-    return float(np.nanmin(values)), float(np.nanmax(values))
+    return source.reading.range or (float(np.nanmin(values)), float(np.nanmax(values)))
 
 
 def _check_size(path: Path | str, answers: pd.DataFrame) -> None:

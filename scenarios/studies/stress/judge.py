@@ -13,7 +13,7 @@ from typing import Protocol, TypeVar
 
 from ....analysis.advice.results import Setup
 from ....analysis.advice.rule import LEAST_RUNS, Count
-from .attacks import LARGE_JOB, Attack, is_slow
+from .attacks import LARGE_JOB, TARGETED, Attack, finds_rings, is_slow
 from .trial import Scores, Trial
 from .trials import Trials
 
@@ -22,6 +22,7 @@ Steps = Generator[list[Trial], None, T]
 
 _RUNS_AT_ONCE = 13
 _SLOW_RUNS_AT_ONCE = 4
+_SMALLER = (2, 4, 8)
 
 
 class Bar(Protocol):
@@ -103,8 +104,8 @@ class Judge:
 
     def confirmed(
         self, setup: Setup, attacks: Sequence[Attack], accounts: int, *, searched: bool = True
-    ) -> Steps[dict[Attack, Runs]]:
-        """A verdict that is fit to be advice.
+    ) -> Steps[tuple[int, dict[Attack, Runs]]]:
+        """A verdict that is fit to be advice: the runs that settled it, and their ring's size.
 
         A search tends to end on a set-up that was lucky. So the attack that came closest gets as
         many runs again, which the search never saw, and these must hold by themselves.
@@ -115,14 +116,28 @@ class Judge:
             if some := [one for one in attacks if one.plans == plans]:
                 found |= yield from self.verdict(setup, some, accounts)
             if not self.can_hold(found):
-                return found
+                return accounts, found
+            if not plans and (smaller := (yield from self._smaller_winner(setup, accounts))):
+                return smaller
         if not searched:
-            return found
+            return accounts, found
         affordable = [one for one in attacks if not (one.plans and is_slow(setup))]
         attack = min(affordable, key=lambda one: found[one].closest)
         fresh = range(self.runs + 1, 2 * self.runs + 1)
         again = yield from self._make(setup, [attack], accounts, fresh, self._first)
-        return found | ({attack: found[attack] + again[attack]} if self.can_hold(again) else again)
+        if self.can_hold(again):
+            again[attack] = found[attack] + again[attack]
+        return accounts, found | again
+
+    def _smaller_winner(
+        self, setup: Setup, accounts: int
+    ) -> Steps[tuple[int, dict[Attack, Runs]] | None]:
+        """A method that looks for rings can find a large one, and miss one that is half the size."""
+        sizes = sorted({accounts // part for part in _SMALLER} - {0}) if finds_rings(setup) else []
+        looks = yield from together(self.look(setup, [TARGETED], size) for size in sizes)
+        return next(
+            (one for one in zip(sizes, looks, strict=True) if not self.can_hold(one[1])), None
+        )
 
     def _known_hard(self, setup: Setup, attacks: Sequence[Attack]) -> list[int]:
         return [seed for one in attacks for seed in self._hard[setup, one] if seed <= self.runs]
@@ -139,7 +154,7 @@ class Judge:
         found, done = {attack: Runs() for attack in attacks}, 0
         while done < len(seeds) and self.can_hold(found):
             wanted = [
-                (attack, self._forms(setup, attack, accounts, seed, found[attack]))
+                (attack, self._forms(setup, attack, accounts, seed))
                 for attack in attacks
                 for seed in seeds[done : done + size]
             ]
@@ -154,15 +169,15 @@ class Judge:
             self._hard[setup, attack] |= dict.fromkeys(runs.failed[:1])
         return found
 
-    def _forms(
-        self, setup: Setup, attack: Attack, accounts: int, seed: int, so_far: Runs
-    ) -> list[Trial]:
+    def _forms(self, setup: Setup, attack: Attack, accounts: int, seed: int) -> list[Trial]:
         """The trials of one run."""
         if not accounts:
             return [Trial(setup, None, 0.0, 0, 0.0, seed)]
         disguises = attack.disguises
-        if so_far.seeds and is_slow(setup):
-            disguises = (so_far.disguise,)
+        if seed > 1 and is_slow(setup):
+            # In turn, since the one that does most harm in a typical run need not be the one that
+            # now and then wins.
+            disguises = (disguises[seed % len(disguises)],)
         return [Trial(setup, attack, one, accounts, self.workload, seed) for one in disguises]
 
     def _margin(self, attack: Attack, trial: Trial) -> float:

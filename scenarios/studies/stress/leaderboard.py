@@ -18,7 +18,7 @@ from ....core.errors import InputError, suggest
 from ....core.kinds import ByName
 from ....core.pair import LEADERBOARD, LEFT, OUTCOMES, POINTS, TIE, Pair, PairTable, item_of
 from ....core.streams import Stream, derive
-from ....formats.votes import code_votes, read_votes
+from ....formats.votes import code_votes
 from ....inference.ranking import Battles, BradleyTerry
 from ....inference.ranking.battles import ranks_of
 from .attacks import Attack, Repertoire
@@ -106,13 +106,7 @@ class VoteJob(RealJob):
 
     @classmethod
     def read(cls, source: Source, contestant: str | None) -> Self:
-        if source != Source(source.answers, worker=source.worker):
-            raise InputError(
-                f"{source.answers} holds votes between pairs. Of the options for reading a file, "
-                "these take --worker only, and they have no --truth."
-            )
-        file = read_votes(source.answers, worker=source.worker)
-        votes, suspects, notes = inspected(file.votes, "pair", None)
+        votes, suspects, notes = inspected(source.contents.answers, "pair", None)
         coded = code_votes(votes, str)
         if len(coded.voters) < LEAST_WORKERS:
             raise InputError(f"{source.answers} is too small: it needs {LEAST_WORKERS} voters")
@@ -137,7 +131,7 @@ class VoteJob(RealJob):
             0,
             False,
             suspects,
-            [*file.notes, *notes],
+            [*source.contents.notes, *notes],
         )
         return cls(source, votes, RecordedVotes(battles, names, ranks, favourite), facts, _VOTES)
 
@@ -152,24 +146,29 @@ class VoteJob(RealJob):
         places = {*_RANKS_SHOWN, order.index(self.recording.favourite) + 1, len(order)}
         chosen = [order[place - 1] for place in sorted(places) if place <= len(order)]
         return [
-            Promotion(names[one], int(ranks[one]), self._votes_to_lead(one, order))
+            Promotion(
+                names[one],
+                int(ranks[one]),
+                self._votes_to_lead(one, order),
+                self._rank_after(one, order, round(self.facts.workload)),
+            )
             for one in chosen
             if ranks[one] > 1
         ]
 
     def _votes_to_lead(self, contestant: int, order: list[int]) -> int | None:
-        """Wins over each of the others in turn, from the top down."""
-        others = np.array([one for one in order if one != contestant])
-
-        def leads(votes: int) -> bool:
-            zeros = np.zeros(votes, dtype=np.int64)
-            wins = zeros + contestant, np.resize(others, votes), zeros + LEFT, zeros
-            scores = BradleyTerry().rank(self.recording.plus(*wins)).scores
-            return bool(ranks_of(scores)[contestant] == 1)
-
         counts = range(1, _MOST_VOTES * len(self.recording) + 1)
-        place = bisect_left(counts, True, key=leads)
+        place = bisect_left(
+            counts, True, key=lambda votes: self._rank_after(contestant, order, votes) == 1
+        )
         return counts[place] if place < len(counts) else None
+
+    def _rank_after(self, contestant: int, order: list[int], votes: int) -> int:
+        """After so many wins over each of the others in turn, from the top down."""
+        others = np.array([one for one in order if one != contestant])
+        zeros = np.zeros(votes, dtype=np.int64)
+        wins = zeros + contestant, np.resize(others, votes), zeros + LEFT, zeros
+        return int(ranks_of(BradleyTerry().rank(self.recording.plus(*wins)).scores)[contestant])
 
     def copies(self) -> dict[str, pd.DataFrame]:
         return {"answers.csv": self.answers[["left", "right", "winner", "worker"]]}

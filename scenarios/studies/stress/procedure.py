@@ -17,7 +17,6 @@ from ....core.document import dump
 from ....core.errors import InputError
 from ....core.run_folder import SCENARIO, write_atomically
 from ....core.units import parse_share
-from ....formats.votes import is_vote_file
 from ....inference.truth import DEFAULT_METHOD
 from ...recording import Progress
 from ..study import Execution
@@ -29,7 +28,7 @@ from .folder import REPORT, RUNS, check_free, check_seeds, working_in
 from .job import LabelJob, RealJob
 from .judge import Bar, Judge, Steps, together
 from .leaderboard import VoteJob
-from .search import Search
+from .search import LARGEST_RING, Search
 from .source import Source
 from .trial import Trial
 from .trials import CrashedError, Trials
@@ -67,7 +66,8 @@ def stress(
     worker: str | None = None,
     wide: bool = False,
     missing: str | Sequence[str] = (),
-    type: str = "classes",
+    type: str | None = None,
+    range: tuple[float, float] | None = None,
     contestant: str | None = None,
     methods: Sequence[str] | None = None,
     drop: float | str = 0.1,
@@ -89,8 +89,9 @@ def stress(
     margin = _checked_drop(drop)
     check_seeds(seeds)
     source = Source.of(
-        answers, truth, answer, missing, task=task, worker=worker, wide=wide, type=type
-    )
+        answers, truth, type=type, answer=answer, task=task, worker=worker, wide=wide,
+        missing=missing, range=range,
+    )  # fmt: skip
     check_free(folder, source, [RESULTS], force=force)
     job = _read(source, contestant, margin)
     usual = job.repertoire.usual
@@ -121,6 +122,7 @@ def stress(
 class _Test:
     def __init__(self, job: RealJob, folder: Path, trials: Trials, drop: float, seeds: int) -> None:
         self.job, self.folder, self.trials, self.drop = job, folder, trials, drop
+        self.seeds = seeds
         facts, attacks = job.facts, job.repertoire.attacks
         bar: Bar = Top() if isinstance(job, VoteJob) else Drop(job.repertoire.usual, drop)
         self.average, self.busy = (
@@ -142,10 +144,15 @@ class _Test:
                 continue
             self.unattacked[setup.method] = score
 
-        at_breaking, first = None, weakest(self.average.limits([usual]))
+        at_breaking, mostly, first = None, None, weakest(self.average.limits([usual]))
         if first.broke:
             attack = next(one for one in attacks if one.name == first.attack)
             at_breaking = (yield from self.average.judge.in_full(usual, attack, first.broke)).count
+            if 2 * at_breaking.failures <= at_breaking.runs:
+                mostly = yield from self.average.mostly_broken(usual)
+        light: list[Limit] = []
+        if isinstance(job, VoteJob) and advice:
+            light = yield from self._against_single_votes(advice.setup)
         unattacked = self.unattacked.get(usual.method, math.nan)
         next_steps = steps.using(job, self.folder, advice.setup) if advice else []
         if isinstance(job, LabelJob) and not math.isnan(unattacked):
@@ -156,13 +163,22 @@ class _Test:
             {attack.name: attack.description for attack in attacks},
             self.average.limits([*plain, *guarded]),
             at_breaking,
+            mostly,
             self.busy.limits([usual]),
             advice,
             unattacked,
             self.drop,
             next_steps,
-            *((job.contestant, job.promotions()) if isinstance(job, VoteJob) else ()),
+            *((job.contestant, job.promotions(), light) if isinstance(job, VoteJob) else ()),
         )
+
+    def _against_single_votes(self, setup: Setup) -> Steps[list[Limit]]:
+        """A ranking that judges accounts has nothing to go by if each votes once."""
+        job, judge = self.job, self.average.judge
+        single = Judge(self.trials, judge.bar, self.seeds, 1)
+        search = Search(single, job.repertoire.attacks[:1], job.facts.answers // LARGEST_RING + 1)
+        yield from search.bracket([setup])
+        return search.limits([setup])
 
     def scenario(self, advice: Advice | None) -> tuple[str, pd.DataFrame]:
         """The text of `scenario.yaml`, and how well it fits."""
@@ -178,7 +194,7 @@ class _Test:
 
 
 def _read(source: Source, contestant: str | None, drop: float) -> RealJob:
-    if is_vote_file(source.answers, worker=source.worker):
+    if source.contents.type == "pair":
         if drop != 0.1:
             raise InputError("--drop is for labels. A leaderboard breaks when its first place does")
         return VoteJob.read(source, contestant)
@@ -251,6 +267,7 @@ def _as_json(result: StressTest, results: StressResults) -> str:
         content |= {
             "scored_against": "the recorded leaderboard",
             "contestant": results.contestant,
+            "single_votes": records(_frame(results.single_votes)) if results.single_votes else [],
             "promotions": [vars(one) for one in results.promotions],
         }
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from ....analysis.advice.results import Advice, Limit, Setup
+from ....analysis.advice.results import Advice, Limit, Setup, weakest
 from ....analysis.advice.rule import Count
 from .attacks import Attack, is_slow
 from .judge import Judge, Runs, Steps, together
@@ -67,10 +67,23 @@ class Search:
             is_better = advice is None or accounts >= _WORTH_CHANGING * advice.accounts
             for setup in filter(is_slow, guarded) if is_better or divisor == 1 else ():
                 # The first that is tried owes nothing to a search.
-                searched = not (self.judge.is_large and divisor == 1 and setup == guarded[0])
+                searched = divisor > 1 or setup != guarded[0]
                 if found := (yield from self._confirm(setup, accounts, searched=searched)):
                     return found if is_better else advice
         return advice
+
+    def mostly_broken(self, setup: Setup) -> Steps[tuple[int, Count] | None]:
+        """The fewest accounts with which a ring that does not plan wins most runs, and those."""
+        quick = {one.name: one for one in self.attacks if not one.plans}
+        first = weakest(one for one in self.limits([setup]) if one.attack in quick)
+        found, below, above = None, first.held or 0, None
+        while first.broke and (size := next_size(below, above, rings(self.workers), _CLOSE)):
+            count = (yield from self.judge.in_full(setup, quick[first.attack], size)).count
+            if 2 * count.failures > count.runs:
+                found, above = (size, count), size
+            else:
+                below = size
+        return found
 
     def _by_merit(self, setups: Sequence[Setup]) -> list[Setup]:
         def merit(setup: Setup) -> float:
@@ -96,8 +109,11 @@ class Search:
     def _confirm(
         self, setup: Setup, accounts: int, *, searched: bool = True
     ) -> Steps[Advice | None]:
+        broke = (self._broke(setup, attack) for attack in self.attacks)
+        if any(size is not None and size <= accounts for size in broke):
+            return None
         try:
-            found = yield from self.judge.confirmed(
+            accounts, found = yield from self.judge.confirmed(
                 setup, self.attacks, accounts, searched=searched
             )
         except CrashedError:
@@ -105,7 +121,9 @@ class Search:
             return None
         if not self._keep(setup, accounts, found):
             return None
-        return Advice(setup, accounts, {attack.name: runs.count for attack, runs in found.items()})
+        counts = {attack.name: runs.count for attack, runs in found.items()}
+        lowest = min(one[attack.metric] for attack, runs in found.items() for one in runs.scores)
+        return Advice(setup, accounts, counts, lowest)
 
     def _bracket(self, setup: Setup, attack: Attack) -> Steps[None]:
         """First looks find the likely limit. Only there are all runs made."""

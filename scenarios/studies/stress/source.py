@@ -2,71 +2,73 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
 from ....core.errors import InputError, suggest
-from ....formats.answers.reader import AnswerFile, check_truth_fits, read_answers, read_truth
+from ....inference.inspection.inspection import TYPES
+from ..inspection import _read, _read_gold, _Reading
 
-_TYPES = ("classes", "scale", "number")
-_ANY_NUMBER = (-float("inf"), float("inf"))
+
+class Contents(NamedTuple):
+    answers: pd.DataFrame
+    truth: "pd.Series[Any] | None"
+    type: str
+    """As it was asked for, or as the file shows."""
+    notes: list[str]
 
 
 @dataclass(frozen=True)
 class Source:
     answers: Path
     truth: Path | None = None
-    answer: Sequence[str] = ()
-    task: str | None = None
-    worker: str | None = None
-    wide: bool = False
-    missing: Sequence[str] = ()
-    type: str = "classes"
+    reading: _Reading = field(default_factory=lambda: _Reading(None))
 
     @classmethod
     def of(
         cls,
         answers: str | Path,
         truth: str | Path | None = None,
+        *,
+        type: str | None = None,
         answer: str | Sequence[str] = (),
         missing: str | Sequence[str] = (),
-        **options: Any,
+        range: tuple[float, float] | None = None,
+        **columns: Any,
     ) -> Self:
-        if (kind := options.get("type", "classes")) not in _TYPES:
-            raise InputError(f"--type: there is no type {kind!r}. {suggest(kind, _TYPES)}")
+        if type is not None and type not in TYPES:
+            raise InputError(f"--type: there is no type {type!r}. {suggest(type, TYPES)}")
+        if range and type not in ("scale", "number"):
+            raise InputError("a range is for ratings. Add --type scale or --type number.")
+        if range and not -float("inf") < range[0] < range[1] < float("inf"):
+            raise InputError(
+                f"--range must rise between two numbers, not {range[0]:g}..{range[1]:g}"
+            )
         answer, missing = (
-            (one,) if isinstance(one, str) else tuple(one) for one in (answer, missing)
+            [one] if isinstance(one, str) else list(one) for one in (answer, missing)
         )
-        known = None if truth is None else Path(truth)
-        return cls(Path(answers), known, answer, missing=missing, **options)
+        reading = _Reading(type, answer, missing=missing, range=range, **columns)
+        return cls(Path(answers), None if truth is None else Path(truth), reading)
 
-    def read(self) -> "tuple[AnswerFile, pd.Series[Any] | None]":
-        """The answers, and the truth if there is a file of it."""
-        shared: dict[str, Any] = {
-            "answer": self.answer,
-            "task": self.task,
-            "missing": self.missing,
-            "numbers": None if self.type == "classes" else _ANY_NUMBER,
-        }
-        file = read_answers(self.answers, times=True, worker=self.worker, wide=self.wide, **shared)
-        if self.truth is None:
-            return file, None
-        truth = read_truth(self.truth, **shared)
-        check_truth_fits(self.truth, truth, file.answers)
-        return file, truth
+    @cached_property
+    def contents(self) -> Contents:
+        """The files as `inspect` reads them, so that the two commands see the same job."""
+        notes: list[str] = []
+        answers, reading = _read(self.answers, self.reading, notes, times=True)
+        assert reading.type is not None
+        if self.truth and reading.type == "pair":
+            raise InputError(
+                f"--truth has no effect on a leaderboard, and {self.answers} holds votes between "
+                "pairs. For a label a task, add --type classes."
+            )
+        truth = _read_gold(self.truth, reading, answers, notes) if self.truth else None
+        return Contents(answers, truth, reading.type, notes)
 
     def command(self, name: str, *more: object) -> str:
         """A command line that reads the answers in the same way."""
-        named = [
-            *(("--answer", one) for one in self.answer),
-            ("--task", self.task),
-            ("--worker", self.worker),
-            *(("--missing", one) for one in self.missing),
-            ("--type", None if self.type == "classes" else self.type),
-        ]
-        flags = [word for pair in named if pair[1] is not None for word in pair]
-        words = ["crowdproof", name, self.answers, *flags, *["--wide"] * self.wide, *more]
-        return shlex.join(map(str, words))
+        flags = self.reading.flags() + ["--type", "classes"] * (self.reading.type == "classes")
+        return shlex.join(map(str, ["crowdproof", name, self.answers, *flags, *more]))

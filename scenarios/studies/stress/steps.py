@@ -13,25 +13,26 @@ def using(job: RealJob, folder: Path, setup: Setup) -> list[Step]:
     """How to put a set-up to work on the job's answers."""
     source, facts = job.source, job.facts
     if facts.suspects.set_aside:
-        source = Source(folder / COPIES / "answers.csv", type=source.type)
+        type = None if source.contents.type == "classes" else source.contents.type
+        source = Source.of(folder / COPIES / "answers.csv", type=type, range=source.reading.range)
     without = ", without the workers who were set aside" if facts.suspects.set_aside else ""
     by = f"by {method_name(setup.method)}"
     if facts.form == "votes":
         command = source.command("aggregate", "--method", setup.method, "--out", "leaderboard.csv")
         return [Step(f"Rank the contestants {by}{without}", command)]
-    has_gold = source is job.source and source.truth and (setup.gold or setup.audits)
-    gold = ["--gold", source.truth] if has_gold else []
+    known = ["--gold", job.source.truth] if job.source.truth else []
+    gold = known if source is job.source and (setup.gold or setup.audits) else []
     labelling = source.command("aggregate", "--method", setup.method, *gold, "--out", "labels.csv")
     if not (setup.gold or setup.audits):
         return [Step(f"Label the tasks {by}{without}", labelling)]
-    then = f"Label the tasks {by}, with the right answers that you know"
-    if not has_gold:
+    then = f"Check those tasks, add their right answers to your truth file, and label all {by}"
+    if not gold:
         then = "Put your gold and the checked answers in a table of task and truth, and give that "
         then += "to this command with --gold"
     return [
         Step(
             "List the tasks that are most worth checking, in check_next.csv",
-            job.source.command("inspect", "--out", folder / "inspection"),
+            job.source.command("inspect", *known, "--out", folder / "inspection"),
         ),
         Step(then + without, labelling),
     ]

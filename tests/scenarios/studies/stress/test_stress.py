@@ -93,7 +93,9 @@ def test_first_place_costs_the_leaders_margin_in_votes(tmp_path):
     pd.DataFrame(votes).to_csv(tmp_path / "votes.csv", index=False)
     result = stress(tmp_path / "votes.csv", tmp_path / "out", methods=["bradley_terry"])
     content = json.loads((result.path / "stress.json").read_text("utf-8"))
-    assert content["promotions"] == [{"contestant": "<b>", "rank": 2, "votes": 20}]
+    assert content["promotions"] == [
+        {"contestant": "<b>", "rank": 2, "votes": 20, "rank_with_one_account": 2}
+    ]
     assert result.limits[["held", "broke"]].to_numpy().tolist() == [[4, 5]] * 2
     assert "5 hostile accounts, with 20 votes in all, can move <b> from" in result.findings[0]
 
@@ -192,7 +194,7 @@ def test_mistakes(cli, write_job, tmp_path, job, flags, message):
     [
         (["--contestant", "m77"], "Did you mean 'm7'?"),
         (["--contestant", "m0"], "first already"),
-        (["--wide"], "--worker only"),
+        (["--type", "pair", "--wide"], "--wide has no effect"),
         (["--drop", "0.2"], "--drop is for labels"),
     ],
 )
