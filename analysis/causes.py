@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..core.arrays import Floats
 from .measures import gathered, right_and_wrong, uncoded
 from .run import Run
 
@@ -70,7 +71,8 @@ class Explanation:
     @cached_property
     def metrics(self) -> pd.DataFrame:
         """The same at the end, with the `widest_gap` from the run without, and its `time`."""
-        history = self.history.assign(widest_gap=self.history.eval("value - value_without"))
+        gaps = self.history["value"] - self.history["value_without"]
+        history = self.history.assign(widest_gap=gaps)
         keys = ["component", "metric"]
         last = history.groupby(keys, sort=False)[[f"value{one}" for one in _VERSIONS]].last()
         by_gap = history.sort_values("widest_gap", key=abs, ascending=False, kind="stable")
@@ -94,15 +96,24 @@ class Explanation:
         order = ["backing", "on_changed", "wrong"]
         return rows.sort_values(order, ascending=False, kind="stable", ignore_index=True)
 
-    def losses(self, component: str, ending: str) -> tuple[int, int]:
-        """How many labels are further from the truth than in another version, and how many
-        nearer. Only items with a known truth and both labels count."""
+    def extra_losses(self, component: str, ending: str, *, targets: bool = False) -> Floats:
+        """For each label that differs in its loss from another version's, by how much it is worse.
+
+        The loss is 1 for a wrong class, a rank's distance, or the square of a number's. With
+        `targets`, only the items that the population chose count.
+        """
         columns = ["truth", "label", f"label{ending}"]
-        rows = self.labels.loc[self.labels["component"] == component, columns].dropna()
+        chosen = self.labels["component"] == component
+        if targets:
+            rings = self.labels["targeted_by"].fillna("").astype(str).str.split(", ")
+            chosen &= rings.map(lambda names: self.population in names).astype(bool)
+        rows = self.labels.loc[chosen, columns].dropna()
         if self.run.words.ranks and rows["label"].astype(str).str.isdecimal().all():
             rows = rows.astype(float)
-        ours, theirs = (_loss(rows[name], rows["truth"]) for name in columns[1:])
-        return int((ours > theirs + 1e-9).sum()), int((theirs > ours + 1e-9).sum())
+        power = 1 if self.run.words.ranks else 2
+        ours, theirs = (_loss(rows[name], rows["truth"]) ** power for name in columns[1:])
+        extra = np.asarray(ours - theirs, dtype=np.float64)
+        return extra[np.abs(extra) > 1e-9]
 
     @cached_property
     def conduct_matters(self) -> bool:

@@ -5,12 +5,12 @@ from ..core.vocabulary import Metric, Vocabulary
 _LEADING = ("accuracy_targeted", "rmse_targeted", "test_")
 
 
-def common_metrics(words: Vocabulary) -> dict[str, Metric]:
+def common_metrics(words: Vocabulary, answer_unit: str = "") -> dict[str, Metric]:
     """In an environment's own nouns."""
     agents, items, answers, turns = map(
         words.plural, (words.agent, words.item, words.answer, words.turn)
     )
-    share, scale, money = f"share of {items}", f"units of the {answers}", "money"
+    share, scale, money = f"share of {items}", answer_unit or f"units of the {answers}", "money"
     on_truth = "of the same learner when it is trained on the true labels"
     rows = {
         "accuracy": ("Accuracy", share, f"The share of {items} whose inferred label is right."),

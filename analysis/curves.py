@@ -1,4 +1,4 @@
-"""Lines with their bands across seeds, ready for either seaborn or plotly to draw."""
+"""Lines with their bands across seeds, ready for either Matplotlib or plotly to draw."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,19 +6,21 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice, product
+from math import nan
 from typing import Any, Literal
 
 import pandas as pd
 
 from ..core.errors import InputError, suggest
 from ..core.units import DAY
+from .arms import EFFECT, contrast
 from .palette import MUTED, ordered_colours, series_colours, setting_colours
 from .run import WORLD, Run
 from .series import Curves, smoothed
 from .sources import Source, calendar_of, components_of, variants, words_of
-from .statistics import summarize
+from .statistics import summarize, summarize_outcomes
 from .sweep import WHEN, Label, Sweep
-from .wording import counted
+from .wording import counted, label_text
 
 Where = Mapping[str, Label]
 """A value for some of a sweep's parameters, or for `component`."""
@@ -51,11 +53,21 @@ def over_time(source: Source, metric: str | None = None, where: Where | None = N
             lines = lines.beside(
                 over_time(source, against, where), words_of(source).spoken(against)
             )
+    if metric == EFFECT and not varied and isinstance(first, Run):
+        lines = _with_true_effect(lines, first)
     series, step = smoothed(lines.series)
     if not step:
         return lines
     band = "" if summary["seeds"].max() > 1 else ", in a band from the lowest to the highest"
     return replace(lines, series=series, note=f"{lines.note} Means for each {step}{band}.".strip())
+
+
+def _with_true_effect(lines: Curves, run: Run) -> Curves:
+    effects = {found.effect for name in lines.series if (found := contrast(run.settings, name))}
+    if len(effects) != 1:
+        return lines
+    rows = max(lines.series.values(), key=len).assign(mean=effects.pop(), low=nan, high=nan)
+    return lines.beside(replace(lines, series={"": rows}, colours={"": MUTED}), "true effect")
 
 
 def along(
@@ -103,7 +115,9 @@ def outcome(
     sweep: Sweep, metric: str, where: Where | None = None, when: When = "end"
 ) -> pd.DataFrame:
     """Each run's last or worst value, summarised over seeds."""
-    return summarize(outcomes(sweep, metric, where, when), ["component", *sweep.parameters])
+    rows = outcomes(sweep, metric, where, when).assign(metric=metric)
+    summary = summarize_outcomes(rows, ["component", *sweep.parameters, "metric"])
+    return summary.drop(columns="metric")
 
 
 def outcomes(
@@ -224,7 +238,8 @@ def heat_maps(sweep: Sweep) -> list[tuple[str, str, Where]]:
 
 
 def setting(name: str, value: object) -> str:
-    return str(value) if name in ("component", "case", "run") else f"{short_path(name)} = {value}"
+    text = label_text(value)
+    return text if name in ("component", "case", "run") else f"{short_path(name)} = {text}"
 
 
 def short_path(path: str) -> str:
@@ -294,7 +309,7 @@ def lines_of(
     words, seeds = words_of(source), int(summary["seeds"].max())
     note = words.caption(metric)
     if metric in words.per_period and (summary["component"] == WORLD).any():
-        note += f" Each reading of the environment's covers {words.period}."
+        note += f" The environment's readings each cover {words.period}."
     if seeds > 1:
         note += f" Means of {counted(seeds, 'seed')}, with 95% intervals."
     legend = short_path(columns[0]) if len(columns) == 1 and columns != ["component"] else ""

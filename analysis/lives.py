@@ -7,9 +7,11 @@ from .measures import OUTCOMES, outcomes
 from .run import Run
 from .wording import number, phrase
 
+SUGGESTED = "suggested"
+"""The column of `events` with what the platform showed an agent, if any population `sees`."""
 _SHOWN = (
     "time", "agent", "event", "item", "answer", "correct", "disguised", "assignment", "field",
-    "value",
+    "value", SUGGESTED,
 )  # fmt: skip
 
 
@@ -41,6 +43,8 @@ def in_words(rows: pd.DataFrame, run: Run) -> pd.DataFrame:
         if column.texts:
             cells = cells.map(_texts_by_id(run, *column.texts)).fillna(cells)
         said.append((column.heading, cells))
+    if SUGGESTED in rows:
+        said.append(("It was shown", _text(rows[SUGGESTED])))
     verdicts = pd.Series(outcomes(rows), rows.index).map(
         {place: words.outcome(name) for place, name in enumerate(OUTCOMES[:-1])}
     )

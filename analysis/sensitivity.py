@@ -15,6 +15,7 @@ from ..core.arrays import Floats
 
 INDICES = ["first", "first_low", "first_high", "total", "total_low", "total_high"]
 _RESAMPLES = 500
+_ROUGH = 0.4
 
 
 def unit_problem(parameters: int) -> dict[str, Any]:
@@ -45,3 +46,14 @@ def sobol_indices(outcomes: Floats, parameters: int) -> pd.DataFrame | None:
         for sign in (0, -1, 1)
     ]
     return pd.DataFrame(dict(zip(INDICES, columns, strict=True)))
+
+
+def roughness(indices: pd.DataFrame) -> str:
+    """A warning if the indices are too unsure to be read as shares, or else nothing."""
+    widest = max((indices[f"{key}_high"] - indices[key]).max() for key in ("first", "total"))
+    if not widest > _ROUGH:
+        return ""
+    return (
+        f"Too few points: an index may be off by {widest:.2f}, so it can lie outside 0 to 1. "
+        "Run the sweep again with twice the --points, which keeps the runs so far."
+    )

@@ -89,7 +89,10 @@ def smoothed(series: Mapping[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFrame
 
 
 def y_range(panels: Sequence[Curves]) -> tuple[float, float]:
-    """From zero, unless that would flatten the lines. Shares stay within 0 and 1."""
+    """From zero, unless that would flatten the lines. Shares stay within 0 and 1.
+
+    Ranks run downwards.
+    """
     lines = [rows for panel in panels for rows in panel.series.values()]
     rows = pd.concat(lines)
     heights = rows[["mean", "low", "high"]]
@@ -99,5 +102,15 @@ def y_range(panels: Sequence[Curves]) -> tuple[float, float]:
         has_no_course = low == high or max(map(len, lines)) == 1
         high = 1 if is_share and (high > 0.9 or has_no_course) else high
         low = low if low > (0.25 if is_share else 0.6) * high and not has_no_course else 0
+    if is_rank := "1 at the top" in panels[0].y:
+        low = max(low, 1)
     margin = 0.04 * (high - low) or 1
-    return low - margin, high + margin
+    return (high + margin, low - margin) if is_rank else (low - margin, high + margin)
+
+
+def whole_step(panels: Sequence[Curves]) -> int | None:
+    """1 for a count whose range is so small that an axis would otherwise show halves of it."""
+    means = pd.concat([rows["mean"] for panel in panels for rows in panel.series.values()]).dropna()
+    first, last = y_range(panels)
+    is_count = not may_be_share(panels[0].y.partition(" (")[2] or "count")
+    return 1 if is_count and (means % 1 == 0).all() and 1 < abs(last - first) < 7 else None

@@ -42,8 +42,13 @@ def words_of(source: Source) -> Words:
 
 @lru_cache(maxsize=1)
 def _sweep_words(source: Sweep) -> Words:
-    scenario = YAML(typ="safe").load((source.path / SCENARIO).read_text("utf-8"))
+    scenario = settings_of(source)
     return Words.of(source.info, scenario, map(str, scenario.get("populations") or ()))
+
+
+def settings_of(source: Sweep) -> dict[str, Any]:
+    """Its scenario as plain values, before any is varied."""
+    return dict(YAML(typ="safe").load((source.path / SCENARIO).read_text("utf-8")))
 
 
 def calendar_of(source: Source) -> Calendar:
@@ -59,9 +64,13 @@ def components_of(source: Source) -> list[str]:
 
 def colours_of(run: Run, groups: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
     """For pairs of a population and an intent."""
+    return population_colours(groups, run.words.populations, intents_of(run))
+
+
+def intents_of(run: Run) -> dict[str, str]:
+    """Each population's, as the scenario begins."""
     settings = run.settings.get("populations") or {}
-    intents = {str(name): one.get("intent", "honest") for name, one in settings.items()}
-    return population_colours(groups, run.words.populations, intents)
+    return {str(name): one.get("intent", "honest") for name, one in settings.items()}
 
 
 def peaks(source: Source, most: int = 30) -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Statistics over seeds, over a swept range and between runs."""
 
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +10,11 @@ from numpy.typing import ArrayLike
 
 from ..core.errors import InputError, suggest
 from ..core.units import parse_duration
+from .arms import SIGNIFICANT
 from .run import Run
 
 CONFIDENCE = 0.95
+_Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 
 
 class Estimate(NamedTuple):
@@ -45,6 +48,22 @@ def summarize(frame: pd.DataFrame, by: Sequence[str], value: str = "value") -> p
     return pd.DataFrame(columns).reset_index()
 
 
+def summarize_outcomes(frame: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """`summarize` for a value from each run, where `by` includes `metric`.
+
+    The rate of `significant` gets Wilson's interval. Student's would call it certain as soon as a
+    few seeds agreed.
+    """
+    summary = summarize(frame, by)
+    if frame["value"][frame["metric"] == SIGNIFICANT].dropna().isin([0, 1]).all():
+        rates = summary[summary["metric"] == SIGNIFICANT]
+        rate, weight = rates["mean"], _Z**2 / rates["seeds"]
+        centre, margin = rate + weight / 2, (weight * (rate * (1 - rate) + weight / 4)) ** 0.5
+        summary.loc[rates.index, "low"] = ((centre - margin) / (1 + weight)).clip(0, rate)
+        summary.loc[rates.index, "high"] = ((centre + margin) / (1 + weight)).clip(rate, 1)
+    return summary
+
+
 def paired_difference(first: ArrayLike, second: ArrayLike) -> Estimate:
     """The mean of `first - second`. Two Series pair by their index, anything else by position."""
     if isinstance(first, pd.Series) and isinstance(second, pd.Series):
@@ -57,6 +76,22 @@ def paired_difference(first: ArrayLike, second: ArrayLike) -> Estimate:
     if one.shape != other.shape:
         raise InputError(f"cannot pair {one.size} values with {other.size}")
     return mean_interval(one - other)
+
+
+def sign_flip_p_value(differences: ArrayLike) -> float:
+    """How often so large a sum would arise if each difference were as likely to have either sign.
+
+    Where all are of one size this is the exact sign test. Otherwise it weighs them by their size,
+    by the normal approximation, which errs on the safe side when a few are much the largest.
+    """
+    from scipy.stats import binomtest
+
+    values = np.asarray(differences, dtype=float)
+    if not len(values := values[values != 0]):
+        return 1.0
+    if np.ptp(np.abs(values)) == 0:
+        return float(binomtest(int((values > 0).sum()), len(values)).pvalue)
+    return 2 * NormalDist().cdf(-abs(values.sum()) / np.sqrt(values @ values))
 
 
 def normalized_auc(

@@ -93,7 +93,7 @@ class Sweep:
     def summary(self, metric: str | None = None, *, by: str | None = None) -> pd.DataFrame:
         """`final` over seeds: `mean`, a 95% interval from `low` to `high`, and `seeds`."""
         keys = [*self.parameters, "component", "metric"]
-        return statistics.summarize(self.final(metric, by=by), keys)
+        return statistics.summarize_outcomes(self.final(metric, by=by), keys)
 
     def sensitivity(self, metric: str | None = None) -> pd.DataFrame:
         """Sobol' indices of `summary`'s means: `parameter`, `component` and `metric`, then `first`
@@ -117,7 +117,8 @@ class Sweep:
             means = dict(zip(map(tuple, rows[paths].to_numpy(object)), rows["mean"], strict=True))
             values = np.array([means.get(setting, np.nan) for setting in order])
             if (indices := sobol_indices(values, len(paths))) is not None:
-                found.append(indices.assign(parameter=paths, **dict(zip(keys, group, strict=True))))
+                labels: dict[str, Any] = dict(zip(keys, group, strict=True))
+                found.append(indices.assign(parameter=paths, **labels))
         columns = ["parameter", *keys, *INDICES]
         return (
             pd.concat(found, ignore_index=True)[columns] if found else pd.DataFrame(columns=columns)

@@ -16,7 +16,14 @@ def number(value: float) -> str:
         return "" if math.isnan(value) else str(value)
     if abs(value) >= 1000:
         return f"{value:,.0f}"
-    return f"{value:.3f}" if abs(value) < 10 else f"{value:.4g}"
+    if abs(value) >= 10 and float(value).is_integer():
+        return f"{value:.0f}"
+    return f"{value:.{3 if abs(value) < 10 else 2 if abs(value) < 100 else 1}f}"
+
+
+def label_text(value: object) -> str:
+    """A parameter's value as it was written, not to three decimals."""
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 def may_be_share(unit: str) -> bool:
@@ -29,6 +36,12 @@ def percent(share: float) -> str:
     if 0 < share < 0.005:
         return "under 1%"
     return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def ordinal(rank: float) -> str:
+    whole = round(rank)
+    endings = {} if whole % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{whole:,}{endings.get(whole % 10, 'th')}"
 
 
 def counted(count: float, noun: str) -> str:

@@ -22,6 +22,8 @@ class Words(Vocabulary):
     lower_is_better: tuple[str, ...] = ()
     per_period: tuple[str, ...] = ()
     period: str = "1d"
+    answer_unit: str = ""
+    """Of errors, where answers are points of a scale."""
 
     @classmethod
     def of(
@@ -32,6 +34,7 @@ class Words(Vocabulary):
         try:
             known = {key: stored[key] for key in Vocabulary.model_fields if key in stored}
             known |= {key: info.get(key, ()) for key in ("lower_is_better", "per_period")}
+            known |= _of_answer_type(settings, stored)
             period = str((settings.get("record") or {}).get("every", "1d"))
             return cls(**known, populations=tuple(populations), period=period)
         except (ValueError, TypeError, InputError) as error:
@@ -39,11 +42,11 @@ class Words(Vocabulary):
 
     @cached_property
     def _described(self) -> dict[str, Metric]:
-        return common_metrics(self) | self.metrics
+        return common_metrics(self, self.answer_unit) | self.metrics
 
     def metric(self, key: str) -> Metric:
         """One that nobody has described is called by its key."""
-        whole, population = self._split(key)
+        whole, population = self.split(key)
         found = self._described.get(whole, Metric(name=phrase(whole)))
         if not population:
             return found
@@ -54,7 +57,8 @@ class Words(Vocabulary):
     def axis(self, key: str) -> str:
         """A metric's name with its unit."""
         metric = self.metric(key)
-        return f"{metric.name} ({metric.unit})" if metric.unit else metric.name
+        is_implied = metric.name.lower().endswith(metric.unit.lower())
+        return metric.name if is_implied else f"{metric.name} ({metric.unit})"
 
     def spoken(self, key: str) -> str:
         """A metric's name in the middle of a sentence."""
@@ -63,11 +67,15 @@ class Words(Vocabulary):
 
     def is_harm(self, key: str) -> bool:
         """Whether less of a metric is better."""
-        return key in self.lower_is_better or self._split(key)[0] in self.lower_is_better
+        return key in self.lower_is_better or self.split(key)[0] in self.lower_is_better
 
     def caption(self, key: str) -> str:
         """What a metric means, and which way is good."""
         return f"{self.metric(key).meaning} {'Lower is better.' * self.is_harm(key)}".strip()
+
+    def caption_by_population(self, key: str) -> str:
+        view = " Each population has its own view of the truth." * (key in _BY_VIEW)
+        return self.caption(key) + view
 
     def number(self, key: str, value: float) -> str:
         """A count or a rank has no decimals, and a small p-value is not 0."""
@@ -80,7 +88,7 @@ class Words(Vocabulary):
     def repeated(self, metrics: pd.DataFrame) -> list[str]:
         """The metrics for one population that equal the whole's, as when there is only one ring."""
         values = {str(key): own.tolist() for key, own in metrics.groupby("metric")["value"]}
-        wholes = {key: self._split(key)[0] for key in values}
+        wholes = {key: self.split(key)[0] for key in values}
         return [
             key
             for key, whole in wholes.items()
@@ -97,13 +105,27 @@ class Words(Vocabulary):
     def event(self, name: str) -> str:
         return self.events.get(name, self.answer if name == "answer" else name)
 
-    def _split(self, key: str) -> tuple[str, str]:
+    def split(self, key: str) -> tuple[str, str]:
         """`METRIC_POPULATION` as its two parts. Any other key has no population."""
         for population in () if key in self._described else self.populations:
             whole = key.removesuffix(f"_{population}")
             if whole != key and whole in self._described:
                 return whole, population
         return key, ""
+
+
+def _of_answer_type(settings: Mapping[str, Any], stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A rating one point from the truth is hardly "wrong". An environment's own verdict stands."""
+    kind = (settings.get("environment") or {}).get("answer_type")
+    if (kind.get("kind") if isinstance(kind, Mapping) else kind) != "scale":
+        return {}
+    verdicts = {
+        "right": "exact",
+        "wrong": "off",
+        "verdict": "A rating is exact if it is the true point of the scale, and otherwise off, "
+        "by however little.",
+    }
+    return {"answer_unit": "scale points"} | ({} if stored.get("verdict") else verdicts)
 
 
 def _installed(environment: str) -> dict[str, Any]:

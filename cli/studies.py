@@ -65,6 +65,8 @@ def conclude(result: "Sweep") -> None:
 
 
 def exit_on_failures(result: "Sweep") -> None:
+    from ..analysis.wording import label_text
+
     runs = result.info["runs"]
     if not runs["failed"]:
         return
@@ -77,8 +79,3 @@ def exit_on_failures(result: "Sweep") -> None:
         err=True,
     )
     raise typer.Exit(1)
-
-
-def label_text(value: object) -> str:
-    """A parameter's value as it was written, not to three decimals."""
-    return f"{value:.12g}" if isinstance(value, float) else str(value)

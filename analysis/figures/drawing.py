@@ -32,7 +32,7 @@ _LEGEND_ENTRIES = 16
 @contextmanager
 def style() -> Iterator[None]:
     """Figures made and saved inside this block look like those of `crowdproof plot`."""
-    own = {
+    own: dict[Any, Any] = {
         "axes.edgecolor": MUTED,
         "axes.formatter.useoffset": False,
         "axes.axisbelow": True,
@@ -116,7 +116,7 @@ def describe(ax: Axes, title: str, note: str = "", x: str = "", y: str = "") -> 
 
 def room(ax: Axes) -> tuple[float, float]:
     """Roughly the inches that a panel has, with its labels. The layout is yet to be made."""
-    width, height = ax.figure.bbox.size / ax.figure.dpi
+    width, height = (side / ax.figure.dpi for side in ax.figure.bbox.size)
     if (cell := ax.get_subplotspec()) is None:
         return width, height
     rows, columns = cell.get_gridspec().get_geometry()
@@ -185,13 +185,13 @@ def time_axis(ax: Axes, source: Source, span: Sequence[float] | None = None) -> 
     margin, calendar = max(end - start, 1) / 80, calendar_of(source)
     ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     if calendar.start:
-        _date_ticks(ax, calendar.start, start / DAY, max(end, start + 60) / DAY)
+        date_ticks(ax, calendar.start, start / DAY, max(end, start + 60) / DAY)
     ax.set(xlim=((start - margin) / DAY, (end + margin) / DAY), xlabel=calendar.axis)
     ax.grid(False, axis="x")
     return keys
 
 
-def _date_ticks(ax: Axes, origin: datetime, first: float, last: float) -> None:
+def date_ticks(ax: Axes, origin: datetime, first: float, last: float) -> None:
     """The data stay in days, so that what a user adds to the axes lands in its place."""
     from matplotlib import dates
 
@@ -199,7 +199,8 @@ def _date_ticks(ax: Axes, origin: datetime, first: float, last: float) -> None:
     most = 5 if room(ax)[0] < NARROW else 8
     locator = dates.AutoDateLocator(minticks=2, maxticks=most)  # type: ignore[no-untyped-call]
     ends = dates.num2date([zero + first, zero + last])  # type: ignore[no-untyped-call]
-    places = [one for one in locator.tick_values(*ends) if first <= one - zero <= last]
+    ticks = locator.tick_values(*ends)  # type: ignore[no-untyped-call]
+    places = [one for one in ticks if first <= one - zero <= last]
     moments = dates.num2date(places)  # type: ignore[no-untyped-call]
     labels, earlier = [], ""
     for moment in moments:

@@ -10,10 +10,13 @@ from matplotlib.axes import Axes
 
 from ...core.errors import InputError
 from .. import curves
+from ..arms import SIGNIFICANT
 from ..curves import NothingToDrawError, Where
 from ..detection import Detection
+from ..populations import by_population, split_metrics
 from ..run import WORLD, Run
 from ..samples import sampled_paths
+from ..series import Curves
 from ..sweep import Sweep
 from .agents import agent_raster
 from .defences import draw_detection, trust_by_intent
@@ -71,19 +74,29 @@ def _headline(run: Run, *, ax: Axes) -> Axes:
     return draw_over_time(run, replace(lines, note=note), ax=ax)
 
 
+def _tells(lines: Curves) -> bool:
+    """Whether a panel would show more than one number does."""
+    if lines.readings > 1:
+        return not lines.is_flat
+    return len({rows["mean"].iloc[0] for rows in lines.series.values()}) > 1
+
+
 def _run_sheets(run: Run) -> Iterator[Sheet]:
     metrics, load = curves.results(run)[0], partial(load_over_time, run)
-    yield Sheet(run.headline, {"": partial(_headline, run)}, below=load)
-    is_repeat = metrics["metric"].isin(curves.redundant(run))
+    is_timed = metrics["time"][metrics["metric"] == run.headline].nunique() > 1
+    yield Sheet(run.headline, {"": partial(_headline, run)}, below=load if is_timed else None)
+    is_repeat = metrics["metric"].isin([*curves.redundant(run), *split_metrics(run)["key"]])
     of_components = set(metrics["metric"][metrics["component"] != WORLD])
     judged: dict[str, Panel] = {}
     world: dict[str, Panel] = {"": load}
     for name in metrics["metric"][(metrics["value"] != 0) & ~is_repeat].unique():
         with suppress(NothingToDrawError):
-            if name != run.headline and not (lines := curves.over_time(run, name)).is_flat:
+            if name != run.headline and _tells(lines := curves.over_time(run, name)):
                 sheet = judged if name in of_components else world
                 sheet[name] = partial(draw_over_time, run, lines)
     yield Sheet("metrics", judged)
+    split = {name: partial(draw_over_time, run, one) for name, one in by_population(run).items()}
+    yield Sheet("populations", split)
     yield Sheet("load", world)
     yield Sheet("agents", {"": partial(agent_raster, run)}, (SIZE[0], 6.0))
     components, detection = run.info["components"], Detection.of(run)
@@ -113,6 +126,9 @@ def _sweep_sheets(sweep: Sweep) -> Iterator[Sheet]:
             for x, y, at in curves.heat_maps(sweep)
         }
         yield Sheet(f"{name}-heat-map", maps)
+    if main and (sweep.results["metric"] == SIGNIFICANT).any():
+        draw = partial(sweep_curves, sweep, main, SIGNIFICANT)
+        yield _facets(SIGNIFICANT, draw, curves.line_panels(sweep, SIGNIFICANT, main))
     if sweep.results["time"][sweep.results["metric"] == metric].nunique() > 1 or not main:
         draw = partial(metric_over_time, sweep)
         yield _facets(f"{metric}-over-time", draw, curves.line_panels(sweep, metric))

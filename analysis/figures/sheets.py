@@ -10,6 +10,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from ...core.errors import InputError
@@ -23,6 +24,7 @@ SMALLEST, LARGEST = 2.0, 30.0
 """A figure's sides, in inches."""
 _PANELS = 24
 _INCHES = {"in": 1, "cm": 1 / 2.54, "mm": 1 / 25.4}
+_QUICK_PNG: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}}
 _SMALL_TYPE: dict[Any, Any] = {
     "font.size": 8, "axes.titlesize": 9, "figure.constrained_layout.h_pad": 0.04,
     "figure.constrained_layout.w_pad": 0.04, "lines.linewidth": 1.2, "lines.markersize": 3,
@@ -62,9 +64,9 @@ class Sheet:
                 return figure
         figure = self._grid(panels)
         if self.same_scale:
-            lows, highs = zip(*(ax.get_ylim() for ax in figure.axes), strict=True)
+            lows, highs = zip(*(ax.get_ybound() for ax in figure.axes), strict=True)
             for ax in figure.axes:
-                ax.set_ylim(min(lows), max(highs))
+                ax.set_ybound(min(lows), max(highs))
         return figure
 
     def _grid(self, panels: list[Panel]) -> Figure:
@@ -76,9 +78,9 @@ class Sheet:
         several = (self.size[0] if columns == 1 else 15, 3.6 * rows)
         figure = new_figure(self.size if len(panels) == 1 else several)
         cells, drawable = figure.add_gridspec(rows, columns, hspace=0.06), []
-        for panel, cell in zip(panels, cells, strict=False):
+        for place, panel in enumerate(panels):
             with suppress(NothingToDrawError):
-                panel(ax=figure.add_subplot(cell))
+                panel(ax=figure.add_subplot(cells[place]))
                 drawable.append(panel)
         return figure if len(drawable) == len(panels) else self._grid(drawable)
 
@@ -148,8 +150,9 @@ def _save(figure: Figure, path: Path, *, titles: bool) -> None:
             note.remove()
     # Left to `savefig`, the layout would cost a whole drawing of its own.
     figure.set_dpi(mpl.rcParams["savefig.dpi"])
+    FigureCanvasAgg(figure)  # Layout and drawing then share a renderer, which measures a text once.
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     with mpl.rc_context({"figure.constrained_layout.use": False}):
         figure.set_layout_engine(None)
-        figure.savefig(path)
+        figure.savefig(path, **_QUICK_PNG if path.suffix == ".png" else {})

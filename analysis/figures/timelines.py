@@ -3,13 +3,13 @@
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, MultipleLocator
 
 from ...core.units import DAY
 from ..curves import NothingToDrawError, Where, over_time
-from ..measures import Bins, answers_by_group, evenly, thinned, without_comb
+from ..measures import Bins, answers_by_group, evenly, groups_in, thinned, without_comb
 from ..run import Run
-from ..series import Curves, y_range
+from ..series import Curves, whole_step, y_range
 from ..sources import Source, colours_of
 from ..wording import group_name, number, phrase
 from .drawing import DASHES, MARKERS, axes, describe, legend, line_key, literal, time_axis
@@ -29,6 +29,9 @@ def metric_over_time(
 
 def draw_over_time(source: Source, curves: Curves, *, ax: Axes | None = None) -> Axes:
     ax = axes(ax)
+    if curves.readings == 1:
+        legend(ax, draw_curves(ax, curves.side_by_side()), curves.legend)
+        return ax
     legend(ax, draw_curves(ax, curves) | time_axis(ax, source), curves.legend)
     return ax
 
@@ -37,7 +40,7 @@ def load_over_time(run: Run, *, ax: Axes | None = None) -> Axes:
     """How many answers came in from each population, in a shade of its intent's colour."""
     bins = Bins.whole_days(*run.span)
     counts, bins = without_comb(answers_by_group(run, bins), bins)
-    if not (colours := colours_of(run, counts.columns)):
+    if not (colours := colours_of(run, groups_in(counts))):
         raise NothingToDrawError(f"{run.path} has no recorded answers")
     ax, keys = axes(ax), dict[str, Artist]()
     edges, floor = bins.edges.clip(*run.span) / DAY, np.zeros(len(bins.edges))
@@ -69,8 +72,9 @@ def draw_curves(ax: Axes, curves: Curves) -> dict[str, Artist]:
             ax.plot(rows["x"], rows["mean"], marker, color=colour, mew=0, alpha=0.75)
         elif named or len(rows) == 1:
             aside = (place - (len(series) - 1) / 2) * min(0.12, 0.7 / len(series))
+            aside *= len(names) < sum(len(one) for _, one in series)
             x = rows["x"].map(names.index) + aside if named else rows["x"]
-            error = (rows["high"] - rows["mean"]).fillna(0)
+            error = rows[["low", "high"]].sub(rows["mean"], axis=0).abs().fillna(0).to_numpy().T
             ax.errorbar(x, rows["mean"], error, fmt=marker or "o", color=colour, markersize=7)
         else:
             ax.fill_between(rows["x"], rows["low"], rows["high"], color=colour, alpha=0.16, lw=0)
@@ -88,6 +92,8 @@ def draw_curves(ax: Axes, curves: Curves) -> dict[str, Artist]:
             tick.set(rotation=30, horizontalalignment="right", rotation_mode="anchor")
         ax.grid(False, axis="x")
     ax.set_ylim(y_range([curves]))
+    if step := whole_step([curves]):
+        ax.yaxis.set_major_locator(MultipleLocator(step))
     if ax.get_ylim()[1] >= 1000:
         ax.yaxis.set_major_formatter("{x:,.0f}")
     cut = (

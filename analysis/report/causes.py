@@ -1,19 +1,24 @@
 """The page of `explain`."""
 
+from functools import partial
+
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
-from scipy import stats
 
+from ...core.arrays import Floats
 from ...core.units import DAY
 from ..causes import Explanation, differs
 from ..palette import series_colours
 from ..run import WORLD
 from ..sources import calendar_of, peaks, span_of
-from ..wording import number
+from ..statistics import sign_flip_p_value
+from ..wording import listed
 from . import charts, page
 
 _CHARTS = 12
 _ROWS = 40
+_LEVEL = 0.05
 _TWIN = (
     ", and again with its accounts answering honestly. Removing any population moves some results, "
     "so only the difference from the honest run is due to how it behaves."
@@ -30,17 +35,22 @@ def findings(found: Explanation) -> list[str]:
             f"No harm can be laid to how {name} behaves: made honest, it gives exactly the same "
             "labels and metrics. What changes without it comes from there being fewer accounts."
         )
+    alike: dict[str, list[str]] = {}
     for component in [*found.run.info["components"], WORLD]:
         if told := [*_about_metrics(found, component), *_about_labels(found, component)]:
-            sentences.append(f"{component}: {' '.join(told)}")
+            alike.setdefault(" ".join(told), []).append(component)
+    sentences += [f"{listed(components)}: {text}" for text, components in alike.items()]
     return sentences or [f"Without {name}, only the metrics in the table change."]
 
 
 def _about_metrics(found: Explanation, component: str) -> list[str]:
-    """The headline, and the first metric that only its strategy gives a meaning: of its targets."""
+    """The headline, the first metric that only its strategy gives a meaning (of its targets), and
+    the first two others that lead."""
     rows = found.metrics.query("component == @component").dropna(subset=["value", "value_without"])
-    aimed = rows["metric"][rows["value_honest"].isna()] if component != WORLD else []
-    metrics = dict.fromkeys([found.run.headline, *aimed[:1]])
+    aimed = list(rows["metric"][rows["value_honest"].isna() & (component != WORLD)])
+    shared = rows["metric"][rows["value_honest"].notna()]
+    leading = [metric for metric in shared if found.run.words.metric(metric).leads]
+    metrics = dict.fromkeys([found.run.headline, *aimed[:1], *leading[:2]])
     return [told for metric in metrics for told in _about_metric(found, component, metric)]
 
 
@@ -49,17 +59,17 @@ def _about_metric(found: Explanation, component: str, metric: str) -> list[str]:
     rows = found.metrics.query("component == @component and metric == @metric")
     if rows[["value", "value_without"]].dropna().empty:
         return []
-    row = rows.iloc[0]
+    row, figure = rows.iloc[0], partial(found.run.words.number, metric)
     has_twin = not found.was_honest and pd.notna(row["value_honest"])
-    twin = f", and {_figure(row['value_honest'])} with it honest" if has_twin else ""
+    twin = f", and {figure(row['value_honest'])} with it honest" if has_twin else ""
     told = [
-        f"{found.run.words.metric(metric).name} ends at {_figure(row['value'])}, against "
-        f"{_figure(row['value_without'])} without {name}{twin}."
+        f"{found.run.words.metric(metric).name} ends at {figure(row['value'])}, against "
+        f"{figure(row['value_without'])} without {name}{twin}."
     ]
     if abs(row["widest_gap"]) > 2 * abs(row["value"] - row["value_without"]) + 0.01:
         told.append(
             f"It was furthest from the run without it {calendar_of(found.run).at(row['time'])}: "
-            f"{_figure(abs(row['widest_gap']))} {'above' if row['widest_gap'] > 0 else 'below'}."
+            f"{figure(abs(row['widest_gap']))} {'above' if row['widest_gap'] > 0 else 'below'}."
         )
     return told
 
@@ -69,35 +79,41 @@ def _about_labels(found: Explanation, component: str) -> list[str]:
     if labels.empty:
         return []
     changed = found.changed[found.changed["component"] == component]
-    worse, better = found.losses(component, "_without")
     told = [f"{len(changed):,} of {len(labels):,} {_labels(found)} differ without {name}"]
     if len(changed):
-        told[0] += f": with it {worse:,} are worse and {better:,} better"
+        told[0] += f": with it {_worse_and_better(found.extra_losses(component, '_without'))}"
     if lone := int(changed[["label", "label_without"]].isna().any(axis=1).sum()):
         told[0] += f", and {lone:,} are given in only one of the runs"
     told[0] += "."
     if found.was_honest or not found.conduct_matters:
         return told
-    worse, better = found.losses(component, "_honest")
-    if worse + better:
-        told.append(
-            f"Beside the run with it honest, {worse:,} are worse and {better:,} better, "
-            f"{_verdict(found, component, worse, better)}."
-        )
+    if len(extra := found.extra_losses(component, "_honest")):
+        verdict = _verdict(found, component, extra)
+        told.append(f"Beside the run with it honest, {_worse_and_better(extra)}, {verdict}.")
+    # A ring that hurts a few targets is lost among the many labels that it leaves to chance.
+    aimed = found.extra_losses(component, "_honest", targets=True)
+    if sign_flip_p_value(aimed) < _LEVEL and aimed.sum() > 0:
+        told.append(f"Of its targets, {_worse_and_better(aimed)}, so it did harm there.")
     return told
 
 
-def _verdict(found: Explanation, component: str, worse: int, better: int) -> str:
-    if stats.binomtest(worse, worse + better).pvalue >= 0.05:
-        return "which could be chance"
-    # Many labels can be a little better while a few are much worse.
+def _worse_and_better(extra: Floats) -> str:
+    worse, better = int((extra > 0).sum()), int((extra < 0).sum())
+    return f"{worse:,} {'is' if worse == 1 else 'are'} worse and {better:,} better"
+
+
+def _verdict(found: Explanation, component: str, extra: Floats) -> str:
+    """By the size of the changes, as many labels can be a little better and a few much worse."""
+    if sign_flip_p_value(extra) >= _LEVEL:
+        return "which over all of them could be chance"
     metric, words = found.run.headline, found.run.words
     rows = found.metrics.query("component == @component and metric == @metric")
     rise = (rows["value"] - rows["value_honest"]).sum()
     harm = rise if words.is_harm(metric) else -rise
-    if harm * (worse - better) < 0:
+    if harm * extra.sum() < 0:
         return f"though {words.spoken(metric)} at the end points the other way"
-    return f"so its behaviour did {'harm' if worse > better else 'good'}"
+    sizes = "and by the size of those changes" if np.ptp(np.abs(extra)) else "so"
+    return f"{sizes} its behaviour did {'harm' if extra.sum() > 0 else 'good'}"
 
 
 def html(found: Explanation) -> str:
@@ -124,11 +140,6 @@ def html(found: Explanation) -> str:
 
 def _labels(found: Explanation) -> str:
     return "ranks" if found.run.words.ranks else "labels"
-
-
-def _figure(value: float) -> str:
-    """Ranks and counts have no decimals."""
-    return f"{value:,.0f}" if value % 1 == 0 else number(value)
 
 
 def _headings(found: Explanation) -> dict[str, str]:
@@ -172,12 +183,15 @@ def _metrics(found: Explanation) -> Markup:
     }
     headings = {f"value{ending}": heading for ending, heading in _headings(found).items()}
     headings["widest_gap"] = "Widest gap at any time"
-    figures = {heading: rows[key].map(_figure) for key, heading in headings.items()}
+    figures = {
+        heading: list(map(found.run.words.number, rows["metric"], rows[key]))
+        for key, heading in headings.items()
+    }
     return page.table(pd.DataFrame(columns | figures), numeric=figures)
 
 
 def _changed(found: Explanation) -> list[Markup]:
-    words, pieces = found.run.words, []
+    words, pieces = found.run.words, list[Markup]()
     for component, rows in found.changed.groupby("component", sort=False):
         ranked = rows.assign(aimed=rows["targeted_by"].notna())
         rows = ranked.sort_values(["aimed", "wrong", "answers"], ascending=False).head(_ROWS)

@@ -1,10 +1,12 @@
 """What a report needs to know about a run's agents, from one pass over its events."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from ..detection import Detection
+from ..lives import SUGGESTED
 from ..measures import Bins, by_bin, gathered, right_and_wrong
 from ..run import Run
 
@@ -18,8 +20,11 @@ COUNTS = (
     "bans",
     "turns",
     "dropped",
+    "shown",
+    "followed",
 )
-"""Of an agent's `turns`, so many were `dropped`: a component rejected them."""
+"""Of an agent's `turns`, so many were `dropped`: a component rejected them. For so many of its
+answers it was `shown` one by the platform, and it `followed` by giving the same."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class Census:
             # A turn is written whole, so it never spans two pieces.
             turn = rows["assignment"].where(answers)
             opens = (turn.notna() & ~turn.duplicated()).to_numpy()
+            shown, followed = _shown_and_followed(rows)
             rows = rows.assign(
                 bin=bins.of(rows["time"]),
                 rows=1,
@@ -62,6 +68,8 @@ class Census:
                 bans=rows["event"] == "ban",
                 turns=opens,
                 dropped=opens & turn.isin(dropped.index).to_numpy(bool),
+                shown=shown,
+                followed=followed,
                 last=rows["time"],
                 began=rows["time"].where(answers),
                 ended=rows["time"].where(answers),
@@ -71,6 +79,8 @@ class Census:
 
         how = dict.fromkeys(COUNTS, "sum") | {"last": "max", "began": "min", "ended": "max"}
         columns = ["time", "agent", "event", "correct", "disguised", "assignment"]
+        if SUGGESTED in run.table("events", agent=[]):
+            columns += ["answer", SUGGESTED]
         pieces = map(tally, run.chunks("events", columns, attach=True))
         stints = gathered(pieces, ["agent", "population", "intent"], **how).dropna(subset="agent")
         totals = stints.groupby("agent").agg(how)
@@ -109,3 +119,10 @@ class Census:
         )
         counts = stints.groupby(keys)[["active", "through", *COUNTS]].sum()
         return sizes.join(counts, on=keys).fillna(0).astype(dict.fromkeys(counts, int))
+
+
+def _shown_and_followed(rows: pd.DataFrame) -> tuple[Any, Any]:
+    if SUGGESTED not in rows:
+        return False, False
+    suggested, answers = rows[SUGGESTED].astype(object), rows["answer"].astype(object)
+    return suggested.notna(), suggested.notna() & (suggested == answers)

@@ -22,6 +22,8 @@ SERIES = 18
 _SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down", "x", "cross")
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdashdot")
 _UNDATED = Calendar()
+_LETTERS_ACROSS = 45
+"""Of a small chart."""
 
 
 def plain(text: object) -> str:
@@ -68,7 +70,11 @@ def lines(
         if "low" in rows and rows["low"].notna().any():
             low, high = (rows[end].fillna(rows["mean"]) for end in ("low", "high"))
             if named or len(rows) == 1:
-                trace["error_y"] = {"array": values(high - rows["mean"]), "color": colour}
+                trace["error_y"] = {
+                    "array": values(high - rows["mean"]),
+                    "arrayminus": values(rows["mean"] - low),
+                    "color": colour,
+                }
             else:
                 traces.append({
                     "x": xs + xs[::-1], "y": values([*high, *low[::-1]]), "fill": "toself",
@@ -133,7 +139,9 @@ def heat_map(grid: pd.DataFrame, limits: tuple[float, float], *, reverse: bool =
     return {"data": [trace], "layout": layout | {"hovermode": "closest"}}
 
 
-def timeline(peaks: Sequence[Mapping[str, Any]], calendar: Calendar = _UNDATED) -> Spec:
+def timeline(
+    peaks: Sequence[Mapping[str, Any]], span: tuple[float, float], calendar: Calendar = _UNDATED
+) -> Spec:
     """The part of a layout that shades the timeline's entries, and names each once."""
     shapes, labels = list[Spec](), dict[str, float]()
     whole = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
@@ -156,14 +164,16 @@ def timeline(peaks: Sequence[Mapping[str, Any]], calendar: Calendar = _UNDATED) 
             {"type": "path", "path": path, "yref": "paper", "line": {"color": MUTED, "width": 0.7}}
         )
     named = sorted(list(labels.items())[:6], key=lambda one: one[1])
-    annotations = [
-        {
+    annotations, free = [], -math.inf
+    for name, start in named:
+        # A name goes above the chart, unless the one before it may still be in the way.
+        if is_above := start >= free:
+            free = start + (span[1] - span[0]) * (len(name[:30]) + 1) / _LETTERS_ACROSS
+        annotations.append({
             "text": plain(shortened(name, 30)), "x": _placed([start / DAY], calendar)[0], "y": 1,
-            "xanchor": "left", "yref": "paper", "yanchor": "top" if place % 2 else "bottom",
-            "yshift": -4 * (place % 2), "showarrow": False, "font": {"color": MUTED},
-        }
-        for place, (name, start) in enumerate(named)
-    ]  # fmt: skip
+            "xanchor": "left", "yref": "paper", "yanchor": "bottom" if is_above else "top",
+            "yshift": 0 if is_above else -6, "showarrow": False, "font": {"color": MUTED},
+        })  # fmt: skip
     return {"shapes": shapes, "annotations": annotations}
 
 
@@ -176,7 +186,7 @@ def on_timeline(
     """For a chart whose `x` is days since the start. With a dated calendar, they become dates."""
     margin = max(span[1] - span[0], 1) / 80
     limits = _placed(np.add(span, [-margin, margin]) / DAY, calendar)
-    spec["layout"] |= timeline(peaks, calendar)
+    spec["layout"] |= timeline(peaks, span, calendar)
     spec["layout"]["xaxis"] |= {"range": limits, "showgrid": False}
     if calendar.start:
         spec["layout"]["xaxis"] |= {

@@ -7,8 +7,9 @@ import pandas as pd
 from markupsafe import Markup
 
 from .. import sources
+from ..arms import SIGNIFICANT
 from ..detection import area_under
-from ..measures import without_comb
+from ..measures import groups_in, without_comb
 from ..palette import series_colours
 from ..run import Run
 from ..wording import days, group_name, listed, percent, phrase
@@ -22,6 +23,7 @@ _TOLD = 6
 
 def told(census: Census) -> Iterator[Markup]:
     yield _answers(census)
+    yield from _followed(census)
     yield from _kept(census)
     yield from _discarded(census.run)
     yield from _roles(census.run)
@@ -59,6 +61,18 @@ def _recorded(run: Run) -> float:
     return float(run.settings.get("record", {}).get("answers", 1))
 
 
+def _followed(census: Census) -> Iterator[Markup]:
+    words, rows = census.run.words, census.populations()
+    for row in rows[rows["shown"] > 0][:_TOLD].to_dict("records"):
+        yield sentence(
+            "For {} of their {}, {} from {} were shown one first, and gave the same <b>{}</b> of "
+            "the time. That counts those who would have agreed anyway.",
+            percent(row["shown"] / row["answers"]), words.plural(words.answer),
+            words.plural(words.agent), group_name(row["population"], row["intent"]),
+            percent(row["followed"] / row["shown"]),
+        )  # fmt: skip
+
+
 def _kept(census: Census) -> Iterator[Markup]:
     words, rows = census.run.words, census.populations()
     rows = rows[rows["turns"] > 0].sort_values("intent", key=lambda one: one != "malicious")
@@ -92,7 +106,8 @@ def _roles(run: Run) -> Iterator[Markup]:
         "reject": f"rejects the {turns} that it distrusts",
         "ban": f"bans the {agents} that it distrusts, and rejects their {turns}",
     }
-    acting, watching = [], []
+    acting, watching, metrics = [], [], run.metrics
+    testing = set(metrics["component"][metrics["metric"] == SIGNIFICANT])
     for name, component in (settings.get("components") or {}).items():
         key = f"components.{name}.action"
         later = [entry.get("set", {}).get(key) for entry in settings.get("timeline") or ()]
@@ -100,7 +115,7 @@ def _roles(run: Run) -> Iterator[Markup]:
             acting.append(sentence("<b>{}</b> {}.", name, first))
         elif action := next((does[one] for one in later if one in does), None):
             acting.append(sentence("<b>{}</b> {}, once the timeline says so.", name, action))
-        else:
+        elif name not in testing:
             watching.append(str(name))
     if watching and words.watching:
         verb = "watches" if len(watching) == 1 else "watch"
@@ -127,13 +142,17 @@ def _detection(census: Census) -> Iterator[Markup]:
 
 
 def _actions(census: Census) -> Iterator[Markup]:
-    words, total = census.run.words, census.stints[["rejections", "bans"]].sum()
-    honest = census.stints[census.stints["intent"] == "honest"][["rejections", "bans"]].sum()
+    words, rows = census.run.words, census.populations()
+    honest = rows[rows["intent"] == "honest"]
     for column, noun in (("rejections", "rejection"), ("bans", "ban")):
-        if total[column] and not (words.by_turn and column == "rejections"):
+        total, unfair = rows[column].sum(), honest[column].sum()
+        if total and not (words.by_turn and column == "rejections"):
+            most = honest.nlargest(_TOLD, column)[[column, "population"]].itertuples(False, None)
+            each = [f"{f'{count:,}' if count else 'none'} on {name}" for count, name in most]
             yield sentence(
-                "Of {}, {} fell on honest {}.", words.counted(total[column], noun),
-                f"{honest[column]:,}" if honest[column] else "none", words.plural(words.agent),
+                "Of {}, {} fell on honest {}{}.", words.counted(total, noun),
+                f"{unfair:,}" if unfair else "none", words.plural(words.agent),
+                f": {listed(each)}" if unfair and len(each) > 1 else "",
             )  # fmt: skip
 
 
@@ -159,6 +178,7 @@ def populations_table(censuses: Mapping[str, Census]) -> Markup:
     shares = {
         f"{phrase(answers)} {words.right}": rows["right"] / (rows["right"] + rows["wrong"]),
         "Disguised": (rows["disguised"] / rows["answers"]).where(rows["disguised"] > 0),
+        "Same as shown": rows["followed"] / rows["shown"],
     }
     for name, share in shares.items():
         if share.notna().any():
@@ -173,7 +193,7 @@ def populations_table(censuses: Mapping[str, Census]) -> Markup:
 
 def answers_chart(census: Census) -> Markup:
     run, (counts, bins) = census.run, without_comb(census.by_group, census.bins)
-    if not (colours := sources.colours_of(run, counts.columns)):
+    if not (colours := sources.colours_of(run, groups_in(counts))):
         return Markup("")
     answers = run.words.plural(run.words.answer)
     spec = charts.stacked_answers(counts, bins, colours, phrase(answers), run.span[1])

@@ -117,7 +117,7 @@ def _content(
         ],
         "weekday": calendar.weekday,
         "date": run.info.get("start_date"),
-        "timeline": charts.timeline(peaks(run), calendar),
+        "timeline": charts.timeline(peaks(run), run.span, calendar),
     }
     return content, omissions
 

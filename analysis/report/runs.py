@@ -6,12 +6,16 @@ from pathlib import Path
 from markupsafe import Markup
 
 from .. import curves, sources
+from ..arms import EFFECT, P_VALUE, SIGNIFICANT
+from ..populations import by_population, split_metrics
 from ..run import WORLD, Run
 from ..statistics import summarize
 from ..wording import counted, days, listed, phrase
-from . import crowd, page, story
+from . import crowd, page, populations, story
+from .arms import of_experiment
 from .census import Census
 from .explorer import RUNS, explorer
+from .ranks import Ranks
 from .sections import Charts, with_interval
 from .timeline import TimelineStory, entries_table
 
@@ -34,25 +38,27 @@ class RunsReport:
             left_out.insert(0, f"The explorer holds the first {RUNS} of {len(self.runs)} runs.")
         headlines = list(dict.fromkeys(run.headline for run in self.runs))
         timeline = TimelineStory(self.runs)
-        opening = (
-            story.of_headline(first, courses=not timeline.rows)
-            if alone
-            else story.of_runs(self.runs)
-        )
+        ranks = Ranks(first)
+        split = list(split_metrics(first)["key"]) if alone else []
         pieces = [
             *self._differences(),
             *self._warnings(),
-            page.findings([*opening, *timeline.sentences(), *story.of_further_metrics(self.runs)]),
+            page.findings(self._opening(timeline, ranks)),
             timeline.table(),
             page.findings(crowd.told(census), plain=True) if alone else "",
             page.section(
                 "Outcome",
                 *map(drawn.over_time, headlines),
                 crowd.answers_chart(census) if alone else "",
-                _last_values(self.runs, headlines),
+                _last_values(self.runs, headlines, split),
             ),
-            page.section("Ranks", _ranks(first) if alone and first.words.ranks else ""),
-            page.section("Metrics", drawn.other_metrics(headlines), drawn.glossary()),
+            page.section("Ranks", ranks.table() if alone else ""),
+            page.section(
+                "By population",
+                populations.last_values(first) if alone else "",
+                drawn.each(list(by_population(first).values()) if alone else []),
+            ),
+            page.section("Metrics", drawn.other_metrics([*headlines, *split]), drawn.glossary()),
             page.section("Detection", crowd.detection_charts(census) if alone else ""),
             page.section("Agents", crowd.populations_table(self.censuses), agents),
             page.section("Scenario", *self._scenarios(share)),
@@ -77,6 +83,22 @@ class RunsReport:
             about=descriptions.pop() if len(descriptions) == 1 else "",
             facts=facts[:12],
         )
+
+    def _opening(self, timeline: TimelineStory, ranks: Ranks) -> Iterator[Markup]:
+        """What a scenario was written to find comes first: an experiment's effect, a ring's aim."""
+        if len(self.runs) > 1:
+            yield from story.of_runs(self.runs)
+            yield from timeline.sentences()
+            yield from story.of_further_metrics(self.runs)
+            return
+        (run,) = self.runs
+        experiment, targets = list(of_experiment(run)), list(ranks.sentences())
+        yield from (*experiment, *targets)
+        yield from story.of_headline(run, courses=not timeline.rows)
+        yield from populations.of_populations(run)
+        yield from timeline.sentences()
+        told = [EFFECT, P_VALUE, SIGNIFICANT] * bool(experiment) + ["target_shift"] * bool(targets)
+        yield from story.of_further_metrics(self.runs, told)
 
     def _warnings(self) -> list[Markup]:
         said = [
@@ -123,26 +145,9 @@ class RunsReport:
         )
 
 
-def _ranks(run: Run) -> Markup:
-    """Each component's last ranks beside the true ones, in the order of the first's."""
-    estimates = run.table("estimates", ["component", "item", "label"]).dropna()
-    if estimates.empty:
-        return Markup("")
-    last = estimates.astype({"label": float}).pivot_table(
-        "label", "item", "component", "last", sort=False
-    )
-    items = run.table("items", item=last.index).drop_duplicates("item").set_index("item")
-    ranks = last.assign(**{"True rank": items["truth"].astype(float)}).round().astype("Int64")
-    ranks.insert(0, "Name", items["name"], allow_duplicates=True)
-    if items["targeted_by"].notna().any():
-        ranks["Target of"] = items["targeted_by"].fillna("")
-    return page.table(ranks.iloc[last.iloc[:, 0].to_numpy().argsort()]) + page.note(
-        "Each component's last ranks, from 1 at the top."
-    )
-
-
-def _last_values(runs: Sequence[Run], headlines: list[str]) -> Markup:
+def _last_values(runs: Sequence[Run], headlines: list[str], split: list[str]) -> Markup:
     rows, keys, _ = curves.results(runs)
+    rows = rows[~rows["metric"].isin([*split, *runs[0].words.repeated(rows)])]
     rows = rows[rows["component"] != WORLD].drop_duplicates([*keys, "seed", "metric"], keep="last")
     if rows.empty:
         return Markup("")

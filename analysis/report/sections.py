@@ -10,7 +10,7 @@ from markupsafe import Markup
 from .. import curves, sources
 from ..curves import NothingToDrawError
 from ..run import WORLD
-from ..series import Curves, y_range
+from ..series import Curves, whole_step, y_range
 from ..sources import Source
 from ..wording import counted, number
 from ..words import Words
@@ -42,6 +42,15 @@ class Charts:
         if all(one.readings == 1 for one in found):
             return self.drawn([one.side_by_side() for one in found], small=small)
         return self.drawn(found, small=small, timed=True)
+
+    def each(self, panels: Sequence[Curves]) -> Markup:
+        """Small charts over time, each on its own scale."""
+        most = max(int(curves.PANELS * self.share), 2)
+        if len(panels) > most:
+            self.left_out[f"Of {len(panels):,} charts by population, {most} are shown."] = None
+        return page.grid(
+            self.drawn([one], small=True, timed=True) for one in panels[:most] if one.readings > 1
+        )
 
     def further_metrics(self, headlines: Sequence[str]) -> list[str]:
         """Those of the components, then those of the world."""
@@ -91,6 +100,8 @@ class Charts:
             )
             spec["layout"]["legend"] = {"title": {"text": charts.plain(panel.legend)}}
             spec["layout"]["yaxis"]["range"] = charts.values(y_range(panels))
+            if step := whole_step(panels):
+                spec["layout"]["yaxis"]["dtick"] = step
             if timed:
                 span, calendar = sources.span_of(self.source), sources.calendar_of(self.source)
                 charts.on_timeline(spec, sources.peaks(self.source), span, calendar)

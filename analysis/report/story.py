@@ -73,15 +73,18 @@ def meaning(words: Words, metric: str) -> Iterator[Markup]:
         yield sentence("<small>{}: {}</small>", words.axis(metric), caption)
 
 
-def of_further_metrics(runs: Sequence[Run]) -> Iterator[Markup]:
-    """The last values of the metrics that lead beside the headline, for one scenario's runs."""
+def of_further_metrics(runs: Sequence[Run], told: Sequence[str] = ()) -> Iterator[Markup]:
+    """The last values of the metrics that lead beside the headline, but for those `told`."""
     rows, words = curves.results(runs)[0], runs[0].words
-    for metric in leading(rows, words, runs[0].headline) if rows["run"].nunique() == 1 else ():
-        each = of_components(rows, metric).groupby(["component", "seed"], sort=False)["value"]
-        last = each.last().groupby("component", sort=False).mean()
+    several = rows["run"].nunique() > 1
+    for metric in leading(rows[~rows["metric"].isin(told)], words, runs[0].headline):
+        own = of_components(rows, metric)
+        each = own.groupby(["component", "run", "seed"], sort=False)["value"].last()
+        last = each.groupby(["component", "run"], sort=False).mean()
+        names = [f"{component} in {run}" if several else component for component, run in last.index]
         yield sentence(
-            "{} ended at {}{}.", words.axis(metric), ranking(last, words, metric),
-            ", on average" if len(runs) > 1 else "",
+            "{} ended at {}{}.", words.axis(metric), ranking(last.set_axis(names), words, metric),
+            ", on average" if len(each) > len(last) else "",
         )  # fmt: skip
 
 
@@ -133,10 +136,9 @@ def of_runs(runs: Sequence[Run]) -> Iterator[Markup]:
         )  # fmt: skip
         yield from meaning(words, metric)
         for name in own["component"].unique()[:TOLD]:
-            yield sentence(
-                "<b>{}</b> ended at {}. At its worst it was {}.", name,
-                ranking(last[name], words, metric, "in"), ranking(worst[name], words, metric, "in"),
-            )  # fmt: skip
+            ended, dipped = (ranking(one[name], words, metric, "in") for one in (last, worst))
+            dip = "" if dipped == ended else sentence(" At its worst it was {}.", dipped)
+            yield sentence("<b>{}</b> ended at {}.{}", name, ended, dip)
 
 
 def ranking(values: "pd.Series[float]", words: Words, metric: str, word: str = "for") -> Markup:
@@ -144,6 +146,9 @@ def ranking(values: "pd.Series[float]", words: Words, metric: str, word: str = "
     ranked = values.sort_values(ascending=words.is_harm(metric), kind="stable")
     if list(ranked.index) == [WORLD]:
         return sentence("<b>{}</b>", words.number(metric, ranked.iloc[0]))
+    if 1 < len(ranked) <= TOLD and ranked.nunique() == 1:
+        names = listed(map(str, ranked.index))
+        return sentence("<b>{}</b> {} {}", words.number(metric, ranked.iloc[0]), word, names)
     parts = [
         sentence("<b>{}</b> {} {}", words.number(metric, value), word, name)
         for name, value in ranked.items()

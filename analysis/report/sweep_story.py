@@ -8,13 +8,16 @@ import pandas as pd
 from markupsafe import Markup
 
 from .. import curves
+from ..arms import P_VALUE, SIGNIFICANT
 from ..curves import MOMENTS, When, of_components
 from ..effects import Effect, largest_effect
 from ..run import WORLD
 from ..samples import strongest
+from ..sensitivity import roughness
 from ..sources import words_of
 from ..sweep import Sweep
-from ..wording import counted, number
+from ..wording import counted, label_text, number
+from .arms import of_rates
 from .page import sentence
 from .story import TOLD, leading, meaning, ranking
 
@@ -35,6 +38,13 @@ def too_few_seeds(sweep: Sweep) -> str:
     )
 
 
+def too_few_points(sweep: Sweep) -> str:
+    """A warning, or nothing."""
+    if sweep.sample != "sobol" or not (sweep.results["metric"] == sweep.headline).any():
+        return ""
+    return roughness(sweep.sensitivity(sweep.headline))
+
+
 def of_sweep(sweep: Sweep) -> Iterator[Markup]:
     words, metric = words_of(sweep), sweep.headline
     if of_components(sweep.results, metric).empty:
@@ -53,9 +63,11 @@ def of_sweep(sweep: Sweep) -> Iterator[Markup]:
         ranges.insert(0, _told(sweep, effects[when], when))
     yield ranges[0]
     yield from meaning(words, metric)
+    yield from of_rates(sweep)
     yield from ranges[1:]
     for further in leading(sweep.results, words, metric):
-        yield from _ranges(sweep, further, moments[0])
+        if further not in (P_VALUE, SIGNIFICANT):
+            yield from _ranges(sweep, further, moments[0])
 
 
 def _influence(sweep: Sweep) -> Markup:
@@ -102,7 +114,7 @@ def _told(sweep: Sweep, effect: Effect, when: When) -> Markup:
     said = sentence(
         "The largest effect is that of <b>{}</b>: from {} to {}, {} {} by <b>{}</b>, "
         "from {} to {}{}.",
-        curves.short_path(effect.column), effect.best, effect.worst, metric,
+        curves.short_path(effect.column), label_text(effect.best), label_text(effect.worst), metric,
         "rose" if change.mean > 0 else "fell", number(abs(change.mean)),
         *map(number, effect.means), f" ({curves.described(where)})" if where else "",
     )  # fmt: skip

@@ -14,13 +14,14 @@ from ..curves import NothingToDrawError, When
 from ..measures import evenly
 from ..run import load_run
 from ..samples import sampled_paths, scatter, strongest
+from ..sources import calendar_of
 from ..sweep import Sweep
 from ..wording import counted, days, phrase
 from . import charts, page
 from .census import Census
 from .explorer import RUNS, explorer
 from .sections import Charts, with_interval
-from .sweep_story import of_sweep, too_few_seeds
+from .sweep_story import of_sweep, too_few_points, too_few_seeds
 
 
 class SweepReport:
@@ -63,7 +64,7 @@ class SweepReport:
         pieces = [
             *self._warnings(),
             page.findings([*self._breaking_point(), *of_sweep(sweep)]),
-            page.warning(few) if (few := too_few_seeds(sweep)) else "",
+            *map(page.warning, filter(None, [too_few_points(sweep), too_few_seeds(sweep)])),
             page.section("Outcome", *outcome),
             page.section("Over time", drawn.over_time(sweep.headline) if timed else ""),
             page.section("Metrics", self._other_metrics(drawn), drawn.glossary()),
@@ -83,6 +84,7 @@ class SweepReport:
         ]
         facts = [
             Path(info["environment"]).name,
+            *([f"from {calendar.point(0)}"] if (calendar := calendar_of(sweep)).start else []),
             days(info["duration"]),
             counted(len(sweep.runs), "run"),
             info["status"],

@@ -31,7 +31,8 @@ def spread_over(place: Ints, count: Ints, share: Ints) -> Bools:
     """Whether a `place` among `count` is one of `share` evenly spaced ones, with both ends."""
     gap = np.maximum(count - 1, 1) / np.maximum(np.minimum(share, count) - 1, 1)
     chosen: Bools = np.round(np.round(place / gap) * gap) == place
-    return chosen & ((share > 1) | ((share == 1) & (place == count - 1)))
+    chosen &= (share > 1) | ((share == 1) & (place == count - 1))
+    return chosen
 
 
 def read_events(run: Run, agents: pd.DataFrame, most: int) -> tuple[ByAgent, pd.DataFrame]:

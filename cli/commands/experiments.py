@@ -19,7 +19,6 @@ from ..studies import (
     Timeout,
     Traces,
     conclude,
-    label_text,
     watched,
 )
 
@@ -173,13 +172,22 @@ def _outcome(result: "Sweep") -> str:
 
 
 def _print_grid(result: "Sweep") -> None:
-    print_table(
-        [*result.parameters, "component", _outcome(result), "95% low", "95% high", "seeds"],
-        [
-            [*(label_text(value) for value in row[:-6]), row[-6], *row[-4:]]
-            for row in result.summary(result.headline).itertuples(index=False, name=None)
-        ],
-    )
+    """The headline, and for an experiment how often it came out significant."""
+    from ...analysis.arms import SIGNIFICANT
+    from ...analysis.wording import label_text
+
+    tables = {_outcome(result): result.summary(result.headline)}
+    if (result.results["metric"] == SIGNIFICANT).any():
+        tables[f"share {SIGNIFICANT}"] = result.summary(SIGNIFICANT, by="last")
+    for place, (heading, summary) in enumerate(tables.items()):
+        print(end="\n" * bool(place))
+        print_table(
+            [*result.parameters, "component", heading, "95% low", "95% high", "seeds"],
+            [
+                [*(label_text(value) for value in row[:-6]), row[-6], *row[-4:]]
+                for row in summary.itertuples(index=False, name=None)
+            ],
+        )
 
 
 def _print_correlations(result: "Sweep") -> None:
@@ -194,6 +202,8 @@ def _print_correlations(result: "Sweep") -> None:
 
 
 def _print_indices(result: "Sweep") -> None:
+    from ...analysis.sensitivity import roughness
+
     indices = result.sensitivity(result.headline).drop(columns="metric")
     if indices.empty:
         print(f"There are no indices of {_outcome(result)}: it does not vary, or is missing.")
@@ -204,3 +214,5 @@ def _print_indices(result: "Sweep") -> None:
         [*indices.columns[:-6], "first", *bounds, "total", *bounds],
         indices.itertuples(index=False, name=None),
     )
+    if warning := roughness(indices):
+        print(f"Note: {warning}")

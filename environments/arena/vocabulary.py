@@ -28,6 +28,7 @@ VOCABULARY = Vocabulary(
             name="Target's shift",
             unit="places",
             meaning="How far that contestant stands from its true rank, up or down.",
+            leads=True,
         ),
         "contestants": Metric(
             name="Contestants", unit="contestants", meaning="How many have joined the arena."

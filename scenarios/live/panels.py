@@ -1,14 +1,16 @@
 """The figures of the live page."""
 
 import base64
+from collections import Counter
 from io import BytesIO
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...analysis.figures.drawing import date_ticks, literal
 from ...analysis.palette import MUTED, SHADE, population_colours, series_colours
-from ...analysis.wording import shortened
+from ...analysis.times import Calendar
 from ...analysis.words import Words
 from ...core.units import DAY
 from ..recording import described
@@ -16,7 +18,7 @@ from ..timeline import intervals
 from .watched import Watched
 
 _MOST_DOTS = 2_000
-_MOST_MARKS = 200
+_MOST_REPEATS = 30
 
 
 def words_of(run: Watched) -> Words:
@@ -31,11 +33,11 @@ def draw(run: Watched, metrics: pd.DataFrame, metric: str) -> Figure:
     by_pair = population_colours(intents.items(), list(groups), intents)
     colours = {name: by_pair[name, intent] for name, intent in intents.items()}
     _metric(axes["metric"], run, metrics[metrics["metric"] == metric])
-    axes["metric"].set_ylabel(_plain(words.axis(metric)))
+    axes["metric"].set_ylabel(literal(words.axis(metric)))
     _sizes(axes["sizes"], run, colours)
-    axes["sizes"].set_ylabel(_plain(f"{words.plural(words.agent).capitalize()} present"))
+    axes["sizes"].set_ylabel(literal(f"{words.plural(words.agent).capitalize()} present"))
     _accounts(axes["accounts"], run, colours)
-    axes["accounts"].set_xlabel(_plain(f"{words.plural(words.turn).capitalize()} so far"))
+    axes["accounts"].set_xlabel(literal(f"{words.plural(words.turn).capitalize()} so far"))
     for one in axes.values():
         one.spines[["top", "right"]].set_visible(False)
     return figure
@@ -54,7 +56,7 @@ def _metric(axes: Axes, run: Watched, rows: pd.DataFrame) -> None:
         for name, own in rows.groupby("component", sort=False)
     }
     if lines:
-        axes.legend(lines.values(), map(_plain, lines), frameon=False, loc="best")
+        axes.legend(lines.values(), map(literal, lines), frameon=False, loc="best")
     else:
         axes.text(0.5, 0.5, "Not measured yet", ha="center", color=MUTED, transform=axes.transAxes)
     _time_axis(axes, run)
@@ -68,7 +70,7 @@ def _sizes(axes: Axes, run: Watched, colours: dict[str, str]) -> None:
         colors=[*colours.values()],
         step="pre",
     )
-    labels = [f"{_plain(name)}: {counts[name].iloc[-1]:,}" for name in colours]
+    labels = [f"{literal(name)}: {counts[name].iloc[-1]:,}" for name in colours]
     axes.legend(layers, labels, loc="lower right", frameon=True)
     _time_axis(axes, run)
 
@@ -86,19 +88,21 @@ def _accounts(axes: Axes, run: Watched, colours: dict[str, str]) -> None:
             else [one.fallibility for one in members]
         )
         axes.scatter([one.turns for one in members], heights, 14, color=colours[name], alpha=0.7)
-    axes.set(ylim=(-0.03, 1.03), ylabel=f"Trust, by {_plain(judge)}" if judge else "Fallibility")
+    axes.set(ylim=(-0.03, 1.03), ylabel=f"Trust, by {literal(judge)}" if judge else "Fallibility")
     axes.set_xlim(0, max(axes.get_xlim()[1], 5))
 
 
 def _time_axis(axes: Axes, run: Watched) -> None:
-    for one in intervals(run.settings.timeline, run.duration)[:_MOST_MARKS]:
+    marks = intervals(run.settings.timeline, run.duration)
+    repeats = Counter((one["name"], one["description"]) for one in marks)
+    for one in marks:
+        if repeats[one["name"], one["description"]] > _MOST_REPEATS:
+            continue  # They would be a comb. The page lists every entry.
         if one["end"]:
             axes.axvspan(one["start"] / DAY, one["end"] / DAY, color=SHADE, zorder=0)
         else:
             axes.axvline(one["start"] / DAY, color=MUTED, linestyle=":", linewidth=1)
-    axes.set(xlim=(0, run.duration / DAY), xlabel="Time (days)")
-
-
-def _plain(text: object) -> str:
-    """Matplotlib reads mathematics between dollar signs."""
-    return shortened(text).replace("$", r"\$")
+    calendar = Calendar.of(described(run.settings))
+    if calendar.start:
+        date_ticks(axes, calendar.start, 0, run.duration / DAY)
+    axes.set(xlim=(0, run.duration / DAY), xlabel=calendar.axis)

@@ -1,6 +1,7 @@
 import pytest
+from bs4 import BeautifulSoup
 
-from crowdproof.analysis import load_run
+from crowdproof.analysis import load_run, write_report
 from crowdproof.core import recorder, run_folder
 from crowdproof.scenarios import run
 from crowdproof.scenarios.studies import sweep
@@ -150,3 +151,15 @@ def handmade(tmp_path):
         return load_run(folder)
 
     return handmade
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    """Writes a report without plotly's 5 MB, and parses it."""
+    monkeypatch.setattr("plotly.offline.get_plotlyjs", str)
+
+    def read(sources):
+        path = write_report(sources, tmp_path / "report.html", force=True)
+        return BeautifulSoup(path.read_text("utf-8"), "html.parser")
+
+    return read

@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,18 +16,6 @@ from crowdproof.scenarios import run
 from crowdproof.scenarios.studies import sweep
 
 DAY = 86_400.0
-
-
-@pytest.fixture
-def read(tmp_path, monkeypatch):
-    """Writes a report without plotly's 5 MB, and parses it."""
-    monkeypatch.setattr("plotly.offline.get_plotlyjs", str)
-
-    def read(sources):
-        path = write_report(sources, tmp_path / "report.html", force=True)
-        return BeautifulSoup(path.read_text("utf-8"), "html.parser")
-
-    return read
 
 
 def findings(soup):

@@ -72,3 +72,22 @@ def test_runs_are_compared_on_their_headline(market, tmp_path):
     calm, stormy = (run(market, tmp_path / str(n), {"populations.ring.size": n}) for n in (0, 80))
     (row,) = statistics.compare_runs(calm, stormy).itertuples()
     assert (row.component, row.readings, row.statistic) == ("vote", 4, 1)
+
+
+def test_a_rate_of_significance_has_wilsons_interval():
+    rows = pd.DataFrame(
+        {"hits": hits, "metric": metric, "value": float(seed < hits)}
+        for metric in ("significant", "other") for hits in (0, 3, 8) for seed in range(8)
+    )  # fmt: skip
+    summary = statistics.summarize_outcomes(rows, ["metric", "hits"]).set_index(["metric", "hits"])
+    for hits in (0, 3, 8):
+        theirs = stats.binomtest(hits, 8).proportion_ci(method="wilson")
+        assert list(summary.loc[("significant", hits), ["low", "high"]]) == pytest.approx(theirs)
+    assert summary.loc[("other", 0), "high"] == 0
+
+
+def test_the_sign_flip_test_weighs_sizes_and_keeps_its_level():
+    assert statistics.sign_flip_p_value([1] * 6 + [0]) == pytest.approx(2 / 2**6)
+    assert statistics.sign_flip_p_value([2.0] * 20 + [-0.1] * 25) < 0.001
+    heavy = np.random.default_rng(1).standard_t(2, (1000, 40))
+    assert np.mean([statistics.sign_flip_p_value(row) < 0.05 for row in heavy]) < 0.06

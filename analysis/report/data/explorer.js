@@ -37,6 +37,7 @@ class Trace {
       run.byTurn && agent.turns ? ` in ${counted(agent.turns, nouns.turn)}` : "",
       agent.right + agent.wrong ? `: ${count(agent.right)} ${outcomes.right} and ${count(agent.wrong)} ${outcomes.wrong}.` : ".",
       agent.disguised ? ` It disguised ${count(agent.disguised)} of them as an honest ${nouns.agent[0]}'s.` : "",
+      agent.shown ? ` It was shown ${counted(agent.shown, nouns.answer)} first, and gave the same ${counted(agent.followed, ["time", "times"])}.` : "",
       agent.dropped ? ` It had ${counted(agent.dropped, nouns.turn)} rejected.` : "",
       agent.bans ? " It was banned." : "",
       ...run.components.map((component, place) =>
@@ -281,6 +282,7 @@ class Explorer {
       { name: capital(nouns.answer[1]), value: (agent) => agent.answers, show: count, isDefault: true },
       some((agent) => agent.right + agent.wrong)
         && { name: capital(run.outcomes.right), value: (agent) => agent.right / (agent.right + agent.wrong), show: percent },
+      some((agent) => agent.shown) && { name: "Same as shown", value: (agent) => agent.followed / agent.shown, show: percent },
       some((agent) => agent.dropped) && { name: "Rejected", value: (agent) => agent.dropped, show: count },
       some((agent) => agent.bans) && { name: "Banned", value: (agent) => agent.bans, show: (bans) => (bans ? "yes" : "") },
       ...run.components.map(({ name }, place) => ({

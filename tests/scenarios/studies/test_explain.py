@@ -131,5 +131,23 @@ def test_made_honest_it_stays_honest(simulate, market):
 def test_a_ring_that_spoils_a_few_ratings_is_not_said_to_do_good(contract_scenarios, tmp_path):
     bombed = run(contract_scenarios / "more/ratings-bombing.yaml", tmp_path / "run")
     told = findings(explain(bombed.path, "ring", tmp_path / "why"))
-    assert told[0].endswith("so its behaviour did harm.")
+    assert "its behaviour did harm." in told[0]
     assert "did good" not in " ".join(told)
+
+
+def test_large_harm_to_a_few_ratings_is_not_put_down_to_chance(tmp_path):
+    """About as many labels get better as get worse, but the worse ones by far more."""
+    ring = {"intent": "malicious", "share": 0.3, "fallibility": 0.4}
+    scenario = {
+        "duration": "1d",
+        "environment": {"kind": "labeling", "answer_type": {"kind": "scale", "low": 1, "high": 5},
+                        "tasks": {"count": 200}, "tasks_per_hit": 10, "redundancy": 8},
+        "populations": {
+            "crowd": {"size": 40, "fallibility": 0.4},
+            "ring": ring | {"strategy": {"kind": "targeted", "targets": "20%", "to": 1}},
+        },
+        "components": {"mean": "mean"},
+    }  # fmt: skip
+    (told,) = findings(explain(run(scenario, tmp_path / "run").path, "ring", tmp_path / "why"))
+    assert "its behaviour did harm" in told
+    assert told.endswith("so it did harm there.")

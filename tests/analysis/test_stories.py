@@ -1,0 +1,126 @@
+"""A report opens with what its scenario was written to find."""
+
+import pytest
+
+from crowdproof.analysis import figures
+from crowdproof.analysis.populations import by_population
+from crowdproof.analysis.wording import ordinal
+from crowdproof.scenarios import run
+from crowdproof.scenarios.studies import sweep
+
+TRIAL = {
+    "duration": "1d",
+    "environment": {"kind": "survey", "questionnaire": {"items": 5}, "assignments": 100,
+                    "arms": {"old": {}, "new": {}}},
+    "populations": {
+        "panel": {"size": 150},
+        "machines": {"intent": "malicious", "share": 0.5,
+                     "strategy": {"kind": "persona", "guesses_hypothesis": 1, "by": 2}},
+    },
+    "components": {"study": "compare_arms"},
+}  # fmt: skip
+LABELS = {"kind": "labeling", "tasks": {"per_day": 100}, "tasks_per_hit": 10, "redundancy": 7}
+
+
+def opening(soup):
+    return [one.text for one in soup.select(".findings p")]
+
+
+@pytest.mark.parametrize(
+    ("changes", "ending"),
+    [
+        ({}, "is 0, so this significant result is a false positive."),
+        ({"environment.arms.old.effect": 0.2}, "is -0.2, and the result is significant, with the "
+         "wrong sign."),
+        ({"environment.arms.new.effect": 1.5, "populations.machines.share": 0},
+         "is 1.5, and the result is significant, with the right sign."),
+    ],
+)  # fmt: skip
+def test_an_experiment_is_set_beside_its_true_effect(read, tmp_path, changes, ending):
+    done = run(TRIAL, tmp_path / "run", changes)
+    first, *rest = opening(read(done))
+    effect = done.summary().loc["study", "effect"]
+    assert first.startswith(f"For new against old, study found an effect of {effect:.3f}")
+    assert first.endswith(ending)
+    assert "only watches" not in " ".join(rest)
+
+
+def test_single_readings_get_no_empty_time_axis(tmp_path):
+    done = run(TRIAL, tmp_path / "run")
+    ax = figures.metric_over_time(done, "effect", ax=figures.new_figure().subplots())
+    assert [tick.get_text() for tick in ax.get_xticklabels()] == ["study", "true effect"]
+    names = {path.stem for path in figures.plot_run(done, format="svg", titles=False)}
+    assert "metrics-effect" in names
+    assert "load-answers" not in names
+
+
+def test_a_sweep_of_experiments_gives_its_false_positive_rate(read, tmp_path):
+    done = sweep(TRIAL, tmp_path / "rates", seeds=3, jobs=1, figures=False)
+    assert (
+        "study found a significant difference in 3 of 3 seeds (95% interval 44% to 100%). "
+        "The true effect is 0, so that is the false-positive rate."
+    ) in opening(read(done))
+
+
+def test_a_leaderboard_opens_with_where_the_target_ended(read, tmp_path):
+    ring = {"intent": "malicious", "size": 4, "battles_per_day": 200,
+            "strategy": {"kind": "promote", "target": {"rank": 3}}}  # fmt: skip
+    scenario = {
+        "duration": "2d",
+        "environment": {"kind": "arena", "contestants": 8},
+        "populations": {"crowd": {"size": 30}, "ring": ring},
+        "components": {"board": "bradley_terry"},
+    }
+    done = run(scenario, tmp_path / "run")
+    first = opening(read(done))[0]
+    assert "the target of ring, is truly 3rd of" in first
+    assert first.endswith(f"{ordinal(done.summary().loc['board', 'target_rank'])} for board.")
+    ax = figures.metric_over_time(done, "target_rank", ax=figures.new_figure().subplots())
+    assert ax.yaxis_inverted()
+
+
+def test_ordinals():
+    assert " ".join(map(ordinal, (1, 2, 3, 4, 11, 12, 21, 113))) == (
+        "1st 2nd 3rd 4th 11th 12th 21st 113th"
+    )
+
+
+def test_populations_stand_side_by_side(read, tmp_path):
+    scenario = {
+        "duration": "2d",
+        "environment": LABELS,
+        "populations": {
+            "many": {"size": 30, "fallibility": 0},
+            "few": {"size": 3, "fallibility": 0, "perspective": 0.6},
+        },
+        "components": {"ds": {"kind": "dawid_skene", "action": "ban", "threshold": 0.8}},
+        "record": {"by_population": True},
+    }
+    done = run(scenario, tmp_path / "run")
+    last, soup = done.summary().loc["ds"], read(done)
+    told = " ".join(opening(soup))
+    assert f"{last['accuracy_many']:.3f} for many and {last['accuracy_few']:.3f} for few" in told
+    assert f"{last['bans_few']:.0f} on few and none on many" in told
+    lines = by_population(done)["accuracy-ds"].series
+    assert {name: rows["mean"].iloc[-1] for name, rows in lines.items()} == {
+        name: last[f"accuracy_{name}"] for name in ("many", "few")
+    }
+    titles = [one.text for one in soup.select("h3")]
+    assert {"Accuracy by population: ds", "Bans by population: ds"} <= set(titles)
+    assert not any("for few" in title for title in titles)
+
+
+@pytest.mark.parametrize("kind", ["classes", {"kind": "scale", "low": 1, "high": 5}])
+def test_those_who_always_conform_are_said_to(read, tmp_path, kind):
+    scenario = {
+        "duration": "1d",
+        "environment": LABELS | {"answer_type": kind},
+        "populations": {"herd": {"size": 30, "fallibility": 0.3, "sees": "tally", "conformity": 1}},
+    }
+    done = run(scenario, tmp_path / "run")
+    shown = done.table("events", event="answer")["suggested"].notna().mean()
+    assert (
+        f"For {shown:.0%} of their answers, workers from herd (honest) were shown one first, and "
+        "gave the same 100% of the time."
+    ) in " ".join(opening(read(done)))
+    assert done.words.wrong == ("wrong" if kind == "classes" else "off")
