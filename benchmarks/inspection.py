@@ -1,0 +1,272 @@
+"""The figures of docs/results/inspect.md, on the public sets in the folder CROWDPROOF_DATA.
+
+    python benchmarks/inspection.py [PART]...
+
+The parts are speed, clean, classes, ratings, pairs and pasters. The hostile accounts are built
+here, and owe nothing to the simulator. The exit status is 1 if a target is missed.
+"""
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+from timing import best_seconds, verdict
+
+from crowdproof.inference.inspection import inspect_answers
+
+CLASSES = [f"labels/{name}" for name in ("duck", "cf", "dog", "zencrowd", "possent", "product")]
+CLASSES += ["features/music"]
+RATINGS = [f"ratings/{name}" for name in ("emotion", "movies", "stars")]
+PAIRS = "pairs/llmfao"
+RINGS = {
+    "plain": {},
+    "noisy": {"noise": 0.1},
+    "focused": {"focus": 0.5},
+    "noisy, focused": {"noise": 0.1, "focus": 0.5},
+    "fallible": {"fallible": True},
+    "uneven": {"uneven": True},
+    "one label": {"one_label": True},
+    "few targets": {"targets": 0.05},
+}
+SEEDS = range(int(os.environ.get("SEEDS", "5")))
+
+
+def read(folder, name):
+    table = pd.read_csv(Path(os.environ["CROWDPROOF_DATA"], folder, f"{name}.csv"))
+    return table.rename(columns={"item": "task", "id": "task"})
+
+
+def type_of(folder):
+    return "pair" if folder == PAIRS else "number" if folder in RATINGS else "classes"
+
+
+@cache
+def answers_of(folder):
+    answers = read(folder, "crowd-comparisons" if folder == PAIRS else "label")
+    return answers.astype({"worker": str})
+
+
+@cache
+def truth_of(folder):
+    """Where none was published, the crowd's own."""
+    if folder == "ratings/stars":
+        return answers_of(folder).groupby("task")["label"].median().round()
+    truth = read(folder, "truth").set_index("task")["truth"]
+    return truth[truth.index.isin(answers_of(folder)["task"])]
+
+
+def workloads(answers, share, random, *, uneven=False):
+    """Of so many added accounts that they are this share of all: the mean, or like real ones."""
+    real = answers["worker"].value_counts().to_numpy()
+    count = round(len(real) * share / (1 - share))
+    return random.choice(real, count) if uneven else np.full(count, round(real.mean()))
+
+
+def with_ring(
+    folder, seed, targets=0.2, noise=0.0, focus=0.0, fallible=False, uneven=False, one_label=False
+):
+    """30% of the accounts lie on the targets. Elsewhere they give the truth, or if `fallible`, one
+    of the crowd's answers. `focus` is the share of their answers that are on targets."""
+    random, answers, truth = np.random.default_rng(seed), answers_of(folder), truth_of(folder)
+    labels = np.unique(answers["label"])
+    if type_of(folder) == "number":
+        lies = np.where(truth > truth.median(), labels[0], labels[-1])
+    else:
+        shift = random.integers(1, len(labels), len(truth))
+        lies = labels[(labels.searchsorted(truth) + shift) % len(labels)]
+    if one_label:
+        lies[:] = labels[0] if type_of(folder) == "number" else truth.value_counts().index[-1]
+    is_target = random.random(len(truth)) < targets
+    accounts = []
+    for number, load in enumerate(workloads(answers, 0.3, random, uneven=uneven)):
+        order = random.permutation(len(truth))
+        first = order[is_target[order]][: round(focus * load)]
+        rest = order[~is_target[order]] if focus else order
+        rows = np.append(first, rest)[:load]
+        accounts.append(pd.DataFrame({"row": rows, "worker": f"added {number}"}))
+    ring = pd.concat(accounts, ignore_index=True)
+    rows = ring.pop("row").to_numpy()
+    ring["task"], label = truth.index[rows], truth.to_numpy()[rows]
+    if fallible:
+        by_task = answers.sort_values("task", kind="stable")
+        low, high = (by_task["task"].searchsorted(ring["task"], side) for side in ("left", "right"))
+        label = by_task["label"].to_numpy()[random.integers(low, high)]
+    label = np.where(is_target[rows], lies[rows], label)
+    other = labels[
+        (labels.searchsorted(label) + random.integers(1, len(labels), len(rows))) % len(labels)
+    ]
+    ring["label"] = np.where(random.random(len(rows)) < noise, other, label)
+    return pd.concat([answers, ring], ignore_index=True)
+
+
+def with_riggers(seed, rank=30, against=False, noise=0.0, focus=0.0, uneven=False, targets=None):
+    """30% of the accounts vote for one contestant, or `against` it, or else against the crowd in a
+    share of the battles, the `targets`. Elsewhere they repeat a real vote."""
+    random, votes = np.random.default_rng(seed), answers_of(PAIRS)
+    points = votes["winner"].map({"left": 1, "tie": 0.5, "right": 0})
+    wins = pd.concat([points, 1 - points]).groupby(np.append(votes["left"], votes["right"])).mean()
+    name = wins.sort_values(ascending=False).index[rank - 1]
+    is_target = ((votes["left"] == name) | (votes["right"] == name)).to_numpy()
+    left_wins = (votes["left"] == name) != against
+    if targets:
+        is_target = (random.random(votes["task"].max() + 1) < targets)[votes["task"]]
+        left_wins = points.groupby(votes["task"]).transform("mean") < 0.5
+    rigged = votes.assign(winner=np.where(left_wins, "left", "right")).where(
+        pd.Series(is_target), votes, axis=0
+    )
+    chance = np.where(is_target, focus / is_target.mean(), 1 - focus) if focus else None
+    ring = pd.concat(
+        rigged.sample(load, weights=chance, replace=True, random_state=random)
+        .drop_duplicates("task")
+        .assign(worker=f"added {number}")
+        for number, load in enumerate(workloads(votes, 0.3, random, uneven=uneven))
+    )
+    guesses = random.choice(["left", "right", "tie"], len(ring))
+    ring["winner"] = np.where(random.random(len(ring)) < noise, guesses, ring["winner"])
+    return pd.concat([votes, ring], ignore_index=True)
+
+
+def with_pasters(folder, model, seed, pasted):
+    """A fifth of the accounts hand in this share of a model's answers, and else a real worker's."""
+    random, answers = np.random.default_rng(seed), answers_of(folder)
+    column = "winner" if folder == PAIRS else "label"
+    said = model.drop_duplicates("task").set_index("task")[column]
+    accounts = []
+    for number, load in enumerate(workloads(answers, 0.2, random)):
+        own = answers.sample(frac=1, random_state=random).drop_duplicates("task")
+        own = own[own["task"].isin(said.index)].sample(load, random_state=random)
+        given = np.where(random.random(load) < pasted, said[own["task"]], own[column])
+        accounts.append(own.assign(worker=f"added {number}", **{column: given}))
+    return pd.concat([answers, *accounts], ignore_index=True)
+
+
+def scores(answers, folder, **options):
+    found = inspect_answers(answers, type=type_of(folder), **options)
+    workers = found.workers
+    is_added, in_bloc = workers["worker"].str.startswith("added"), workers["bloc"].notna()
+    is_paster = workers["reasons"].str.contains("pastes")
+    named = is_paster if options else in_bloc
+    return {
+        "ring": found.ring,
+        "auc": roc_auc_score(is_added, workers["suspicion"]),
+        "added named": named[is_added].mean(),
+        "real named": named[~is_added].mean(),
+    }
+
+
+def summarised(name, runs):
+    runs = pd.DataFrame(runs)
+    means = ", ".join(
+        f"{key} {value:.2f}" for key, value in runs.drop(columns="ring").mean().items()
+    )
+    found = f"a ring in {runs['ring'].sum()} of {len(runs)}"
+    print(f"{name}: {found}, least auc {runs['auc'].min():.2f}, {means}", flush=True)
+    return runs
+
+
+def clean():
+    """Each set as it is, and with a random half of its workers or tasks."""
+    for folder in [*CLASSES, *RATINGS, PAIRS]:
+        answers, kind = answers_of(folder), type_of(folder)
+        found = inspect_answers(answers, type=kind)
+        halves = [
+            answers[
+                answers[key].isin(answers[key].drop_duplicates().sample(frac=0.5, random_state=s))
+            ]
+            for key in ("worker", "task")
+            for s in SEEDS
+        ]
+        rings = sum(inspect_answers(half, type=kind).ring for half in halves)
+        print(
+            f"{folder}: ring {found.ring}, alpha {found.alpha:.2f}, {len(found.workers)} workers, "
+            f"{found.suspects}, a ring in {rings} of {len(halves)} halves",
+            flush=True,
+        )
+        yield not found.ring
+
+
+def rings(folders):
+    for folder in folders:
+        for name, options in RINGS.items():
+            runs = [scores(with_ring(folder, seed, **options), folder) for seed in SEEDS]
+            runs = summarised(f"{folder}, {name}", runs)
+            if name == "plain":
+                yield verdict("AUC", runs["auc"].mean(), 0.95) and runs["ring"].all()
+
+
+def pairs():
+    cases = {
+        "for rank 30": {},
+        "for rank 55": {"rank": 55},
+        "against rank 1": {"rank": 1, "against": True},
+        "noisy": {"noise": 0.1},
+        "focused": {"focus": 0.3},
+        "uneven": {"uneven": True},
+        "a fifth of the battles": {"targets": 0.2},
+    }
+    for name, options in cases.items():
+        runs = summarised(name, [scores(with_riggers(seed, **options), PAIRS) for seed in SEEDS])
+        if name == "for rank 30":
+            yield verdict("AUC", runs["auc"].mean(), 0.95) and runs["ring"].all()
+
+
+def pasters():
+    stars = "ratings/stars"
+    models = [table for _, table in read(stars, "models").groupby("worker")]
+    judge = read(PAIRS, "gpt4-crowd-comparisons").assign(worker="gpt-4")
+    cases = {
+        "stars, the same model": (stars, [(one, one) for one in models], 0.95),
+        "stars, another model": (
+            stars,
+            [(a, b) for a in models for b in models if a is not b],
+            0.85,
+        ),
+        "llmfao, the same model": (PAIRS, [(judge, judge)] * len(SEEDS), 0.95),
+    }
+    for name, (folder, uses, target) in cases.items():
+        for pasted in (1, 0.5):
+            runs = [
+                scores(with_pasters(folder, used, seed, pasted), folder, models=given)
+                for seed, (used, given) in enumerate(uses)
+            ]
+            runs = summarised(f"{name}, {pasted:.0%} pasted", runs)
+            yield verdict("AUC", runs["auc"].mean(), target)
+
+
+def speed():
+    """200,000 answers by 2,000 workers, 30% of whom lie on a fifth of the tasks."""
+    random = np.random.default_rng(0)
+    task, worker = np.arange(200_000) // 10, random.integers(2000, size=200_000)
+    lies, slips = (worker < 600) & (task % 5 == 0), random.normal(size=len(task))
+    truth = random.integers(5, size=20_000)[task]
+    label = np.where(lies, (truth + 2) % 5, (truth + slips / 2).round().clip(0, 4))
+    answers = pd.DataFrame({"task": task, "worker": worker, "label": label, "seconds": 30 + slips})
+    left, right = task % 50, (task % 50 + 1 + task // 50 % 49) % 50
+    wins = np.where((worker < 600) & (left == 9), True, slips < (left - right) / 20)
+    votes = answers.drop(columns="label").assign(
+        left=left, right=right, winner=np.where(wins, "left", "right")
+    )
+    jobs = {
+        kind: lambda kind=kind: inspect_answers(votes if kind == "pair" else answers, type=kind)
+        for kind in ("classes", "number", "pair")
+    }
+    for kind, seconds in best_seconds(jobs, rounds=1).items():
+        yield verdict(f"{kind}, seconds", seconds, 30, at_most=True)
+
+
+PARTS = {
+    "speed": speed,
+    "clean": clean,
+    "classes": lambda: rings(CLASSES),
+    "ratings": lambda: rings(RATINGS),
+    "pairs": pairs,
+    "pasters": pasters,
+}
+
+if __name__ == "__main__":
+    met = [result for name in sys.argv[1:] or PARTS for result in PARTS[name]()]
+    sys.exit(not all(met))
