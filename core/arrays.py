@@ -64,3 +64,8 @@ def positions(sorted_ids: Ints, wanted: Ints) -> Ints:
         return np.full(len(wanted), UNKNOWN)
     found = np.minimum(np.searchsorted(sorted_ids, wanted), len(sorted_ids) - 1)
     return np.where(sorted_ids[found] == wanted, found, UNKNOWN)
+
+
+def sums(groups: Ints, values: Values, n_groups: int = 0) -> Floats:
+    """The sum of the values in each group. The groups are numbered from 0."""
+    return np.bincount(groups, values, n_groups).astype(np.float64, copy=False)

@@ -88,5 +88,8 @@ def described(
         and pairs.iloc[0] > 0.9
     ):
         ours, theirs = job.labels[list(pairs.index[0])]
-        habit += f", nearly always with '{ours}' for '{theirs}', as another reading of the instructions would too"
+        habit += (
+            f", nearly always with '{ours}' for '{theirs}', "
+            "as another reading of the instructions would too"
+        )
     return Bloc(membership, confidence, habit, reasons, pd.DataFrame(disputes))

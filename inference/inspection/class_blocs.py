@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ...core.arrays import Bools, Floats, Ints
+from ...core.arrays import Bools, Floats, Ints, sums
 from ..truth.anchored.search import CONVICTION, Split, Verdict, judge
 from ..truth.votes import Votes
 from .blocs import LEAST_MEMBERS, MEMBER, MOST_BLOCS, Bloc, Part, described
@@ -53,15 +53,15 @@ def _membership(votes: Votes, split: Split) -> Floats:
     inside, outside = division.membership[1 - split.crowd], division.membership[split.crowd]
     agreed = (division.standoff == 0)[votes.task]
     view = (division.views[0] + division.views[1]).argmax(axis=1)
-    hits = np.bincount(votes.worker, agreed & (votes.label == view[votes.task]))
-    misses = np.bincount(votes.worker, agreed) - hits
+    hits = sums(votes.worker, agreed & (votes.label == view[votes.task]))
+    misses = sums(votes.worker, agreed) - hits
     before = special.logit(inside).clip(-_MOST_ODDS, _MOST_ODDS)
     among_camps = inside + outside
     for _ in range(5):
         fit = _beta_binomial(hits, misses, inside) - _beta_binomial(hits, misses, outside)
         inside = special.expit(before + fit.clip(max=_MOST_ODDS / 4)) * among_camps
         outside = among_camps - inside
-    return inside
+    return np.asarray(inside)
 
 
 def _beta_binomial(hits: Floats, misses: Floats, weights: Floats) -> Floats:

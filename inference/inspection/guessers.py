@@ -32,11 +32,10 @@ def guessers(job: Job, trusted: Bools) -> Sign:
     weight = trusted[votes.worker].astype(np.float64)
     others = np.bincount(votes.task, weight)[votes.task] - weight
     totals = sparse.csr_array((weight, (votes.task, rows))) @ answers
-    consensus = sparse.diags_array(1 / np.maximum(others, 1)) @ (
-        totals[votes.task] - sparse.diags_array(weight) @ answers
-    )
+    of_others = totals[votes.task] - sparse.diags_array(weight) @ answers
+    consensus = sparse.csr_array(sparse.diags_array(1 / np.maximum(others, 1)) @ of_others)
     by_worker = sparse.csr_array((1.0 * (others > 0), (votes.worker, rows)))
-    compared = by_worker.sum(axis=1)
+    compared = np.bincount(votes.worker, others > 0)
 
     def covariance(one: sparse.csr_array, other: sparse.csr_array) -> Floats:
         """Summed over each worker's answers, about that worker's own means."""
@@ -63,7 +62,7 @@ def guessers(job: Job, trusted: Bools) -> Sign:
             return f"contradicts the others on its {count:,} tasks more often than a guess would"
         return f"guesses: its {count:,} answers follow the others' hardly more than chance would"
 
-    return Sign(chance, {int(one): reason(one) for one in np.flatnonzero(chance > _FLAG)})
+    return Sign(chance, {int(one): reason(int(one)) for one in np.flatnonzero(chance > _FLAG)})
 
 
 def _variance(job: Job) -> float:

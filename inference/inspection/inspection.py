@@ -19,7 +19,7 @@ from .blocs import Bloc
 from .class_blocs import find_class_blocs
 from .copies import copies
 from .guessers import guessers, speeders
-from .job import Gold, Job, job_of
+from .job import Gold, Job, job_of, places
 from .pasters import pasters
 from .rating_blocs import find_rating_blocs
 from .signs import Sign
@@ -105,7 +105,7 @@ def inspect_answers(
             replace(bloc, disputes=pairs.with_names(bloc.disputes, answers))
             for bloc in _distinct([*rigging, *blocs])
         ]
-        first = [job.tasks.get_indexer(bloc.disputes["task"]) for bloc in rigging]
+        first = [places(job.tasks, bloc.disputes["task"]) for bloc in rigging]
         order = pd.unique(np.concatenate([*first, order]))
     aside = pasted | spare | _flagged(job, *(bloc.reasons for bloc in blocs))
     signs["guesser"] = guessers(job, ~aside)
@@ -194,7 +194,7 @@ def _blocs(job: Job, blocs: Sequence[Bloc], workers: pd.DataFrame) -> pd.DataFra
 
 def _is_sure(job: Job, bloc: Bloc) -> bool:
     """Numbers alone never settle it: the few may be the only honest ones."""
-    is_checked = ~np.isnan(job.truth[job.tasks.get_indexer(bloc.disputes["task"])])
+    is_checked = ~np.isnan(job.truth[places(job.tasks, bloc.disputes["task"])])
     return (bloc.confidence or 0) >= SURE and bool(is_checked.any())
 
 

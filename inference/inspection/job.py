@@ -35,6 +35,11 @@ class Job:
     seconds: Floats | None
 
 
+def places(names: pd.Index[Any], wanted: pd.Series[Any]) -> Ints:
+    """The position of each among the names, or -1."""
+    return np.asarray(names.get_indexer(pd.Index(wanted)), dtype=np.int64)
+
+
 def job_of(answers: pd.DataFrame, gold: pd.Series[Any] | Gold | None, *, ratings: bool) -> Job:
     if not ratings:
         votes, tasks, workers, labels = encode(answers, gold)
@@ -69,9 +74,7 @@ def as_numbers(column: pd.Series[Any], what: str) -> Floats:
 def _aligned(answers: pd.DataFrame, tasks: pd.Index[Any], workers: pd.Index[Any]) -> pd.DataFrame:
     """The rows that count, in the order of `Votes`."""
     answers = answers[answers["label"].notna()]
-    keys = tasks.get_indexer(answers["task"]) * len(workers) + workers.get_indexer(
-        answers["worker"]
-    )
+    keys = places(tasks, answers["task"]) * len(workers) + places(workers, answers["worker"])
     _, from_end = np.unique(keys[::-1], return_index=True)
     return answers.iloc[len(keys) - 1 - from_end]
 

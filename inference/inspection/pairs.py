@@ -85,9 +85,8 @@ def as_gold(gold: pd.Series[Any] | Gold, battles: pd.DataFrame) -> pd.Series[str
         raise InputError(
             f"no gold task was answered: {known.index[0]!r} is not like {rows.index[0]!r}"
         )
-    labels = {}
-    for task, winner in known[known.index.isin(rows.index)].items():
-        row = rows.loc[task]
+    known, labels = known[known.index.isin(rows.index)], {}
+    for (task, row), winner in zip(rows.loc[known.index].iterrows(), known, strict=True):
         sides = {side: str(row[side]) for side in (OUTCOMES[LEFT], OUTCOMES[RIGHT])}
         meanings = {"tie": "tie", row[FIRST]: FIRST, row[SECOND]: SECOND}
         if (name := winner if winner in meanings else sides.get(winner)) is None:
@@ -141,7 +140,7 @@ def riggers(job: Job, votes: pd.DataFrame) -> tuple[list[Bloc], Sign]:
     blocs = []
     reasons = dict.fromkeys(np.flatnonzero(suspicion > 0.5).tolist(), _AGAINST_THE_BOARD)
     while len(aims):
-        contestant, verb = aims.groupby(["contestant", "verb"]).size().idxmax()
+        contestant, verb = aims.groupby(["contestant", "verb"]).size().nlargest(1).index[0]
         group = aims[(aims["contestant"] == contestant) & (aims["verb"] == verb)]
         aims, name = aims[~aims["worker"].isin(group["worker"])], str(codes.contestants[contestant])
         why = {

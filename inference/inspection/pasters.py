@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ...core.arrays import Floats
+from ...core.arrays import Bools, Floats, sums
 from ...core.errors import InputError
-from .job import Job, as_numbers
+from .job import Job, as_numbers, places
 from .signs import Sign
 
 _LEAST_SHARE = 0.4
@@ -25,13 +25,13 @@ def pasters(job: Job, models: pd.DataFrame) -> Sign:
     if missing := [name for name in ("task", "worker", "label") if name not in models]:
         raise InputError(f"the models' answers have no column '{missing[0]}'")
     models = models.dropna(subset="label").drop_duplicates(["task", "worker"], keep="last")
-    if not (is_shared := job.tasks.get_indexer(models["task"]) >= 0).any():
+    if not (is_shared := places(job.tasks, models["task"]) >= 0).any():
         raise InputError(
             "the models answered none of the job's tasks, which have names such as "
             f"{job.tasks[0]!r}"
         )
     models = models[is_shared]
-    if job.values is None and (job.labels.get_indexer(models["label"]) < 0).all():
+    if job.values is None and (places(job.labels, models["label"]) < 0).all():
         raise InputError(
             f"the models gave none of the job's labels: {models['label'].iloc[0]!r} is not like "
             f"{job.labels[0]!r}"
@@ -56,16 +56,16 @@ def pasters(job: Job, models: pd.DataFrame) -> Sign:
 
 def _likeness(job: Job, answers: pd.DataFrame) -> Floats:
     """For each answer, from 0 to 1, how like this model's it is. NaN where the model gave none."""
-    theirs, tasks = np.full(len(job.tasks), np.nan), job.tasks.get_indexer(answers["task"])
+    theirs, tasks = np.full(len(job.tasks), np.nan), places(job.tasks, answers["task"])
     if job.values is None:
-        theirs[tasks] = job.labels.get_indexer(answers["label"])
+        theirs[tasks] = places(job.labels, answers["label"])
         return np.asarray(1 - np.minimum(np.abs(job.given - theirs[job.votes.task]), 1))
     theirs[tasks] = as_numbers(answers["label"], "model's rating")
     distance = (job.values - theirs[job.votes.task]) / (job.values.std() or 1)
     return np.asarray(np.exp(-((4 * distance) ** 2)))
 
 
-def _against(job: Job, likeness: Floats) -> tuple[Floats, ...]:
+def _against(job: Job, likeness: Floats) -> tuple[Floats, Bools, Floats, Floats]:
     """For each worker: the share pasted, whether that is clear, and its own and the others'
     agreement with the model."""
     votes = job.votes
@@ -76,7 +76,7 @@ def _against(job: Job, likeness: Floats) -> tuple[Floats, ...]:
     usual = (usual + 0.5 * likeness[asked].mean()) / (others + 0.5)
 
     def total(values: Floats) -> Floats:
-        return np.asarray(np.bincount(votes.worker, values * asked), dtype=np.float64)
+        return sums(votes.worker, values * asked)
 
     excess, count = total(likeness - usual), total(np.ones(len(usual)))
     share = excess / (total(1 - usual) + _IMAGINED)

@@ -9,7 +9,7 @@ from scipy import special
 from ...core.arrays import Bools, Floats, Ints
 from ..truth.anchored.sides import odds_before_looking
 from .blocs import LEAST_MEMBERS, MEMBER, MOST_BLOCS, Bloc, Part, described
-from .job import Job
+from .job import Job, places
 from .rating_camps import RatingCamps, starts
 
 _PRICE, _FLAT_PRICE = 0.6, 30.0
@@ -28,7 +28,7 @@ def find_rating_blocs(job: Job, included: Bools) -> tuple[list[Bloc], Ints]:
         included = included & (bloc.membership <= 0.5)
     by_task = pd.Series(job.values).groupby(job.votes.task)
     doubt = ((by_task.var(ddof=0) + job.values.var() / 10) / by_task.size()).to_numpy()
-    disputed = [job.tasks.get_indexer(bloc.disputes["task"]) for bloc in blocs]
+    disputed = [places(job.tasks, bloc.disputes["task"]) for bloc in blocs]
     # By turns, so that each bloc's clearest disputes come early.
     turns = np.argsort(
         np.concatenate([[], *(np.arange(len(one)) for one in disputed)]), kind="stable"
@@ -77,7 +77,7 @@ def _is_taste(camps: RatingCamps) -> bool:
     """Tastes differ a little on every task. A ring differs widely on some tasks and not at all on
     the rest, or else its ratings have little to do with the others'."""
     both = camps.is_heard
-    if np.corrcoef(camps.views[:, both])[0, 1] < 0.3:
+    if np.asarray(np.corrcoef(camps.views[:, both]))[0, 1] < 0.3:
         return False
     gap, variance = np.diff(camps.views[:, both], axis=0)[0], camps.uncertainty[both]
 

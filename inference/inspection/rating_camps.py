@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from ...core.arrays import Bools, Floats
+from ...core.arrays import Bools, Floats, sums
 from ..truth.votes import Votes
 
 _IMAGINED = 6.0
@@ -148,8 +148,8 @@ def starts(votes: Votes, values: Floats) -> Iterator[Floats]:
     for weights, vector in zip((gap / scale, np.abs(gap) * gap / scale**2), lots, strict=False):
         for _ in range(30):
             own = weights * vector[worker]
-            vector = np.bincount(worker, weights * np.bincount(task, own)[task])
-            vector -= np.bincount(worker, weights * own) / 2
+            vector = sums(worker, weights * sums(task, own)[task])
+            vector -= sums(worker, weights * own) / 2
             vector /= np.linalg.norm(vector) or 1
         yield np.where(vector > 0, 0.9, 0.1)
     for edge in (values.min(), values.max()):  # A ring usually wants the most or the least.

@@ -11,7 +11,7 @@ from typing import Literal, Self
 import numpy as np
 from scipy import special
 
-from ....core.arrays import Floats, Ints
+from ....core.arrays import Floats, Ints, sums
 from ..votes import Votes
 from .precision import NEGLIGIBLE, Precision, Reals, look_up
 
@@ -93,8 +93,8 @@ class Camps:
     def _habits(self, camp: int) -> tuple[Reals, Reals]:
         """For each answer, its worker's chances of reporting a view and of guessing this label."""
         votes, guessed = self.votes, self._guessed[camp]
-        guesses = np.bincount(self._habit, guessed, votes.n_classes * votes.n_workers)
-        guesses = guesses.reshape(votes.n_classes, -1).astype(np.float64, copy=False)
+        guesses = sums(self._habit, guessed, votes.n_classes * votes.n_workers)
+        guesses = guesses.reshape(votes.n_classes, -1)
         reports = votes.workload - guesses.sum(axis=0)
         weight = (self.membership if camp else 1 - self.membership) / (votes.workload + _IMAGINED)
         usual_reports, usual_guesses = reports @ weight + 0.1, guesses @ weight + 0.1 / len(guesses)

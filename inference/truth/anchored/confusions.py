@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from ....core.arrays import Bools, Floats, Ints, compact
+from ....core.arrays import Bools, Floats, Ints, compact, sums
 from ..votes import Votes
 from .precision import NEGLIGIBLE, Precision, Reals, look_up, precision_for
 
@@ -88,7 +88,7 @@ class _Model:
         self.posterior /= self.posterior.sum(axis=0)
         self.alone = np.flatnonzero(alone)
         self.as_given = self.posterior[:, alone]
-        self.teaches = self._at(1.0 - alone, votes.task)
+        self.teaches = self._at(np.where(alone, 0.0, 1.0), votes.task)
         self.taught = np.flatnonzero(votes.known >= 0)
         self.lessons = self.classes[:, self.taught] == votes.known[self.taught]
 
@@ -147,13 +147,13 @@ class _Model:
     def _if_trying(self, own: Reals, *, retune: bool) -> Reals:
         """The likelihood of each answer. `own` is what the answer itself adds to the counts."""
         votes = self.votes
-        cells = _sums(self.cell.ravel(), own.ravel())
-        rows = _sums(self.cell_row, cells)
+        cells = sums(self.cell.ravel(), own.ravel())
+        rows = sums(self.cell_row, cells)
         cell_trying = self.trying[self.cell_worker]
         accuracy, ease, mistakes = self._crowd(cells * cell_trying)
 
-        right = _sums(self.cell_worker, cells * self.cell_is_right)
-        wrong = _sums(self.cell_worker, cells * ~self.cell_is_right)
+        right = sums(self.cell_worker, cells * self.cell_is_right)
+        wrong = sums(self.cell_worker, cells * ~self.cell_is_right)
         if retune:
             self.skill_strength = _strength(
                 _log_rising(right, accuracy, self.trying)
@@ -195,10 +195,6 @@ class _Model:
         ease = np.exp((special.logit(by_class) - special.logit(accuracy)) / 2)
         mistakes = (counts.take(self.cell_pair) + 1) / (answered - right + n - 1)[self.cell_truth]
         return accuracy, ease[self.cell_truth], mistakes
-
-
-def _sums(group: Ints, values: Reals) -> Floats:
-    return np.asarray(np.bincount(group, values), dtype=np.float64)
 
 
 def _log_rising(counts: Floats, means: Floats | float, weights: Floats) -> Floats:

@@ -110,7 +110,7 @@ def _is_thin(votes: Votes) -> bool:
     """Whether there is too little to learn priors from. They then drift, and a fit with fixed
     priors steadies them."""
     cells = votes.n_workers * votes.n_classes**2
-    compared = np.count_nonzero(votes.comparable[votes.task])
+    compared = int(votes.comparable[votes.task].sum())
     return len(votes.task) < 3.5 * votes.n_tasks and compared / 10 < cells < _MOST_CELLS
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy import sparse, special
 
-from ....core.arrays import Floats
+from ....core.arrays import Floats, sums
 from ..votes import Votes
 
 _POWER_STEPS = 15
@@ -20,13 +20,13 @@ def starts(votes: Votes, predicted: Floats) -> Iterator[Floats]:
     cell = votes.label * votes.n_tasks + task
     lots = votes.stream.generator("camps").normal(size=(3, votes.n_workers))
 
-    def agreement(sums: Floats) -> Floats:
+    def agreement(totals: Floats) -> Floats:
         """With the others on the task: those of the same label count for, the rest against."""
-        return np.asarray((sums - (sums.sum(axis=0) - sums) / (n - 1)) / root)
+        return np.asarray((totals - (totals.sum(axis=0) - totals) / (n - 1)) / root)
 
-    def contrast(sums: Floats) -> Floats:
+    def contrast(totals: Floats) -> Floats:
         """Agreement beyond the task's average, which cancels both truth and difficulty."""
-        same = sums - counts * (sums.sum(axis=0) / crowding)
+        same = totals - counts * (totals.sum(axis=0) / crowding)
         return np.asarray(same - (counts * same).sum(axis=0) / crowding)
 
     def split(
@@ -43,7 +43,7 @@ def starts(votes: Votes, predicted: Floats) -> Iterator[Floats]:
 
     surprise = 1 - predicted.astype(np.float64)
     surprise /= np.sqrt(np.bincount(worker, surprise**2) + 1)[worker]
-    yield split(agreement, surprise, lots[0], np.bincount(worker, surprise**2 / root[task]))
+    yield split(agreement, surprise, lots[0], sums(worker, surprise**2 / root[task]))
     yield split(contrast, 1 / np.sqrt(votes.workload + 2)[worker], lots[1], 0.0)
     yield np.where(lots[2] > 0, 0.9, 0.1)
     truth = votes.known[task]

@@ -1,6 +1,5 @@
 import pytest
 
-import crowdproof.agents.strategies.mimic  # noqa: F401
 from crowdproof.core.errors import InputError
 
 
