@@ -81,7 +81,11 @@ def to_numbers(
         first = int(bad.argmax())
         cell = distinct[first]
         if np.isfinite(values[first]):
-            problem = f"{cell} is outside the range from {low:g} to {high:g}.{hint.format(cell)}"
+            problem = (
+                f"{cell} is outside the range from {low:g} to {high:g}. The file's values run from "
+                f"{np.nanmin(values):g} to {np.nanmax(values):g}: widen the range if they are "
+                f"meant.{hint.format(cell)}"
+            )
         elif unclear[first]:
             plain, decimal = cell.replace(",", ""), cell.replace(",", ".")
             problem = f"{cell!r} may be {plain} or {decimal}. Write it as one of those."
