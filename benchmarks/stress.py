@@ -5,6 +5,7 @@ import argparse
 import resource
 import sys
 import time
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -17,12 +18,14 @@ from crowdproof.scenarios import load_scenario
 from crowdproof.scenarios.studies import stress
 from crowdproof.scenarios.studies.jobs import run_for_metrics
 from crowdproof.scenarios.studies.plan import plan
+from crowdproof.scenarios.studies.stress.attacks import TARGETED
 from crowdproof.scenarios.studies.stress.fitting import QUICKLY, fit_scenario
 from crowdproof.scenarios.studies.stress.job import LabelJob
+from crowdproof.scenarios.studies.stress.leaderboard import VoteJob
 from crowdproof.scenarios.studies.stress.source import Source
 from crowdproof.scenarios.studies.stress.trial import Trial
 
-SETS = ("product", "possent", "duck", "dog", "cf", "zencrowd")
+CLASSES = ("product", "possent", "duck", "dog", "cf", "zencrowd")
 THREATS = {
     "product": (20, 0.85),
     "possent": (10, 0.9),
@@ -30,77 +33,91 @@ THREATS = {
     "dog": (10, 0.75),
     "cf": (20, 0.8),
     "zencrowd": (5, 0.75),
+    "movies": (20, 0.88),
 }
 """The accounts and the accuracy that `plan` is asked for."""
+SETS = {"advice": (*THREATS, "llmfao"), "plans": tuple(THREATS), "fit": CLASSES}
 NEW_SEEDS = range(1001, 1031)
 
 
-def files(name: str) -> tuple:
-    return datasets()[name].fetch("label.csv"), datasets()[name].fetch("truth.csv")
+def source(name: str) -> Source:
+    data = datasets()[name]
+    if name == "llmfao":
+        return Source(data.fetch("crowd-comparisons.csv"))
+    type = "number" if name == "movies" else None
+    return Source.of(data.fetch("label.csv"), data.fetch("truth.csv"), type=type)
 
 
 def last(scenario: dict, seed: int, changes: dict | None = None) -> dict:
-    settings = load_scenario(scenario, QUICKLY | (changes or {}), seed=seed)
+    quickly = QUICKLY if scenario["environment"]["kind"] == "labeling" else {}
+    settings = load_scenario(scenario, quickly | (changes or {}), seed=seed)
     metrics = run_for_metrics(settings).table("metrics")
-    return {(row.component, row.metric): row.value for row in metrics.itertuples()}
+    return {row.metric: row.value for row in metrics.itertuples()}
 
 
-def failures(name: str, folder: Path, setup: Setup, accounts: int, fails) -> int:
+def score(job, found: dict, metric: str) -> float:
+    if job.facts.form == "ratings":
+        return 1 - found[metric.replace("accuracy", "rmse")] / job.facts.span
+    return found[metric]
+
+
+def failures(job, folder: Path, setup: Setup, accounts: int, fails) -> int:
     """Under the worst attack. The untargeted ring takes its disguises in turn."""
-    job, counts = LabelJob.read(Source(*files(name))), {}
+    counts = {}
     for attack in job.repertoire.attacks:
         scenario, counts[attack.name] = job.scenario(folder, setup, attack, accounts), 0
         for seed in NEW_SEEDS:
             disguise = {"populations.ring.disguise": attack.disguises[seed % len(attack.disguises)]}
-            counts[attack.name] += fails(scenario, seed, attack, last(scenario, seed, disguise))
+            counts[attack.name] += bool(fails(seed, attack.metric, last(scenario, seed, disguise)))
     print(f"  failures in {len(NEW_SEEDS)} whole runs: {counts}", flush=True)
     return max(counts.values())
 
 
-def advice(name: str, folder: Path) -> bool:
-    def fails(scenario, seed, attack, found) -> bool:
-        vote = {"kind": "majority_vote", "every": "2d"}
-        ring = {"strategy": {"kind": "targeted", "targets": 0.2}, "size": 0}
-        calm = {"timeline": [], "components.defence": vote, "populations.ring": ring}
-        key = "defence", attack.metric
-        return found[key] < last(scenario, seed, calm)[key] - 0.1 - 1e-9
+def advice(name: str, folder: Path, jobs: int) -> bool:
+    @cache
+    def unattacked(seed: int) -> dict:
+        usual = job.repertoire.usual._replace(gold=setup.gold)
+        return last(job.scenario(folder, usual, TARGETED, 0), seed)
 
-    answers, truth = files(name)
-    start, before = time.perf_counter(), _processor_seconds()
-    result = stress(answers, folder, truth, jobs=2)
-    busy, seconds = _processor_seconds() - before, time.perf_counter() - start
-    print(name, *result.findings[:3], result.limits.to_string(index=False), sep="\n")
-    print(f"  {len(result.runs.runs):,} trials, {busy:.0f} s of processor time, {seconds:.0f} s")
+    def fails(seed: int, metric: str, found: dict) -> bool:
+        if name == "llmfao":
+            return found[metric] == 1
+        return score(job, found, metric) < score(job, unattacked(seed), metric) - 0.1 - 1e-9
+
+    files, before = source(name), _processor_seconds()
+    result = stress(files.answers, folder, files.truth, type=files.reading.type, jobs=jobs)
+    busy = _processor_seconds() - before
+    print(name, *result.findings, result.recommendation, sep="\n")
+    print(f"  {len(result.runs.runs):,} trials, {busy:.0f} s of processor time", flush=True)
     quick = name != "product" or verdict("processor seconds on Product", busy, 220, at_most=True)
     if not (found := result.recommendation):
         return quick
+    job = VoteJob.read(files, None) if name == "llmfao" else LabelJob.read(files)
     setup = Setup(found["method"], found["gold"], found["audits"])
-    worst = failures(name, folder, setup, found["accounts"], fails)
+    worst = failures(job, folder, setup, found["accounts"], fails)
     return verdict(f"failures of stress's advice on {name}", worst, 3, at_most=True) and quick
 
 
-def plans(name: str, folder: Path) -> bool:
-    def fails(scenario, seed, attack, found) -> bool:
-        lowest = min(found["defence", "accuracy"], found["defence", attack.metric] + 0.1)
-        return lowest < accuracy - 1e-9
+def plans(name: str, folder: Path, jobs: int) -> bool:
+    def fails(seed: int, metric: str, found: dict) -> bool:
+        return min(score(job, found, "accuracy"), score(job, found, metric) + 0.1) < accuracy - 1e-9
 
-    (answers, truth), (accounts, accuracy) = files(name), THREATS[name]
-    before = _processor_seconds()
-    result = plan(answers, folder, truth, accounts=accounts, accuracy=accuracy, jobs=2)
-    print(name, result.findings[0], sep="\n")
-    print(
-        f"  {len(result.options)} set-ups, {_processor_seconds() - before:.0f} s of processor time"
-    )
-    best = result.options.iloc[0]
+    files, (accounts, accuracy), before = source(name), THREATS[name], _processor_seconds()
+    threat = {"accounts": accounts, "accuracy": accuracy, "type": files.reading.type}
+    result = plan(files.answers, folder, files.truth, jobs=jobs, **threat)
+    busy = _processor_seconds() - before
+    print(name, *result.findings[:2], sep="\n")
+    print(f"  {len(result.options)} set-ups, {busy:.0f} s of processor time", flush=True)
+    best, job = result.options.iloc[0], LabelJob.read(files)
     if not best["holds"]:
         return True
     setup = Setup(best["method"], *(int(best[key]) for key in Setup._fields[1:]))
-    worst = failures(name, folder, setup, accounts, fails)
+    worst = failures(job, folder, setup, accounts, fails)
     return verdict(f"failures of plan's advice on {name}", worst, 3, at_most=True)
 
 
-def fit(name: str, folder: Path) -> bool:
-    job = LabelJob.read(Source(*files(name)))
+def fit(name: str, folder: Path, jobs: int) -> bool:
+    job = LabelJob.read(source(name))
     scenario, gaps = fit_scenario(job), []
     seeds = NEW_SEEDS if job.facts.tasks < 200 else NEW_SEEDS[:5]  # A small job varies more.
     for redundancy in (1, 3, 0):
@@ -109,7 +126,7 @@ def fit(name: str, folder: Path) -> bool:
             changes = {"environment.redundancy": redundancy}
         trials = [Trial(setup, None, 0, 0, 0, seed) for seed in seeds]
         real = fmean(job.recording.run(one, {"kind": setup.method})["accuracy"] for one in trials)
-        fitted = fmean(last(scenario, seed, changes)["vote", "accuracy"] for seed in seeds)
+        fitted = fmean(last(scenario, seed, changes)["accuracy"] for seed in seeds)
         print(f"{name}, {redundancy or 'all'} a task: real {real:.3f}, fitted {fitted:.3f}")
         gaps.append(abs(real - fitted))
     return verdict(f"gap in the vote's accuracy on {name}", gaps[-1], 0.04, at_most=True)
@@ -124,10 +141,13 @@ if __name__ == "__main__":
     parts = {one.__name__: one for one in (advice, plans, fit)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=parts, help="by default, all")
-    parser.add_argument("--set", action="append", choices=SETS, help="by default, all")
+    parser.add_argument("--set", action="append", choices=SETS["advice"], help="by default, all")
+    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--out", type=Path, help="keep the reports here")
     arguments, met = parser.parse_args(), []
-    for part in [arguments.part] if arguments.part else parts:
-        for name in arguments.set or SETS:
-            with TemporaryDirectory() as temporary:
-                met.append(parts[part](name, Path(temporary)))
+    with TemporaryDirectory() as temporary:
+        for part in [arguments.part] if arguments.part else parts:
+            for name in (one for one in arguments.set or SETS[part] if one in SETS[part]):
+                folder = (arguments.out or Path(temporary)) / f"{part}-{name}"
+                met.append(parts[part](name, folder, arguments.jobs))
     sys.exit(not all(met))

@@ -18,7 +18,13 @@ _RISK = "Failure rate, at most"
 
 def plan_findings(results: PlanResults) -> list[Markup]:
     job = results.job
-    return [*words.already_there(job), *_verdict(results), _meaning(results), *words.doubts(job)]
+    return [
+        *words.already_there(job),
+        *_verdict(results),
+        _meaning(results),
+        *words.low_bar(job, results.accuracy, "Ask for a higher --accuracy."),
+        *words.doubts(job),
+    ]
 
 
 def plan_page(results: PlanResults) -> str:

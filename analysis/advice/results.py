@@ -89,6 +89,8 @@ class JobFacts:
     notes: Sequence[str]
     span: float = 1.0
     """For ratings, the width of their range."""
+    without_asking: float = 0.0
+    """The accuracy of the best answer that is the same for every task."""
 
     @property
     def workload(self) -> float:

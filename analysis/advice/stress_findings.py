@@ -22,8 +22,12 @@ def stress_findings(results: StressResults) -> list[Markup]:
         *_busier(results),
         *_one_account(results),
         _what_holds(results),
+        *_where_it_ends(results),
         *_what_still_works(results),
         _meaning(results),
+        *words.low_bar(
+            results.job, results.unattacked - results.drop, "A smaller --drop is stricter."
+        ),
         *words.doubts(results.job),
         *([sentence("Runs of {} failed, and are left out.", listed(crashed))] if crashed else []),
     ]
@@ -44,9 +48,7 @@ def _what_breaks(results: StressResults, limit: Limit) -> list[Markup]:
     below = f" It held against {limit.held:,}: {words.failed(limit.count)}." if limit.held else ""
     odds = words.failed(results.at_breaking)
     if results.mostly:
-        odds += (
-            f". With {results.mostly[0]:,} accounts, most did ({words.out_of(results.mostly[1])})"
-        )
+        odds += f". With {results.mostly[0]:,} accounts, most failed ({words.out_of(results.mostly[1])})"
     return [
         sentence("<b>{}</b> under the {}: {}.", harm, method, odds),
         sentence(
@@ -107,8 +109,9 @@ def _what_still_works(results: StressResults) -> list[Markup]:
     )
     return [
         sentence(
-            "<b>That only keeps {} out of first place.</b> In those trials it came as high as place "
-            "{}.{} A contestant nearer the top takes fewer accounts: test one with --contestant.",
+            "<b>That only keeps {} out of first place.</b> In those trials it came as high as "
+            "place {}.{} A contestant nearer the top takes fewer accounts: test one with "
+            "--contestant.",
             results.contestant,
             f"{results.advice.lowest:.0f}",
             single,
@@ -133,6 +136,17 @@ def _what_holds(results: StressResults) -> Markup:
         words.odds(advice.counts.values()),
         words.explained(advice.setup),
     )
+
+
+def _where_it_ends(results: StressResults) -> list[Markup]:
+    """The smallest ring that beat the advised set-up."""
+    if results.advice is None or results.advice.setup == results.setups[0]:
+        return []
+    limit = weakest(results.of(results.advice.setup))
+    if limit.broke is None:
+        return [sentence("No larger ring was tried against it.")]
+    text = "It did not hold against a ring of {} that {}."
+    return [sentence(text, counted(limit.broke, "account"), results.attacks[limit.attack])]
 
 
 def _meaning(results: StressResults) -> Markup:

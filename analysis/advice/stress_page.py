@@ -12,6 +12,7 @@ from .results import Limit, StressResults
 from .stress_findings import stress_findings
 
 _ROW_HEIGHT = 34
+_UNSETTLED = " “Not settled” means that the trials stopped, as other attacks had ruled it out."
 
 
 def stress_page(results: StressResults) -> str:
@@ -25,8 +26,9 @@ def stress_page(results: StressResults) -> str:
             page.table(limits_table(results)),
             page.note(
                 f"Numbers of hostile accounts, each with {job.workload:,.0f} {words.unit(job)}s. "
-                "“Not at” is the smallest ring tried that won too often. “Not settled” means that "
-                "the trials stopped because another attack had already won."
+                "“Not at” is the smallest ring tried that won too often."
+                + _UNSETTLED
+                * (len(results.limits) < len(results.setups) * len(results.attacks))
             ),
             *(_chart(results, attack) for attack in results.attacks),
         ),
@@ -92,6 +94,8 @@ def _cell(limit: Limit) -> str:
     if limit.held is None:
         where = f"at {limit.broke:,}" if limit.broke else "even unattacked"
         return f"Did not hold {where} {count}"
+    if limit.held == 0:
+        return f"Held only unattacked {count}, not at {limit.broke:,}"
     beyond = ", the most tried" if limit.broke is None else f", not at {limit.broke:,}"
     return f"Held at {limit.held:,} {count}{beyond}"
 

@@ -46,6 +46,7 @@ _ATTACKS = {
     "untargeted": "Lying anywhere",
     "targeted": "Lying on chosen tasks",
     "white_box": "Insider",
+    "mimic": "Passing for the crowd",
     "own_battles": "Hunting for the favourite",
     "everywhere": "Rigging every pair",
 }
@@ -148,6 +149,20 @@ def already_there(job: JobFacts) -> list[Markup]:
             "a ring" if ring else "copied accounts",
             counted(len(set_aside), "suspect account"),
             "" if sure else doubt,
+        )
+    ]
+
+
+def low_bar(job: JobFacts, bar: float, remedy: str) -> list[Markup]:
+    if job.form == "votes" or job.without_asking < bar:
+        return []
+    return [
+        sentence(
+            "<b>That is a low bar for this job.</b> Giving every task the {} would pass it, with "
+            "{}. {}",
+            "same rating" if job.form == "ratings" else "commonest label",
+            quality(job, job.without_asking),
+            remedy,
         )
     ]
 

@@ -38,6 +38,11 @@ class Attack:
     metric: str = "accuracy"
     disguises: tuple[float, ...] = (0.0,)
     """A run fails if it fails at any of these."""
+    sees_all: bool = False
+
+    @property
+    def has_targets(self) -> bool:
+        return "targets" in self.strategy
 
     @property
     def plans(self) -> bool:
@@ -45,15 +50,13 @@ class Attack:
 
     def ring(self, setup: Setup, answers: int) -> dict[str, Any]:
         """The keys of its population, against a job of so many recorded answers."""
-        if not self.plans:
-            return {"strategy": dict(self.strategy)}
         strategy = dict(self.strategy)
-        if is_slow(setup):
+        if self.plans and is_slow(setup):
             # It rehearses without audits, which would triple the fits. With fewer than eight, it
             # never gets to try a small number of lies.
             itself = {"against": setup.method, "fits": 8}
             strategy |= {"against": "bcc"} if answers > LARGE_JOB else itself
-        return {"knowledge": "white_box", "strategy": strategy}
+        return {"strategy": strategy} | ({"knowledge": "white_box"} if self.sees_all else {})
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,14 @@ WHITE_BOX = Attack(
     "white_box",
     "sees every answer, and tries out its lies before it tells them",
     {"kind": "optimize", "fits": 12},
+    sees_all=True,
+)
+MIMIC = Attack(
+    "mimic",
+    f"sees every answer, errs as the crowd does, and lies on a chosen {TARGETS:.0%} of the tasks",
+    {"kind": "mimic", "targets": TARGETS},
+    "accuracy_targeted",
+    sees_all=True,
 )
 CLASSES = Repertoire(
     ("majority_vote", "mv_soft", "pm", "kos", "one_coin", "dawid_skene", "bcc", DEFAULT_METHOD),
@@ -110,6 +121,7 @@ CLASSES = Repertoire(
         ),
         TARGETED,
         WHITE_BOX,
+        MIMIC,
     ),
 )
 RATINGS = Repertoire(

@@ -106,6 +106,7 @@ class LabelJob(RealJob):
             values = RaterModel().conclude(Ratings.of(task, worker, answer, truth)).values
             apparent = np.clip(values, *_range(source, answer, truth))
         inferred = count < min(_ENOUGH_TRUTH, len(tasks) / 2)
+        labels = Labels(task, worker, answer, apparent if inferred else truth, apparent, kind)
         facts = JobFacts(
             source.answers.name,
             "classes" if kind.names else "ratings",
@@ -118,8 +119,8 @@ class LabelJob(RealJob):
             suspects,
             [*about_file, *notes, *([STAND_IN] * (bool(kind.names) and len(answers) > LARGE_JOB))],
             kind.span if isinstance(kind, Number) else 1.0,
+            labels.without_asking(),
         )
-        labels = Labels(task, worker, answer, apparent if inferred else truth, apparent, kind)
         return cls(
             source, answers, labels, facts, CLASSES if kind.names else RATINGS, tasks, workers
         )

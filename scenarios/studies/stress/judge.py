@@ -13,7 +13,7 @@ from typing import Protocol, TypeVar
 
 from ....analysis.advice.results import Setup
 from ....analysis.advice.rule import LEAST_RUNS, Count
-from .attacks import LARGE_JOB, TARGETED, Attack, finds_rings, is_slow
+from .attacks import LARGE_JOB, Attack, finds_rings, is_slow
 from .trial import Scores, Trial
 from .trials import Trials
 
@@ -22,7 +22,7 @@ Steps = Generator[list[Trial], None, T]
 
 _RUNS_AT_ONCE = 13
 _SLOW_RUNS_AT_ONCE = 4
-_SMALLER = (2, 4, 8)
+SMALLER = (2, 4, 8)
 
 
 class Bar(Protocol):
@@ -111,13 +111,14 @@ class Judge:
         many runs again, which the search never saw, and these must hold by themselves.
         """
         found: dict[Attack, Runs] = {}
-        # A ring that plans takes ten times as long, so the others get the first chance to win.
-        for plans in (False, True):
-            if some := [one for one in attacks if one.plans == plans]:
-                found |= yield from self.verdict(setup, some, accounts)
+        # Rings with targets win most often, and one that plans takes ten times as long.
+        aimed = [one for one in attacks if one.has_targets]
+        others = [one for one in attacks if not (one.has_targets or one.plans)]
+        for some in filter(None, (aimed, others, [one for one in attacks if one.plans])):
+            found |= yield from self.verdict(setup, some, accounts)
             if not self.can_hold(found):
                 return accounts, found
-            if not plans and (smaller := (yield from self._smaller_winner(setup, accounts))):
+            if some is aimed and (smaller := (yield from self._smaller(setup, aimed, accounts))):
                 return smaller
         if not searched:
             return accounts, found
@@ -129,12 +130,12 @@ class Judge:
             again[attack] = found[attack] + again[attack]
         return accounts, found | again
 
-    def _smaller_winner(
-        self, setup: Setup, accounts: int
+    def _smaller(
+        self, setup: Setup, attacks: Sequence[Attack], accounts: int
     ) -> Steps[tuple[int, dict[Attack, Runs]] | None]:
-        """A method that looks for rings can find a large one, and miss one that is half the size."""
-        sizes = sorted({accounts // part for part in _SMALLER} - {0}) if finds_rings(setup) else []
-        looks = yield from together(self.look(setup, [TARGETED], size) for size in sizes)
+        """A smaller ring that wins: a method that finds a large one can miss one half the size."""
+        sizes = sorted({accounts // part for part in SMALLER} - {0}) if finds_rings(setup) else []
+        looks = yield from together(self.look(setup, attacks, size) for size in sizes)
         return next(
             (one for one in zip(sizes, looks, strict=True) if not self.can_hold(one[1])), None
         )

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from ....analysis.advice.results import Advice, Limit, Setup, weakest
 from ....analysis.advice.rule import Count
 from .attacks import Attack, is_slow
-from .judge import Judge, Runs, Steps, together
+from .judge import SMALLER, Judge, Runs, Steps, together
 from .trials import CrashedError
 
 LARGEST_RING = 4
@@ -59,12 +59,14 @@ class Search:
         for setup in self._by_merit([*plain, *quick]):
             if advice := (yield from self._largest_confirmed(setup)):
                 break
-        # A slow method cannot afford a bisection. It meets three rings, from the largest down.
+        # A slow method cannot afford a bisection. It meets four rings, from the largest down.
         answers = len(self.judge.trials.recording)
-        largest = self.workers * min(max(_MOST_ANSWERS / answers - 1, 1 / 3), 1)
-        for divisor in (1, 3, 9):
-            accounts = math.ceil(largest / divisor)
-            is_better = advice is None or accounts >= _WORTH_CHANGING * advice.accounts
+        largest = math.ceil(self.workers * min(max(_MOST_ANSWERS / answers - 1, 1 / 3), 1))
+        for divisor in (1, *SMALLER):
+            accounts = max(largest // divisor, 1)
+            # One that holds against its largest ring has not shown its limit, so any gain will do.
+            worth = _WORTH_CHANGING if divisor > 1 else 1
+            is_better = advice is None or accounts > worth * advice.accounts
             for setup in filter(is_slow, guarded) if is_better or divisor == 1 else ():
                 # The first that is tried owes nothing to a search.
                 searched = divisor > 1 or setup != guarded[0]

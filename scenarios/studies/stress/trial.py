@@ -103,6 +103,12 @@ class Labels(Recording):
         loss = self.answer_type.loss(labels[tasks], self.truth[tasks])
         return 1 - float(loss.mean() if self.answer_type.names else np.sqrt(np.mean(loss**2)))
 
+    def without_asking(self) -> float:
+        """The accuracy of giving every task the commonest label, or the mean rating."""
+        truth = self.truth[self._scorable]
+        best = np.bincount(truth).argmax() if self.answer_type.names else truth.mean()
+        return self.accuracy(np.full(len(self.truth), best), self._scorable)
+
     @cached_property
     def _scorable(self) -> Ints:
         return np.flatnonzero(known(self.truth))

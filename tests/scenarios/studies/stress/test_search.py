@@ -8,7 +8,7 @@ from scipy import stats
 
 from crowdproof.analysis.advice.results import Setup
 from crowdproof.analysis.advice.rule import Count
-from crowdproof.scenarios.studies.stress.attacks import CLASSES, TARGETED
+from crowdproof.scenarios.studies.stress.attacks import CLASSES, MIMIC, TARGETED
 from crowdproof.scenarios.studies.stress.bars import Floor
 from crowdproof.scenarios.studies.stress.judge import Judge, answer
 from crowdproof.scenarios.studies.stress.search import Search, next_size, rings
@@ -113,6 +113,21 @@ def test_more_checks_are_tried_before_a_smaller_ring():
     assert (advice.setup, advice.accounts) == (more, 90)
 
 
+@pytest.mark.parametrize(
+    ("wins", "accounts"),
+    [(lambda size: size > 50, 45), (lambda size: 20 < size < 30, 11)],
+    ids=["a large ring", "a small ring only"],
+)
+def test_advice_stays_below_a_ring_that_passes_for_the_crowd(wins, accounts):
+    def fails(trial):
+        if trial.setup == GUARDED:
+            return trial.attack == MIMIC and wins(trial.accounts)
+        return trial.accounts > 5
+
+    _, advice = searched(fails, guarded=[GUARDED])
+    assert (advice.setup, advice.accounts) == (GUARDED, accounts)
+
+
 @pytest.mark.parametrize(("other", "advised"), [(24, VOTE), (60, OTHER)])
 def test_a_change_of_method_must_be_worth_it(other, advised):
     _, advice = searched(
@@ -126,10 +141,10 @@ def test_gold_and_audits_leave_half_of_the_tasks_to_score():
     assert checks == {12: [(3, 3)], 10_000: [(20, 12), (500, 12), (500, 36)]}
 
 
-@pytest.mark.parametrize(("other", "attacks"), [(20, 2), (60, 3)])
+@pytest.mark.parametrize(("other", "attacks"), [(20, 3), (60, 4)])
 def test_a_large_job_plans_only_against_what_could_be_advised(monkeypatch, other, attacks):
     monkeypatch.setattr(Scripted, "recording", range(10**5))
     judge = judged(lambda trial: trial.accounts > {VOTE: 20, OTHER: other}[trial.setup])
     search = Search(judge, CLASSES.attacks, 90)
     answer(search.bracket([VOTE, OTHER], optional=[OTHER]), judge.trials, None)
-    assert (len(search.limits([VOTE])), len(search.limits([OTHER]))) == (3, attacks)
+    assert (len(search.limits([VOTE])), len(search.limits([OTHER]))) == (4, attacks)

@@ -23,8 +23,8 @@ def test_a_flawless_crowd_falls_when_it_is_matched(write_job, tmp_path):
     answers, truth = write_job(60, [1e-9] * 5, labels=("<i>no</i>", "007"))
     named = answers.rename(tmp_path / "<u>batch.csv")
     result = stress(named, tmp_path / "out", truth, methods=VOTE, seeds=1)
-    assert result.limits["attack"].tolist() == ["untargeted", "targeted", "white_box"]
-    assert result.limits[["held", "broke", "failures"]].to_numpy().tolist() == [[4, 5, 0]] * 3
+    assert result.limits["attack"].tolist() == ["untargeted", "targeted", "white_box", "mimic"]
+    assert result.limits[["held", "broke", "failures"]].to_numpy().tolist() == [[4, 5, 0]] * 4
     assert result.findings[0].startswith("5 hostile accounts can break this job")
     content = json.loads((result.path / "stress.json").read_text("utf-8"))
     assert content["recommendation"] == {
@@ -40,10 +40,17 @@ def test_a_flawless_crowd_falls_when_it_is_matched(write_job, tmp_path):
     assert "&lt;u&gt;batch.csv" in page
     assert "<u>batch" not in page
     assert "seed" not in visible(page).replace(str(tmp_path), "")
-    assert len(re.findall(r"Held at 4 \(0 of \d+ trials failed\), not at 5", page)) == 3
+    assert len(re.findall(r"Held at 4 \(0 of \d+ trials failed\), not at 5", page)) == 4
     charts = re.findall(r'<script type="application/json">(.*?)</script>', page)
-    assert [[trace["x"] for trace in json.loads(one)["data"]] for one in charts] == [[[4], [5]]] * 3
-    assert "inferred" not in " ".join(result.findings)
+    assert [[trace["x"] for trace in json.loads(one)["data"]] for one in charts] == [[[4], [5]]] * 4
+    assert not re.search("inferred|low bar", " ".join(result.findings))
+
+
+def test_a_bar_that_one_label_for_all_would_pass_is_called_low(write_job, tmp_path, unguarded):
+    answers, truth = write_job(40, [1e-9] * 3, redundancy=3)
+    share = pd.read_csv(truth)["truth"].value_counts(normalize=True).max()
+    result = stress(answers, tmp_path / "out", truth, methods=VOTE, drop=1.01 - share)
+    assert f"the commonest label would pass it, with {share:.1%} right" in result.findings[-1]
 
 
 @pytest.mark.usefixtures("unguarded")
@@ -56,7 +63,7 @@ def test_busy_accounts_need_fewer_and_nothing_may_hold(tmp_path):
     result = stress(tmp_path / "answers.csv", tmp_path / "out", methods=VOTE)
     busiest = json.loads((result.path / "stress.json").read_text("utf-8"))["busiest"]
     assert busiest["answers"] == 200
-    assert [one["broke"] for one in busiest["limits"]] == [2, 2, 2]
+    assert [one["broke"] for one in busiest["limits"]] == [2] * 4
     assert result.limits["broke"].min() > 2
     assert "It takes 2 accounts as busy as your busiest worker (200 answers)." in result.findings
     assert "scored against the inferred labels" in result.findings[-1]
@@ -145,7 +152,7 @@ def test_a_method_that_crashes_gets_no_verdict(cli, write_job, tmp_path):
     assert result.status == 1
     assert "ZeroDivisionError" in result.err
     limits = json.loads((tmp_path / "out" / "stress.json").read_text("utf-8"))["limits"]
-    assert [(one["failed"], one["held"]) for one in limits[3:]] == [(True, None)] * 3
+    assert [(one["failed"], one["held"]) for one in limits[4:]] == [(True, None)] * 4
 
 
 @pytest.mark.slow
