@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -139,6 +140,19 @@ def flips(run: Run, component: str) -> pd.DataFrame:
     those accounts lied about it, its first label was not wrong before that, and the other answers
     were not mostly wrong. The slips of a truthful strategy and of a disguise are no lies.
     """
+    items = last_labels(run, component).merge(_votes(run))
+    wrong = items["label"] != items["truth"]
+    already = (items["first"] != items["truth"]) & (items["time"] <= items["lied"])
+    return items.assign(
+        malicious=items["malicious"] / items["answers"],
+        wrong=wrong,
+        flipped=wrong & ~already & (items["lied"] < np.inf) & (items["lead"] >= 0),
+    ).drop(columns=["first", "time", "lied", "lead"])
+
+
+@lru_cache(maxsize=1)
+def _votes(run: Run) -> pd.DataFrame:
+    """Each item's answers, summed up. They are the same for every component."""
 
     def tally(answers: pd.DataFrame) -> pd.DataFrame:
         hostile = (answers["intent"] == "malicious").to_numpy()
@@ -155,14 +169,7 @@ def flips(run: Run, component: str) -> pd.DataFrame:
     columns = ["time", "item", "correct", "disguised", "intent", "strategy"]
     answers = map(tally, run.chunks("events", columns, event="answer"))
     votes = gathered(answers, ["item"], answers="sum", malicious="sum", lied="min", lead="sum")
-    items = last_labels(run, component).merge(votes.dropna(subset="item").astype({"item": "int64"}))
-    wrong = items["label"] != items["truth"]
-    already = (items["first"] != items["truth"]) & (items["time"] <= items["lied"])
-    return items.assign(
-        malicious=items["malicious"] / items["answers"],
-        wrong=wrong,
-        flipped=wrong & ~already & (items["lied"] < np.inf) & (items["lead"] >= 0),
-    ).drop(columns=["first", "time", "lied", "lead"])
+    return votes.dropna(subset="item").astype({"item": "int64"})
 
 
 def fair_shares(sizes: Any, total: int) -> Ints:

@@ -27,8 +27,8 @@ def label_text(value: object) -> str:
 
 
 def may_be_share(unit: str) -> bool:
-    """Whether values in a metric's unit, which may be unknown, can run from 0 to 1 only."""
-    return not unit or unit.startswith(("share", "probability", "0 to 1", "1 is"))
+    """Whether values in a metric's unit, which may be unknown, are fractions that never pass 1."""
+    return not unit or unit.startswith(("share", "probability", "0 to 1", "-1 to 1", "1 is"))
 
 
 def percent(share: float) -> str:

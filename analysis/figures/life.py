@@ -70,7 +70,8 @@ def _in_order(ax: Axes, run: Run, who: pd.Series, events: pd.DataFrame, title: s
     size = 0.8 * mpl.rcParams["font.size"]
     letters = int((width - 0.6) * 72 / (0.56 * size))
     needed = [
-        max(cells.str.len().max(), len(str(heading)) * 2 // 3 + 1) + 3
+        max(cells.str.len().max(), len(str(heading)) * 2 // 3 + 1, *map(len, str(heading).split()))
+        + 3
         for heading, cells in said.items()
     ]
     shares = fair_shares(needed, letters)

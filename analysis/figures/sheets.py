@@ -24,7 +24,7 @@ SMALLEST, LARGEST = 2.0, 30.0
 """A figure's sides, in inches."""
 _PANELS = 24
 _INCHES = {"in": 1, "cm": 1 / 2.54, "mm": 1 / 25.4}
-_QUICK_PNG: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}}
+_QUICK_PNG: dict[str, Any] = {"pil_kwargs": {"compress_level": 1}}
 _SMALL_TYPE: dict[Any, Any] = {
     "font.size": 8, "axes.titlesize": 9, "figure.constrained_layout.h_pad": 0.04,
     "figure.constrained_layout.w_pad": 0.04, "lines.linewidth": 1.2, "lines.markersize": 3,

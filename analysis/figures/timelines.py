@@ -94,6 +94,8 @@ def draw_curves(ax: Axes, curves: Curves) -> dict[str, Artist]:
     ax.set_ylim(y_range([curves]))
     if step := whole_step([curves]):
         ax.yaxis.set_major_locator(MultipleLocator(step))
+    else:  # Steps of 2.5 would give a count halves.
+        ax.yaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     if ax.get_ylim()[1] >= 1000:
         ax.yaxis.set_major_formatter("{x:,.0f}")
     cut = (

@@ -11,10 +11,12 @@ from ...core.units import DAY
 from ..causes import Explanation, differs
 from ..palette import series_colours
 from ..run import WORLD
-from ..sources import calendar_of, peaks, span_of
+from ..series import Curves
+from ..sources import calendar_of
 from ..statistics import sign_flip_p_value
 from ..wording import listed
-from . import charts, page
+from . import page
+from .sections import Charts
 
 _CHARTS = 12
 _ROWS = 40
@@ -129,7 +131,7 @@ def html(found: Explanation) -> str:
             page.findings(findings(found), plain=True),
             *map(page.warning, found.notes),
             page.note(method),
-            page.section("Metrics", page.grid(_charts(found)), _metrics(found)),
+            page.section("Metrics", _metrics(found), page.grid(_charts(found))),
             page.section(f"{_labels(found).capitalize()} that changed", *_changed(found)),
             page.section(f"Whose {run.words.plural(run.words.answer)} did it", *_accounts(found)),
         ],
@@ -157,21 +159,27 @@ def _moved(found: Explanation) -> pd.DataFrame:
 
 
 def _charts(found: Explanation) -> list[Markup]:
-    run, drawn = found.run, []
+    run, drawn, charts = found.run, [], Charts(found.run, 1)
     moved = _moved(found).dropna(subset="widest_gap")
     shown = moved[(moved["component"] != WORLD) | (moved["metric"] == run.headline)]
+    headings = list(_headings(found).values())
+    # Dashes let a line show where another lies on it.
+    colours, dashes = series_colours(headings), {name: at for at, name in enumerate(headings)}
     for component, metric in shown[["component", "metric"]].head(_CHARTS).itertuples(index=False):
         rows = found.history.query("component == @component and metric == @metric")
         series = {
-            heading: pd.DataFrame({"x": rows["time"] / DAY, "mean": values}).dropna()
+            heading: pd.DataFrame(
+                {"x": rows["time"] / DAY, "mean": values, "low": np.nan, "high": np.nan}
+            ).dropna(subset="mean")
             for ending, heading in _headings(found).items()
             if (values := rows[f"value{ending}"]).notna().any()
         }
-        colours = series_colours(_headings(found).values())
-        spec = charts.lines(series, "Time (days)", run.words.axis(metric), colours=colours)
-        title = f"{component}: {run.words.metric(metric).name}"
-        spec = charts.on_timeline(spec, peaks(run), span_of(run), calendar_of(run))
-        drawn.append(page.chart(spec, title, run.words.caption(metric)))
+        lines = Curves(
+            series, f"{component}: {run.words.metric(metric).name}", calendar_of(run).axis,
+            run.words.axis(metric), run.words.caption(metric), colours=colours, dashes=dashes,
+        )  # fmt: skip
+        if lines.readings > 1:  # The table has single readings.
+            drawn.append(charts.drawn([lines], timed=True))
     return drawn
 
 
@@ -203,8 +211,8 @@ def _changed(found: Explanation) -> list[Markup]:
         if rows["answers"].any():
             columns[f"Its {words.plural(words.answer)}"] = rows["answers"]
             columns[f"Of those, {words.wrong}"] = rows["wrong"]
-        more = f"The first {_ROWS}. changed.csv has them all." if len(ranked) > _ROWS else ""
-        title, table = f"{component}: {len(ranked):,}", page.table(pd.DataFrame(columns))
+        more = f"These are the first {_ROWS}, and changed.csv has them all." * (len(ranked) > _ROWS)
+        title, table = f"{component}: {len(ranked):,} changed", page.table(pd.DataFrame(columns))
         if pieces:
             pieces.append(page.folded(title, table, page.note(more)))
         else:

@@ -28,7 +28,7 @@ class Ranks:
             places = self.last[self.last.index == item].iloc[0].dropna().head(TOLD)
             ended = [sentence("<b>{}</b> for {}", ordinal(at), name) for name, at in places.items()]
             yield sentence(
-                "{}, the target of {}, is truly <b>{}</b> of {}. It ended {}.", row["name"],
+                "“{}”, the target of {}, is truly <b>{}</b> of {}. It ended {}.", row["name"],
                 row["targeted_by"], ordinal(float(row["truth"])), f"{len(self.last):,}",
                 Markup(listed(ended)),
             )  # fmt: skip
@@ -43,4 +43,6 @@ class Ranks:
         ranks.insert(0, "Name", self.items["name"], allow_duplicates=True)
         if (targeted := self.items["targeted_by"]).notna().any():
             ranks.insert(ranks.shape[1], "Target of", targeted.fillna(""), allow_duplicates=True)
-        return page.table(ranks) + page.note("Each component's last ranks, from 1 at the top.")
+        return page.table(ranks) + page.note(
+            f"Each component's last ranks, from 1 at the top to {len(ranks):,}."
+        )

@@ -37,6 +37,8 @@ class RunsReport:
         if len(self.runs) > RUNS:
             left_out.insert(0, f"The explorer holds the first {RUNS} of {len(self.runs)} runs.")
         headlines = list(dict.fromkeys(run.headline for run in self.runs))
+        if alone and any(of_experiment(first)):
+            headlines = list(dict.fromkeys([EFFECT, *headlines]))
         timeline = TimelineStory(self.runs)
         ranks = Ranks(first)
         split = list(split_metrics(first)["key"]) if alone else []

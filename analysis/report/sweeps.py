@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from ...core.run_folder import MANIFEST, SCENARIO
 from .. import curves
+from ..arms import SIGNIFICANT
 from ..curves import NothingToDrawError, When
 from ..measures import evenly
 from ..run import load_run
@@ -55,6 +56,7 @@ class SweepReport:
             for when in (curves.moments(sweep) if measured else ())
             for one in self._outcome(drawn, when)
         ]
+        rates = self._rates(drawn)
         times = sweep.results["time"][sweep.results["metric"] == sweep.headline]
         timed = not sweep.is_sampled and (times.nunique() > 1 or not sweep.parameters)
         varied = pd.DataFrame(
@@ -65,12 +67,12 @@ class SweepReport:
             *self._warnings(),
             page.findings([*self._breaking_point(), *of_sweep(sweep)]),
             *map(page.warning, filter(None, [too_few_points(sweep), too_few_seeds(sweep)])),
-            page.section("Outcome", *outcome),
+            page.section("Outcome", *outcome, rates),
             page.section("Over time", drawn.over_time(sweep.headline) if timed else ""),
             page.section("Metrics", self._other_metrics(drawn), drawn.glossary()),
             page.section(
                 "Agents",
-                agents or page.note("The sweep kept no traces. `sweep --traces` keeps them."),
+                agents or page.note("The sweep kept no traces. Its option --traces keeps them."),
             ),
             page.section(
                 "Failed runs", page.table(sweep.failures.drop(columns=["status", "trace"]))
@@ -149,6 +151,15 @@ class SweepReport:
         interval = ", ± its 95% interval over seeds" if summary["seeds"].max() > 1 else ""
         yield page.note(f"{curves.heading(sweep, metric, when)}{interval}.")
 
+    def _rates(self, drawn: Charts) -> Markup:
+        """An experiment's power or false-positive rate, which is what it was swept for."""
+        sweep = self.sweep
+        if not sweep.parameters or sweep.is_sampled or sweep.headline == SIGNIFICANT:
+            return Markup("")
+        with suppress(NothingToDrawError):
+            return drawn.drawn([curves.along(sweep, metric=SIGNIFICANT)])
+        return Markup("")
+
     def _heat_maps(self, when: When, limits: tuple[float, float]) -> Iterator[Markup]:
         sweep, metric = self.sweep, self.sweep.headline
         for x, y, where in curves.heat_maps(sweep):
@@ -165,7 +176,8 @@ class SweepReport:
         figures, main = [], curves.main_parameter(sweep)
         if sweep.is_sampled:
             main = found.parameter if (found := strongest(sweep)) else sampled_paths(sweep)[0]
-        for metric in drawn.further_metrics([sweep.headline]):
+        shown = [sweep.headline] if sweep.is_sampled else [sweep.headline, SIGNIFICANT]
+        for metric in drawn.further_metrics(shown):
             with suppress(NothingToDrawError):
                 if sweep.is_sampled:
                     lines = scatter(sweep, main, metric)

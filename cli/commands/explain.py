@@ -29,4 +29,5 @@ def explain(
         print(f"Note: {note}")
     for finding in findings(found):
         print(textwrap.fill(finding, 88, break_on_hyphens=False), end="\n\n")
-    print(f"The report is {out / 'report.html'}, and the changed labels {out / 'changed.csv'}")
+    labels = f", and the changed labels {out / 'changed.csv'}" if len(found.labels) else ""
+    print(f"The report is {out / 'report.html'}{labels}")

@@ -35,22 +35,26 @@ def plot(
     ] = True,
 ) -> None:
     """Draw the figures of a run or a sweep."""
-    from ...analysis import Run, figures, sources
-    from ...core.run_folder import drawn
+    from ...core.clock import fewer_collections
 
-    source = sources.load(folder)
-    look: dict[str, Any] = {"format": format, "force": force, "size": size, "titles": titles}
-    if isinstance(source, Run):
-        chosen = [source.find_agent(text) for text in agents or ()]
-        written = figures.plot_run(source, out, agents=chosen, **look)
-    elif agents:
-        raise InputError(f"{folder} is a sweep. For --agent, name the folder of one of its traces.")
-    elif (out, format, force, size, titles) == (None, "png", False, None, True) and drawn(
-        source.path
-    ):
-        written = drawn(source.path)  # The sweep has drawn them.
-    else:
-        written = figures.plot_sweep(source, out, **look)
+    with fewer_collections():
+        from ...analysis import Run, figures, sources
+        from ...core.run_folder import drawn
+
+        source = sources.load(folder)
+        is_usual = (out, format, force, size, titles) == (None, "png", False, None, True)
+        look: dict[str, Any] = {"format": format, "force": force, "size": size, "titles": titles}
+        if isinstance(source, Run):
+            chosen = [source.find_agent(text) for text in agents or ()]
+            written = figures.plot_run(source, out, agents=chosen, **look)
+        elif agents:
+            raise InputError(
+                f"{folder} is a sweep. For --agent, name the folder of one of its traces."
+            )
+        elif is_usual and drawn(source.path):
+            written = drawn(source.path)  # The sweep has drawn them.
+        else:
+            written = figures.plot_sweep(source, out, **look)
     if not written:
         raise InputError(f"{folder} has nothing to draw: its status is {source.info['status']}")
     print(*written, sep="\n")

@@ -15,8 +15,8 @@ VOCABULARY = Vocabulary(
     metrics={
         "rank_correlation": Metric(
             name="Rank correlation",
-            unit="Spearman's rho",
-            meaning="How closely the leaderboard follows the true order, where 1 is exactly. In a "
+            unit="-1 to 1",
+            meaning="How closely the leaderboard follows the true order, by Spearman's rho. In a "
             "replay, the true order is that of all recorded votes.",
         ),
         "target_rank": Metric(
