@@ -164,7 +164,9 @@ class Table:
 
     def _pack(self) -> None:
         if self._loose:
-            self._packed.append(pa.RecordBatch.from_pylist(self._loose, schema=self.schema))
+            given = set().union(*self._loose)
+            rows = pa.array(self._loose, pa.struct(one for one in self.schema if one.name in given))
+            self._packed.append(self._widened(pa.RecordBatch.from_struct_array(rows)))
             self._loose = []
 
     def _in_memory(self) -> pa.Table:

@@ -80,7 +80,7 @@ class Simulation(Model):
         """Notes on the components that will take most of the time."""
         self._changes: tuple[float, Scenario, dict[str, Any]] | None = None
         """The time of the last `change`, the settings before it, and what it set."""
-        with scenario.locating_mistakes():
+        with scenario.locating_mistakes(), fewer_collections():
             self.world.start(prepared.sizes)
         self.timeline = LiveTimeline(scenario, self.world, self.operator)
         self._gauge = _Gauge(self.world, self.operator)

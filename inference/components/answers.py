@@ -81,6 +81,8 @@ class AnswerLog:
     def since(self, time: float) -> Answers:
         """All answers of the units whose latest answer came at or after `time`."""
         answers = self.all()
+        if self.unit != "item":  # An assignment's answers share one time.
+            return answers[int(np.searchsorted(answers.time, time)) :]
         return answers[self._recent(answers, time)]
 
     def forget(self, before: float, still_open: Callable[[Ints], Bools]) -> None:
@@ -97,9 +99,9 @@ class AnswerLog:
         self._parts = [answers[~among(answers.assignment, assignments)]]
 
     def _recent(self, answers: Answers, time: float) -> Bools:
-        if self.unit == "answer":
+        if self.unit != "item":
             return answers.time >= time
-        units, unit = compact(getattr(answers, self.unit))
+        units, unit = compact(answers.item)
         recent = np.zeros(len(units), dtype=bool)
         recent[unit[np.searchsorted(answers.time, time) :]] = True
         return recent[unit]
