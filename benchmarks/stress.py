@@ -1,7 +1,8 @@
 """Whether the advice of `stress` and `plan` holds in whole runs with new seeds, how long `stress`
-takes, and how well its scenario fits."""
+takes, and how well its scenario fits. `movies` is read from the folder CROWDPROOF_DATA."""
 
 import argparse
+import os
 import resource
 import sys
 import time
@@ -41,11 +42,13 @@ NEW_SEEDS = range(1001, 1031)
 
 
 def source(name: str) -> Source:
+    if name == "movies":
+        folder = Path(os.environ["CROWDPROOF_DATA"], "ratings", name)
+        return Source.of(folder / "label.csv", folder / "truth.csv", type="number")
     data = datasets()[name]
     if name == "llmfao":
         return Source(data.fetch("crowd-comparisons.csv"))
-    type = "number" if name == "movies" else None
-    return Source.of(data.fetch("label.csv"), data.fetch("truth.csv"), type=type)
+    return Source(data.fetch("label.csv"), data.fetch("truth.csv"))
 
 
 def last(scenario: dict, seed: int, changes: dict | None = None) -> dict:

@@ -48,7 +48,8 @@ def _what_breaks(results: StressResults, limit: Limit) -> list[Markup]:
     below = f" It held against {limit.held:,}: {words.failed(limit.count)}." if limit.held else ""
     odds = words.failed(results.at_breaking)
     if results.mostly:
-        odds += f". With {results.mostly[0]:,} accounts, most failed ({words.out_of(results.mostly[1])})"
+        size, count = results.mostly
+        odds += f". With {size:,} accounts, most failed ({words.out_of(count)})"
     return [
         sentence("<b>{}</b> under the {}: {}.", harm, method, odds),
         sentence(

@@ -107,8 +107,8 @@ class Judge:
     ) -> Steps[tuple[int, dict[Attack, Runs]]]:
         """A verdict that is fit to be advice: the runs that settled it, and their ring's size.
 
-        A search tends to end on a set-up that was lucky. So the attack that came closest gets as
-        many runs again, which the search never saw, and these must hold by themselves.
+        A search tends to end on a set-up that was lucky. So each attack gets as many runs again,
+        which must hold by themselves. A slow method gets them only from rings with targets.
         """
         found: dict[Attack, Runs] = {}
         # Rings with targets win most often, and one that plans takes ten times as long.
@@ -116,19 +116,16 @@ class Judge:
         others = [one for one in attacks if not (one.has_targets or one.plans)]
         for some in filter(None, (aimed, others, [one for one in attacks if one.plans])):
             found |= yield from self.verdict(setup, some, accounts)
+            if self.can_hold(found) and searched and (some is aimed or not is_slow(setup)):
+                fresh = range(self.runs + 1, 2 * self.runs + 1)
+                again = yield from self._make(setup, some, accounts, fresh, self._first)
+                for attack, runs in again.items():
+                    found[attack] = found[attack] + runs if self.can_hold({attack: runs}) else runs
             if not self.can_hold(found):
-                return accounts, found
+                break
             if some is aimed and (smaller := (yield from self._smaller(setup, aimed, accounts))):
                 return smaller
-        if not searched:
-            return accounts, found
-        affordable = [one for one in attacks if not (one.plans and is_slow(setup))]
-        attack = min(affordable, key=lambda one: found[one].closest)
-        fresh = range(self.runs + 1, 2 * self.runs + 1)
-        again = yield from self._make(setup, [attack], accounts, fresh, self._first)
-        if self.can_hold(again):
-            again[attack] = found[attack] + again[attack]
-        return accounts, found | again
+        return accounts, found
 
     def _smaller(
         self, setup: Setup, attacks: Sequence[Attack], accounts: int

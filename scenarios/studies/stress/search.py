@@ -68,8 +68,8 @@ class Search:
             worth = _WORTH_CHANGING if divisor > 1 else 1
             is_better = advice is None or accounts > worth * advice.accounts
             for setup in filter(is_slow, guarded) if is_better or divisor == 1 else ():
-                # The first that is tried owes nothing to a search.
-                searched = divisor > 1 or setup != guarded[0]
+                # The first that is tried owes nothing to a search, which saves a large job time.
+                searched = divisor > 1 or setup != guarded[0] or not self.judge.is_large
                 if found := (yield from self._confirm(setup, accounts, searched=searched)):
                     return found if is_better else advice
         return advice

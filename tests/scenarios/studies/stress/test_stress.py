@@ -32,7 +32,7 @@ def test_a_flawless_crowd_falls_when_it_is_matched(write_job, tmp_path):
         "gold": 0,
         "audits": 0,
         "accounts": 4,
-        "failure_at_most": pytest.approx(1 - 0.05 ** (1 / 29)),
+        "failure_at_most": pytest.approx(1 - 0.05 ** (1 / 58)),
     }
     assert all(Count(one["runs"], one["failures"]).held for one in content["limits"])
 
