@@ -14,6 +14,7 @@ from .results import Option, PlanResults
 from .rule import CONFIDENCE, RISK
 
 _RISK = "Failure rate, at most"
+_SCORES = ("All tasks, under attack", "The ring's chosen tasks")
 
 
 def plan_findings(results: PlanResults) -> list[Markup]:
@@ -42,7 +43,7 @@ def plan_page(results: PlanResults) -> str:
                 "soon after the first set-up that holds.",
                 height=420,
             ),
-            page.table(_table(results), numeric=["Cost", "Under attack", _RISK]),
+            page.table(_table(results), numeric=["Cost", *_SCORES, _RISK]),
         ),
         words.glossary(job, results.attacks, (one.setup.method for one in results.options)),
     ]
@@ -89,15 +90,18 @@ def _verdict(results: PlanResults) -> list[Markup]:
     if not results.options:
         return [sentence("Every run failed, so there is no verdict.")]
     if best is None:
-        nearest = max(results.options, key=lambda option: option.accuracy)
+        nearest = max(
+            results.options, key=lambda one: min(one.accuracy, one.on_targets + results.leeway)
+        )
         return [
             sentence(
-                "<b>Nothing that was tried holds</b> against {}. Of {}, the most accurate under "
-                "attack was {}, with {}, but {}.",
+                "<b>Nothing that was tried holds</b> against {}. Of {}, the nearest was {}, "
+                "with {} on average, and {} on a ring's chosen tasks, but {}.",
                 threat,
                 counted(len(results.options), "set-up"),
                 words.setup_name(nearest.setup),
                 words.quality(job, nearest.accuracy),
+                words.quality(job, nearest.on_targets),
                 words.failed(nearest.count),
             ),
             sentence(
@@ -145,6 +149,7 @@ def _table(results: PlanResults) -> pd.DataFrame:
             _name(one),
             _money(one.cost),
             words.quality(results.job, one.accuracy),
+            words.quality(results.job, one.on_targets),
             "Held" if one.count.held else f"Did not hold: {words.attack_name(one.attack).lower()}",
             words.failed(one.count),
             f"{one.count.failure_at_most:.1%}",
@@ -152,7 +157,7 @@ def _table(results: PlanResults) -> pd.DataFrame:
         for one in results.options
     ]
     return pd.DataFrame(
-        rows, columns=["Set-up", "Cost", "Under attack", "Verdict", "Trials", _RISK]
+        rows, columns=["Set-up", "Cost", *_SCORES, "Verdict", "Trials", _RISK]
     )
 
 

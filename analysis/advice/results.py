@@ -159,6 +159,8 @@ class Option:
     cost: float
     accuracy: float
     """The mean under the attack that lowers it most."""
+    on_targets: float
+    """The same on a ring's targets."""
     attack: str
     """The attack with the highest bound on its failure rate."""
     count: Count

@@ -39,7 +39,7 @@ _METHODS = {
 }
 _COLUMNS = [
     *("redundancy", "gold", "audits", "method", "cost", "accuracy", "failure_at_most"),
-    *("holds", "attack", "runs", "failures"),
+    *("holds", "attack", "runs", "failures", "accuracy_targeted"),
 ]
 
 
@@ -123,7 +123,7 @@ def plan(
         replay = ["crowdproof", "sweep", str(folder / SCENARIO), "--out", str(folder / "replay")]
         next_steps = [
             *steps.using(job, folder, best),
-            Step("Check this advice in 30 full simulations", shlex.join(replay)),
+            Step("Simulate it in full, 30 times, with lies on chosen tasks", shlex.join(replay)),
         ]
     descriptions = {attack.name: attack.description for attack in attacks}
     results = PlanResults(
@@ -172,6 +172,7 @@ def _row(option: Option) -> dict[str, Any]:
         **option.count._asdict(),
         "cost": option.cost,
         "accuracy": option.accuracy,
+        "accuracy_targeted": option.on_targets,
         "failure_at_most": option.count.failure_at_most,
         "holds": option.count.held,
         "attack": option.attack,

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....analysis.advice.results import Option, Setup
 from ....analysis.advice.rule import Count
-from ..stress.attacks import AUDITS, TARGETED, Attack, gold_counts, is_slow
+from ..stress.attacks import AUDITS, Attack, gold_counts, is_slow
 from ..stress.job import LabelJob
 from ..stress.judge import Judge, Runs, Steps, together
 from ..stress.trials import CrashedError
@@ -77,7 +77,9 @@ class Search:
             counts = {attack.name: runs.count for attack, runs in found.items()}
             worst = max(counts, key=lambda name: _badness(counts[name]))
             accuracy = min(runs.mean("accuracy") for runs in found.values())
-            options.append(Option(setup, self.prices.of(setup), accuracy, worst, counts[worst]))
+            aimed = min(runs.mean(one.metric) for one, runs in found.items() if one.has_targets)
+            cost = self.prices.of(setup)
+            options.append(Option(setup, cost, accuracy, aimed, worst, counts[worst]))
         return sorted(options, key=lambda option: (not option.count.held, option.cost))
 
     def _has_held(self) -> bool:
@@ -87,7 +89,7 @@ class Search:
         """One attack at a time, the likeliest to win first."""
         found: dict[Attack, Runs] = {}
         try:
-            for attack in sorted(self.attacks, key=lambda one: one is not TARGETED):
+            for attack in sorted(self.attacks, key=lambda one: (not one.has_targets, one.plans)):
                 found |= yield from self.judge.look(setup, [attack], self.accounts)
                 if not self.judge.can_hold(found):
                     if not (is_slow(setup) or attack.plans):  # Quick, and it sharpens the chart.

@@ -25,6 +25,9 @@ def using(job: RealJob, folder: Path, setup: Setup) -> list[Step]:
     labelling = source.command("aggregate", "--method", setup.method, *gold, "--out", "labels.csv")
     if not (setup.gold or setup.audits):
         return [Step(f"Label the tasks {by}{without}", labelling)]
+    if not setup.audits:
+        how = "" if gold else ". Give your gold with --gold, in a table of task and truth"
+        return [Step(f"Label the tasks {by}{without}{how}", labelling)]
     then = f"Check those tasks, add their right answers to your truth file, and label all {by}"
     if not gold:
         then = "Put your gold and the checked answers in a table of task and truth, and give that "

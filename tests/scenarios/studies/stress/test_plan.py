@@ -24,6 +24,7 @@ def test_two_liars_take_three_flawless_answers(write_job, tmp_path, vote_only, s
     assert table.iloc[0, :6].tolist() == [3, 0, 0, "majority_vote", 60, 1]
     assert (table["holds"] == (table["failure_at_most"] <= 0.1)).all()
     assert not table.query("cost < 60")["holds"].any()
+    assert table.query("redundancy == 1 and audits == 0")["accuracy_targeted"].eq(0).all()
     assert (table["cost"] == 20 * table["redundancy"] + 3 * (table["gold"] + table["audits"])).all()
     assert "3 answers a task, at a cost of 60.00" in result.findings[0]
 
