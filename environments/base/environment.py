@@ -56,6 +56,11 @@ class Environment(Kind):
     shares_of: ClassVar[Literal["accounts", "arrivals"]] = "accounts"
     """With `arrivals`, the world makes agents as they come and reads each `share` itself."""
 
+    @property
+    def attackers_add_work(self) -> bool:
+        """Whether malicious accounts answer on top of a fixed amount that the others share."""
+        return False
+
     def completed(self, duration: float) -> Self:
         """These settings with the defaults that depend on the run's duration filled in."""
         return self

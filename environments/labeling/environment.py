@@ -32,6 +32,10 @@ class Labeling(LabelingSettings, kind="labeling"):
         errors = ("rmse", "mae", "rmse_targeted", "test_rmse", "test_rmse_true_labels")
         return errors if isinstance(self.answer_type, Numeric) else ()
 
+    @property
+    def attackers_add_work(self) -> bool:
+        return self.replay is None and not self.is_stream
+
     def completed(self, duration: float) -> Self:
         if self.replay is not None:
             return self.replace(replay=self.replay.replace(over=self.replay.over or duration))

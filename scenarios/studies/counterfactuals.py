@@ -38,6 +38,13 @@ def made_honest(scenario: Scenario, population: str) -> Scenario:
     """The same accounts, as active and as fallible, give the answers that they believe."""
     values = scenario.plain()
     _drop(values, population, _CONDUCT)
+    if (
+        scenario.environment.attackers_add_work
+        and (own := scenario.populations[population]).intent == "malicious"
+    ):
+        # Called honest, they would take over part of the others' work, and all would answer less.
+        conduct = {"intent": own.intent, "strategy": own.default_strategies["honest"]}
+        values["populations"][population] |= conduct
     return _loaded(values, f"with {population} honest")
 
 

@@ -50,7 +50,8 @@ def explain(
     versions = changed_versions(original.info)
     reruns = {"again": scenario} if versions else {}
     reruns["without"] = absent
-    if (honest := made_honest(scenario, population)).plain() != scenario.plain():
+    honest = made_honest(scenario, population)
+    if honest.plain() != scenario.plain() or honest.populations[population].intent != "honest":
         reruns["honest"] = honest
     if scenario.record.answers < 1:
         notes.append(f"The run recorded the answers of {scenario.record.answers:.0%} of accounts.")

@@ -127,6 +127,25 @@ def test_made_honest_it_stays_honest(simulate, market):
     assert [(one.intent, one.strategy) for one in agents.values()] == [("honest", "truthful")] * 20
 
 
+@pytest.mark.parametrize("strategy", ["invert", "truthful"])
+def test_made_honest_in_a_batch_everyone_answers_the_same_tasks(tmp_path, strategy):
+    scenario = {
+        "duration": "1d",
+        "environment": {"kind": "labeling", "tasks": {"count": 40, "even": True}, "redundancy": 3},
+        "populations": {
+            "crowd": {"size": 6, "fallibility": 0.2},
+            "ring": {"intent": "malicious", "size": 4, "fallibility": 0, "strategy": strategy},
+        },
+        "components": {"vote": "majority_vote"},
+    }
+    found = explain(run(scenario, tmp_path / "run").path, "ring", tmp_path / "why")
+    as_run, honest = (one.table("events", event="answer") for one in (found.run, found.honest))
+    assert len(as_run) == 200
+    assert as_run[["agent", "item"]].equals(honest[["agent", "item"]])
+    assert found.honest.table("events", event="answer", population="ring")["correct"].all()
+    assert findings(found)[0].startswith("No harm") == (strategy == "truthful")
+
+
 @pytest.mark.slow
 def test_a_ring_that_spoils_a_few_ratings_is_not_said_to_do_good(contract_scenarios, tmp_path):
     bombed = run(contract_scenarios / "more/ratings-bombing.yaml", tmp_path / "run")
