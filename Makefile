@@ -16,7 +16,9 @@ demo: $(INSTALLED)
 	$(BIN)/crowdproof plot runs/demo
 	$(BIN)/crowdproof report runs/demo
 
+# Many tests start a process, which should not have to compile the source each time.
 test: $(INSTALLED) .venv/dev
+	$(BIN)/python -m compileall -q $(FOLDERS) package
 	$(PYTEST) -m "not slow"
 
 test-slow: $(INSTALLED) .venv/dev .venv/benchmarks
@@ -40,6 +42,7 @@ lint: $(INSTALLED) .venv/dev
 
 bench: $(INSTALLED) .venv/benchmarks
 	$(BIN)/python benchmarks/engine.py
+	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/inference.py
 
 reference: $(INSTALLED)

@@ -13,7 +13,9 @@ import resource
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from itertools import combinations
+from multiprocessing import get_context
 from pathlib import Path
 
 import pandas as pd
@@ -163,19 +165,28 @@ def timed(duration, defence, **options):
 
 
 def speed(out):
-    seconds = [timed("14d", defence) for defence in ("none", "anchored")]
+    seconds = [timed("14d", defence) for defence in ("none", "visitor_mixture")]
     return verdict("seconds, for the slower", max(seconds), 3, at_most=True)
 
 
 def decade(out):
+    met = []
+    for defence in ("none", "visitor_mixture"):
+        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:  # For a peak of its own.
+            seconds = fresh.submit(_ten_years, defence).result()
+        met.append(verdict("seconds", seconds, 300, at_most=True))
+    return all(met)
+
+
+def _ten_years(defence):
     megabytes = {}
 
     def note(done):
         megabytes[int(done * 10) + 1] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
 
-    seconds = timed("10y", "none", progress=note)
+    seconds = timed("10y", defence, progress=note)
     print("peak MB by year:", megabytes)
-    return verdict("seconds", seconds, 300, at_most=True)
+    return seconds
 
 
 if __name__ == "__main__":

@@ -42,6 +42,8 @@ def scenario(family: str, kind: str, environment: str) -> dict[str, Any]:
     if kind == "confusion":
         count = _CLASSES.get(environment, 2)
         settings["matrix"] = [[1 / count] * count] * count
+    if (kind, environment) == ("train", "numbers"):
+        settings["labels"] = "mean"
     ring = {"intent": "malicious", "size": 6, "knowledge": "white_box"}
     crowd = {"fallibility": 0.1} | ({} if environment == "museum" else {"size": 20})
     return {

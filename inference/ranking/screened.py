@@ -14,8 +14,11 @@ from .method import Ranking
 from .strengths import Results, fit_scores
 
 _ROUNDS = 30
-_SHARES = np.array([0, 0.001, 0.01, 0.03, 0.1])
+_SHARES = np.array([0, 0.001, 0.01, 0.03, 0.1, 0.3])
 """The shares of the accounts that might follow one rule."""
+_BANDS = 6
+"""They may be a share of those with at least 1, 2, 4 and so on votes that the rule bears on. Else
+a ring of busy accounts would cast suspicion on all who gave its target one vote."""
 _LEAST_WEIGHT = 1e-6
 """A contestant that only suspects voted on still gets a score."""
 _LOYALTY = 0.99
@@ -74,24 +77,33 @@ class _Mixture:
     def __init__(self, battles: Battles, suspicion: float) -> None:
         self.battles = battles
         rings = np.full(len(_SHARES) - 1, suspicion / (len(_SHARES) - 1))
-        self.log_prior = np.log(np.append(1 - suspicion, rings))[:, np.newaxis]
+        self.log_prior = np.log(np.append(1 - suspicion, rings))[:, np.newaxis, np.newaxis]
         self.decisive = (battles.points != 0.5).astype(np.float64)
         overall = (self.decisive.sum() + 1) / (len(battles) + 2)
         rates = (battles.by_voter(self.decisive) + 10 * overall) / (battles.by_voter() + 10)
         self.decides = rates[battles.voter]
-        voter, contestant, _ = battles.encounters
+        voter, contestant, places = battles.encounters
         n, everyone = battles.n_contestants, np.arange(battles.n_voters)
         self.voter: Ints = np.concatenate([voter, voter, everyone])
-        self.rule: Ints = np.concatenate([contestant, n + contestant, 0 * everyone + 2 * n])
-        self.odds = np.zeros(len(self.rule))
+        rule = np.concatenate([contestant, n + contestant, 0 * everyone + 2 * n])
+        met = np.bincount(places.ravel())
+        votes = np.concatenate([met, met, np.maximum(battles.by_voter(), 1)])
+        self.cell: Ints = rule * _BANDS + np.minimum(np.log2(votes).astype(np.int64), _BANDS - 1)
+        self.n_rules = 2 * n + 1
+        self.odds = np.zeros(len(rule))
 
     def update(self, scores: Floats) -> None:
         ratio = np.exp(np.minimum(self._evidence(scores), 200))
         # What another rule already explains is no evidence for this one.
         rivals = np.maximum(np.bincount(self.voter, self.odds)[self.voter] - self.odds, 0)
         own = np.log1p(_SHARES[:, np.newaxis] * (ratio / (1 + rivals) - 1))
-        pooled = np.array([np.bincount(self.rule, row)[self.rule] for row in own])
-        share = _SHARES @ special.softmax(self.log_prior + pooled - own, axis=0)
+        sums = np.array([np.bincount(self.cell, row, self.n_rules * _BANDS) for row in own])
+        pooled = _from_each_on(sums.reshape(len(_SHARES), -1, _BANDS).astype(np.float64))
+        rings = special.softmax(self.log_prior + pooled, axis=(0, 2))  # [share, rule, least band]
+        # What the other accounts say of the rings that could, and could not, include this one.
+        could = rings.cumsum(axis=2).reshape(len(_SHARES), -1)[:, self.cell] / np.exp(own)
+        could_not = np.pad(_from_each_on(rings).sum(axis=0)[:, 1:], ((0, 0), (0, 1))).ravel()
+        share = _SHARES @ could / (could.sum(axis=0) + could_not[self.cell])
         self.odds = ratio * share / (1 - share)
 
     def honest(self) -> Floats:
@@ -123,3 +135,8 @@ class _Mixture:
                 battles.by_voter(-lead),
             ]
         )
+
+
+def _from_each_on(by_band: Floats) -> Floats:
+    """Sums over each band and the busier ones."""
+    return by_band[..., ::-1].cumsum(axis=-1)[..., ::-1]

@@ -65,7 +65,7 @@ def _codes(column: pd.Series[Any]) -> tuple[Ints, pd.Index[Any]]:
         numbers, places = compact(np.asarray(column, np.int64))
         return places, pd.Index(numbers, name=column.name)
     if isinstance(column.dtype, pd.CategoricalDtype) and _is_sorted_text(column):
-        used, places = compact(column.cat.codes.to_numpy(np.int64))
+        used, places = compact(np.asarray(column.cat.codes, np.int64))
         return places, column.cat.categories.take(used).rename(column.name)
     codes, values = pd.factorize(column)
     try:

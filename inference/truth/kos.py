@@ -27,10 +27,10 @@ class KOS(TruthMethod, kind="kos"):
     Karger, Oh and Shah 2011, "Iterative learning for reliable crowdsourcing systems".
 
     >>> import pandas as pd
-    >>> rows = zip("111222333", "abcabcabc", "xxxyyyxxy")
+    >>> rows = zip(sorted("12345" * 4), "abcd" * 5, "xxxxyyyyxxxxxxxyyyyy")
     >>> answers = pd.DataFrame(rows, columns=["task", "worker", "label"])
     >>> KOS().fit_predict(answers).tolist()
-    ['x', 'y', 'x']
+    ['x', 'y', 'x', 'x', 'y']
     """
 
     changeable = ("max_iter",)

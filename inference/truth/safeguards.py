@@ -23,13 +23,21 @@ def straying_shares(votes: Votes, labels: Ints) -> list[str]:
     """A note if the labels' class shares are far from the vote's. A model that has too little to
     go on moves tasks to the largest class, and is sure of it."""
     tally = votes.with_known(votes.tally())
-    voted = column_sums(normalised((tally == row_max(tally)).astype(np.float64)))
+    leads = tally == row_max(tally)
+    voted = column_sums(normalised(leads.astype(np.float64)))
     given = np.bincount(labels, minlength=votes.n_classes)
     lost = np.maximum(voted - given, 0)
     least_kept = np.where(voted > _RARE * votes.n_tasks, 1 / 4, 1 / 10)
     dwindled = (given < least_kept * voted) & (lost >= _FEW_TASKS)
     if lost.sum() < max(_FEW_TASKS, _MOST_MOVED * votes.n_tasks) and not dwindled.any():
-        return []
+        # Classes of equal size can swap places, and leave the shares as they were.
+        overturned = votes.n_tasks - int(leads[np.arange(votes.n_tasks), labels].sum())
+        if overturned < max(_FEW_TASKS, votes.n_tasks / 2):
+            return []
+        return [
+            f"it overturns the vote on {overturned / votes.n_tasks:.0%} of the tasks. Either most "
+            "workers are wrong, or this method has swapped the classes. Check some tasks."
+        ]
     worst = np.argmax(np.where(dwindled, lost, 0) if dwindled.any() else np.abs(voted - given))
     return [
         "its labels stray far from the vote's class shares: one class has "

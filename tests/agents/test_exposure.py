@@ -68,10 +68,13 @@ def test_an_agent_is_shown_what_its_neighbours_said(herd, kind, simulate, tmp_pa
     }
     rows = answers_of(simulate(herd)).astype({"answer": float, "suggested": float})
     expected = []
-    for place, row in rows.iterrows():
-        earlier = rows[:place].query("item == @row['item']")
-        said = earlier["answer"][((earlier["agent"] - row["agent"]) % 12).isin([1, 5, 7, 11])]
-        if kind == "classes":
+    item, agent, answer = (rows[name].to_numpy(float) for name in ("item", "agent", "answer"))
+    for place in range(len(rows)):
+        is_neighbour = np.isin((agent[:place] - agent[place]) % 12, [1, 5, 7, 11])
+        said = answer[:place][is_neighbour & (item[:place] == item[place])]
+        if len(said) == 0:
+            expected.append(np.nan)
+        elif kind == "classes":
             expected.append(np.nan if said.mean() == 0.5 else np.round(said.mean()))
         else:
             expected.append(np.floor(said.mean() + 0.5) if kind["kind"] == "scale" else said.mean())
@@ -80,6 +83,8 @@ def test_an_agent_is_shown_what_its_neighbours_said(herd, kind, simulate, tmp_pa
 
 
 class Contrarian(Strategy, kind="test_contrarian"):
+    """Gives the least popular answer."""
+
     def answer(self, turn):
         assert (turn.view.tally.sum(axis=1) == turn.view.count).all()
         return turn.view.tally.argmin(axis=1)

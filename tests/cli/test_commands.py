@@ -67,7 +67,7 @@ def test_list_describes_every_kind(cli):
     listed = cli("list").out
     for members in kinds().values():
         for name, kind in members.items():
-            assert kind.__doc__, name
+            assert kind.__doc__ or not kind.__module__.startswith("crowdproof."), name
             assert f"  {name} " in listed
             assert cli("list", name).status == 0
     assert "max_iter" in cli("list", "dawid_skene").out

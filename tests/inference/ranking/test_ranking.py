@@ -143,6 +143,17 @@ def test_screening_finds_a_ring_and_spares_the_crowd(everywhere):
     ]
 
 
+def test_a_ring_of_busy_accounts_casts_no_suspicion_on_those_who_voted_once():
+    ring, honest = crowd(3, 1200, voters=10, first_voter=10_000), crowd(4, voters=1000)
+    for side in ("left", "right"):
+        ring.loc[ring[side] == 7, "winner"] = side
+    alone, beside = (
+        ScreenedBradleyTerry().fit_predict(votes)[7]
+        for votes in (honest, pd.concat([honest, ring]))
+    )
+    assert beside == pytest.approx(alone, abs=0.015)
+
+
 def test_estimators_clone_and_name_a_bad_row():
     assert clone(Elo(k=8)).k == 8
     with pytest.raises(InputError, match="row 1: 'a' is set against itself"):

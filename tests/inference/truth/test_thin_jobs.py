@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from crowdproof.inference.truth import BCC, DawidSkene, MajorityVote, OneCoin, PooledDawidSkene
+from crowdproof.inference.truth import BCC, KOS, DawidSkene, MajorityVote, OneCoin, PooledDawidSkene
 from crowdproof.inference.truth.dawid_skene import _two_class_step, confusion_counts
 from crowdproof.inference.truth.frames import encode
 from crowdproof.inference.truth.pooled import _crowd_confusion
@@ -46,6 +46,17 @@ def test_the_textbook_method_collapses_and_says_so_where_the_default_holds(seed)
     assert (textbook.labels_ == truth).mean() < 0.6 < least < (pooled.labels_ == truth).mean()
     assert "stray far from the vote's class shares" in textbook.notes_[0]
     assert pooled.notes_ == vote.notes_ == []
+
+
+def test_a_method_that_swaps_two_equal_classes_says_so():
+    swaps = 0
+    for seed in range(60):
+        answers, truth = job(3, 8, [0.5, 0.5], accuracy=0.8, n_tasks=50, seed=seed)
+        method = KOS(seed=seed).fit(answers)
+        if (method.labels_ == truth).mean() < 0.3:
+            swaps += 1
+            assert method.notes_
+    assert swaps
 
 
 def test_agreement_gives_the_crowds_accuracy():
