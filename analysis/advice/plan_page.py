@@ -156,9 +156,7 @@ def _table(results: PlanResults) -> pd.DataFrame:
         )
         for one in results.options
     ]
-    return pd.DataFrame(
-        rows, columns=["Set-up", "Cost", *_SCORES, "Verdict", "Trials", _RISK]
-    )
+    return pd.DataFrame(rows, columns=["Set-up", "Cost", *_SCORES, "Verdict", "Trials", _RISK])
 
 
 def _name(option: Option) -> str:
