@@ -63,7 +63,7 @@ def _labels(ax: Axes, run: Run, component: str, items: pd.DataFrame, sampled: st
         ax.set_xticks(blocks["x"].mean(), labels)
         ax.axvline(targeted.sum() + 0.5, color=INK, linewidth=0.8)
     else:
-        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+        ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=True))
         ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.grid(False, axis="x")
     total = words.counted(len(items), words.item)

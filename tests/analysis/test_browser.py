@@ -14,7 +14,7 @@ OFFLINE = [
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="there is no chromium on PATH")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH")]
 
 
 @pytest.fixture(scope="module")
@@ -101,7 +101,6 @@ def test_agents_can_be_sorted_filtered_and_clicked(show, hijack):
     assert page.locator("#trace-rows tbody tr").count() == len(own) - len(answers)
 
 
-@pytest.mark.slow
 def test_users_text_stays_text(show, nasty, nasty_text):
     page = show(nasty)
     assert page.locator("img").count() == 0
@@ -121,7 +120,6 @@ def test_users_text_stays_text(show, nasty, nasty_text):
     assert listed(page) == [1]
 
 
-@pytest.mark.slow
 def test_back_forward_and_reload_keep_the_place(show, seeds):
     def is_at(run, agent):
         answers = seeds[run].table("events", agent=agent, event="answer")
@@ -147,7 +145,6 @@ def test_back_forward_and_reload_keep_the_place(show, seeds):
     is_at(2, 7)
 
 
-@pytest.mark.slow
 def test_by_keyboard_the_trace_is_next_to_its_row(show, survey):
     page = show(survey)
     page.focus("#agents th button >> nth=-1")
@@ -170,7 +167,6 @@ def test_by_keyboard_the_trace_is_next_to_its_row(show, survey):
     assert survey.items["text"][0] in page.inner_text("#trace-rows")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("show", [PHONE], indirect=True)
 def test_on_a_phone_a_swipe_scrolls_and_hidden_columns_have_a_sign(show, museum):
     page = show(museum)
@@ -193,7 +189,6 @@ def test_on_a_phone_a_swipe_scrolls_and_hidden_columns_have_a_sign(show, museum)
     assert after[1:] == before[1:]
 
 
-@pytest.mark.slow
 def test_a_sweep_has_curves_and_heat_maps(show, grid):
     page = show(grid)
     kinds = page.eval_on_selector_all(
