@@ -35,7 +35,7 @@ def draw(run: Watched, metrics: pd.DataFrame, metric: str) -> Figure:
     _metric(axes["metric"], run, metrics[metrics["metric"] == metric])
     axes["metric"].set_ylabel(literal(words.axis(metric)))
     _sizes(axes["sizes"], run, colours)
-    axes["sizes"].set_ylabel(literal(f"{words.plural(words.agent).capitalize()} present"))
+    axes["sizes"].set_ylabel(literal(f"{words.plural(words.agent).capitalize()} in each step"))
     _accounts(axes["accounts"], run, colours)
     axes["accounts"].set_xlabel(literal(f"{words.plural(words.turn).capitalize()} so far"))
     for one in axes.values():
@@ -72,6 +72,7 @@ def _sizes(axes: Axes, run: Watched, colours: dict[str, str]) -> None:
     )
     labels = [f"{literal(name)}: {counts[name].iloc[-1]:,}" for name in colours]
     axes.legend(layers, labels, loc="lower right", frameon=True)
+    axes.set_ylim(0, max(axes.get_ylim()[1], 5))
     _time_axis(axes, run)
 
 
@@ -80,8 +81,10 @@ def _accounts(axes: Axes, run: Watched, colours: dict[str, str]) -> None:
     scores = run.table("scores")
     judge = scores["component"].iloc[0] if len(scores) else None
     trust = scores[scores["component"] == judge].groupby("agent")["score"].last()
-    for name, group in run.world.crowd.groups.items():
-        members = list(group.members.values())[:: len(group.members) // _MOST_DOTS + 1]
+    shown = {name: own[:: len(own) // _MOST_DOTS + 1] for name, own in run.accounts.items()}
+    if not trust.index.isin([one.unique_id for own in shown.values() for one in own]).any():
+        judge = None
+    for name, members in shown.items():
         heights = (
             trust.reindex([one.unique_id for one in members]).tolist()
             if judge

@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...agents.account import Account
 from ...core.run_folder import write_atomically
 from ...formats.spreadsheet import check_writable
 from .. import changes
@@ -37,7 +38,12 @@ class Watched(Simulation):
         self.viewing, self.step_seconds = viewing, viewing.step
         self.lock = threading.RLock()
         """The page plays in one thread, and moves sliders and draws in another."""
-        self.headcounts = {0.0: self.world.crowd.headcounts()}
+        self.accounts: dict[str, list[Account]] = {}
+        """By population: those present, and those who came and went within the last step."""
+        self.headcounts: dict[float, dict[str, int]] = {}
+        self._joined: list[Account] = []
+        self.world.crowd.on_joining.append(self._joined.extend)
+        self._count()
         self.moves: dict[float, dict[str, float]] = {}
         """What the sliders were set to, by time."""
         viewing.run = self
@@ -45,7 +51,17 @@ class Watched(Simulation):
     def step(self) -> None:
         with self.lock:
             super().step()
-            self.headcounts[self.now] = self.world.crowd.headcounts()
+            self._count()
+
+    def _count(self) -> None:
+        """A museum is empty at midnight, so those present alone would show nobody."""
+        groups = self.world.crowd.groups
+        self.accounts = {name: list(group.members.values()) for name, group in groups.items()}
+        for one in self._joined:
+            if one.unique_id not in groups[one.population].members:
+                self.accounts[one.population].append(one)
+        self._joined.clear()
+        self.headcounts[self.now] = {name: len(own) for name, own in self.accounts.items()}
 
     def value(self, control: Control) -> float | None:
         """As it stands, whether a slider or the timeline set it."""

@@ -66,6 +66,21 @@ def test_the_figure_shows_metrics_and_populations(viewing):
     assert accounts.get_ylabel() == "Trust, by vote"
 
 
+def test_visitors_who_have_gone_by_midnight_are_shown(tmp_path):
+    museum = {
+        "duration": "2d",
+        "environment": {"kind": "museum", "visitors_per_day": 20},
+        "populations": {"public": {"fallibility": 0.2}},
+    }
+    run = Viewing(load_scenario(museum), "museum", DAY, tmp_path / "saved.yaml").run
+    run.step()
+    run.step()
+    visitors = (run.table("agents")["joined"] > DAY).sum()
+    assert run.headcounts[2 * DAY] == {"public": visitors}
+    dots = panels.draw(run, run.table("metrics"), "arrivals").axes[2].collections[0]
+    assert dots.get_offsets()[:, 1].tolist() == [0.2] * visitors != []
+
+
 def test_a_move_that_the_timeline_forbids_changes_nothing(viewing):
     viewing.run.run_to(2.5 * DAY)
     with pytest.raises(InputError):
