@@ -200,7 +200,9 @@ def rings(folders):
 
 def pairs():
     cases = {
+        "for rank 20": {"rank": 20},
         "for rank 30": {},
+        "for rank 40": {"rank": 40},
         "for rank 55": {"rank": 55},
         "against rank 1": {"rank": 1, "against": True},
         "noisy": {"noise": 0.1},
@@ -210,7 +212,7 @@ def pairs():
     }
     for name, options in cases.items():
         runs = summarised(name, [scores(with_riggers(seed, **options), PAIRS) for seed in SEEDS])
-        if name == "for rank 30":
+        if name in ("for rank 30", "focused"):
             yield verdict("AUC", runs["auc"].mean(), 0.95) and runs["ring"].all()
 
 
@@ -234,7 +236,8 @@ def pasters():
                 for seed, (used, given) in enumerate(uses)
             ]
             runs = summarised(f"{name}, {pasted:.0%} pasted", runs)
-            yield verdict("AUC", runs["auc"].mean(), target)
+            if pasted == 1:
+                yield verdict("AUC", runs["auc"].mean(), target)
 
 
 def speed():

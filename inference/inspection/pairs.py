@@ -12,22 +12,15 @@ from ...core.errors import InputError
 from ...core.pair import LEFT, OUTCOMES, RIGHT, TIE
 from ...formats.votes import CodedVotes, code_votes
 from ..ranking.battles import Battles
+from ..ranking.method import Ranking
 from ..ranking.screened import ScreenedBradleyTerry
-from .blocs import Bloc
+from .aims import LEAST_FOLLOWERS, LEAST_UPSET, shared_aim
+from .blocs import MEMBER, MOST_BLOCS, Bloc
 from .job import Gold, Job
 from .signs import Sign
 
 FIRST, SECOND = "first", "second"
 """A battle's contestants in order of name, so that it is one task whichever was on the left."""
-
-_LEAST_FOLLOWERS = 5
-"""Fewer voters than this can share a favourite by taste."""
-
-_LEAST_BATTLES = 1.5
-"""A mean for each voter. One vote each cannot show an aim."""
-
-_LEAST_UPSET = 0.35
-"""The points a vote that an aim must move. Always preferring the best contestant is no offence."""
 
 _LEAST_CONTRARY = 0.1
 """The share of voters who must vote against the leaderboard, to be more than a few eccentrics."""
@@ -109,62 +102,70 @@ def with_names(disputes: pd.DataFrame, battles: pd.DataFrame) -> pd.DataFrame:
 
 
 def riggers(job: Job, votes: pd.DataFrame) -> tuple[list[Bloc], Sign]:
-    """The voters that `screened_bradley_terry` distrusts. Those with the same aim are a bloc.
+    """Blocs of voters with one aim, and the other voters whom `screened_bradley_terry` distrusts.
     `votes` comes from `battles_of`."""
     codes = coded(votes)
     battles = Battles.coded(codes)
     found = ScreenedBradleyTerry().rank(battles)
     assert found.reliability is not None
-    worker = job.workers.get_indexer(codes.voters)
-    suspicion = np.zeros(len(job.workers))
-    suspicion[worker] = 1 - found.reliability
-    # The method distrusts only the votes that a rule decided, so those show what the rule is.
-    distrusted = (found.weights < 0.5) & (found.reliability < 0.5)[codes.voter]
-    upset = np.abs(
-        battles.points - special.expit(found.scores[codes.left] - found.scores[codes.right])
-    )
-    sides = pd.DataFrame(
-        {
-            "worker": np.tile(worker[codes.voter], 2),
-            "contestant": np.append(codes.left, codes.right),
-            "points": np.append(battles.points, 1 - battles.points),
-            "upset": np.tile(upset, 2),
-        }
-    )[np.tile(distrusted, 2)]
-    aims = sides.groupby(["worker", "contestant"]).agg(
-        met=("points", "size"), points=("points", "mean"), upset=("upset", "mean")
-    )
-    aims = aims[aims["met"] == aims.groupby("worker")["met"].transform("sum") / 2].reset_index()
-    aims["verb"] = np.where(aims["points"] > 0.5, "for", "against")
+    worker, voter = job.workers.get_indexer(codes.voters), codes.voters.get_indexer(job.workers)
+    suspicion = 1 - found.reliability
+    is_contrary, reasons = suspicion > 0.5, {}
+    for one, contestant, met, points, upset in _own_aims(battles, found).itertuples(index=False):
+        is_contrary[one] = False
+        if upset < LEAST_UPSET or met < 2:
+            suspicion[one] /= 2
+        else:
+            habit = _habit(codes.contestants[contestant], is_for=points > 0.5)
+            reasons[int(worker[one])] = _reason(habit, met)
 
     blocs = []
-    reasons = dict.fromkeys(np.flatnonzero(suspicion > 0.5).tolist(), _AGAINST_THE_BOARD)
-    while len(aims):
-        contestant, verb = aims.groupby(["contestant", "verb"]).size().nlargest(1).index[0]
-        group = aims[(aims["contestant"] == contestant) & (aims["verb"] == verb)]
-        aims, name = aims[~aims["worker"].isin(group["worker"])], str(codes.contestants[contestant])
-        why = {
-            int(one): f"votes {verb} {name} far more often than the others do, in {met:,} battles"
-            for one, met in zip(group["worker"], group["met"], strict=True)
-        }
+    contrary = dict.fromkeys(worker[is_contrary].tolist(), _AGAINST_THE_BOARD)
+    if len(contrary) >= max(LEAST_FOLLOWERS, _LEAST_CONTRARY * len(suspicion)):
+        membership, habit = (suspicion * is_contrary)[voter], "all vote against the leaderboard"
+        disputes = _disputes(votes, codes.voters[is_contrary], None)
+        blocs.append(Bloc(membership, None, habit, contrary, disputes))
+    else:
+        reasons |= contrary
+    heard = ~is_contrary
+    while len(blocs) < MOST_BLOCS and (aim := shared_aim(battles, heard, found.weights)):
+        name, members = codes.contestants[aim.contestant], np.flatnonzero(aim.membership > MEMBER)
+        habit = _habit(name, is_for=aim.is_for)
+        why = {int(worker[one]): _reason(habit, aim.met[one]) for one in members}
+        disputes = _disputes(votes, codes.voters[members], str(name))
+        blocs.append(Bloc(aim.membership[voter], None, f"all vote {habit}", why, disputes))
         reasons = {one: reason for one, reason in reasons.items() if one not in why}
-        is_slight = np.average(group["upset"], weights=group["met"]) < _LEAST_UPSET
-        if is_slight or group["met"].mean() < _LEAST_BATTLES:
-            suspicion[group["worker"]] /= 2
-            continue
-        if len(group) < _LEAST_FOLLOWERS:
-            reasons |= why
-            continue
-        membership = suspicion * np.isin(np.arange(len(suspicion)), group["worker"])
-        disputes = _disputes(votes, job.workers[group["worker"]], name)
-        blocs.append(Bloc(membership, None, f"all vote {verb} {name}", why, disputes))
-    contrary = {one: why for one, why in reasons.items() if why == _AGAINST_THE_BOARD}
-    if len(contrary) >= max(_LEAST_FOLLOWERS, _LEAST_CONTRARY * len(suspicion)):
-        membership = suspicion * np.isin(np.arange(len(suspicion)), list(contrary))
-        disputes = _disputes(votes, job.workers[list(contrary)], None)
-        blocs.append(Bloc(membership, None, "all vote against the leaderboard", contrary, disputes))
-        reasons = {one: why for one, why in reasons.items() if one not in contrary}
-    return blocs, Sign(suspicion, reasons)
+        heard &= aim.membership < 0.5
+    return blocs, Sign(suspicion[voter], reasons)
+
+
+def _own_aims(battles: Battles, found: Ranking) -> pd.DataFrame:
+    """By voter: the contestant in all of its distrusted votes, if there is one. The method
+    distrusts only the votes that a rule decided, so those show what the rule is."""
+    assert found.reliability is not None
+    distrusted = (found.weights < 0.5) & (found.reliability < 0.5)[battles.voter]
+    expected = special.expit(found.scores[battles.left] - found.scores[battles.right])
+    sides = pd.DataFrame(
+        {
+            "voter": np.tile(battles.voter, 2),
+            "contestant": np.append(battles.left, battles.right),
+            "points": np.append(battles.points, 1 - battles.points),
+            "upset": np.tile(np.abs(battles.points - expected), 2),
+        }
+    )[np.tile(distrusted, 2)]
+    aims = sides.groupby(["voter", "contestant"]).agg(
+        met=("points", "size"), points=("points", "mean"), upset=("upset", "mean")
+    )
+    aims = aims[aims["met"] == aims.groupby("voter")["met"].transform("sum") / 2]
+    return aims.reset_index().drop_duplicates("voter")
+
+
+def _habit(contestant: object, *, is_for: bool) -> str:
+    return f"{'for' if is_for else 'against'} {contestant}"
+
+
+def _reason(habit: str, met: int) -> str:
+    return f"votes {habit} far more often than the others do, in {met:,} battles"
 
 
 def _disputes(votes: pd.DataFrame, members: pd.Index[Any], contestant: str | None) -> pd.DataFrame:
