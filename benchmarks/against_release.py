@@ -14,7 +14,7 @@ from timing import verdict
 _TIMED = """
 import sys, tempfile, time
 sys.path.insert(0, {here!r})
-import engine
+import anchored, engine
 from crowdproof.scenarios import check, run
 def library(name, duration):
     with tempfile.TemporaryDirectory() as folder:
@@ -29,6 +29,7 @@ JOBS = {
     "survey": ("library('survey', '100d')", 1.5),
     "one": ("engine.DAYS = 2; engine.crowdproof(1)", 1.5),
     "twenty": ("engine.crowdproof(20)", 1.5),
+    "anchored": ("anchored.Anchored().conclude(anchored.attacked_votes(200_000, 2))", 3),
 }
 
 

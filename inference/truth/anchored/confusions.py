@@ -32,12 +32,12 @@ class Fit(NamedTuple):
     """The probability of each answer, given all the others."""
 
 
-def fit_confusions(votes: Votes, start: Floats, trust: Floats) -> Fit:
+def fit_confusions(votes: Votes, start: Floats, trust: Floats, steps: int = _MAX_STEPS) -> Fit:
     """`trust` weighs each worker's answers."""
     part, workers, rows = among(votes, trust >= min(_LEAST_TRUST, trust.max()))
     usual = np.bincount(votes.label)[part.label] / len(votes.label)
     model = _Model(part, start, trust[workers], usual, ~votes.comparable, precision_for(votes))
-    for step in range(_MAX_STEPS):
+    for step in range(steps):
         retune = step < 4 or step % 3 == 0
         if model.step(retune=retune) < _SETTLED and step >= 3:
             break

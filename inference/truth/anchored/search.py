@@ -13,6 +13,7 @@ from .anchors import evidence_of_lying, is_audited, is_gold, is_recognised, log_
 from .conformists import conformists
 from .confusions import Fit, fit_confusions
 from .division import Division, divide
+from .precision import is_large
 from .sides import odds_for_camp_1
 
 SURE = 0.95
@@ -26,6 +27,12 @@ _CONFORMIST_SUSPICION = -5.0
 
 CONVICTION = 7.0
 """Log odds. Even odds are enough to leave answers out, but not to accuse anyone."""
+
+_OVERWHELMING = 100.0
+"""Log odds of collusion that no known tasks could outweigh."""
+
+_TRIAL_STEPS, _HOPELESS = 3, -6.0
+"""In a large job, a fit without some workers is given up if it has such log odds this early."""
 
 _LEAST_HEARD = 0.2
 """The share of tasks that the remaining workers must have answered, to be called a crowd."""
@@ -90,7 +97,9 @@ def judge(votes: Votes, most_blocs: int) -> Verdict:
                 splits.append(split)
                 standoff = np.maximum(standoff, division.standoff)
             faint_standoff = np.maximum(faint_standoff, division.standoff)
-            if division.collusion > 0 or votes.known.max() >= 0:
+            if division.collusion > _OVERWHELMING:
+                found = _without_camp(votes, evidence, fit, trust, split)
+            if not found and (division.collusion > 0 or votes.known.max() >= 0):
                 fit = _oriented(votes, evidence, fit, trust, split)
                 found = _without_camp(votes, evidence, fit, trust, split)
         if found and division:
@@ -176,7 +185,15 @@ def _set_aside(
     heard = np.minimum(np.bincount(votes.task, kept[votes.worker]), 1)[:, np.newaxis]
     if heard.mean() < _LEAST_HEARD:
         return None
-    without = fit_confusions(votes, view, kept)
-    probabilities = heard * without.probabilities + (1 - heard) * view
-    odds = suspicion + log_odds(evidence, probabilities, fit.probabilities)
-    return _Removal(Fit(probabilities, without.predicted), kept, odds) if odds > 0 else None
+
+    def judged(without: Fit) -> _Removal:
+        probabilities = heard * without.probabilities + (1 - heard) * view
+        odds = suspicion + log_odds(evidence, probabilities, fit.probabilities)
+        return _Removal(Fit(probabilities, without.predicted), kept, odds)
+
+    if is_large(votes) and suspicion < 0:
+        trial = judged(fit_confusions(votes, view, kept, _TRIAL_STEPS))
+        if trial.log_odds < _HOPELESS:
+            return None
+    removal = judged(fit_confusions(votes, view, kept))
+    return removal if removal.log_odds > 0 else None

@@ -107,7 +107,10 @@ def test_audits_find_a_ring_that_lies_too_seldom_for_gold():
     assert accuracy(Anchored(), made, slice(24, None, 25)) > 0.9
 
 
-def test_gold_convicts_a_ring_that_lies_only_where_the_crowd_is_divided():
+@pytest.mark.parametrize("large", [0, precision.LARGE])
+def test_gold_convicts_a_ring_that_lies_only_where_the_crowd_is_divided(large, monkeypatch):
+    monkeypatch.setattr(precision, "LARGE", large)
+
     def where_divided(job):
         honest = np.bincount(job.task, job.worker < HONEST)
         return (np.bincount(job.task, job.slips) > 0.3 * honest)[job.task]
