@@ -34,6 +34,13 @@ class Bloc:
     """`task`, `bloc_says` and `others_say`, the clearest first."""
 
 
+class BlocSearch(NamedTuple):
+    blocs: list[Bloc]
+    order: Ints
+    """All tasks, in the order in which to check them."""
+    notes: Sequence[str] = ()
+
+
 class Part(NamedTuple):
     """The answers of some workers, and which tasks, workers and rows of the job those are."""
 

@@ -11,15 +11,19 @@ from scipy import special
 from ...core.arrays import Bools, Floats, Ints, sums
 from ..truth.anchored.search import CONVICTION, Split, Verdict, judge
 from ..truth.votes import Votes
-from .blocs import LEAST_MEMBERS, MEMBER, MOST_BLOCS, Bloc, Part, described
+from .blocs import LEAST_MEMBERS, MEMBER, MOST_BLOCS, Bloc, BlocSearch, Part, described
 from .job import Job
 
 _MOST_ODDS = 8.0
 _STRENGTHS = 2.0 ** np.arange(1, 11)
+_FAINT = (
+    "Some workers answer together against the rest, but too faintly, or too few of them, to be "
+    "called a ring. Two readings of the instructions look the same. check_next.csv lists tasks on "
+    "which they differ."
+)
 
 
-def find_class_blocs(job: Job, included: Bools) -> tuple[list[Bloc], Ints]:
-    """The blocs among these workers, and all tasks in the order in which to check them."""
+def find_class_blocs(job: Job, included: Bools) -> BlocSearch:
     part = Part.of(job, included)
     votes = part.votes
     # Known labels only choose sides. Given many, a search can part any crowd into better and worse.
@@ -38,7 +42,8 @@ def find_class_blocs(job: Job, included: Bools) -> tuple[list[Bloc], Ints]:
     if verdict.splits:
         order = pd.unique(np.append(verdict.standoffs(lots), order))
     unanswered = np.setdiff1d(np.arange(len(job.tasks)), part.tasks)
-    return blocs, np.append(part.tasks[order], unanswered)
+    notes = [_FAINT] if verdict.splits and not blocs else []
+    return BlocSearch(blocs, np.append(part.tasks[order], unanswered), notes)
 
 
 def _clear(verdict: Verdict) -> list[Split]:
@@ -48,7 +53,7 @@ def _clear(verdict: Verdict) -> list[Split]:
 
 def _membership(votes: Votes, split: Split) -> Floats:
     """Guessers drift into either camp. A member is also as accurate as the other members are on
-    the tasks that the camps agree on."""
+    the tasks that the camps agree on, and about as busy, if they are alike in that."""
     division = split.division
     inside, outside = division.membership[1 - split.crowd], division.membership[split.crowd]
     agreed = (division.standoff == 0)[votes.task]
@@ -59,9 +64,17 @@ def _membership(votes: Votes, split: Split) -> Floats:
     among_camps = inside + outside
     for _ in range(5):
         fit = _beta_binomial(hits, misses, inside) - _beta_binomial(hits, misses, outside)
-        inside = special.expit(before + fit.clip(max=_MOST_ODDS / 4)) * among_camps
+        busy = np.log(_share_as_busy(votes, inside) / _share_as_busy(votes, outside))
+        most = _MOST_ODDS / 4
+        inside = special.expit(before + fit.clip(max=most) + busy.clip(-most, most)) * among_camps
         outside = among_camps - inside
     return np.asarray(inside)
+
+
+def _share_as_busy(votes: Votes, weights: Floats) -> Floats:
+    """For each worker, the share of the other weighted workers whose workload is near its own."""
+    step = np.round(2 * np.log2(votes.workload)).astype(np.int64)
+    return (sums(step, weights)[step] - weights + 1) / (weights.sum() - weights + step.max() + 1)
 
 
 def _beta_binomial(hits: Floats, misses: Floats, weights: Floats) -> Floats:

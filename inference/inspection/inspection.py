@@ -98,7 +98,7 @@ def inspect_answers(
     # Pasters agree with each other without colluding, so they are no part of the search for blocs.
     pasted = _flagged(job, signs["paster"].reasons if "paster" in signs else {})
     find_blocs = find_class_blocs if job.values is None else find_rating_blocs
-    blocs, order = find_blocs(job, pasted if pasted.all() else ~pasted)
+    blocs, order, notes = find_blocs(job, pasted if pasted.all() else ~pasted)
     if type == "pair":
         rigging, signs["rigger"] = pairs.riggers(job, answers)
         blocs = [
@@ -124,7 +124,7 @@ def inspect_answers(
         nominal_alpha(task, job.given) if job.values is None else interval_alpha(task, job.values),
         {name: len(sign.reasons) for name, sign in signs.items()},
         job.workers[aside].tolist(),
-        [*_notes(job, blocs), *(note for sign in signs.values() for note in sign.notes)],
+        [*notes, *_notes(job, blocs), *(note for sign in signs.values() for note in sign.notes)],
         type,
         len(job.tasks),
     )

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ...core.arrays import Bools, Floats, Ints
+from ...core.arrays import Bools, Floats
 from ..truth.anchored.sides import odds_before_looking
-from .blocs import LEAST_MEMBERS, MEMBER, MOST_BLOCS, Bloc, Part, described
+from .blocs import LEAST_MEMBERS, MEMBER, MOST_BLOCS, Bloc, BlocSearch, Part, described
 from .job import Job, places
 from .rating_camps import RatingCamps, starts
 
@@ -19,8 +19,7 @@ _GOLD_ODDS, _MOST_GOLD_ODDS = 2.0, 8.0
 """Log odds against a camp, for each disputed gold task on which it is further from the truth."""
 
 
-def find_rating_blocs(job: Job, included: Bools) -> tuple[list[Bloc], Ints]:
-    """The blocs among these raters, and all tasks in the order in which to check them."""
+def find_rating_blocs(job: Job, included: Bools) -> BlocSearch:
     assert job.values is not None
     blocs: list[Bloc] = []
     while len(blocs) < MOST_BLOCS and (bloc := _one_bloc(job, Part.of(job, included))):
@@ -34,7 +33,7 @@ def find_rating_blocs(job: Job, included: Bools) -> tuple[list[Bloc], Ints]:
         np.concatenate([[], *(np.arange(len(one)) for one in disputed)]), kind="stable"
     )
     first = np.concatenate([np.empty(0, np.int64), *disputed])[turns]
-    return blocs, pd.unique(np.append(first, np.argsort(-doubt, kind="stable")))
+    return BlocSearch(blocs, pd.unique(np.append(first, np.argsort(-doubt, kind="stable"))))
 
 
 def _one_bloc(job: Job, part: Part) -> Bloc | None:
