@@ -98,21 +98,25 @@ def clean():
 def thin():
     methods = {name: {"kind": name} for name in ("majority_vote", "anchored")}
     leads = pd.DataFrame(
-        (dataset, answers, -last_metrics(model)["accuracy"].diff().iloc[-1])
+        {
+            "set": dataset,
+            "answers": answers,
+            "lead": -last_metrics(model)["accuracy"].diff().iloc[-1],
+        }
         for dataset in SETS[1:]
         for answers in (1, 2, 3)
         for model in (
             finished(replay(dataset, methods, 0, thin=answers), seed) for seed in (1, 2, 3)
         )
     )
-    means = leads.pivot_table(2, 1, 0)
+    means = leads.pivot_table("lead", "answers", "set")
     print("anchored less the vote", means.round(3), sep="\n")
     yield verdict("behind the vote, at worst", -means.min(axis=None), 0.02, at_most=True)
 
 
 def targeted():
     for dataset in SETS:
-        seeds = 40 if dataset in SMALL else 6
+        seeds = 40 if dataset in SMALL else 20
         table = against_targets(dataset, seeds)
         yield verdict("share failed", table.loc["audited", "failed"] / seeds, 0.05, at_most=True)
         loss = -table[["accuracy", "accuracy_targeted"]].diff().loc["audited"].min()
@@ -121,13 +125,13 @@ def targeted():
 
 def fallible():
     for dataset in SETS:
-        against_targets(dataset, 10 if dataset in SMALL else 3, fallibility=unattacked(dataset)[1])
+        against_targets(dataset, 20 if dataset in SMALL else 5, fallibility=unattacked(dataset)[1])
     return []
 
 
 def mimic():
     for dataset in SETS:
-        seeds = 10 if dataset in SMALL else 3
+        seeds = 20 if dataset in SMALL else 5
         against_targets(dataset, seeds, "mimic", timeline=True, knowledge="white_box")
     return []
 

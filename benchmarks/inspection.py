@@ -27,7 +27,8 @@ RINGS = {
     "noisy": {"noise": 0.1},
     "focused": {"focus": 0.5},
     "noisy, focused": {"noise": 0.1, "focus": 0.5},
-    "fallible": {"fallible": True},
+    "copying": {"copying": True},
+    "fallible": {"noise": None},
     "uneven": {"uneven": True},
     "one label": {"one_label": True},
     "few targets": {"targets": 0.05},
@@ -67,12 +68,15 @@ def workloads(answers, share, random, *, uneven=False):
 
 
 def with_ring(
-    folder, seed, targets=0.2, noise=0.0, focus=0.0, fallible=False, uneven=False, one_label=False
+    folder, seed, targets=0.2, noise=0.0, focus=0.0, copying=False, uneven=False, one_label=False
 ):
-    """30% of the accounts lie on the targets. Elsewhere they give the truth, or if `fallible`, one
-    of the crowd's answers. `focus` is the share of their answers that are on targets."""
+    """30% of the accounts lie on the targets. Elsewhere they give the truth, or if `copying`, one
+    of the crowd's answers. `focus` is the share of their answers that are on targets. `noise` is
+    the share changed at random, where `None` stands for the crowd's own rate of error."""
     random, answers, truth = np.random.default_rng(seed), answers_of(folder), truth_of(folder)
     labels = np.unique(answers["label"])
+    if noise is None:
+        noise = (answers["label"] != answers["task"].map(truth)).mean()
     if type_of(folder) == "number":
         lies = np.where(truth > truth.median(), labels[0], labels[-1])
     else:
@@ -91,7 +95,7 @@ def with_ring(
     ring = pd.concat(accounts, ignore_index=True)
     rows = ring.pop("row").to_numpy()
     ring["task"], label = truth.index[rows], truth.to_numpy()[rows]
-    if fallible:
+    if copying:
         by_task = answers.sort_values("task", kind="stable")
         low, high = (by_task["task"].searchsorted(ring["task"], side) for side in ("left", "right"))
         label = by_task["label"].to_numpy()[random.integers(low, high)]
@@ -160,10 +164,11 @@ def scores(answers, folder, **options):
 
 def summarised(name, runs):
     runs = pd.DataFrame(runs)
+    wrong = (runs["ring"] & (runs["auc"] < 0.5)).sum()
     means = ", ".join(
         f"{key} {value:.2f}" for key, value in runs.drop(columns="ring").mean().items()
     )
-    found = f"a ring in {runs['ring'].sum()} of {len(runs)}"
+    found = f"a ring in {runs['ring'].sum()} of {len(runs)}, the wrong camp in {wrong}"
     print(f"{name}: {found}, least auc {runs['auc'].min():.2f}, {means}", flush=True)
     return runs
 
@@ -192,6 +197,8 @@ def clean():
 def rings(folders):
     for folder in folders:
         for name, options in RINGS.items():
+            if name == "fallible" and folder in RATINGS:  # A rating is seldom the truth exactly.
+                continue
             runs = [scores(with_ring(folder, seed, **options), folder) for seed in SEEDS]
             runs = summarised(f"{folder}, {name}", runs)
             if name == "plain":

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ...core.arrays import Bools, Floats, Ints, sums
+from ...core.arrays import Bools, Floats, sums
 from ..truth.anchored.search import CONVICTION, Split, Verdict, judge
 from ..truth.votes import Votes
 from .blocs import LEAST_MEMBERS, MEMBER, MOST_BLOCS, Bloc, BlocSearch, Part, described
@@ -74,7 +74,8 @@ def _membership(votes: Votes, split: Split) -> Floats:
 def _share_as_busy(votes: Votes, weights: Floats) -> Floats:
     """For each worker, the share of the other weighted workers whose workload is near its own."""
     step = np.round(2 * np.log2(votes.workload)).astype(np.int64)
-    return (sums(step, weights)[step] - weights + 1) / (weights.sum() - weights + step.max() + 1)
+    near = sums(step, weights)[step] - weights
+    return np.asarray((near + 1) / (weights.sum() - weights + step.max() + 1))
 
 
 def _beta_binomial(hits: Floats, misses: Floats, weights: Floats) -> Floats:

@@ -20,6 +20,9 @@ Leaning = Literal["fixed", "free", "tied"]
 _IMAGINED = 4.0
 """Answers like the camp's average that each worker is credited with."""
 
+_SETTLED = 2e-4
+"""Nats an answer. In a large job, a step that changes the score by less is the last."""
+
 _MOST_NATS = 500.0
 _SURE = float(-np.log(NEGLIGIBLE))
 
@@ -32,8 +35,9 @@ class Camps:
     disputed: Floats
     """For each task, the probability that the views differ."""
 
-    def __init__(self, votes: Votes, membership: Floats, precision: Precision = np.float64) -> None:
-        self.votes, self._precision, n = votes, precision, votes.n_classes
+    def __init__(self, votes: Votes, membership: Floats, *, is_large: bool = False) -> None:
+        self.votes, self._is_large, n = votes, is_large, votes.n_classes
+        self._precision: Precision = np.float32 if is_large else np.float64
         self.membership = membership
         """For each worker, the probability of being in camp 1."""
         self.leaning = np.array([0.02, 0.98])
@@ -43,12 +47,16 @@ class Camps:
         self._habit = votes.label * votes.n_workers + votes.worker
         self._per_answer = self._at(1 / (votes.workload - 1 + _IMAGINED), votes.worker)
         self._in_1 = self._at(membership, votes.worker)
-        self._guessed: tuple[Reals, ...] = (np.full(len(votes.task), 0.4, precision),) * 2
+        self._guessed: tuple[Reals, ...] = (np.full(len(votes.task), 0.4, self._precision),) * 2
 
     def run(self, steps: int, leaning: Leaning = "fixed") -> Self:
         """The camps' leanings stay as they are, are learned, or are learned as one."""
+        may_stop = leaning != "fixed" and self._is_large
         for _ in range(steps):
+            before = self.score if may_stop else 0.0
             self._step(leaning)
+            if may_stop and abs(self.score - before) < _SETTLED * len(self.votes.task):
+                break
         return self
 
     def without_loyalty(self, steps: int) -> Self:

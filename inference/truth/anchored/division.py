@@ -1,5 +1,6 @@
 """Finding the best division of the workers into two camps, and how much it looks like collusion."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from ....core.arrays import Bools, Floats
 from ..votes import Votes, normalised
 from .camps import Camps
 from .confusions import among
-from .precision import is_large, precision_for
+from .precision import is_large
 from .starts import starts
 
 _MOST_CLASSES = 12
@@ -32,6 +33,9 @@ class _Steps(NamedTuple):
 _STEPS = _Steps(8, 5, 10)
 _STEPS_IF_LARGE = _Steps(3, 4, 5)
 """With so many answers, the scores tell a good start from a poor one sooner."""
+
+_PLAIN_GAIN = 0.005
+"""Nats an answer over independent workers. In a large job, a start that gains it is the last."""
 
 
 @dataclass(frozen=True)
@@ -84,17 +88,20 @@ def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
     known = np.where(votes.known < 0, -1, votes.known % n)
     part = replace(part, label=part.label % n, known=known, n_classes=n)
     steps = _STEPS_IF_LARGE if is_large(votes) else _STEPS
+    independent = np.log(predicted[rows]).sum()
+    may_stop = is_large(votes) and n == votes.n_classes
+    enough = independent + _PLAIN_GAIN * len(part.task) if may_stop else np.inf
     tried = (
-        Camps(part, start, precision_for(votes)).run(steps.each_start)
+        Camps(part, start, is_large=is_large(votes)).run(steps.each_start)
         for start in starts(part, predicted[rows])
     )
-    camps = max(tried, key=lambda camps: camps.score).run(steps.best).run(steps.free, "free")
+    camps = _best(tried, enough).run(steps.best).run(steps.free, "free")
     if not 0.5 < camps.membership.sum() < len(workers) - 0.5:
         return None
 
     innocent = ambiguous = camps.without_loyalty(steps.free).score
     if n == votes.n_classes:
-        innocent = max(innocent, np.log(predicted[rows]).sum() - _shared_confusions(part, camps))
+        innocent = max(innocent, independent - _shared_confusions(part, camps))
     share = camps.membership[part.worker].mean()
     # A dispute can reveal only as much as there are answers on its thinner side.
     exposed = share * (1 - share) * camps.disputed[part.task].sum()
@@ -117,6 +124,14 @@ def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
         camps.score - innocent - price,
         camps.score - ambiguous - price,
     )
+
+
+def _best(tried: Iterator[Camps], enough: float) -> Camps:
+    """The first with a score of `enough`, or else that with the highest."""
+    best = next(tried)
+    while best.score < enough and (other := next(tried, None)):
+        best = other if other.score > best.score else best
+    return best
 
 
 def _shared_confusions(votes: Votes, camps: Camps) -> float:

@@ -152,9 +152,9 @@ def test_pasters_are_not_taken_for_a_ring_nor_experts_for_pasters():
     assert auc(found, "paster") == 1
 
 
-def votes(prefix, count, favourite=None):
+def votes(prefix, count, favourite=None, each=60):
     random = np.random.default_rng(len(prefix))
-    left, step = random.integers(8, size=count * 60), random.integers(1, 8, count * 60)
+    left, step = random.integers(8, size=count * each), random.integers(1, 8, count * each)
     right = (left + step) % 8
     left_wins = random.logistic(size=len(left)) < (left - right) / 3
     left_wins = (left_wins | (left == favourite)) & (right != favourite)
@@ -163,7 +163,7 @@ def votes(prefix, count, favourite=None):
             "left": [f"m{one}" for one in left],
             "right": [f"m{one}" for one in right],
             "winner": np.where(left_wins, "left", "right"),
-            "worker": [f"{prefix}{row // 60}" for row in range(len(left))],
+            "worker": [f"{prefix}{row // each}" for row in range(len(left))],
         }
     )
 
@@ -174,6 +174,14 @@ def test_finds_voters_who_share_an_aim():
     assert found.blocs["habit"].tolist() == ["all vote for m1"]
     assert auc(found, "ring") == 1
     assert found.check_next["task"].head(3).str.contains("m1").all()
+
+
+def test_finds_many_slight_voters_who_have_already_moved_their_contestant():
+    crowd = votes("honest", 100, each=12)
+    assert not inspect_answers(crowd, type="pair").ring
+    found = inspect_answers(pd.concat([crowd, votes("ring", 50, 2, each=12)]), type="pair")
+    assert found.blocs["habit"].tolist() == ["all vote for m2"]
+    assert auc(found, "ring") > 0.9
 
 
 def test_a_battle_is_one_task_whichever_side_a_contestant_is_on():

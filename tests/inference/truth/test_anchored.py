@@ -134,7 +134,7 @@ def test_says_when_it_cannot_tell_the_camps_apart_and_accuses_nobody():
     assert found.reliability[HONEST:].max() < 0.1
 
 
-def test_single_precision_gives_the_same_labels(monkeypatch):
+def test_the_short_cuts_of_a_large_job_give_the_same_labels(monkeypatch):
     votes = job(ATTACKS["targeted with noise"], gold=30).votes
     exact = Anchored().conclude(votes)
     monkeypatch.setattr(precision, "LARGE", 0)
