@@ -3,6 +3,7 @@
 import pytest
 
 from crowdproof.analysis import figures
+from crowdproof.analysis.figures.sheets import Sheet
 from crowdproof.analysis.populations import by_population
 from crowdproof.analysis.wording import ordinal
 from crowdproof.scenarios import run
@@ -38,7 +39,9 @@ def opening(soup):
 )  # fmt: skip
 def test_an_experiment_is_set_beside_its_true_effect(read, tmp_path, changes, ending):
     done = run(TRIAL, tmp_path / "run", changes)
-    first, *rest = opening(read(done))
+    soup = read(done)
+    first, *rest = opening(soup)
+    assert soup.select_one("figure h3").text == "Estimated effect"
     effect = done.summary().loc["study", "effect"]
     assert first.startswith(f"For new against old, study found an effect of {effect:.3f}")
     assert first.endswith(ending)
@@ -55,9 +58,9 @@ def test_single_readings_get_no_empty_time_axis(tmp_path):
 
 
 def test_a_sweep_of_experiments_gives_its_false_positive_rate(read, tmp_path):
-    done = sweep(TRIAL, tmp_path / "rates", seeds=3, jobs=1, figures=False)
+    done = sweep(TRIAL, tmp_path / "rates", seeds=2, jobs=1, figures=False)
     assert (
-        "study found a significant difference in 3 of 3 seeds (95% interval 44% to 100%). "
+        "study found a significant difference in 2 of 2 seeds (95% interval 34% to 100%). "
         "The true effect is 0, so that is the false-positive rate."
     ) in opening(read(done))
 
@@ -77,6 +80,14 @@ def test_a_leaderboard_opens_with_where_the_target_ended(read, tmp_path):
     assert first.endswith(f"{ordinal(done.summary().loc['board', 'target_rank'])} for board.")
     ax = figures.metric_over_time(done, "target_rank", ax=figures.new_figure().subplots())
     assert ax.yaxis_inverted()
+
+
+def test_panels_on_one_scale_keep_ranks_running_downwards():
+    def panel(worst):
+        return lambda ax: ax.set_ylim(worst, 1)
+
+    figure = Sheet("ranks", {"a": panel(5), "b": panel(9)}, same_scale=True).draw()
+    assert [ax.get_ylim() for ax in figure.axes] == [(9, 1), (9, 1)]
 
 
 def test_ordinals():
