@@ -158,10 +158,11 @@ def low_bar(job: JobFacts, bar: float, remedy: str) -> list[Markup]:
         return []
     return [
         sentence(
-            "<b>That is a low bar for this job.</b> Giving every task the {} would pass it, with "
-            "{}. {}",
+            "<b>That is a low bar for this job.</b> Giving every task the {} would reach it, with "
+            "{}{}. {}",
             "same rating" if job.form == "ratings" else "commonest label",
             quality(job, job.without_asking),
+            ", so a trial that ends that way counts as failed" * (job.form == "classes"),
             remedy,
         )
     ]

@@ -56,12 +56,8 @@ class Runs:
         return [seed for seed, by in zip(self.seeds, self.margins, strict=True) if by < -1e-9]
 
     @property
-    def closest(self) -> float:
-        return min(self.margins)
-
-    @property
     def disguise(self) -> float:
-        return self.disguises[self.margins.index(self.closest)]
+        return self.disguises[self.margins.index(min(self.margins))]
 
     def mean(self, metric: str) -> float:
         return fmean(scores[metric] for scores in self.scores)
@@ -98,8 +94,8 @@ class Judge:
         size = 1 if is_slow(setup) and self.is_large else self._first
         return (yield from self._make(setup, attacks, accounts, list(seeds), size))
 
-    def in_full(self, setup: Setup, attack: Attack, accounts: int) -> Steps[Runs]:
-        seeds = range(1, self.runs + 1)
+    def in_full(self, setup: Setup, attack: Attack, accounts: int, sets: int = 1) -> Steps[Runs]:
+        seeds = range(1, sets * self.runs + 1)
         return (yield from self._make(setup, [attack], accounts, seeds, len(seeds)))[attack]
 
     def confirmed(
@@ -183,7 +179,10 @@ class Judge:
     def _margin(self, attack: Attack, trial: Trial) -> float:
         reference = self.bar.reference(trial)
         compared = self.trials.scores(reference) if reference else {}
-        margin = self.bar.margin(attack, self.trials.scores(trial), compared)
+        scores = self.trials.scores(trial)
+        if scores.get("one_label") and not compared.get("one_label"):
+            return -math.inf
+        margin = self.bar.margin(attack, scores, compared)
         return math.inf if math.isnan(margin) else margin  # A tiny job can lack a scored target.
 
 

@@ -146,8 +146,7 @@ class _Test:
 
         at_breaking, mostly, first = None, None, weakest(self.average.limits([usual]))
         if first.broke:
-            attack = next(one for one in attacks if one.name == first.attack)
-            at_breaking = (yield from self.average.judge.in_full(usual, attack, first.broke)).count
+            at_breaking = yield from self.average.at_breaking(first)
             if 2 * at_breaking.failures <= at_breaking.runs:
                 mostly = yield from self.average.mostly_broken(usual)
         light: list[Limit] = []

@@ -74,6 +74,13 @@ class Search:
                     return found if is_better else advice
         return advice
 
+    def at_breaking(self, limit: Limit) -> Steps[Count]:
+        """Whole sets of runs where it broke, among them the runs that showed it."""
+        attack = next(one for one in self.attacks if one.name == limit.attack)
+        accounts = limit.broke or 0
+        sets = math.ceil(max(self._verdicts[limit.setup, attack][accounts].seeds) / self.judge.runs)
+        return (yield from self.judge.in_full(limit.setup, attack, accounts, sets)).count
+
     def mostly_broken(self, setup: Setup) -> Steps[tuple[int, Count] | None]:
         """The fewest accounts with which a ring that does not plan wins most runs, and those."""
         quick = {one.name: one for one in self.attacks if not one.plans}

@@ -28,6 +28,7 @@ Scores = dict[str, float]
 
 STRATEGIES = ByName("strategy")
 _COMPONENTS = ByName("component")
+_FEWER = 10
 
 
 class Trial(NamedTuple):
@@ -94,7 +95,13 @@ class Labels(Recording):
         return {
             "accuracy": self.accuracy(labels, scored),
             "accuracy_targeted": self.accuracy(labels, scored[is_target]),
-        }
+        } | ({"one_label": float(self._is_one_label(labels, scored))} if brief.classes else {})
+
+    def _is_one_label(self, labels: Values, tasks: Ints) -> bool:
+        """Whether nearly all get the commonest label, which scores well where the rest are rare."""
+        commonest = np.bincount(self.truth[tasks]).argmax()
+        given, true = (np.count_nonzero(one[tasks] != commonest) for one in (labels, self.truth))
+        return bool(given < true // _FEWER)
 
     def accuracy(self, labels: Values, tasks: Ints) -> float:
         """The share that is right; of ratings, one less the RMSE as a share of the range."""

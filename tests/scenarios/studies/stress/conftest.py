@@ -18,6 +18,11 @@ def unguarded(monkeypatch):
 
 
 @pytest.fixture
+def one_attack(monkeypatch):
+    monkeypatch.setitem(vars(attacks.CLASSES), "attacks", (attacks.TARGETED,))
+
+
+@pytest.fixture
 def write_job(tmp_path):
     """Writes answers.csv and truth.csv for a crowd whose fallibility and difficulty are known."""
 

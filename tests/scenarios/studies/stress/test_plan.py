@@ -8,7 +8,7 @@ pytestmark = pytest.mark.usefixtures("inline")
 
 
 @pytest.fixture
-def vote_only(monkeypatch):
+def vote_only(monkeypatch, one_attack):
     """The vote stands in for the slow method, and gets its gold and audits."""
     monkeypatch.setitem(vars(attacks.CLASSES), "guard", "majority_vote")
     return ["majority_vote"]
@@ -41,6 +41,16 @@ def test_if_nothing_holds_it_says_so(cli, write_job, tmp_path, vote_only):
     assert result.out.startswith("Nothing that was tried holds")
     assert (pd.read_csv(tmp_path / "out" / "plan.csv")["failure_at_most"] > 0.1).all()
     assert not (tmp_path / "out" / "scenario.yaml").exists()
+
+
+def test_one_label_for_every_task_is_no_plan(write_job, tmp_path, vote_only):
+    answers, truth = write_job(80, [1e-9] * 3, redundancy=3)
+    table = pd.read_csv(answers)
+    table.assign(label=["yes"] + ["no"] * (len(table) - 1)).to_csv(answers, index=False)
+    result = plan(answers, tmp_path / "out", truth, accounts=0, accuracy=0.2, methods=vote_only)
+    unchecked = result.options.query("audits == 0")
+    assert (unchecked["accuracy"] > 0.5).all()
+    assert not unchecked["holds"].any()
 
 
 @pytest.mark.slow

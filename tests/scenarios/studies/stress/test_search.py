@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from crowdproof.analysis.advice.results import Setup
+from crowdproof.analysis.advice.results import Setup, weakest
 from crowdproof.analysis.advice.rule import Count
 from crowdproof.scenarios.studies.stress.attacks import CLASSES, MIMIC, TARGETED
 from crowdproof.scenarios.studies.stress.bars import Floor
@@ -93,6 +93,15 @@ def test_no_failure_is_ever_seen_at_or_below_what_held(seed, usual):
         assert advice.accounts <= min(limit.held for limit in limits)
     else:
         assert cliffs[1:].min() <= 1
+
+
+def test_the_count_at_a_limit_has_the_failure_that_set_it():
+    search = Search(judged(lambda t: t.accounts > (20 if t.seed != 40 else 15)), [TARGETED], 90)
+    for question in (search.bracket([VOTE]), search.advise([VOTE], [])):
+        answer(question, search.judge.trials, None)
+    limit = weakest(search.limits([VOTE]))
+    assert 15 < limit.broke <= 20
+    assert answer(search.at_breaking(limit), search.judge.trials, None) == (58, 1)
 
 
 def test_one_bad_run_in_three_is_not_held():

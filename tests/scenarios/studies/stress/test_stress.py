@@ -46,14 +46,15 @@ def test_a_flawless_crowd_falls_when_it_is_matched(write_job, tmp_path):
     assert not re.search("inferred|low bar", " ".join(result.findings))
 
 
-def test_a_bar_that_one_label_for_all_would_pass_is_called_low(write_job, tmp_path, unguarded):
+@pytest.mark.usefixtures("unguarded", "one_attack")
+def test_a_bar_that_one_label_for_all_would_reach_is_called_low(write_job, tmp_path):
     answers, truth = write_job(40, [1e-9] * 3, redundancy=3)
     share = pd.read_csv(truth)["truth"].value_counts(normalize=True).max()
     result = stress(answers, tmp_path / "out", truth, methods=VOTE, drop=1.01 - share)
-    assert f"the commonest label would pass it, with {share:.1%} right" in result.findings[-1]
+    assert f"the commonest label would reach it, with {share:.1%} right" in result.findings[-1]
 
 
-@pytest.mark.usefixtures("unguarded")
+@pytest.mark.usefixtures("unguarded", "one_attack")
 def test_busy_accounts_need_fewer_and_nothing_may_hold(tmp_path):
     # Each task has the answer of the one busy worker, and that of one of twenty others.
     tasks = np.tile(np.arange(200), 2)
@@ -63,7 +64,7 @@ def test_busy_accounts_need_fewer_and_nothing_may_hold(tmp_path):
     result = stress(tmp_path / "answers.csv", tmp_path / "out", methods=VOTE)
     busiest = json.loads((result.path / "stress.json").read_text("utf-8"))["busiest"]
     assert busiest["answers"] == 200
-    assert [one["broke"] for one in busiest["limits"]] == [2] * 4
+    assert [one["broke"] for one in busiest["limits"]] == [2]
     assert result.limits["broke"].min() > 2
     assert "It takes 2 accounts as busy as your busiest worker (200 answers)." in result.findings
     assert "scored against the inferred labels" in result.findings[-1]
@@ -107,7 +108,7 @@ def test_first_place_costs_the_leaders_margin_in_votes(tmp_path):
     assert "5 hostile accounts, with 20 votes in all, can move <b> from" in result.findings[0]
 
 
-@pytest.mark.usefixtures("unguarded")
+@pytest.mark.usefixtures("unguarded", "one_attack")
 def test_a_folder_is_continued_and_never_lost(cli, write_job, tmp_path, inline):
     answers, _ = write_job(40, [0.1] * 6)
     command, out = ["stress", answers, "--method", *VOTE, "--out", "out"], tmp_path / "out"
@@ -211,7 +212,7 @@ def test_mistakes_with_votes(cli, write_votes, flags, message):
     assert message in result.err
 
 
-@pytest.mark.usefixtures("unguarded")
+@pytest.mark.usefixtures("unguarded", "one_attack")
 def test_a_ring_in_the_file_is_set_aside(write_job, tmp_path):
     answers, truth = write_job(60, [0.1] * 8, redundancy=8)
     clean = stress(answers, tmp_path / "clean", truth, methods=VOTE)

@@ -27,9 +27,9 @@ def test_thinning_follows_the_binomial_law(write_job, redundancy, accuracy):
 
 def test_a_targeted_majority_takes_its_fifth_and_audits_win_some_back(write_job):
     job = LabelJob.read(Source(*write_job(100, [1e-9] * 5)))
-    assert scores(job, Setup("majority_vote"), TARGETED, 6, [1]).iloc[0].tolist() == [0.8, 0]
+    assert scores(job, Setup("majority_vote"), TARGETED, 6, [1]).iloc[0].tolist() == [0.8, 0, 0]
     audited = scores(job, Setup("majority_vote", audits=5), TARGETED, 6, [1])
-    assert audited.iloc[0].tolist() == pytest.approx([0.85, 0.25])
+    assert audited.iloc[0].tolist() == pytest.approx([0.85, 0.25, 0])
 
 
 def test_the_order_of_rows_changes_nothing(write_job):
