@@ -34,7 +34,7 @@ def test_two_liars_take_three_flawless_answers(write_job, tmp_path, vote_only, s
 
 
 def test_if_nothing_holds_it_says_so(cli, write_job, tmp_path, vote_only):
-    answers, truth = write_job(40, [0.1] * 3, redundancy=3)
+    answers, truth = write_job(400, [0.1] * 3, redundancy=3)
     threat = ["--accounts", 9, "--accuracy", 0.9, "--method", *vote_only]
     result = cli("plan", answers, "--truth", truth, *threat, "--out", "out")
     assert result.status == 0, result.err
