@@ -58,10 +58,13 @@ class AnswerLog:
         self.count = 0
         """How many answers have been kept, at any time."""
         self._parts: list[Answers] = []
+        self._windows: dict[float, Answers] = {}
+        """The last one asked for, by its start. Components that are due together share one copy."""
 
     def append(self, answers: Answers) -> None:
         if self.wanted or self.keep_all:
             self._parts.append(answers)
+            self._windows = {}
             self.count += len(answers)
 
     def all(self) -> Answers:
@@ -83,10 +86,13 @@ class AnswerLog:
         answers = self.all()
         if self.unit != "item":  # An assignment's answers share one time.
             return answers[int(np.searchsorted(answers.time, time)) :]
-        return answers[self._recent(answers, time)]
+        if time not in self._windows:
+            self._windows = {time: answers[self._recent(answers, time)]}
+        return self._windows[time]
 
     def forget(self, before: float, still_open: Callable[[Ints], Bools]) -> None:
         """Drop the units that were last answered before a time and can get no more answers."""
+        self._windows = {}
         if not self.keep_all:
             answers = self.all()
             keep = self._recent(answers, before)
@@ -96,7 +102,7 @@ class AnswerLog:
 
     def discard(self, assignments: Ints) -> None:
         answers = self.all()
-        self._parts = [answers[~among(answers.assignment, assignments)]]
+        self._parts, self._windows = [answers[~among(answers.assignment, assignments)]], {}
 
     def _recent(self, answers: Answers, time: float) -> Bools:
         if self.unit != "item":
