@@ -50,7 +50,9 @@ def save(model: Model, folder: Path, owner: str, inputs: Mapping[str, str]) -> N
     `owner` tells its run from others. `inputs` are the files that the model names, with digests.
     """
     unfinished = folder / CHECKPOINT / ".unfinished"
-    pyarrow.default_memory_pool().release_unused()  # Pickling needs room, and Arrow hoards it.
+    # Pickling needs room, and both Arrow's allocator and the system's hold on to what was freed.
+    pyarrow.default_memory_pool().release_unused()
+    pyarrow.system_memory_pool().release_unused()
     try:
         with unfinished.open("w+b") as file:
             pickle.dump(model, file, pickle.HIGHEST_PROTOCOL)
