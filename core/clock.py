@@ -31,8 +31,11 @@ class Stepper(Protocol):
         """Act, and return the seconds until the next step, or `None` to wait to be woken."""
 
 
-class Timer(Slotted, simpy.Event):
-    """Steps its target, and sets itself again for the delay that the target returns."""
+class Timer(Slotted):
+    """Steps its target, and sets itself again for the delay that the target returns.
+
+    It has what SimPy asks of an event in its queue, at half the size of a `simpy.Event`.
+    """
 
     __slots__ = ("env", "phase", "settles", "target")
 
@@ -136,7 +139,8 @@ class Clock(simpy.Environment):
         return True
 
     def step(self) -> None:
-        if self._queue and type(self._queue[0][3]) is not Timer:
+        queue: list[Any] = self._queue
+        if queue and type(queue[0][3]) is not Timer:
             self.settle()
         super().step()
 

@@ -83,11 +83,11 @@ def first_draws(keys: Keys | int, count: int) -> list[list[float]]:
 class Stream(Slotted):
     """A sequence of draws, in two integers, so that a million agents can each have one."""
 
-    __slots__ = ("_ahead", "_state", "key")
+    __slots__ = ("_ahead", "_drawn", "key")
 
     def __init__(self, key: int, state: int | None = None) -> None:
         self.key = key
-        self._state = key if state is None else state
+        self._drawn = 0 if state is None else (state - key) * pow(_STEP, -1, 2**64) & _MASK
         self._ahead: list[float] | None = None
 
     def child(self, *names: str | int) -> "Stream":
@@ -105,17 +105,18 @@ class Stream(Slotted):
     def draw_ahead(self, count: int) -> None:
         """Work out the next draws together, unless some are left. This changes none of them."""
         if not self._ahead:
-            self.load(first_draws(self._state, count)[0])
+            self.load(first_draws((self.key + self._drawn * _STEP) & _MASK, count)[0])
 
     def load(self, draws: list[float]) -> None:
         """Take its row of `first_draws`."""
-        self._ahead, self._state = draws, (self._state + len(draws) * _STEP) & _MASK
+        self._ahead, self._drawn = draws, self._drawn + len(draws)
 
     def uniform(self) -> float:
         """The next draw in (0, 1)."""
         if self._ahead:
             return self._ahead.pop()
-        self._state = mixed = (self._state + _STEP) & _MASK
+        self._drawn += 1
+        mixed = (self.key + self._drawn * _STEP) & _MASK
         mixed = ((mixed ^ (mixed >> 30)) * _MIX_1) & _MASK
         mixed = ((mixed ^ (mixed >> 27)) * _MIX_2) & _MASK
         return (((mixed ^ (mixed >> 31)) >> 12) + 0.5) * _UNIT
