@@ -2,8 +2,8 @@
 
     python benchmarks/inspection.py [PART]...
 
-The parts are speed, clean, classes, ratings, pairs and pasters. The hostile accounts are built
-here, and owe nothing to the simulator. The exit status is 1 if a target is missed.
+The parts are speed, clean, classes, ratings, checked, pairs and pasters. The hostile accounts are
+built here, and owe nothing to the simulator. The exit status is 1 if a target is missed.
 """
 
 import os
@@ -148,14 +148,19 @@ def with_pasters(folder, model, seed, pasted):
     return pd.concat([answers, *accounts], ignore_index=True)
 
 
+def is_faint(found):
+    return any("too faintly" in note for note in found.notes)
+
+
 def scores(answers, folder, **options):
     found = inspect_answers(answers, type=type_of(folder), **options)
     workers = found.workers
     is_added, in_bloc = workers["worker"].str.startswith("added"), workers["bloc"].notna()
     is_paster = workers["reasons"].str.contains("pastes")
-    named = is_paster if options else in_bloc
+    named = is_paster if "models" in options else in_bloc
     return {
         "ring": found.ring,
+        "faint": is_faint(found),
         "auc": roc_auc_score(is_added, workers["suspicion"]),
         "added named": named[is_added].mean(),
         "real named": named[~is_added].mean(),
@@ -185,10 +190,11 @@ def clean():
             for key in ("worker", "task")
             for s in SEEDS
         ]
-        rings = sum(inspect_answers(half, type=kind).ring for half in halves)
+        parts = [inspect_answers(half, type=kind) for half in halves]
+        rings, faint = sum(one.ring for one in parts), sum(map(is_faint, [found, *parts]))
         print(
             f"{folder}: ring {found.ring}, alpha {found.alpha:.2f}, {len(found.workers)} workers, "
-            f"{found.suspects}, a ring in {rings} of {len(halves)} halves",
+            f"{found.suspects}, a ring in {rings} of {len(halves)} halves, {faint} faint",
             flush=True,
         )
         yield not found.ring
@@ -203,6 +209,19 @@ def rings(folders):
             runs = summarised(f"{folder}, {name}", runs)
             if name == "plain":
                 yield verdict("AUC", runs["auc"].mean(), 0.95) and runs["ring"].all()
+
+
+def checked():
+    """Where the wrong camp was named: the same, given the truth of the tasks that it lists."""
+    for folder in CLASSES:
+        for name in ("noisy, focused", "copying", "few targets"):
+            for seed in SEEDS:
+                answers = with_ring(folder, seed, **RINGS[name])
+                if (before := scores(answers, folder))["ring"] and before["auc"] < 0.5:
+                    gold = truth_of(folder)[inspect_answers(answers).check_next["task"]]
+                    auc = scores(answers, folder, gold=gold)["auc"]
+                    print(f"{folder}, {name}: auc {auc:.2f}", flush=True)
+                    yield auc > 0.5
 
 
 def pairs():
@@ -273,6 +292,7 @@ PARTS = {
     "clean": clean,
     "classes": lambda: rings(CLASSES),
     "ratings": lambda: rings(RATINGS),
+    "checked": checked,
     "pairs": pairs,
     "pasters": pasters,
 }

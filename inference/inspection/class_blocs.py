@@ -18,8 +18,8 @@ _MOST_ODDS = 8.0
 _STRENGTHS = 2.0 ** np.arange(1, 11)
 _FAINT = (
     "Some workers answer together against the rest, but too faintly, or too few of them, to be "
-    "called a ring. Two readings of the instructions look the same. check_next.csv lists tasks on "
-    "which they differ."
+    "called a ring. They may be a noisy ring, or read the instructions in another way. "
+    "check_next.csv lists tasks on which they differ."
 )
 
 
@@ -39,10 +39,10 @@ def find_class_blocs(job: Job, included: Bools) -> BlocSearch:
             blocs.append(_described(job, part, split, inside, verdict.probabilities))
     lots = votes.stream.at(votes.task_ids, "audit")
     order = verdict.by_doubt(lots)
-    if verdict.splits:
+    if verdict.is_divided:
         order = pd.unique(np.append(verdict.standoffs(lots), order))
     unanswered = np.setdiff1d(np.arange(len(job.tasks)), part.tasks)
-    notes = [_FAINT] if verdict.splits and not blocs else []
+    notes = [_FAINT] if verdict.is_divided and not blocs else []
     return BlocSearch(blocs, np.append(part.tasks[order], unanswered), notes)
 
 

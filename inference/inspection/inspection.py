@@ -100,7 +100,7 @@ def inspect_answers(
     find_blocs = find_class_blocs if job.values is None else find_rating_blocs
     blocs, order, notes = find_blocs(job, pasted if pasted.all() else ~pasted)
     if type == "pair":
-        rigging, signs["rigger"] = pairs.riggers(job, answers)
+        rigging, signs["rigger"] = pairs.riggers(job, answers, ~pasted)
         blocs = [
             replace(bloc, disputes=pairs.with_names(bloc.disputes, answers))
             for bloc in _distinct([*rigging, *blocs])

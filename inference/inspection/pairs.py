@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ...core.arrays import Bools
 from ...core.errors import InputError
 from ...core.pair import LEFT, OUTCOMES, RIGHT, TIE
 from ...formats.votes import CodedVotes, code_votes
@@ -16,7 +17,7 @@ from ..ranking.method import Ranking
 from ..ranking.screened import ScreenedBradleyTerry
 from .aims import LEAST_FOLLOWERS, LEAST_UPSET, shared_aim
 from .blocs import MEMBER, MOST_BLOCS, Bloc
-from .job import Gold, Job
+from .job import Gold, Job, places
 from .signs import Sign
 
 FIRST, SECOND = "first", "second"
@@ -101,21 +102,21 @@ def with_names(disputes: pd.DataFrame, battles: pd.DataFrame) -> pd.DataFrame:
     return named
 
 
-def riggers(job: Job, votes: pd.DataFrame) -> tuple[list[Bloc], Sign]:
+def riggers(job: Job, votes: pd.DataFrame, included: Bools) -> tuple[list[Bloc], Sign]:
     """Blocs of voters with one aim, and the other voters whom `screened_bradley_terry` distrusts.
-    `votes` comes from `battles_of`."""
+    `votes` comes from `battles_of`. Only the workers `included` are suspected."""
     codes = coded(votes)
     battles = Battles.coded(codes)
     found = ScreenedBradleyTerry().rank(battles)
     assert found.reliability is not None
     worker, voter = job.workers.get_indexer(codes.voters), codes.voters.get_indexer(job.workers)
-    suspicion = 1 - found.reliability
+    suspicion = (1 - found.reliability) * included[worker]
     is_contrary, reasons = suspicion > 0.5, {}
     for one, contestant, met, points, upset in _own_aims(battles, found).itertuples(index=False):
         is_contrary[one] = False
         if upset < LEAST_UPSET or met < 2:
             suspicion[one] /= 2
-        else:
+        elif included[worker[one]]:
             habit = _habit(codes.contestants[contestant], is_for=points > 0.5)
             reasons[int(worker[one])] = _reason(habit, met)
 
@@ -124,16 +125,17 @@ def riggers(job: Job, votes: pd.DataFrame) -> tuple[list[Bloc], Sign]:
     if len(contrary) >= max(LEAST_FOLLOWERS, _LEAST_CONTRARY * len(suspicion)):
         membership, habit = (suspicion * is_contrary)[voter], "all vote against the leaderboard"
         disputes = _disputes(votes, codes.voters[is_contrary], None)
-        blocs.append(Bloc(membership, None, habit, contrary, disputes))
+        blocs.append(Bloc(membership, _confidence(job, disputes), habit, contrary, disputes))
     else:
         reasons |= contrary
-    heard = ~is_contrary
+    heard = ~is_contrary & included[worker]
     while len(blocs) < MOST_BLOCS and (aim := shared_aim(battles, heard, found.weights)):
         name, members = codes.contestants[aim.contestant], np.flatnonzero(aim.membership > MEMBER)
         habit = _habit(name, is_for=aim.is_for)
         why = {int(worker[one]): _reason(habit, aim.met[one]) for one in members}
         disputes = _disputes(votes, codes.voters[members], str(name))
-        blocs.append(Bloc(aim.membership[voter], None, f"all vote {habit}", why, disputes))
+        confidence = _confidence(job, disputes)
+        blocs.append(Bloc(aim.membership[voter], confidence, f"all vote {habit}", why, disputes))
         reasons = {one: reason for one, reason in reasons.items() if one not in why}
         heard &= aim.membership < 0.5
     return blocs, Sign(suspicion[voter], reasons)
@@ -160,6 +162,16 @@ def _own_aims(battles: Battles, found: Ranking) -> pd.DataFrame:
     return aims.reset_index().drop_duplicates("voter")
 
 
+def _confidence(job: Job, disputes: pd.DataFrame) -> float | None:
+    """From the known winners, the probability that the others are right more often."""
+    truth = job.truth[places(job.tasks, disputes["task"])]
+    ours, theirs = (
+        np.count_nonzero(places(job.labels, disputes[side]) == truth)
+        for side in ("bloc_says", "others_say")
+    )
+    return float(special.betainc(ours + 1, theirs + 1, 0.5)) if ours + theirs else None
+
+
 def _habit(contestant: object, *, is_for: bool) -> str:
     return f"{'for' if is_for else 'against'} {contestant}"
 
@@ -178,4 +190,5 @@ def _disputes(votes: pd.DataFrame, members: pd.Index[Any], contestant: str | Non
         for side in (own[inside], own[~inside])
     )  # fmt: skip
     table = pd.DataFrame({"bloc_says": bloc, "others_say": others.reindex(bloc.index)})
+    table = table.sort_values("others_say", key=pd.Series.isna, kind="stable")
     return table[table["bloc_says"] != table["others_say"]].fillna("").reset_index()

@@ -59,6 +59,8 @@ class Division:
     """Log odds that the camps are a bloc and a crowd, not one crowd."""
     loyalty: float
     """The same, without asking whether workers' own confusions would explain the camps."""
+    is_unusual: bool
+    """Whether the camps gain more than those of honest crowds tend to, if not the whole price."""
 
     @property
     def opposition(self) -> float:
@@ -123,6 +125,7 @@ def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
         np.array([1 - size, size]),
         camps.score - innocent - price,
         camps.score - ambiguous - price,
+        bool(camps.score - innocent > min(price, exposed / 10 + 3 * exposed**0.5 + _FLAT_PRICE)),
     )
 
 

@@ -57,6 +57,8 @@ class Verdict(NamedTuple):
     splits: list[Split]
     standoff: Floats
     """For each task, how firmly two camps oppose each other on it, from 0 to 1."""
+    is_divided: bool = False
+    """Whether there were camps that an honest crowd seldom has, opposed or not."""
 
     @property
     def camp_confidence(self) -> float:
@@ -87,7 +89,7 @@ def judge(votes: Votes, most_blocs: int) -> Verdict:
     if votes.n_classes == 1:
         return Verdict(votes.shares(), innocence, splits, standoff)
     fit = first = fit_confusions(votes, votes.shares() if votes.warm is None else votes.warm, trust)
-    evidence = votes
+    evidence, is_divided = votes, False
     for _ in range(most_blocs):
         found = None
         if division := divide(votes, trust > 0.5, fit.predicted):
@@ -96,6 +98,7 @@ def judge(votes: Votes, most_blocs: int) -> Verdict:
             if division.opposition > 0:
                 splits.append(split)
                 standoff = np.maximum(standoff, division.standoff)
+            is_divided |= division.is_unusual or division.opposition > 0
             faint_standoff = np.maximum(faint_standoff, division.standoff)
             if division.collusion > _OVERWHELMING:
                 found = _without_camp(votes, evidence, fit, trust, split)
@@ -112,7 +115,8 @@ def judge(votes: Votes, most_blocs: int) -> Verdict:
     probabilities = _hedged(fit.probabilities, splits)
     if fit is first and not splits and _is_thin(votes):
         probabilities = (probabilities + PooledDawidSkene().infer(votes).probabilities) / 2
-    return Verdict(probabilities, innocence, splits, standoff if splits else faint_standoff)
+    standoff = standoff if splits else faint_standoff
+    return Verdict(probabilities, innocence, splits, standoff, is_divided)
 
 
 def _is_thin(votes: Votes) -> bool:

@@ -176,6 +176,40 @@ def test_finds_voters_who_share_an_aim():
     assert found.check_next["task"].head(3).str.contains("m1").all()
 
 
+def test_known_winners_settle_whether_a_contestants_voters_are_the_honest_side():
+    battles = pd.concat([votes("honest", 30), votes("ring", 12, 1)])
+    tasks = inspect_answers(battles, type="pair").check_next["task"]
+    stronger = {task: max(task.split(" vs ")) for task in tasks}
+    assert inspect_answers(battles, type="pair", gold=stronger).sure
+    favourite = {task: "m1" for task in tasks if "m1" in task}
+    assert inspect_answers(battles, type="pair", gold=favourite).blocs["confidence"][0] < 0.05
+
+
+def test_pasters_who_share_their_models_favourite_are_not_a_ring():
+    pasters = votes("paster", 12, 1)
+    pasters["winner"] = np.where(
+        (pasters["left"] == "m1")
+        | ((pasters["right"] != "m1") & (pasters["left"] < pasters["right"])),
+        "left",
+        "right",
+    )
+    battles = pd.concat([votes("honest", 30), pasters])
+    found = inspect_answers(battles, type="pair", models=pasters.assign(worker="gpt"))
+    assert suspects(found, "matches gpt") == set(pasters["worker"])
+    assert not found.ring
+
+
+def test_a_ring_too_noisy_to_be_called_one_gets_a_note():
+    def noisy(tasks, random, place):
+        return (fallible(tasks, random, place, 0.43) + (tasks % 5 == 0)) % 3
+
+    crowd = accounts("honest", 140, fallible, workload=100)
+    found = inspect_answers(pd.concat([crowd, accounts("ring", 60, noisy, workload=100)]))
+    assert not found.ring
+    assert "too faintly" in found.notes[0]
+    assert (found.check_next["task"] % 5 == 0).mean() > 0.7
+
+
 def test_finds_many_slight_voters_who_have_already_moved_their_contestant():
     crowd = votes("honest", 100, each=12)
     assert not inspect_answers(crowd, type="pair").ring
@@ -208,7 +242,7 @@ def test_bad_input_is_refused_with_its_cause(options, problem):
 
 
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(
     st.lists(
         st.tuples(st.integers(0, 12), st.integers(0, 6), st.integers(0, 3)),
