@@ -12,6 +12,7 @@ from ..core.distributions import Range
 from ..core.errors import InputError, nearest
 from .spreadsheet import from_text
 from .tables import column_key, read_table
+from .tables.numbers import either_way, refuse_sums, with_points
 
 _NAMES = ("name", "id", "worker", "workerid")
 
@@ -42,25 +43,22 @@ def read_people(path: Path, traits: Mapping[str, Range], reserved: Collection[st
     if keys.has_duplicates:
         raise InputError(f"{path} has the column {table.columns[keys.duplicated()][0]!r} twice")
     naming = next((key for key in _NAMES if key in keys), None)
+    refuse_sums(path, table.iloc[:, 0], "person")
+    of_traits = table.loc[:, [by_key.get(key) in traits for key in keys]].to_numpy().ravel()
+    spellings = pd.Series(pd.unique(of_traits)[:1000], dtype=str)
     names, own, attributes, notes = None, {}, {}, []
     for key, (title, cells) in zip(keys, table.items(), strict=True):
         if key == naming:
             names = _names(path, cells)
         elif (name := by_key.get(key)) in traits:
-            own[str(name)] = _numbers(path, cells, traits[str(name)])
+            own[str(name)] = _numbers(path, cells, traits[str(name)], spellings)
         elif name is not None:
             raise InputError(
                 f"{path}: {name} cannot differ from row to row. Rename the column to keep it as "
                 "an attribute, or give each of its values a population"
             )
         else:
-            numbers = pd.to_numeric(cells.map(_with_point), errors="coerce")
-            is_numeric = (numbers.notna() | (cells == "")).all() and not cells.str.match(
-                r"0\d"
-            ).any()
-            attributes[str(title)] = (
-                np.array(numbers, float) if is_numeric else np.array(cells, object)
-            )
+            attributes[str(title)] = _attribute(cells, spellings)
             if match := nearest(title, traits):
                 notes.append(
                     f"{path.name}: {title!r} is kept as an attribute. Did you mean {match}?"
@@ -74,17 +72,27 @@ def _names(path: Path, cells: "pd.Series[str]") -> list[str]:
     return list(cells)
 
 
-def _numbers(path: Path, cells: "pd.Series[str]", allowed: Range) -> Floats:
+def _numbers(
+    path: Path, cells: "pd.Series[str]", allowed: Range, others: "pd.Series[str]"
+) -> Floats:
+    """`others` are cells that may show what a comma is."""
     numbers = np.full(len(cells), np.nan)
-    for place, (line, cell) in enumerate(cells.items()):
+    texts, unclear = with_points(pd.concat([cells, others], ignore_index=True))
+    for place, (line, text, is_unclear) in enumerate(
+        zip(cells.index, texts, unclear, strict=False)
+    ):
         try:
-            numbers[place] = allowed.number(_with_point(cell)) if cell else np.nan
+            if is_unclear:
+                raise InputError(either_way(text))
+            numbers[place] = allowed.number(text) if text else np.nan
         except InputError as error:
             raise InputError(f"{path}, line {line}: {cells.name}: {error}") from None
     return numbers
 
 
-def _with_point(cell: str) -> str:
-    """`0,25` has a decimal comma. `1,250` may not, and stays as it is."""
-    whole, _, part = cell.partition(",")
-    return f"{whole}.{part}" if part and (len(part) != 3 or whole in ("0", "-0")) else cell
+def _attribute(cells: "pd.Series[str]", others: "pd.Series[str]") -> Values:
+    """Numbers, unless a cell is none, is unclear, or has a leading zero as a postcode may."""
+    texts, unclear = with_points(pd.concat([cells, others], ignore_index=True))
+    numbers = pd.to_numeric(texts.mask(unclear)[: len(cells)], errors="coerce").to_numpy(float)
+    is_numeric = np.array_equal(np.isnan(numbers), cells == "")
+    return numbers if is_numeric and not cells.str.match(r"0\d").any() else np.array(cells, object)

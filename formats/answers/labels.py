@@ -11,13 +11,11 @@ import pandas as pd
 
 from ...core.errors import InputError
 from ..tables import json_text, place
+from ..tables.numbers import DIGITS, either_way, with_points
 from .exports import parsed
 from .names import option
 
 _USUALLY_MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", "-", ".", "?", "-99", "-999"}
-_DIGITS = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
-_DECIMAL_COMMA = r"[-+]?\d*,\d+"
-_MAYBE_THOUSANDS = r"[-+]?[1-9]\d{0,2},\d{3}"
 SEPARATOR = "|"
 IF_MISSING = " If it means no answer, say " + option("missing", "{!r}") + "."
 
@@ -69,13 +67,8 @@ def to_numbers(
     """Refuses the first label that is no number, or is out of bounds. `hint` ends the message, with
     the label in its braces."""
     codes, distinct = pd.factorize(labels)
-    text = pd.Series(distinct, dtype=str).str.replace("\u2212", "-")
-    commas, unclear = text.str.fullmatch(_DECIMAL_COMMA), text.str.fullmatch(_MAYBE_THOUSANDS)
-    points = text.str.contains(".", regex=False) & text.str.fullmatch(_DIGITS)
-    if points.any() or not (commas & ~unclear).any():  # Nothing shows what the comma of 1,250 is.
-        commas &= ~unclear
-    text = text.where(~commas, text.str.replace(",", "."))
-    values = text.where(text.str.fullmatch(_DIGITS)).astype(float).to_numpy()
+    text, unclear = with_points(pd.Series(distinct, dtype=str))
+    values = text.where(text.str.fullmatch(DIGITS) & ~unclear).astype(float).to_numpy()
     low, high = bounds
     if (bad := ~(np.isfinite(values) & (values >= low) & (values <= high))).any():
         first = int(bad.argmax())
@@ -87,8 +80,7 @@ def to_numbers(
                 f"meant.{hint.format(cell)}"
             )
         elif unclear[first]:
-            plain, decimal = cell.replace(",", ""), cell.replace(",", ".")
-            problem = f"{cell!r} may be {plain} or {decimal}. Write it as one of those."
+            problem = either_way(cell)
         else:
             problem = f"{cell[:80]!r} is not a number.{hint.format(cell[:80])}"
         raise InputError(f"{place(path, labels, codes == first)}: {problem}")

@@ -12,6 +12,7 @@ import pandas as pd
 
 from ...core.errors import InputError
 from ..tables import TableFile, column_key, under_header
+from ..tables.numbers import refuse_sums
 from . import names
 from .exports import Export, Request
 from .plain import named
@@ -69,6 +70,8 @@ def read(file: TableFile, request: Request) -> Export | None:
     if twins := [name for name in cells.columns[cells.columns.duplicated()] if name in workers]:
         raise InputError(f"{path} has two columns named {twins[0]!r}. Rename one.")
     row, column = ("worker", "task") if is_turned else ("task", "worker")
+    if cells[workers].iloc[-1:].stack().str.fullmatch(r"[-\d.,]*").all():
+        refuse_sums(path, ids, row)
     note = f"read {len(workers):,} columns as a {column} each"
     if key is None:
         note += f", and numbered the {row}s from 1"

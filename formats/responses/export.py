@@ -13,6 +13,7 @@ import pandas as pd
 from ...core.errors import InputError
 from ...core.files import open_source
 from ..tables import column_key, read_table
+from ..tables.numbers import refuse_sums
 from . import spss
 from .labels import NUMBER
 
@@ -21,7 +22,6 @@ IDS = (
     "subject", "id", "workerid", "prolificpid", "userid", "recordid", "caseid", "case", "pid",
     "personid", "person", "name", "row", "index", "unnamed0", "",
 )  # fmt: skip
-_SUMS = ("total", "totals", "sum", "mean", "average")
 _QUALTRICS = ("responseid", "distributionchannel", "recordeddate", "durationinseconds")
 _TRIALS = {
     "status": r"(?:1|2|9|17)(?:\.0+)?|(?:offline )?(?:survey )?(?:preview|test)(?: spam)?",
@@ -48,10 +48,9 @@ def read_export(source: Path | pd.DataFrame) -> Export:
     notes: list[str] = []
     table, import_ids = _below_headers(_as_text(source, notes))
     table = _without_rules(table, notes)
-    if len(table) and column_key(str(table.iloc[-1, 0])) in _SUMS:
-        raise InputError(f"{where}, line {table.index[-1]}: this row is no respondent. Remove it.")
     if table.empty:
         raise InputError(f"{where} holds no responses")
+    refuse_sums(where, table.iloc[:, 0], "respondent")
     keys = list(map(column_key, table.columns))
     id_columns = (table.iloc[:, keys.index(key)] for key in IDS if key in keys)
     ids = next((column for column in id_columns if column.ne("").any()), None)

@@ -64,6 +64,8 @@ def test_attributes_reach_a_strategy(from_table, simulate):
     [
         ("fallibility\n0.1\n1.5\n", r"people\.csv, line 3: fallibility: 1\.5 is not between"),
         ("name,sittings_per_day\na,-1\n", "line 2: sittings_per_day: must be at least 0"),
+        ("fallibility;sittings_per_day\n0,5;1.200\n", "line 2: .* may be 1200 or 1,200"),
+        ("name,sittings_per_day\na,1\nb,2\nTotal,3\n", "line 4: this row is no person"),
         ("name\na\na\n", "line 3: each row needs a name of its own"),
         ("name,intent\na,malicious\n", "intent cannot differ from row to row"),
     ],

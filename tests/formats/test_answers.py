@@ -297,3 +297,6 @@ def test_numbers(save):
     }.items():
         with pytest.raises(InputError, match=f"line 3: .*{message}"):
             numbers("1", bad)
+    assert numbers("3.5", "1.250") == [3.5, 1.25]
+    with pytest.raises(InputError, match=r"line 3: '1\.250' may be 1250 or 1,250"):
+        numbers("3,5", "1.250")

@@ -104,6 +104,12 @@ def test_a_matrix_for_mace_has_no_header_and_its_lines_are_the_tasks(read, tmp_p
     assert read_truth(tmp_path / "controls").to_dict() == {"1": "a", "4": "b"}
 
 
+def test_a_row_of_sums_is_no_task(read):
+    with pytest.raises(InputError, match="line 4: this row is no task"):
+        read("task,ann,bob\nx,1,2\ny,2,2\nTotal,3,4\n", wide=True)
+    assert len(read("task,ann,bob\nrun,verb,noun\ntotal,noun,noun\n", wide=True).answers) == 4
+
+
 def test_wide_ratings_that_never_coincide(read):
     rows = "".join(f"{n},{n * 3.1:.1f},{n * 3.1 + 0.5:.1f}\n" for n in range(20))
     assert len(read("item,ann,bob\n" + rows, numbers=(0, 100)).answers) == 40

@@ -67,12 +67,14 @@ class Anchored(TruthMethod, kind="anchored"):
 def _doubts(votes: Votes, verdict: Verdict) -> list[str]:
     if verdict.camp_confidence >= SURE:
         return []
-    disputed = np.count_nonzero(verdict.standoff[votes.known < 0])
+    disputed = int(np.count_nonzero(verdict.standoff[votes.known < 0]))
+    count = min(disputed, STANDOFFS) or STANDOFFS
     more = "more " * bool(is_audited(votes).any())
     confidence = np.floor(100 * verdict.camp_confidence) / 100
+    tasks = f"{disputed:,} disputed tasks" if disputed else "the least certain tasks"
     return [
         "the workers fall into opposed camps, and it is unsure which is honest (camp_confidence "
-        f"{confidence:.2f}). The labels of {disputed:,} disputed tasks may be a ring's. "
-        f"Audit {STANDOFFS} {more}of them: in a scenario, raise `audits`; "
+        f"{confidence:.2f}). The labels of {tasks} may be a ring's. "
+        f"Audit {count} {more}of them: in a scenario, raise `audits`; "
         "for a file, check the tasks that `crowdproof inspect` lists, and give them as --gold."
     ]
