@@ -99,22 +99,26 @@ class Judge:
         return (yield from self._make(setup, [attack], accounts, seeds, len(seeds)))[attack]
 
     def confirmed(
-        self, setup: Setup, attacks: Sequence[Attack], accounts: int, *, searched: bool = True
+        self,
+        setup: Setup,
+        attacks: Sequence[Attack],
+        accounts: int,
+        *,
+        searched: bool = True,
+        hurried: bool = False,
     ) -> Steps[tuple[int, dict[Attack, Runs]]]:
         """A verdict that is fit to be advice: the runs that settled it, and their ring's size.
 
         A search tends to end on a set-up that was lucky. So each attack gets as many runs again,
-        which must hold by themselves. On a large job, a slow method gets them only from rings with
-        targets.
+        which must hold by themselves. If `hurried`, only rings with targets get them.
         """
-        is_dear = is_slow(setup) and self.is_large
         found: dict[Attack, Runs] = {}
         # Rings with targets win most often, and one that plans takes ten times as long.
         aimed = [one for one in attacks if one.has_targets]
         others = [one for one in attacks if not (one.has_targets or one.plans)]
         for some in filter(None, (aimed, others, [one for one in attacks if one.plans])):
             found |= yield from self.verdict(setup, some, accounts)
-            if self.can_hold(found) and searched and (some is aimed or not is_dear):
+            if self.can_hold(found) and searched and (some is aimed or not hurried):
                 fresh = range(self.runs + 1, 2 * self.runs + 1)
                 again = yield from self._make(setup, some, accounts, fresh, self._first)
                 for attack, runs in again.items():

@@ -123,7 +123,11 @@ class Search:
             return None
         try:
             accounts, found = yield from self.judge.confirmed(
-                setup, self.attacks, accounts, searched=searched
+                setup,
+                self.attacks,
+                accounts,
+                searched=searched,
+                hurried=is_slow(setup) and self.judge.is_large,
             )
         except CrashedError:
             self._crashed |= {(setup, attack) for attack in self.attacks}
