@@ -213,16 +213,19 @@ class Table:
             unfinished.unlink(missing_ok=True)
 
     def _write(self, table: pa.Table, sink: Path | pa.NativeFile) -> None:
+        encodings = {name: "PLAIN" for name, kind in self.columns.items() if kind == "flag"}
+        if "item" in self.columns:
+            encodings["item"] = "DELTA_BINARY_PACKED"
+        filled = [name for name in self.columns if table[name].null_count < len(table)]
         with pq.ParquetWriter(
             sink,
             self.schema,
             store_schema=False,  # so that text is read as text, not as categories
             use_dictionary=[name for name, kind in self.columns.items() if kind == "text"]
             + ["agent"] * (self.name == "events"),
-            column_encoding={"item": "DELTA_BINARY_PACKED"} if "item" in self.columns else None,
-            compression="zstd",
+            column_encoding=encodings or None,
+            compression={name: "zstd" if name in filled else "none" for name in self.columns},
             write_batch_size=1 << 16,
-            data_page_size=1 << 17,
             write_statistics=[name for name in ("time", "agent", "event") if name in self.columns],
         ) as writer:
             # Reading one agent's rows decodes only the groups that hold some.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from struct import Struct
 
 import numpy as np
@@ -68,6 +69,6 @@ class Turns:
             return
         for name in names:
             belongs = np.array([population == name for population in populations])
-            rows = np.flatnonzero(belongs[self.who])
-            agents = [self.agents[place] for place in np.flatnonzero(belongs).tolist()]
-            yield name, agents, (np.cumsum(belongs) - 1)[self.who[rows]], rows
+            rows = np.flatnonzero(belongs.take(self.who))
+            agents = list(compress(self.agents, belongs))
+            yield name, agents, (np.cumsum(belongs) - 1).take(self.who.take(rows)), rows

@@ -46,8 +46,9 @@ class Questions:
         asked: dict[int, None] = {}
         if not irrelevant_share and count <= self._plenty:  # The usual case, and thrice as quick.
             (head,), (tail,), uniform = self._head, self._tail, lots.uniform
+            head, tail = head or tail, tail or head
             for _ in range(count):
-                pool = (head if uniform() < head_share else tail) or head or tail
+                pool = head if uniform() < head_share else tail
                 while (question := pool[int(uniform() * len(pool))]) in asked:
                     pass
                 asked[question] = None
