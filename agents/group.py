@@ -1,6 +1,7 @@
 """A population in a running model."""
 
 import math
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -31,7 +32,7 @@ class Newcomer(NamedTuple):
     key: int
     traits: tuple[str, ...]
     values: tuple[Any, ...]
-    draws: list[float]
+    draws: "array[float]"
 
 
 @dataclass

@@ -6,6 +6,7 @@ as they were. A draw keyed by an item is the same whenever, and in whatever batc
 """
 
 import math
+from array import array
 from functools import lru_cache
 from hashlib import blake2b
 from statistics import _normal_dist_inv_cdf  # type: ignore[attr-defined]
@@ -74,10 +75,15 @@ def _as_uniforms(bits: Keys) -> Floats:
     return lots
 
 
-def first_draws(keys: Keys | int, count: int) -> list[list[float]]:
-    """For each key, what a stream of that key would draw first, in reverse."""
+def first_draws(keys: Keys | int, count: int) -> list["array[float]"]:
+    """For each key, what a stream of that key would draw first, in reverse.
+
+    Arrays, as lists of floats that wait for days are scattered far beyond the processor's cache.
+    """
     starts = np.array(keys, dtype=np.uint64, ndmin=1)[:, np.newaxis]
-    return _as_uniforms(derive(starts, np.arange(count - 1, -1, -1))).tolist()  # type: ignore[no-any-return]
+    draws = _as_uniforms(derive(starts, np.arange(count - 1, -1, -1)))
+    whole = array("d", draws.tobytes())
+    return [whole[row * count : (row + 1) * count] for row in range(len(draws))]
 
 
 class Stream(Slotted):
@@ -88,7 +94,7 @@ class Stream(Slotted):
     def __init__(self, key: int, state: int | None = None) -> None:
         self.key = key
         self._drawn = 0 if state is None else (state - key) * pow(_STEP, -1, 2**64) & _MASK
-        self._ahead: list[float] | None = None
+        self._ahead: array[float] | None = None
 
     def child(self, *names: str | int) -> "Stream":
         """An independent stream, whatever has been drawn from this one."""
@@ -107,7 +113,7 @@ class Stream(Slotted):
         if not self._ahead:
             self.load(first_draws((self.key + self._drawn * _STEP) & _MASK, count)[0])
 
-    def load(self, draws: list[float]) -> None:
+    def load(self, draws: "array[float]") -> None:
         """Take its row of `first_draws`."""
         self._ahead, self._drawn = draws, self._drawn + len(draws)
 

@@ -114,7 +114,7 @@ class Worker(Account):
         market, now = self.market, self.model.clock._now
         if self.hit is None:
             if self.turns and len(self.model.agents_by_id) < _FEW_AGENTS:
-                self.stream.draw_ahead(300 if self._hits_per_sitting < 30 else 1000)
+                self.stream.draw_ahead(150 if self._hits_per_sitting < 30 else 400)
             self.sat_down = now
             self.hits_left = int(self._hits_per_sitting + self.stream.uniform())
         elif self.seconds <= market.assignment_duration:

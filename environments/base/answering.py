@@ -24,8 +24,8 @@ from .exposures import Exposures, Viewers
 from .items import Items
 from .turns import TURNS_PER_ACCOUNT, Turns, pack_turn
 
-_WAITING_ANSWERS = 20_000
-"""Enough to spread NumPy's overhead thin, and few enough to stay in the processor's cache."""
+_WAITING_ANSWERS = 100_000
+"""Enough to spread NumPy's overhead thin. Twice as many are slower again."""
 
 
 class Answering(Items):
