@@ -43,7 +43,7 @@ def main(other: str, *names: str) -> bool:
     met = []
     for name in names or JOBS:
         job, target = JOBS[name]
-        rounds = [(seconds(other, job), seconds(sys.executable, job)) for _ in range(2)]
+        rounds = [(seconds(other, job), seconds(sys.executable, job)) for _ in range(5)]
         theirs, ours = map(min, zip(*rounds, strict=True))
         met.append(verdict(f"{name}: {theirs:.2f} s against {ours:.2f} s", theirs / ours, target))
     return all(met)
