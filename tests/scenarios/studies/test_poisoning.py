@@ -49,7 +49,7 @@ def test_the_tables_are_areas_under_the_attacked_metric(straight_lines):
 def test_figures_2_to_14_are_drawn(straight_lines, tmp_path):
     from crowdproof.analysis.figures.poisoning import draw_figures
 
-    draw_figures(straight_lines, tmp_path)
+    draw_figures(straight_lines.measurements(), straight_lines.susceptibility(), tmp_path)
     assert sorted(int(path.stem[-2:]) for path in tmp_path.glob("*.png")) == list(range(2, 15))
 
 
