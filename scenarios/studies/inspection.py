@@ -29,7 +29,7 @@ _FILES = ("workers.csv", "check_next.csv", "disputes.csv", "inspect.json", REPOR
 
 
 @dataclass(frozen=True)
-class _Reading:
+class Reading:
     """The options that say how to read a file of answers."""
 
     type: str | None
@@ -96,13 +96,13 @@ def inspect(
 
     answer, missing = ([one] if isinstance(one, str) else list(one) for one in (answer, missing))
     notes: list[str] = []
-    asked = _Reading(type, answer, task, worker, wide, missing, range)
-    frame, reading = _read(path, asked, notes, times=True)
+    asked = Reading(type, answer, task, worker, wide, missing, range)
+    frame, reading = read_job(path, asked, notes, times=True)
     assert reading.type is not None
     found = inspect_answers(
         frame,
         type=reading.type,
-        gold=None if gold is None else _read_gold(gold, reading, frame, notes),
+        gold=None if gold is None else read_gold(gold, reading, frame, notes),
         models=None if models is None else _read_models(models, reading, notes),
     )
     found = replace(found, notes=notes + found.notes)
@@ -152,9 +152,9 @@ def _write(folder: Path, found: Inspection, name: str, command: str) -> None:
         write_atomically(folder / file, text)
 
 
-def _read(
-    path: Path, reading: _Reading, notes: list[str], *, times: bool
-) -> tuple[pd.DataFrame, _Reading]:
+def read_job(
+    path: Path, reading: Reading, notes: list[str], *, times: bool
+) -> tuple[pd.DataFrame, Reading]:
     """The answers or votes, and the reading with its type settled."""
     source = TableFile(path)
     is_open = reading.type is None and not (reading.answer or reading.wide)
@@ -186,13 +186,13 @@ def _read(
     return file.answers, replace(reading, type=reading.type or "classes")
 
 
-def _answers(source: TableFile, reading: _Reading, *, times: bool) -> AnswerFile:
+def _answers(source: TableFile, reading: Reading, *, times: bool) -> AnswerFile:
     return read_answers(
         source, times=times, worker=reading.worker, wide=reading.wide, **reading.shared
     )
 
 
-def _with_times(source: TableFile, reading: _Reading, notes: list[str]) -> AnswerFile:
+def _with_times(source: TableFile, reading: Reading, notes: list[str]) -> AnswerFile:
     """Times serve one check only, so unreadable ones do not stop the others."""
     try:
         return _answers(source, reading, times=True)
@@ -204,8 +204,8 @@ def _with_times(source: TableFile, reading: _Reading, notes: list[str]) -> Answe
         return file
 
 
-def _read_gold(
-    path: Path, reading: _Reading, answers: pd.DataFrame, notes: list[str]
+def read_gold(
+    path: Path, reading: Reading, answers: pd.DataFrame, notes: list[str]
 ) -> pd.Series[Any]:
     gold = read_truth(path, notes=notes, **reading.shared)
     if reading.type == "pair":
@@ -216,15 +216,15 @@ def _read_gold(
     return gold
 
 
-def _read_models(path: Path, reading: _Reading, notes: list[str]) -> pd.DataFrame:
+def _read_models(path: Path, reading: Reading, notes: list[str]) -> pd.DataFrame:
     """The file may be laid out as the answers are, or be a plain table."""
     if reading.type == "pair" and is_vote_file(path):
         # Its note that each vote is a different voter's does not hold for a model.
         return read_votes(path, missing=reading.missing).votes
     try:
-        return _read(path, reading, notes, times=False)[0]
+        return read_job(path, reading, notes, times=False)[0]
     except InputError:
-        plain = _Reading(reading.type, missing=reading.missing, range=reading.range)
+        plain = Reading(reading.type, missing=reading.missing, range=reading.range)
         if plain == reading:
             raise
-        return _read(path, plain, notes, times=False)[0]
+        return read_job(path, plain, notes, times=False)[0]

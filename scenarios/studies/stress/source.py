@@ -11,7 +11,7 @@ import pandas as pd
 
 from ....core.errors import InputError, suggest
 from ....inference.inspection.inspection import TYPES
-from ..inspection import _read, _read_gold, _Reading
+from ..inspection import Reading, read_gold, read_job
 
 
 class Contents(NamedTuple):
@@ -26,7 +26,7 @@ class Contents(NamedTuple):
 class Source:
     answers: Path
     truth: Path | None = None
-    reading: _Reading = field(default_factory=lambda: _Reading(None))
+    reading: Reading = field(default_factory=lambda: Reading(None))
 
     @classmethod
     def of(
@@ -51,21 +51,21 @@ class Source:
         answer, missing = (
             [one] if isinstance(one, str) else list(one) for one in (answer, missing)
         )
-        reading = _Reading(type, answer, missing=missing, range=range, **columns)
+        reading = Reading(type, answer, missing=missing, range=range, **columns)
         return cls(Path(answers), None if truth is None else Path(truth), reading)
 
     @cached_property
     def contents(self) -> Contents:
         """The files as `inspect` reads them, so that the two commands see the same job."""
         notes: list[str] = []
-        answers, reading = _read(self.answers, self.reading, notes, times=True)
+        answers, reading = read_job(self.answers, self.reading, notes, times=True)
         assert reading.type is not None
         if self.truth and reading.type == "pair":
             raise InputError(
                 f"--truth has no effect on a leaderboard, and {self.answers} holds votes between "
                 "pairs. For a label a task, add --type classes."
             )
-        truth = _read_gold(self.truth, reading, answers, notes) if self.truth else None
+        truth = read_gold(self.truth, reading, answers, notes) if self.truth else None
         return Contents(answers, truth, reading.type, notes)
 
     def command(self, name: str, *more: object) -> str:
