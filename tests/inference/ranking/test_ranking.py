@@ -49,6 +49,7 @@ def test_the_best_three_of_llmfao(llmfao):
 
 
 @pytest.mark.parametrize("source", ["llmfao", "many"])
+@pytest.mark.slow  # So that it runs where evalica is installed.
 def test_scores_equal_evalicas(source, request):
     evalica = pytest.importorskip("evalica")
     votes = crowd(0, 20_000, 200) if source == "many" else request.getfixturevalue(source)
