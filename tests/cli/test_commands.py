@@ -68,7 +68,9 @@ def test_list_describes_every_kind(cli):
     for members in kinds().values():
         for name, kind in members.items():
             # Other tests register kinds of their own, which need no description.
-            assert kind.__doc__ or not kind.__module__.startswith("crowdproof."), name
+            if kind.__module__.startswith("crowdproof."):
+                assert kind.__doc__, name
+                assert f"  {name} " in listed
             assert name in listed.split()
             assert cli("list", name).status == 0
     assert "max_iter" in cli("list", "dawid_skene").out
