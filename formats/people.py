@@ -75,12 +75,9 @@ def _names(path: Path, cells: "pd.Series[str]") -> list[str]:
 def _numbers(
     path: Path, cells: "pd.Series[str]", allowed: Range, others: "pd.Series[str]"
 ) -> Floats:
-    """`others` are cells that may show what a comma is."""
     numbers = np.full(len(cells), np.nan)
-    texts, unclear = with_points(pd.concat([cells, others], ignore_index=True))
-    for place, (line, text, is_unclear) in enumerate(
-        zip(cells.index, texts, unclear, strict=False)
-    ):
+    rows = zip(cells.index, *_with_points(cells, others), strict=True)
+    for place, (line, text, is_unclear) in enumerate(rows):
         try:
             if is_unclear:
                 raise InputError(either_way(text))
@@ -92,7 +89,15 @@ def _numbers(
 
 def _attribute(cells: "pd.Series[str]", others: "pd.Series[str]") -> Values:
     """Numbers, unless a cell is none, is unclear, or has a leading zero as a postcode may."""
-    texts, unclear = with_points(pd.concat([cells, others], ignore_index=True))
-    numbers = pd.to_numeric(texts.mask(unclear)[: len(cells)], errors="coerce").to_numpy(float)
+    texts, unclear = _with_points(cells, others)
+    numbers = pd.to_numeric(texts.mask(unclear), errors="coerce").to_numpy(float)
     is_numeric = np.array_equal(np.isnan(numbers), cells == "")
     return numbers if is_numeric and not cells.str.match(r"0\d").any() else np.array(cells, object)
+
+
+def _with_points(
+    cells: "pd.Series[str]", others: "pd.Series[str]"
+) -> "tuple[pd.Series[str], pd.Series[bool]]":
+    """`others` are cells that may show what a comma is."""
+    texts, unclear = with_points(pd.concat([cells, others], ignore_index=True))
+    return texts.head(len(cells)), unclear.head(len(cells))

@@ -82,8 +82,7 @@ def aggregate(
     otherwise `classes`. A rating outside `range` is refused.
     """
     asked, type = type, _type_of(method, type)
-    if range and type not in ("scale", "number"):
-        raise InputError("a range is for ratings. Add --type scale or --type number.")
+    check_takes_range(type, range)
     if range and not range[0] < range[1]:
         raise InputError(f"the range from {range[0]:g} to {range[1]:g} is empty")
     estimator = _estimator(method, type) if type else None
@@ -259,3 +258,8 @@ def _by_worker(reliabilities: pd.Series[float], answers: pd.DataFrame) -> pd.Dat
     workers = reliabilities.sort_values(kind="stable").reset_index()
     workers["answers"] = answers["worker"].value_counts()[workers["worker"]].to_numpy()
     return workers
+
+
+def check_takes_range(type: str | None, range: tuple[float, float] | None) -> None:
+    if range and type not in ("scale", "number"):
+        raise InputError("a range is for ratings. Add --type scale or --type number.")

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from ...core.arrays import Bools, Floats, Ints
-from ..ranking.battles import Battles
+from ..ranking.battles import Battles, decisiveness
 from ..ranking.strengths import Results, fit_scores
 from .blocs import MEMBER
 
@@ -52,10 +52,8 @@ class Aim(NamedTuple):
 
 def shared_aim(battles: Battles, heard: Bools, weights: Floats) -> Aim | None:
     """The clearest aim among the voters `heard`. The votes' `weights` give a first board."""
-    decisive = 1.0 * (battles.points != 0.5)
+    decisive, decides = decisiveness(battles)
     scores = fit_scores(Results.of(battles, decisive * weights), None, tolerance=1e-4)
-    usual = (decisive.sum() + 1) / (len(battles) + 2)
-    decides = (battles.by_voter(decisive) + 10 * usual) / (battles.by_voter() + 10)
 
     own, other = np.append(battles.left, battles.right), np.append(battles.right, battles.left)
     voter, points = np.tile(battles.voter, 2), np.append(battles.points, 1 - battles.points)

@@ -79,3 +79,11 @@ def ranks_of(scores: Floats) -> Ints:
     """From 1 for the highest. Equal scores share the better rank."""
     ordered = np.sort(-scores)
     return np.searchsorted(ordered, -scores - 1e-7) + 1
+
+
+def decisiveness(battles: Battles) -> tuple[Floats, Floats]:
+    """For each vote, 0 if it is a tie and else 1; and how often each voter picks a side, starting
+    from ten votes at the crowd's rate."""
+    decisive = (battles.points != 0.5).astype(np.float64)
+    overall = (decisive.sum() + 1) / (len(battles) + 2)
+    return decisive, (battles.by_voter(decisive) + 10 * overall) / (battles.by_voter() + 10)

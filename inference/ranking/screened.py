@@ -5,9 +5,9 @@ import pandas as pd
 from pydantic import Field
 from scipy import special
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats, Ints, sums
 from ...core.words import some_of
-from .battles import Battles
+from .battles import Battles, decisiveness
 from .bradley_terry import BradleyTerry
 from .capped import capped
 from .method import Ranking
@@ -78,9 +78,7 @@ class _Mixture:
         self.battles = battles
         rings = np.full(len(_SHARES) - 1, suspicion / (len(_SHARES) - 1))
         self.log_prior = np.log(np.append(1 - suspicion, rings))[:, np.newaxis, np.newaxis]
-        self.decisive = (battles.points != 0.5).astype(np.float64)
-        overall = (self.decisive.sum() + 1) / (len(battles) + 2)
-        rates = (battles.by_voter(self.decisive) + 10 * overall) / (battles.by_voter() + 10)
+        self.decisive, rates = decisiveness(battles)
         self.decides = rates[battles.voter]
         voter, contestant, places = battles.encounters
         n, everyone = battles.n_contestants, np.arange(battles.n_voters)
@@ -97,8 +95,8 @@ class _Mixture:
         # What another rule already explains is no evidence for this one.
         rivals = np.maximum(np.bincount(self.voter, self.odds)[self.voter] - self.odds, 0)
         own = np.log1p(_SHARES[:, np.newaxis] * (ratio / (1 + rivals) - 1))
-        sums = np.array([np.bincount(self.cell, row, self.n_rules * _BANDS) for row in own])
-        pooled = _from_each_on(sums.reshape(len(_SHARES), -1, _BANDS).astype(np.float64))
+        by_band = np.array([sums(self.cell, row, self.n_rules * _BANDS) for row in own])
+        pooled = _from_each_on(by_band.reshape(len(_SHARES), -1, _BANDS))
         rings = special.softmax(self.log_prior + pooled, axis=(0, 2))  # [share, rule, least band]
         # What the other accounts say of the rings that could, and could not, include this one.
         could = rings.cumsum(axis=2).reshape(len(_SHARES), -1)[:, self.cell] / np.exp(own)

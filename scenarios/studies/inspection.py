@@ -21,6 +21,7 @@ from ...formats.answers.votes import holds_votes, names_contestants, votes_of
 from ...formats.spreadsheet import check_outputs, to_csv
 from ...formats.tables import TableFile
 from ...formats.votes import is_vote_file, read_votes
+from ...inference.aggregation import check_takes_range
 from ...inference.inspection import Inspection, inspect_answers
 from ...inference.inspection.inspection import TYPES
 
@@ -88,8 +89,7 @@ def inspect(
     """
     if type is not None and type not in TYPES:
         raise InputError(f"there is no type {type!r}. {suggest(type, TYPES)}")
-    if range and type not in ("scale", "number"):
-        raise InputError("a range is for ratings. Add --type scale or --type number.")
+    check_takes_range(type, range)
     path, folder = Path(answers), Path(out)
     gold, models = (None if one is None else Path(one) for one in (gold, models))
     check_outputs([folder / name for name in _FILES], [path, gold, models], force=force)

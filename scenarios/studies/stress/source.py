@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import pandas as pd
 
 from ....core.errors import InputError, suggest
+from ....inference.aggregation import check_takes_range
 from ....inference.inspection.inspection import TYPES
 from ..inspection import Reading, read_gold, read_job
 
@@ -42,8 +43,7 @@ class Source:
     ) -> Self:
         if type is not None and type not in TYPES:
             raise InputError(f"--type: there is no type {type!r}. {suggest(type, TYPES)}")
-        if range and type not in ("scale", "number"):
-            raise InputError("a range is for ratings. Add --type scale or --type number.")
+        check_takes_range(type, range)
         if range and not -float("inf") < range[0] < range[1] < float("inf"):
             raise InputError(
                 f"--range must rise between two numbers, not {range[0]:g}..{range[1]:g}"
