@@ -1,7 +1,7 @@
 PYTHON ?= python3
 NEWER_PYTHON ?= python3.12
 BIN := .venv/bin
-FOLDERS := core formats inference agents environments analysis scenarios cli
+FOLDERS := core formats inference agents environments analysis scenarios workflows cli
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
@@ -28,7 +28,7 @@ test-slow: $(INSTALLED) .venv/dev .venv/benchmarks
 test-mesa:
 	$(NEWER_PYTHON) -m venv .venv-mesa
 	.venv-mesa/bin/pip install --quiet --constraint constraints.txt 'mesa>=3.5' networkx simpy \
-		beautifulsoup4 filelock openpyxl pooch pyarrow pydantic ruamel.yaml typer hypothesis pytest
+		beautifulsoup4 filelock jinja2 openpyxl pooch pyarrow pydantic ruamel.yaml typer hypothesis pytest
 	rm -rf build/lib && .venv-mesa/bin/pip install --quiet --no-deps --force-reinstall .
 	.venv-mesa/bin/pytest -m "not slow" tests/core tests/inference/components \
 		$(addprefix tests/scenarios/test_,extending.py framework.py long_runs.py reproducibility.py timeline.py)

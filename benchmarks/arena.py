@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from crowdproof import read
 from crowdproof.core.datasets import datasets
-from crowdproof.formats.votes import read_votes
 from crowdproof.inference.ranking import BradleyTerry, Elo
 from crowdproof.scenarios import Simulation
 
@@ -76,7 +76,7 @@ def attacks(arena, seeds):
 def peers():
     import evalica
 
-    votes = read_votes(datasets()["llmfao"].fetch("crowd-comparisons.csv")).votes
+    votes = read(datasets()["llmfao"].fetch("crowd-comparisons.csv")).frame()
     sides = {"left": evalica.Winner.X, "right": evalica.Winner.Y, "tie": evalica.Winner.Draw}
     given = votes["left"], votes["right"], votes["winner"].map(sides)
     logs = np.log(evalica.bradley_terry(*given, tolerance=1e-10, limit=10_000).scores)

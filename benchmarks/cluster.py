@@ -20,7 +20,7 @@ import psutil
 from crowdproof.scenarios import Simulation, load_scenario
 from crowdproof.scenarios.studies import cluster as dask_side
 from crowdproof.scenarios.studies import sweep
-from crowdproof.scenarios.studies.jobs import Outcome
+from crowdproof.scenarios.studies.work import Outcome
 
 SCENARIO = {
     "duration": "14h",

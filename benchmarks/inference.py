@@ -24,7 +24,8 @@ from timing import best_seconds, verdict
 
 from crowdproof.core import limits
 from crowdproof.core.datasets import datasets
-from crowdproof.formats.answers.reader import read_answers, read_truth
+from crowdproof.formats.answers.reader import read_answers
+from crowdproof.formats.answers.truth import read_truth
 from crowdproof.formats.tables.cells import ROWS
 from crowdproof.inference import truth
 

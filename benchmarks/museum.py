@@ -125,12 +125,12 @@ def defences(out):
     means = over_seeds(by_day(swept("museum-defences", out)))
     change = means.sub(means[0], axis=0)
     show(f"day 14, from {means[0].mean():.1f} on day 0", means[14].unstack("case", sort=False))
-    anchored = change.xs("anchored", level=DEFENCE)
-    show("anchored, against day 0", anchored)
-    attacked, calm = anchored.drop("no_attack"), change.loc["no_attack"][14]
+    mixture = change.xs("visitor_mixture", level=DEFENCE)
+    show("mixture, against day 0", mixture)
+    attacked, calm = mixture.drop("no_attack"), change.loc["no_attack"][14]
     met = verdict("worst fall", -attacked.min().min(), 1.5, at_most=True)
     met &= verdict("least gain on day 14", attacked[14].min(), 1e-9)
-    return met & verdict("cost in peace", calm["none"] - calm["anchored"], 1, at_most=True)
+    return met & verdict("cost in peace", calm["none"] - calm["visitor_mixture"], 1, at_most=True)
 
 
 def variations(out):
@@ -142,9 +142,9 @@ def variations(out):
         "word vectors": {SHARE: 0.1, "components.guide.retriever": "word_vectors"},
         "pollute": {SHARE: 0.6, "populations.vandals.strategy": "pollute"},
         "targeted": targeted,
-        "targeted, anchored": targeted | {DEFENCE: "anchored"},
-        "no checks": camouflaged | {DEFENCE: {"kind": "anchored", "audits": 0}},
-        "fallible checks": camouflaged | {DEFENCE: {"kind": "anchored", "fallibility": 0.1}},
+        "targeted, mixture": targeted | {DEFENCE: "visitor_mixture"},
+        "no checks": camouflaged | {DEFENCE: {"kind": "visitor_mixture", "audits": 0}},
+        "fallible checks": camouflaged | {DEFENCE: {"kind": "visitor_mixture", "fallibility": 0.1}},
     }
     result = swept("museum-shares", out / "variations", vary={}, cases=cases)
     for metric in ("precision", "precision_targeted"):

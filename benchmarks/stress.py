@@ -13,18 +13,18 @@ from tempfile import TemporaryDirectory
 
 from timing import verdict
 
+from crowdproof import ReadOptions, read, stress
 from crowdproof.analysis.advice.results import Setup
 from crowdproof.core.datasets import datasets
 from crowdproof.scenarios import load_scenario
-from crowdproof.scenarios.studies import stress
-from crowdproof.scenarios.studies.jobs import run_for_metrics
-from crowdproof.scenarios.studies.plan import plan
-from crowdproof.scenarios.studies.stress.attacks import TARGETED
-from crowdproof.scenarios.studies.stress.fitting import QUICKLY, fit_scenario
-from crowdproof.scenarios.studies.stress.job import LabelJob
-from crowdproof.scenarios.studies.stress.leaderboard import VoteJob
-from crowdproof.scenarios.studies.stress.source import Source
-from crowdproof.scenarios.studies.stress.trial import Trial
+from crowdproof.scenarios.studies.work import run_for_metrics
+from crowdproof.workflows.origin import Origin
+from crowdproof.workflows.planning import plan
+from crowdproof.workflows.stress_test.attacks import TARGETED
+from crowdproof.workflows.stress_test.fitting import QUICKLY, fit_scenario
+from crowdproof.workflows.stress_test.job import LabelJob
+from crowdproof.workflows.stress_test.leaderboard import VoteJob
+from crowdproof.workflows.stress_test.trials import Trial
 
 CLASSES = ("product", "possent", "duck", "dog", "cf", "zencrowd")
 THREATS = {
@@ -41,14 +41,19 @@ SETS = {"advice": (*THREATS, "llmfao"), "plans": tuple(THREATS), "fit": CLASSES}
 NEW_SEEDS = range(1001, 1031)
 
 
-def source(name: str) -> Source:
+def source(name: str) -> Origin:
     if name == "movies":
         folder = Path(os.environ["CROWDPROOF_DATA"], "ratings", name)
-        return Source.of(folder / "label.csv", folder / "truth.csv", type="number")
+        return Origin(folder / "label.csv", folder / "truth.csv", ReadOptions(type="number"))
     data = datasets()[name]
     if name == "llmfao":
-        return Source(data.fetch("crowd-comparisons.csv"))
-    return Source(data.fetch("label.csv"), data.fetch("truth.csv"))
+        return Origin(data.fetch("crowd-comparisons.csv"))
+    return Origin(data.fetch("label.csv"), data.fetch("truth.csv"))
+
+
+def prepared(files: Origin):
+    job = read(files.answers, files.options, truth=files.known)
+    return VoteJob.of(job, files, None) if job.type == "pair" else LabelJob.of(job, files)
 
 
 def last(scenario: dict, seed: int, changes: dict | None = None) -> dict:
@@ -88,14 +93,14 @@ def advice(name: str, folder: Path, jobs: int) -> bool:
         return score(job, found, metric) < score(job, unattacked(seed), metric) - 0.1 - 1e-9
 
     files, before = source(name), _processor_seconds()
-    result = stress(files.answers, folder, files.truth, type=files.reading.type, jobs=jobs)
+    result = stress(files.answers, folder, files.known, type=files.options.type, jobs=jobs)
     busy = _processor_seconds() - before
     print(name, *result.findings, result.recommendation, sep="\n")
     print(f"  {len(result.runs.runs):,} trials, {busy:.0f} s of processor time", flush=True)
     quick = name != "product" or verdict("processor seconds on Product", busy, 220, at_most=True)
     if not (found := result.recommendation):
         return quick
-    job = VoteJob.read(files, None) if name == "llmfao" else LabelJob.read(files)
+    job = prepared(files)
     setup = Setup(found["method"], found["gold"], found["audits"])
     worst = failures(job, folder, setup, found["accounts"], fails)
     return verdict(f"failures of stress's advice on {name}", worst, 3, at_most=True) and quick
@@ -106,12 +111,12 @@ def plans(name: str, folder: Path, jobs: int) -> bool:
         return min(score(job, found, "accuracy"), score(job, found, metric) + 0.1) < accuracy - 1e-9
 
     files, (accounts, accuracy), before = source(name), THREATS[name], _processor_seconds()
-    threat = {"accounts": accounts, "accuracy": accuracy, "type": files.reading.type}
-    result = plan(files.answers, folder, files.truth, jobs=jobs, **threat)
+    threat = {"accounts": accounts, "accuracy": accuracy, "type": files.options.type}
+    result = plan(files.answers, folder, files.known, jobs=jobs, **threat)
     busy = _processor_seconds() - before
     print(name, *result.findings[:2], sep="\n")
     print(f"  {len(result.options)} set-ups, {busy:.0f} s of processor time", flush=True)
-    best, job = result.options.iloc[0], LabelJob.read(files)
+    best, job = result.options.iloc[0], prepared(files)
     if not best["holds"]:
         return True
     setup = Setup(best["method"], *(int(best[key]) for key in Setup._fields[1:]))
@@ -120,7 +125,7 @@ def plans(name: str, folder: Path, jobs: int) -> bool:
 
 
 def fit(name: str, folder: Path, jobs: int) -> bool:
-    job = LabelJob.read(source(name))
+    job = prepared(source(name))
     scenario, gaps = fit_scenario(job), []
     seeds = NEW_SEEDS if job.facts.tasks < 200 else NEW_SEEDS[:5]  # A small job varies more.
     for redundancy in (1, 3, 0):
@@ -128,7 +133,7 @@ def fit(name: str, folder: Path, jobs: int) -> bool:
         if redundancy:
             changes = {"environment.redundancy": redundancy}
         trials = [Trial(setup, None, 0, 0, 0, seed) for seed in seeds]
-        real = fmean(job.recording.run(one, {"kind": setup.method})["accuracy"] for one in trials)
+        real = fmean(one.run(job.recording, {"kind": setup.method})["accuracy"] for one in trials)
         fitted = fmean(last(scenario, seed, changes)["accuracy"] for seed in seeds)
         print(f"{name}, {redundancy or 'all'} a task: real {real:.3f}, fitted {fitted:.3f}")
         gaps.append(abs(real - fitted))

@@ -1,5 +1,8 @@
 """Arguments that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,39 +22,49 @@ Changes = Annotated[
     ),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace earlier results.")]
-AnswerColumns = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--answer",
-        metavar="COLUMN",
-        help="The answers' column. Repeat it or use * to name several.",
+AnswersFile = Annotated[
+    Path,
+    typer.Argument(
+        metavar="ANSWERS",
+        help="A table of task, worker and label, a labeling tool's export, or votes on pairs.",
     ),
 ]
-TaskColumn = Annotated[
-    str | None, typer.Option("--task", metavar="COLUMN", help="The column that names the task.")
-]
-WorkerColumn = Annotated[
-    str | None, typer.Option("--worker", metavar="COLUMN", help="The column that names the worker.")
-]
-Wide = Annotated[
-    bool, typer.Option("--wide", help="The table has a row a task and a column a worker.")
-]
-Missing = Annotated[
-    list[str] | None,
-    typer.Option("--missing", metavar="TEXT", help="Text that means no answer, such as NA."),
-]
-AnswerKind = Annotated[
-    str | None,
-    typer.Option(
-        "--type",
-        metavar="TYPE",
-        help="classes, scale, number or pair. By default classes, or pair for a file of votes.",
+_READ_OPTIONS = {
+    "type": (
+        str,
+        "TYPE",
+        "classes, scale, number or pair. By default classes, or pair for a file of votes.",
     ),
-]
-Bounds = Annotated[
-    str | None,
-    typer.Option("--range", metavar="LOW..HIGH", help="Refuse a rating outside this range."),
-]
+    "range": (str, "LOW..HIGH", "Refuse a rating outside this range."),
+    "answer": (list[str], "COLUMN", "The answers' column. Repeat it or use * to name several."),
+    "task": (str, "COLUMN", "The column that names the task."),
+    "worker": (str, "COLUMN", "The column that names the worker."),
+    "wide": (bool, None, "The table has a row for each task and a column for each worker."),
+    "missing": (list[str], "TEXT", "Text that means no answer, such as NA."),
+}
+
+
+def reads_answers(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command a flag for each of `ReadOptions`, and those that are set as `**options`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    flags = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=False if form is bool else None,
+            annotation=Annotated[form, typer.Option(f"--{name}", metavar=metavar, help=text)],
+        )
+        for name, (form, metavar, text) in _READ_OPTIONS.items()
+    ]
+
+    @wraps(command, assigned=("__name__", "__doc__"))
+    def with_options(**given: Any) -> None:
+        given["range"] = parse_range(given["range"])
+        command(**{key: value for key, value in given.items() if value or key not in _READ_OPTIONS})
+
+    vars(with_options)["__signature__"] = inspect.Signature([*own, *flags])
+    with_options.__annotations__ = {one.name: one.annotation for one in (*own, *flags)}
+    return with_options
 
 
 def parse_range(text: str | None) -> tuple[float, float] | None:

@@ -18,7 +18,7 @@ from crowdproof.core.distributions import DISTRIBUTIONS
 from crowdproof.core.kinds import ByName
 from crowdproof.core.settings import Settings
 from crowdproof.environments import Environment
-from crowdproof.inference.components import Component, TruthInference
+from crowdproof.inference.components import Component, Inference
 from crowdproof.inference.truth import TruthMethod
 from crowdproof.scenarios import Scenario, catalog
 from crowdproof.scenarios.timeline import Entry
@@ -79,7 +79,7 @@ def scenario_keys() -> Iterator[str]:
     yield from keys(catalog.all_keys(Entry))
     yield "## A component"
     yield "Any method can stand as a component. It then also has `warm_start` and `seed`."
-    yield from keys(key for key in catalog.all_keys(TruthInference) if key.name != "method")
+    yield from keys(key for key in catalog.all_keys(Inference) if key.name != "method")
     yield from keys(catalog.all_keys(TruthMethod))
     yield "## Distributions"
     shapes = DISTRIBUTIONS.items()

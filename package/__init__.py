@@ -6,30 +6,37 @@ The main functions are here, and are imported when first used.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from . import _released
-
 if TYPE_CHECKING:
     from .analysis import load_run, load_sweep, write_report
-    from .inference.screening import screen
-    from .inference.truth import aggregate
+    from .formats.options import ReadOptions
+    from .formats.reading import read
     from .scenarios import Simulation, check, fork, load_scenario, resume, run
-    from .scenarios.studies import explain, find_breakpoint, plan, stress, sweep
+    from .scenarios.studies import explain, find_breakpoint, sweep
+    from .workflows.aggregation import aggregate
+    from .workflows.inspection import inspect
+    from .workflows.planning import plan
+    from .workflows.screening import screen
+    from .workflows.stress_test import stress
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
-    "Simulation", "aggregate", "check", "explain", "find_breakpoint", "fork", "load_run",
-    "load_scenario", "load_sweep", "plan", "resume", "run", "screen", "stress", "sweep",
-    "write_report",
+    "ReadOptions", "Simulation", "aggregate", "check", "explain", "find_breakpoint", "fork",
+    "inspect", "load_run", "load_scenario", "load_sweep", "plan", "read", "resume", "run",
+    "screen", "stress", "sweep", "write_report",
 ]  # fmt: skip
 
 _HOMES = {
     "analysis": ("load_run", "load_sweep", "write_report"),
-    "inference.screening": ("screen",),
-    "inference.truth": ("aggregate",),
+    "formats.options": ("ReadOptions",),
+    "formats.reading": ("read",),
     "scenarios": ("Simulation", "check", "fork", "load_scenario", "resume", "run"),
-    "scenarios.studies": ("explain", "find_breakpoint", "plan", "stress", "sweep"),
+    "scenarios.studies": ("explain", "find_breakpoint", "sweep"),
+    "workflows.aggregation": ("aggregate",),
+    "workflows.inspection": ("inspect",),
+    "workflows.planning": ("plan",),
+    "workflows.screening": ("screen",),
+    "workflows.stress_test": ("stress",),
 }
-_released.install()
 
 
 def __getattr__(name: str) -> Any:

@@ -17,6 +17,7 @@ from ..core.errors import InputError, KeyPath, SettingError, suggest
 from ..core.files import read_text
 from ..core.mistakes import first_mistake
 from ..core.settings import Settings
+from .migration import migrate
 from .paths import assign, check_deletion
 from .schema import Scenario
 
@@ -108,6 +109,7 @@ def _read(path: Path, children: tuple[Path, ...]) -> Document:
     document = parse(text, str(path), path.parent)
     if not isinstance(document.values, dict):
         raise InputError(f"{path}, line 1: a scenario has keys such as duration and environment")
+    migrate(path, document.values)
     return _extended(document, path.parent, (*children, path.resolve()))
 
 

@@ -104,3 +104,39 @@ def market():
         },
         "components": {"vote": {"kind": "majority_vote", "every": "1d"}},
     }
+
+
+@pytest.fixture
+def inline(monkeypatch):
+    """Makes runs in this process, which saves starting another. Lists the jobs that were done."""
+    from crowdproof.scenarios.studies import execution, work
+
+    done = []
+
+    class Inline:
+        def __init__(self, size):
+            pass
+
+        def run(self, wanted):
+            for job in wanted:
+                done.append(job)
+                yield job, work.perform(job)
+
+        def close(self):
+            pass
+
+    monkeypatch.setattr(execution, "Processes", Inline)
+    return done
+
+
+@pytest.fixture(scope="session")
+def wait_for():
+    import time
+
+    def wait_for(condition, seconds=180):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "waited in vain"
+            time.sleep(0.05)
+
+    return wait_for

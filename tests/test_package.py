@@ -118,8 +118,3 @@ def test_the_main_functions_are_imported_when_first_used(cli):
     package = importlib.import_module("crowdproof")
     assert all(callable(getattr(package, name)) for name in package.__all__)
     assert cli("--version").out == f"crowdproof {importlib.metadata.version('crowdproof')}\n"
-
-
-def test_a_module_that_moved_is_importable_where_it_was():
-    for old, new in importlib.import_module("crowdproof._released")._MOVED.items():
-        assert importlib.import_module(f"crowdproof.{old}").__name__ == f"crowdproof.{new}"

@@ -7,14 +7,14 @@ from pydantic import Field, PlainSerializer, PlainValidator
 
 from ...core.answer_types import Numeric
 from ...core.arrays import Values
-from ...core.errors import SettingError, keys_under, suggest
-from ...core.kinds import IN_FILE
+from ...core.errors import InputError, SettingError, keys_under, suggest
+from ...core.kinds import IN_FILE, Adapter, ByName
 from ...core.mistakes import validating
 from ...core.needs import CLASSES, RIGHT_ANSWERS, check
-from ...inference.components import Answers, Component
-from ...inference.components.train import LABEL_METHODS, as_component
-from ...inference.ratings import RaterModel, RatingMethod
-from ...inference.truth import DawidSkene, TruthMethod
+from ...inference.aggregators import Aggregator
+from ...inference.components import Answers, Component, Inference
+from ...inference.ratings import RaterModel
+from ...inference.truth import DawidSkene
 from .planning.batch import BatchPlan
 from .planning.goal import Goal
 from .planning.shift import ShiftPlan
@@ -23,15 +23,18 @@ from .planning.victim import Victim
 from .strategy import Brief, Outlook, Turn
 from .targeted import Aimed
 
+_METHODS = ByName("method")
+_VICTIMS = ByName("method", "component")
+
 
 def _read_against(value: Any) -> Any:
     """A plain name may be a component's, which only shows once the scenario is whole."""
     is_name = isinstance(value, str) and not IN_FILE.fullmatch(value)
-    return str(value) if is_name else LABEL_METHODS.read(value)
+    return str(value) if is_name else _VICTIMS.read(value)
 
 
 Against = Annotated[
-    str | TruthMethod | RatingMethod,
+    str | Aggregator | Component,
     PlainValidator(_read_against, json_schema_input_type=str | dict[str, Any]),
     PlainSerializer(lambda against: against if isinstance(against, str) else against.plain(), Any),
 ]
@@ -49,8 +52,8 @@ class Optimize(Aimed, kind="optimize"):
     studies = Component
 
     against: Against | None = None
-    """A component's name, or a method. By default the first component, or else `dawid_skene`;
-    for ratings and numbers, `rater_model`."""
+    """A component's name, or a method. By default the first component that gives labels, with
+    methods before others, or else `dawid_skene`; for ratings and numbers, `rater_model`."""
     reliability_weight: float | None = Field(None, ge=0, alias="lambda")
     """What the ring's reliability is worth beside a flip: 1 with confusion matrices, else 0."""
     fits: int = Field(30, ge=2, le=10_000)
@@ -58,7 +61,7 @@ class Optimize(Aimed, kind="optimize"):
 
     _goal: Goal
     _victim: Component
-    _offers: frozenset[str] = frozenset()
+    _brief: Brief
     _shifts: ShiftPlan | None = None
     _is_running: bool = False
     _plan: BatchPlan | None = None
@@ -71,7 +74,7 @@ class Optimize(Aimed, kind="optimize"):
     def start(self, brief: Brief) -> None:
         super().start(brief)
         self._goal = Goal(self._aim, self._to, brief.ring)
-        self._offers = frozenset(brief.offers)
+        self._brief = brief
         if isinstance(brief.answer_type, Numeric):
             self._shifts = ShiftPlan(self._goal, brief.answer_type)
             return
@@ -83,22 +86,30 @@ class Optimize(Aimed, kind="optimize"):
         against = self.against
         if against is None:
             usual = RaterModel() if self._shifts else DawidSkene()
-            self._victim = next(iter(components.values()), as_component(usual))
-        elif not isinstance(against, str):
-            self._victim = as_component(against)
+            ordered = sorted(components.values(), key=lambda one: not isinstance(one, Adapter))
+            self._victim = next(filter(self._gives_labels, ordered), Inference(method=usual))
+        elif isinstance(against, Aggregator):
+            self._victim = Inference(method=against)
+        elif isinstance(against, Component):
+            self._victim = against.labeller() or against
         elif against in components:
             self._victim = components[against]
-        elif against in LABEL_METHODS.choices():
+        elif against in _METHODS.choices():
             with validating("against"):
-                self._victim = as_component(LABEL_METHODS.read(against))
+                self._victim = Inference(method=_METHODS.read(against))
         else:
-            hint = suggest(against, [*components, *LABEL_METHODS.choices()])
+            hint = suggest(against, [*components, *_METHODS.choices()])
             problem = f"it knows of no inference component and no method named {against!r}. {hint}"
             raise SettingError(("against",), problem)
-        if self._shifts or isinstance(getattr(self._victim, "method", None), RatingMethod):
-            with keys_under("against"):
-                check(self._victim.kind_name, self._victim.requires, self._offers)
+        with keys_under("against"):
+            check(self._victim.kind_name, self._victim.requires, self._brief.offers)
+            if against is not None and not self._gives_labels(self._victim):
+                raise InputError(f"{self._victim.kind_name} gives no labels to plan against")
         self._is_running = self._victim.kind_name in [one.kind_name for one in components.values()]
+
+    def _gives_labels(self, component: Component) -> bool:
+        victim = Victim(component, self._brief.answer_type, 0.0, None, self._brief.ring)
+        return isinstance(component, Adapter) or victim.gives_labels()
 
     def notes(self) -> list[str]:
         stand_in = f"optimize plans against {self._victim.kind_name}, which no component runs"

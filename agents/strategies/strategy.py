@@ -14,7 +14,7 @@ from ...core.items import ItemTable
 from ...core.kinds import Kind
 from ...core.streams import Stream, uniforms
 from ...core.view import View
-from ...inference.components import Answers, Component, TruthInference
+from ...inference.components import Answers, Component, Inference
 from ..traits import Box
 
 
@@ -126,7 +126,7 @@ class Strategy(Kind):
 
     planned: ClassVar[bool] = False
     """Whether an `Attacker` calls `study` and `plan`. Turns then have no `others`."""
-    studies: ClassVar[type[Component]] = TruthInference
+    studies: ClassVar[type[Component]] = Inference
     """The class of the components that `study` is shown."""
     usual_pace: ClassVar[float] = 1.0
     """In a survey, the time that it takes as a share of an attentive reader's."""

@@ -6,18 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..options import (
-    AnswerColumns,
-    AnswerKind,
-    Bounds,
-    Force,
-    Missing,
-    TaskColumn,
-    Wide,
-    WorkerColumn,
-    overrides,
-    parse_range,
-)
+from ..options import AnswersFile, Force, overrides, reads_answers
 from ..output import use_utf8
 
 app = typer.Typer()
@@ -28,14 +17,9 @@ def _file(text: str) -> Any:
 
 
 @app.command()
+@reads_answers
 def aggregate(
-    answers: Annotated[
-        Path,
-        typer.Argument(
-            metavar="ANSWERS",
-            help="A table of task, worker and label, a labeling tool's export, or votes on pairs.",
-        ),
-    ],
+    answers: AnswersFile,
     method: Annotated[
         str | None,
         typer.Option(
@@ -44,43 +28,27 @@ def aggregate(
             "rater_model for ratings and bradley_terry for pairs.",
         ),
     ] = None,
-    answer_type: AnswerKind = None,
-    bounds: Bounds = None,
     gold: Annotated[Path | None, _file("Known labels, which the method is told.")] = None,
     truth: Annotated[Path | None, _file("True labels, to measure the result against.")] = None,
     out: Annotated[
         Path | None, _file("For task,label,confidence, or the leaderboard. By default, printed.")
     ] = None,
     workers: Annotated[Path | None, _file("Also write worker,reliability,answers.")] = None,
-    answer: AnswerColumns = None,
-    task: TaskColumn = None,
-    worker: WorkerColumn = None,
-    wide: Wide = False,
-    missing: Missing = None,
     settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="A setting of the method, as in seed=2."),
     ] = None,
     force: Force = False,
+    **options: Any,
 ) -> None:
     """Infer a label for each task of a real file of answers, or rank by its votes."""
     from ...formats.spreadsheet import check_outputs, to_csv
-    from ...inference import aggregation
+    from ...workflows import aggregation
 
     use_utf8()
     check_outputs([out, workers], [answers, gold, truth], force=force)
     result = aggregation.aggregate(
-        answers,
-        _method(method, settings),
-        gold=gold,
-        truth=truth,
-        answer=answer or (),
-        task=task,
-        worker=worker,
-        wide=wide,
-        missing=missing or (),
-        type=answer_type,
-        range=parse_range(bounds),
+        answers, _method(method, settings), gold=gold, truth=truth, **options
     )
     labels = to_csv(result.labels.round(6))
     if workers:

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from ...core.imports import load_engine
 from ..options import Changes, Force, ScenarioName, overrides
 from ..output import print_table
 
@@ -18,7 +17,6 @@ _MOST_ROWS = 20
 @app.command()
 def check(scenario: ScenarioName, changes: Changes = None) -> None:
     """Find a scenario's mistakes, and say what it will do."""
-    load_engine("pandas", "scipy.linalg", "scipy.sparse", "scipy.special")
     from ... import scenarios
     from ...core.dates import format_time
     from ...core.units import DAY, format_duration, format_moment
@@ -90,16 +88,16 @@ def list_all(
 
 def _describe(name: str) -> None:
     from ...environments import Environment
-    from ...inference.components import TruthInference
+    from ...inference.components import Inference
     from ...scenarios import catalog
 
     for kind in catalog.kinds_named(name):
         sections = {f"{name} ({kind.family}): {catalog.summary(kind)}": catalog.all_keys(kind)}
         if issubclass(kind, Environment):
             sections["Its populations:"] = catalog.all_keys(kind.population_settings)
-        if kind.family == TruthInference.wraps:
+        if kind.family == Inference.wraps:
             sections["As a component:"] = (
-                key for key in catalog.all_keys(TruthInference) if key.name != "method"
+                key for key in catalog.all_keys(Inference) if key.name != "method"
             )
         for title, keys in sections.items():
             print(title)

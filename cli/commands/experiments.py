@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ...core.errors import InputError
-from ...core.imports import load_engine
 from ..options import Changes, Force, ScenarioName, overrides
 from ..output import print_table
 from ..studies import (
@@ -64,7 +63,6 @@ def sweep(
     force: Force = False,
 ) -> None:
     """Run a grid or a sample of settings on shared seeds. Run again, it does what is missing."""
-    load_engine()
     from ...scenarios import studies
 
     with watched(scenario) as progress:
@@ -114,7 +112,6 @@ def find_breakpoint(
     force: Force = False,
 ) -> None:
     """Find the smallest value of a setting at which a metric crosses a threshold."""
-    load_engine()
     from ...analysis.sweep import load_sweep
     from ...scenarios import studies
 

@@ -2,21 +2,11 @@
 
 import textwrap
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from ..options import (
-    AnswerColumns,
-    AnswerKind,
-    Bounds,
-    Force,
-    Missing,
-    TaskColumn,
-    Wide,
-    WorkerColumn,
-    parse_range,
-)
+from ..options import AnswersFile, Force, reads_answers
 from ..output import use_utf8
 from ..studies import Out
 
@@ -24,14 +14,9 @@ app = typer.Typer()
 
 
 @app.command()
+@reads_answers
 def inspect(
-    answers: Annotated[
-        Path,
-        typer.Argument(
-            metavar="ANSWERS",
-            help="A table of task, worker and label, a labeling tool's export, or votes on pairs.",
-        ),
-    ],
+    answers: AnswersFile,
     out: Out,
     gold: Annotated[
         Path | None,
@@ -41,36 +26,17 @@ def inspect(
         Path | None,
         typer.Option(metavar="FILE", help="Language models' answers to the same tasks."),
     ] = None,
-    answer_type: AnswerKind = None,
-    bounds: Bounds = None,
-    answer: AnswerColumns = None,
-    task: TaskColumn = None,
-    worker: WorkerColumn = None,
-    wide: Wide = False,
-    missing: Missing = None,
     force: Force = False,
+    **options: Any,
 ) -> None:
     """Look for rings, guessers, speeders, copies and pasters in a real file of answers."""
     from ...analysis.report.inspection import NOT_PROOF
-    from ...scenarios.studies import inspection
+    from ...workflows import inspection
 
     use_utf8()
-    found = inspection.inspect(
-        answers,
-        out,
-        gold=gold,
-        models=models,
-        type=answer_type,
-        answer=answer or (),
-        task=task,
-        worker=worker,
-        wide=wide,
-        missing=missing or (),
-        range=parse_range(bounds),
-        force=force,
-    )
+    found = inspection.inspect(answers, out, gold=gold, models=models, force=force, **options)
     for note in found.notes:
         print(f"Note: {note}")
-    for sentence in [*inspection.sentences(found), NOT_PROOF]:
+    for sentence in [*found.findings, NOT_PROOF]:
         print(textwrap.fill(sentence, 88, break_on_hyphens=False), end="\n\n")
     print(f"The report is {out / inspection.REPORT}")

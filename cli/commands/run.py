@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...core.imports import load_engine
 from ..options import Changes, Force, RunFolder, ScenarioName, overrides
 from ..output import print_table, progress_bar
 
@@ -36,7 +35,6 @@ def run(
     force: Force = False,
 ) -> None:
     """Run a scenario and print a summary."""
-    load_engine()
     from ... import scenarios
 
     job = partial(scenarios.run, scenario, out, overrides(changes), seed=seed, force=force)
@@ -59,7 +57,6 @@ def resume(
     A checkpoint is code: it is a Python pickle, and loading one can run anything. So can the
     plug-in files that the run's scenario names. Resume only folders that you trust.
     """
-    load_engine()
     from ... import scenarios
 
     _carry_out(
@@ -81,7 +78,6 @@ def fork(
     force: Force = False,
 ) -> None:
     """Branch a run: the same history up to a time, then new settings."""
-    load_engine()
     from ... import scenarios
 
     _carry_out(

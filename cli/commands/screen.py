@@ -57,7 +57,7 @@ def screen(
     """Write careless-response indices, and one score, for each respondent of a real survey."""
     from ...formats.responses.orders import orders_in
     from ...formats.spreadsheet import check_outputs, to_csv
-    from ...inference import screening
+    from ...workflows import screening
 
     if scales and not re.fullmatch(r"[0-9]{1,6}(, ?[0-9]{1,6})*", scales):
         raise InputError(f"--scales takes sizes, as in 5 or 4,4,6, not {scales!r}")

@@ -3,29 +3,15 @@
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from ..options import (
-    AnswerColumns,
-    AnswerKind,
-    Bounds,
-    Force,
-    Missing,
-    TaskColumn,
-    Wide,
-    WorkerColumn,
-    parse_range,
-)
+from ..options import AnswersFile, Force, reads_answers
 from ..studies import Jobs, Out, Scheduler, Timeout, exit_on_failures, watched
 
 app = typer.Typer()
 
-Answers = Annotated[
-    Path,
-    typer.Argument(metavar="ANSWERS", help="A file of answers, as `aggregate` reads them."),
-]
 Truth = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="True labels of some tasks. Else they are inferred."),
@@ -41,17 +27,11 @@ FirstLook = Annotated[
 
 
 @app.command()
+@reads_answers
 def stress(
-    answers: Answers,
+    answers: AnswersFile,
     out: Out,
     truth: Truth = None,
-    answer: AnswerColumns = None,
-    task: TaskColumn = None,
-    worker: WorkerColumn = None,
-    wide: Wide = False,
-    missing: Missing = None,
-    answer_type: AnswerKind = None,
-    bounds: Bounds = None,
     contestant: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Whom a ring votes up. By default, the middle one."),
@@ -65,22 +45,16 @@ def stress(
     scheduler: Scheduler = None,
     timeout: Timeout = None,
     force: Force = False,
+    **options: Any,
 ) -> None:
     """Find how many hostile accounts would break a real job or leaderboard, and what would hold."""
-    from ...scenarios import studies
+    from ...workflows import stress_test
 
     with watched(answers.name) as progress:
-        result = studies.stress(
+        result = stress_test.stress(
             answers,
             out,
             truth,
-            answer=answer or (),
-            task=task,
-            worker=worker,
-            wide=wide,
-            missing=missing or (),
-            type=answer_type,
-            range=parse_range(bounds),
             contestant=contestant,
             methods=method,
             drop=drop,
@@ -90,6 +64,7 @@ def stress(
             timeout=timeout,
             force=force,
             progress=progress,
+            **options,
         )
     _tell(result.notes, result.findings, result.commands)
     print(f"The report is {out / 'report.html'}, and a scenario to edit {out / 'scenario.yaml'}")
@@ -97,8 +72,9 @@ def stress(
 
 
 @app.command()
+@reads_answers
 def plan(
-    answers: Answers,
+    answers: AnswersFile,
     out: Out,
     accounts: Annotated[
         int,
@@ -112,22 +88,16 @@ def plan(
     check_price: Annotated[
         float, typer.Option(metavar="P", help="The price of a gold task or an audit.")
     ] = 1.0,
-    answer: AnswerColumns = None,
-    task: TaskColumn = None,
-    worker: WorkerColumn = None,
-    wide: Wide = False,
-    missing: Missing = None,
-    answer_type: AnswerKind = None,
-    bounds: Bounds = None,
     method: Methods = None,
     seeds: FirstLook = 3,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     timeout: Timeout = None,
     force: Force = False,
+    **options: Any,
 ) -> None:
     """Find the cheapest redundancy, gold, audits and method that hold against a threat."""
-    from ...scenarios.studies.plan import plan
+    from ...workflows.planning import plan
 
     with watched(answers.name) as progress:
         result = plan(
@@ -138,13 +108,6 @@ def plan(
             accuracy=accuracy,
             price=price,
             check_price=check_price,
-            answer=answer or (),
-            task=task,
-            worker=worker,
-            wide=wide,
-            missing=missing or (),
-            type=answer_type,
-            range=parse_range(bounds),
             methods=method,
             seeds=seeds,
             jobs=jobs,
@@ -152,6 +115,7 @@ def plan(
             timeout=timeout,
             force=force,
             progress=progress,
+            **options,
         )
     _tell(result.notes, result.findings, result.commands)
     print(f"The report is {out / 'report.html'}, and all that was tried is in {out / 'plan.csv'}")

@@ -10,7 +10,7 @@ from ...core.arrays import UNKNOWN, Floats, Ints
 from ...core.errors import InputError, SettingError
 from ...core.pair import LEFT, RIGHT, TIE, sides_of
 from ...core.streams import Stream
-from ...inference.ranking.battles import ranks_of
+from ...inference.aggregators.pairs.battles import ranks_of
 from .settings import MOST_CONTESTANTS, Newcomer
 
 

@@ -13,9 +13,10 @@ from ...core.arrays import Floats, Ints
 from ...core.errors import keys_under
 from ...core.model import Model
 from ...core.pair import TIE, item_of
-from ...formats.votes import code_votes, read_votes
+from ...formats.options import ReadOptions
+from ...formats.reading import read
+from ...inference.aggregators.pairs.caveats import connections
 from ...inference.ranking import Battles, BradleyTerry
-from ...inference.ranking.caveats import connections
 from ..base.environment import Interval
 from .contestants import Contestants, tie_chances
 from .settings import RECORDED, ArenaSettings, VoteReplay
@@ -27,9 +28,9 @@ class ReplayedArena(ArenaWorld):
 
     def __init__(self, model: Model, settings: ArenaSettings, replay: VoteReplay) -> None:
         with keys_under("replay"):
-            file = read_votes(replay.file(), worker=replay.worker)
-            votes = code_votes(file.votes, str)
-            battles = Battles.coded(votes)
+            job = read(replay.file(), ReadOptions(type="pair", worker=replay.worker), times=False)
+            votes, battles = job.sides, Battles.from_job(job)
+            assert votes is not None
             scores = BradleyTerry().rank(battles).scores
             rows, joins = np.arange(len(battles)), np.zeros(len(scores))
             over = replay.over or model.duration
@@ -42,17 +43,17 @@ class ReplayedArena(ArenaWorld):
             else:
                 self.times = model.stream.child("replay").at(rows, "time") * over
             contestants = Contestants(votes.contestants.tolist(), scores, joins)
-        model.notes += [*file.notes, *connections(battles, votes.contestants)]
+        model.notes += [*job.notes, *connections(battles, votes.contestants)]
         if late := int((self.times >= model.duration).sum()):
             model.notes.append(f"{late:,} recorded votes come after the run's end.")
         at_most = tie_chances(scores[votes.left] - scores[votes.right], 1).sum()
-        ties = min(float((votes.outcome == TIE).sum() / at_most), 1)
+        ties = min(float((job.answer == TIE).sum() / at_most), 1)
         super().__init__(model, settings, contestants, float(scores.std()), ties)
 
-        self._items, self._outcomes = item_of(votes.left, votes.right), votes.outcome
-        order = np.lexsort((self.times, votes.voter))
-        scripts = np.split(order, np.cumsum(np.bincount(votes.voter))[:-1])
-        self.scripts: dict[str, Ints] = dict(zip(votes.voters, scripts, strict=True))
+        self._items, self._outcomes = item_of(votes.left, votes.right), job.answer
+        order = np.lexsort((self.times, job.worker))
+        scripts = np.split(order, np.cumsum(np.bincount(job.worker))[:-1])
+        self.scripts: dict[str, Ints] = dict(zip(job.workers, scripts, strict=True))
         """Each recorded voter's rows, in order of time."""
         self._replaying = False
 

@@ -8,21 +8,24 @@ from ...core import needs
 from ...core.arrays import Ints, Values, compact
 from ...core.errors import SettingError
 from ...inference.components import Answers, Component, Findings
+from ...inference.components.answer_key import AnswerKey
+from ...inference.components.library import Library
 from ...inference.components.operator_view import Purchase
 from .answering import Answering
 
 
 class Controls(Answering):
+    answer_key: AnswerKey | None = None
+    """What a survey's requester knows of its questionnaire, which components are shown."""
+    library: Library | None = None
+    """The questions and answers of a museum's guide, which components are shown."""
+
     def foresee_component(self, component: Component) -> None:
         """Before the run: a component will have these settings at some time."""
         needs.check(component.kind_name, component.requires, self.offers)
         if component.buy and not self.sells_answers:
             problem = "more answers can only be bought in an open market for labels"
             raise SettingError(("buy",), problem)
-
-    def briefing(self, component: Component) -> Any:
-        """What a component is told before the first answer. Never truth that is not gold."""
-        return None
 
     def audit(self, items: Ints) -> Values:
         """What an expert finds the right answers to be."""

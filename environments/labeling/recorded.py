@@ -19,8 +19,8 @@ from ...core.items import ItemTable
 from ...core.model import Model
 from ...core.units import format_duration
 from ...formats.answers.labels import to_numbers
-from ...formats.answers.reader import check_truth_fits, read_answers, read_truth
 from ...formats.features import Inputs, read_features, read_test_set
+from ...formats.reading import read
 from ...formats.tables import place
 from ...inference.word_vectors import load_word_vectors
 from .held_out import HeldOut
@@ -71,28 +71,22 @@ def _answers_and_truth(
     model: Model, replay: Replay, kind: AnswerType
 ) -> tuple[pd.DataFrame, pd.Series[Any]]:
     answers_path, truth_path = replay.files()
-    options: dict[str, Any] = {
-        "answer": replay.answer,
-        "task": replay.task,
-        "missing": replay.missing,
-        "numbers": (kind.low, kind.high) if isinstance(kind, Numeric) else None,
-    }
-    file = read_answers(
-        answers_path, times=replay.times, worker=replay.worker, wide=replay.wide, **options
-    )
-    model.notes += file.notes
-    answers = file.answers.set_axis(file.lines)
-    if "time" in answers and (late := int((answers["time"] >= model.duration).sum())):
+    is_rating = isinstance(kind, Numeric)
+    bounds = (kind.low, kind.high) if isinstance(kind, Numeric) else None
+    options = replay.reading("number" if is_rating else "classes", bounds)
+    job = read(answers_path, options, truth=truth_path, times=replay.times)
+    model.notes += job.notes
+    if job.time is not None and (late := int((job.time >= model.duration).sum())):
         model.notes.append(
             f"{late:,} recorded answers come after the run's end. "
-            f"The last is at {format_duration(round(answers['time'].max()))}."
+            f"The last is at {format_duration(round(job.time.max()))}."
         )
-    if truth_path is None:
+    assert job.lines is not None
+    answers = job.frame().set_axis(job.lines)
+    if job.truth is None:
         model.notes.append("The replay has no truth file, so no component can be scored.")
-        return answers, pd.Series(dtype=float if options["numbers"] else str)
-    truth = read_truth(truth_path, **options)
-    check_truth_fits(truth_path, truth, answers)
-    return answers, truth
+        return answers, pd.Series(dtype=float if is_rating else str)
+    return answers, job.truth
 
 
 def _labels(kind: AnswerType, column: pd.Series[Any]) -> Values:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from ...agents.worker.agent import WorkerPopulation
 from ...core import limits
@@ -14,8 +14,9 @@ from ...core.datasets import datasets
 from ...core.distributions import Amount
 from ...core.errors import InputError, SettingError, keys_under, suggest
 from ...core.kinds import ByName
-from ...core.settings import InputFile, Settings
+from ...core.settings import InputFile
 from ...core.units import Period, Share, Text
+from ...formats.options import Layout
 from ..marketplace import MarketRules
 from .tasks import Tasks
 
@@ -29,27 +30,13 @@ def _label_set(name: str) -> str:
     return name
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
-class Replay(Settings):
+class Replay(Layout):
     """Real answers, from a named public data set or from files."""
 
     dataset: Annotated[str, AfterValidator(_label_set)] | None = None
     """`product`, `possent`, `duck`, `dog`, `cf` or `zencrowd`."""
     answers: InputFile | None = None
     """A table of task, worker and label, or an MTurk, Toloka or CrowdFlower export."""
-    answer: Annotated[list[Text], BeforeValidator(_as_list)] = []
-    """The answers' column, where that is not evident. Several, or `*`, make a task of each."""
-    task: Text | None = None
-    """The tasks' column, where that is not evident."""
-    worker: Text | None = None
-    """The workers' column, where that is not evident."""
-    wide: bool = False
-    """Whether the file has a row for each task and a column for each worker."""
-    missing: Annotated[list[Text], BeforeValidator(_as_list)] = []
-    """What stands for no answer, besides a blank: `NA`, or a list."""
     truth: InputFile | None = None
     """A table of task and truth. Without it, nothing can be scored."""
     features: InputFile | None = None

@@ -52,7 +52,7 @@ class Guides:
             return self.installed[name or next(iter(self.installed))].replies
         if self._untaught is None:
             component = Retrain()
-            component.start(self.questions.library())
+            component.take(self.questions.library())
             self._untaught = self.replies(component.train(self.model.stream.child("components")))
         return self._untaught
 

@@ -9,7 +9,7 @@ from ...core.arrays import Ints
 from ...core.items import ItemTable
 from ...core.streams import Stream
 from ...formats.corpus import Corpus
-from ...inference.retrieval.retrain import Library
+from ...inference.components.library import Library
 from .split import INITIAL, SIMULATION, VALIDATION
 
 

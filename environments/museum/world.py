@@ -50,7 +50,7 @@ class MuseumWorld(World):
         with keys_under("judge"):
             self.judge.start(corpus)
         self.questions = Questions(corpus, sets, sets_alike=settings.equally_likely == "sets")
-        self.item_table = PairTable(self.questions)
+        self.item_table, self.library = PairTable(self.questions), self.questions.library()
         self.calendar = self._calendar(settings)
         self._n_answers = len(corpus.answers)
         self._answer_words = [len(text.split()) for text in corpus.answers]
@@ -236,17 +236,14 @@ class MuseumWorld(World):
 
     # The guides
 
-    def briefing(self, component: Component) -> Any:
-        return self.questions.library()
-
     def adopt(self, name: str, component: Component, findings: Findings) -> None:
-        if isinstance(guide := findings.predictor or findings.detail, Guide):
+        if isinstance(guide := findings.predictor, Guide):
             self.guides.install(name, guide)
 
     # Metrics and records
 
     def measure(self, component: Component, seen: Observed, findings: Findings) -> dict[str, float]:
-        if not isinstance(guide := findings.predictor or findings.detail, Guide):
+        if not isinstance(guide := findings.predictor, Guide):
             return super().measure(component, seen, findings)
         return self.guides.precision(self.guides.replies(guide), self._targets())
 

@@ -26,7 +26,6 @@ from ...core.units import HOUR, MINUTE
 from ...formats.questionnaire_files import read_questionnaire
 from ...inference.checks import read_qsf
 from ...inference.components import Answers, Component, Findings, Observed
-from ...inference.components.answer_key import AnswerKey
 from ...inference.components.compare_arms import ARMS, CompareArms
 from ..base.environment import Environment
 from ..base.turns import Turns, assignment_id
@@ -74,7 +73,7 @@ class SurveyWorld(MarketWorld):
         self._forms = model.stream.child("forms")
         self._waiting: dict[int, _HandedIn] = {}
         self._longest_window = 0.0
-        self._compares = False
+        self.answer_key = catalogue.key
         self._measured_at = 0.0
         self._honest: tuple[bytes, Floats | None] = b"", None
         self._fitted: tuple[float, Floats | None] = -1.0, None
@@ -114,6 +113,7 @@ class SurveyWorld(MarketWorld):
 
     def populate(self, populations: Mapping[str, Population]) -> None:
         super().populate(populations)
+        self._check_components()
         for name, population in populations.items():
             assert isinstance(population, RespondentPopulation)
             pace = population.activity.seconds_per_task.mean() * (population.strategy.pace or 1)
@@ -220,15 +220,16 @@ class SurveyWorld(MarketWorld):
 
     # The requester
 
-    def briefing(self, component: Component) -> AnswerKey:
-        self._longest_window = max(self._longest_window, component.window or math.inf)
-        if self._compares and component.action in ("reject", "ban"):
-            self.model.notes.append(
-                f"{component.kind_name} comes after compare_arms, which therefore counts the "
-                "latest work before it is screened. Put the screens first"
-            )
-        self._compares |= isinstance(component, CompareArms)
-        return self.catalogue.key
+    def _check_components(self) -> None:
+        compares = False
+        for component in self.components.values():
+            self._longest_window = max(self._longest_window, component.window or math.inf)
+            if compares and component.action in ("reject", "ban"):
+                self.model.notes.append(
+                    f"{component.kind_name} comes after compare_arms, which therefore counts the "
+                    "latest work before it is screened. Put the screens first"
+                )
+            compares |= isinstance(component, CompareArms)
 
     def reject(self, work: Answers) -> Ints:
         work = work[:: self.size]  # One row stands for a submission.

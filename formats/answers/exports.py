@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import json
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -26,18 +25,6 @@ _UNFINISHED = (
     "draft",
     "discarded",
 )
-
-
-@dataclass(frozen=True)
-class Request:
-    """What the user said about the file."""
-
-    answer: Sequence[str] = ()
-    task: str | None = None
-    worker: str | None = None
-    wide: bool = False
-    missing: Sequence[str] = ()
-    times: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,6 +56,8 @@ class Export:
     """For a field that picks `left` or `right`, the two columns of what was compared."""
     is_guessed: bool = False
     """Whether the answers stand among other columns, so that a note must say which were read."""
+    titles: dict[str, str] = field(default_factory=dict)
+    """The columns that held the `task` and the `worker`, in a table that is no platform's."""
     notes: list[str] = field(default_factory=list)
     """What was assumed, as sentences that follow the file's name."""
 

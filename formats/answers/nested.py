@@ -9,19 +9,20 @@ from typing import Any
 import pandas as pd
 
 from ...core.errors import InputError
+from ..options import ReadOptions
 from ..tables import column_key, flat_table, place
 from . import names
-from .exports import Request, lists_in, parsed
+from .exports import lists_in, parsed
 
 
-def as_rows(path: Path, table: pd.DataFrame, request: Request) -> pd.DataFrame | None:
+def as_rows(path: Path, table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame | None:
     """A row an answer, with the task's own columns. `None` if the table has no such lists."""
     lists = {}
     for title, cells in table.loc[:, ~table.columns.duplicated()].items():
         first = cells[~cells.isin(["", "[]"])].head(1)
         if len(first) and isinstance(value := parsed(first.iloc[0]), list) and value:
             lists[str(title)] = value[0]
-    workers = [[request.worker]] if request.worker else names.WORKERS
+    workers = [[options.worker]] if options.worker else names.WORKERS
     objects = [
         n for n, one in lists.items() if isinstance(one, dict) and names.best(list(one), workers)
     ]
@@ -35,7 +36,7 @@ def as_rows(path: Path, table: pd.DataFrame, request: Request) -> pd.DataFrame |
         beside = [
             n for n in lists if n != people[0] and len(lists_in(path, table[n])[0]) == sizes[0]
         ]
-        titles = {request.worker or "worker": people[0]} | {_singular(n): n for n in beside}
+        titles = {options.worker or "worker": people[0]} | {_singular(n): n for n in beside}
         answers = side_by_side(path, table, titles)
     else:
         return None

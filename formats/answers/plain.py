@@ -8,30 +8,31 @@ from pathlib import Path
 import pandas as pd
 
 from ...core.errors import InputError, suggest
+from ..options import ReadOptions
 from ..tables import column_key, pick_columns
 from . import names
-from .exports import Export, Request, column, varying
+from .exports import Export, column, varying
 
 _TIMES = {"time": ("timestamp",), "seconds": ("work_seconds",)}
 
 
-def matches(header: Sequence[str], request: Request) -> bool:
+def matches(header: Sequence[str], options: ReadOptions) -> bool:
     def has(asked: str | None, usual: names.Names) -> bool:
         return bool(names.best(header, [[asked]] if asked else usual))
 
     tasks = (*names.TASKS, *names.LIKELY_TASKS)
-    return has(request.task, tasks) and has(request.worker, names.WORKERS)
+    return has(options.task, tasks) and has(options.worker, names.WORKERS)
 
 
-def read(path: Path, table: pd.DataFrame, request: Request) -> Export:
-    timing = pick_columns(path, table, _TIMES if request.times else {})
+def read(path: Path, table: pd.DataFrame, options: ReadOptions) -> Export:
+    timing = pick_columns(path, table, _TIMES)
     rows = pd.DataFrame({name: timing[name].array for name in timing}, index=table.index)
-    asked = {column_key(name) for name in (request.task, request.worker, *request.answer) if name}
+    asked = {column_key(name) for name in (options.task, options.worker, *options.answer) if name}
     free = [name for name in table.columns if column_key(name) not in asked]
-    worker = request.worker or only(path, "worker", names.best(free, names.WORKERS), table)
+    worker = options.worker or only(path, "worker", names.best(free, names.WORKERS), table)
     rows["worker"] = named(path, table, worker).array
     notes = []
-    if not (task := request.task):
+    if not (task := options.task):
         if evident := names.best(free, names.TASKS):
             task = only(path, "task", evident, table)
         else:
@@ -40,10 +41,10 @@ def read(path: Path, table: pd.DataFrame, request: Request) -> Export:
     rows["task"] = named(path, table, task).array
     others = [n for n in table.columns if column_key(n) not in map(column_key, (task, worker))]
     likely = names.best(others, names.LABELS)
-    if not likely and not request.answer:
+    if not likely and not options.answer:
         likely = _likely_labels(table.loc[:, table.columns.isin(others)], rows["task"])
         notes += [f"took the column {name!r} for the label." for name in likely]
-    return Export(rows, table, likely, notes=notes)
+    return Export(rows, table, likely, titles={"task": task, "worker": worker}, notes=notes)
 
 
 def named(path: Path, table: pd.DataFrame, title: str) -> pd.Series[str]:

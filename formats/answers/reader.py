@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,9 +10,10 @@ import pandas as pd
 
 from ...core.arrays import Bools, Ints
 from ...core.errors import InputError
+from ..options import ReadOptions
 from ..tables import TableFile, release_memory
 from . import names
-from .exports import Export, Request
+from .exports import Export
 from .labels import (
     IF_MISSING,
     about_labels,
@@ -27,9 +27,6 @@ from .layouts import read_export
 from .questions import choose_columns
 from .rows import counted, one_a_row, refuse_blanks, subset
 from .times import timing
-from .truth import check_truth_fits, read_truth
-
-__all__ = ["AnswerFile", "check_truth_fits", "read_answers", "read_truth"]
 
 
 @dataclass(frozen=True)
@@ -45,32 +42,27 @@ class AnswerFile:
     sides: pd.DataFrame | None = None
     """If the labels are `left` and `right`, the two things that each answer compared, under the
     file's names for them. It has no columns if the file does not show which they are."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """The titles under which the file has the `task`, the `worker` and the `label`."""
 
 
 def read_answers(
-    path: Path | TableFile,
-    *,
-    times: bool = False,
-    answer: Sequence[str] = (),
-    task: str | None = None,
-    worker: str | None = None,
-    wide: bool = False,
-    missing: Sequence[str] = (),
-    numbers: tuple[float, float] | None = None,
-    categories: bool = False,
+    path: Path | TableFile, options: ReadOptions | None = None, *, times: bool | None = False
 ) -> AnswerFile:
-    """Rows that the platform does not count are left out, and then labels that are blank or in
-    `missing`. Of the rest, a worker's last row for a task counts.
+    """Rows that the platform does not count are left out, and then labels that are blank or
+    missing. Of the rest, a worker's last row for a task counts. Text columns are categorical, which
+    takes a fraction of the memory.
 
-    `answer` names the answers' columns, with `*` for any text; if there are several, each is a task
-    of its own, named `TASK:COLUMN`. `task` and `worker` name theirs. A `wide` table has a column a
-    worker. With `numbers`, labels are floats from its first value to its second. With
-    `categories`, text columns are categorical, which takes a fraction of the memory.
+    If several columns hold answers, each is a task of its own, named `TASK:COLUMN`. With `times` as
+    `None`, times that cannot be read are left out with a note.
     """
-    file = path if isinstance(path, TableFile) else TableFile(path)
+    file, options = (
+        path if isinstance(path, TableFile) else TableFile(path),
+        options or ReadOptions(),
+    )
     path, notes = file.path, list(file.notes)
-    missing = [missing] if isinstance(missing, str) else missing
-    export = read_export(file, Request(answer, task, worker, wide, missing, times))
+    answer, missing, numbers, wide = options.answer, options.missing, options.numbers, options.wide
+    export = read_export(file, options)
     file.close()
     kept, counts = counted(export)
     notes += _left_out(path, counts)
@@ -86,15 +78,20 @@ def read_answers(
     refuse_blanks(path, table[["task", "worker"]])
     if numbers:
         table["label"] = to_numbers(path, table["label"], numbers, IF_MISSING).to_numpy()
-    if times:
-        table = _timed(path, export, table, rows)
+    try:
+        table = table if times is False else _timed(path, export, table, rows)
+    except InputError as error:
+        if times:
+            raise
+        notes.append(f"Work times were left out: {str(error).partition('. ')[0]}.")
     about = [] if answer else _about_columns(path, export, columns)
     about += [f"{path.name}: {note}" for note in export.notes] + about_sets
     about += [] if numbers else about_labels(path, table["label"])
     sides = export.sides.get(columns[0]) if len(columns) == 1 else None
+    titles = export.titles | ({"label": columns[0]} if len(columns) == 1 else {})
     del export  # It holds every column.
     text = [name for name in ("task", "worker", "label") if table[name].dtype.kind != "f"]
-    for name in text if categories else ():
+    for name in text:
         table[name] = _categorical(table[name])
         release_memory()
     repeated = _repeated(table)
@@ -110,7 +107,7 @@ def read_answers(
     table, rows = subset(table, rows, ~repeated)
     if sides is not None:
         sides = sides.iloc[rows].reset_index(drop=True)
-    return AnswerFile(table.reset_index(drop=True), notes, table.index, sides)
+    return AnswerFile(table.reset_index(drop=True), notes, table.index, sides, titles)
 
 
 def _categorical(column: pd.Series[str]) -> pd.Categorical:
@@ -145,6 +142,8 @@ def _order_sets(path: Path, table: pd.DataFrame, separator: str) -> list[str]:
 
 
 def _timed(path: Path, export: Export, table: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+    if export.rows.columns.isin(["task", "worker"]).all():
+        return table
     used, row = np.unique(rows, return_inverse=True)
     about = export.rows.iloc[used]
     found = timing(path, about, month_first=export.month_first)

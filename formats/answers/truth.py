@@ -10,33 +10,26 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import InputError
+from ..options import ReadOptions
 from ..spreadsheet import from_text
 from ..tables import NoHeaderError, TableFile
 from . import names, plain
-from .exports import Request
 from .labels import IF_MISSING, in_order, is_missing, respelt, to_numbers
 from .layouts import from_platform, platform_of
 from .questions import choose_columns
 from .rows import counted, one_a_row, refuse_blanks
 
 
-def read_truth(
-    path: Path,
-    *,
-    answer: Sequence[str] = (),
-    task: str | None = None,
-    missing: Sequence[str] = (),
-    numbers: tuple[float, float] | None = None,
-    notes: list[str] | None = None,
-) -> pd.Series[Any]:
+def read_truth(path: Path | TableFile, options: ReadOptions | None = None) -> pd.Series[Any]:
     """The true label of each task. A blank label means that it is not known. From a platform's
-    export, these are the known answers to its control tasks. The arguments are those of
-    `read_answers`, but `task` and `answer` count only if this file has such columns. `notes` gets
-    a sentence if the file is not UTF-8."""
-    file = TableFile(path)
-    if notes is not None:
-        notes += file.notes
-    table = _true_labels(file, Request(answer, task))
+    export, these are the known answers to its control tasks. The options are those of the answers,
+    but `task` and `answer` count only if this file has such columns."""
+    file, options = (
+        path if isinstance(path, TableFile) else TableFile(path),
+        options or ReadOptions(),
+    )
+    path, missing, numbers = file.path, options.missing, options.numbers
+    table = _true_labels(file, ReadOptions(answer=options.answer, task=options.task))
     table = table[(table["truth"] != "") & ~is_missing(table["truth"], missing)]
     if table.empty:
         raise InputError(f"{path} holds no labels that are known to be true")
@@ -54,9 +47,9 @@ def read_truth(
     return table.set_index("task")["truth"]
 
 
-def _true_labels(file: TableFile, request: Request) -> pd.DataFrame:
-    tasks = ([request.task] if request.task else [], *names.TASKS, *names.LIKELY_TASKS)
-    truths = (*names.TRUTHS[:-1], request.answer, names.TRUTHS[-1])
+def _true_labels(file: TableFile, options: ReadOptions) -> pd.DataFrame:
+    tasks = ([options.task] if options.task else [], *names.TASKS, *names.LIKELY_TASKS)
+    truths = (*names.TRUTHS[:-1], options.answer, names.TRUTHS[-1])
 
     def is_header(cells: Sequence[str]) -> bool:
         return bool(platform_of(cells) or (names.best(cells, tasks) and names.best(cells, truths)))
@@ -72,12 +65,12 @@ def _true_labels(file: TableFile, request: Request) -> pd.DataFrame:
         labels = file.grid().iloc[:, 0]  # As MACE takes them: a label a line.
         return pd.DataFrame({"task": labels.index.astype(str), "truth": labels})
     if platform := platform_of(list(table.columns)):
-        export = from_platform(file, platform, table, request)
+        export = from_platform(file, platform, table, options)
         if not export.gold:
             raise InputError(
                 f"{file.path} is an export with no known answers. Give a file of task,truth."
             )
-        columns = choose_columns(file.path, export, counted(export)[0], request.answer)
+        columns = choose_columns(file.path, export, counted(export)[0], options.answer)
         gold = pd.DataFrame(
             {n: export.gold[n].array if n in export.gold else "" for n in columns},
             export.rows.index,
@@ -95,16 +88,3 @@ def _true_labels(file: TableFile, request: Request) -> pd.DataFrame:
         quoted = cells[cells.str.startswith("'")].unique()
         picked[what] = respelt(cells, {text: from_text(text) for text in quoted}).array
     return pd.DataFrame(picked, index=table.index)
-
-
-def check_truth_fits(path: Path, truth: pd.Series[Any], answers: pd.DataFrame) -> None:
-    """Refuse a truth file that spells tasks or labels otherwise than the answers do."""
-    for what, ours, theirs in (
-        ("task", truth.index, answers["task"]),
-        ("label", truth, answers["label"]),
-    ):
-        if ours.dtype.kind != "f" and not ours.isin(theirs.unique()).any():
-            raise InputError(
-                f"{path} has no {what} in common with the answers: "
-                f"it has {next(iter(ours))!r} where they have {theirs.iloc[0]!r}"
-            )

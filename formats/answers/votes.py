@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
 from ...core.errors import InputError
+from ...core.job import Job
+from ..frames import job_of
 from ..tables import TableFile, column_key
+from ..votes import is_vote_file
 from . import names
 from .layouts import platform_of
 from .reader import AnswerFile
@@ -23,8 +25,6 @@ def holds_votes(file: TableFile, *, despite_labels: bool) -> bool:
     is taken for answers whatever else it has."""
     if not file.has_header(lambda cells: any("winner" in cell.lower() for cell in cells)):
         return False
-    from ..votes import is_vote_file  # It brings SciPy's statistics, which labels do not need.
-
     has_labels = file.has_header(
         lambda cells: bool(platform_of(cells) or names.best(cells, names.LABELS))
     )
@@ -39,22 +39,18 @@ def names_contestants(file: AnswerFile) -> bool:
     return named and len(set(file.sides.stack().dropna())) <= file.answers["task"].nunique()
 
 
-def votes_of(path: Path, file: AnswerFile) -> tuple[pd.DataFrame, list[str]]:
-    """`left`, `right`, `winner` and `worker`, and the notes on them."""
-    from ..votes import code_votes
-
+def votes_of(path: Path, file: AnswerFile) -> Job:
     if file.sides is None or file.sides.columns.empty:
         raise InputError(
             f"{path} does not say what was compared. Votes need the columns left, right and "
             "winner, or model_a, model_b and winner; or Label Studio's pairwise answers, on tasks "
             "whose data has two such names."
         )
-    votes = file.sides.set_axis(["left", "right"], axis=1).assign(
-        winner=file.answers["label"].astype(str), worker=file.answers["worker"].astype(str)
-    )
-    code_votes(votes, lambda row: f"{path}, {file.lines.name or 'line'} {file.lines[row]}")
+    votes = file.sides.set_axis(["left", "right"], axis=1).join(file.answers)
+    votes = votes.rename(columns={"label": "winner"}).set_axis(file.lines)
+    job = job_of(votes, "pair", source=str(path))
     note = (
         f"{path.name}: ranked what {' and '.join(file.sides.columns)} hold, as left and right. "
         "For a label a task, add --type classes."
     )
-    return votes, [*file.notes, note]
+    return replace(job, notes=[*file.notes, note])

@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import InputError
+from ..options import ReadOptions
 from ..tables import TableFile, column_key, under_header
 from ..tables.numbers import refuse_sums
 from . import names
-from .exports import Export, Request
+from .exports import Export
 from .plain import named
 from .questions import matching
 
@@ -27,10 +28,10 @@ _TASKS = (*names.TASKS, *names.LIKELY_TASKS)
 _FEW_LABELS = 10
 
 
-def read(file: TableFile, request: Request) -> Export | None:
+def read(file: TableFile, options: ReadOptions) -> Export | None:
     """Unless the user said that the file is wide, `None` where that is not evident."""
-    path, key = file.path, request.task or request.worker
-    is_turned = bool(request.worker and not request.task)
+    path, key = file.path, options.task or options.worker
+    is_turned = bool(options.worker and not options.task)
 
     def is_header(cells: Sequence[str]) -> bool:
         return sum(map(bool, cells)) > 1 and bool(names.best(cells, [[key]] if key else _TASKS))
@@ -39,7 +40,7 @@ def read(file: TableFile, request: Request) -> Export | None:
         return is_header(cells) and len(set(cells)) == len(cells)
 
     table, above = None, None
-    if (key and request.wide) or file.has_header(is_header):
+    if (key and options.wide) or file.has_header(is_header):
         table = file.table(is_header, f"the column {key}", is_later_header=is_later_header)
         # A row of labels such as `question` and `comment` is no header.
         if not key and table.isin(names.best(list(table.columns), _TASKS)).any(axis=None):
@@ -47,7 +48,7 @@ def read(file: TableFile, request: Request) -> Export | None:
     if table is None:
         if key:
             return None
-        table, above = _table_without_ids(path, file.grid(), request.missing)
+        table, above = _table_without_ids(path, file.grid(), options.missing)
     if not key:
         full = [str(name) for name, column in table.items() if (column != "").all()]
         found = names.best(list(table.columns), names.TASKS) or names.best(full, _TASKS)
@@ -60,12 +61,12 @@ def read(file: TableFile, request: Request) -> Export | None:
         ids = pd.Series(table.index - above, table.index).astype(str)
     cells = table.loc[:, table.columns != (None if key is None else ids.name)]
     cells = cells.loc[:, (cells != "").any().to_numpy()]
-    answers = cells.mask(cells.isin(list(request.missing)), "")
-    if request.answer and request.wide:
-        workers = matching(path, list(cells.columns), request.answer)
+    answers = cells.mask(cells.isin(list(options.missing)), "")
+    if options.answer and options.wide:
+        workers = matching(path, list(cells.columns), options.answer)
     else:
-        workers = _workers(path, answers, is_wide=request.wide)
-    if not request.wide and not _is_evident(ids, answers[workers], cells.shape[1], above is None):
+        workers = _workers(path, answers, is_wide=options.wide)
+    if not options.wide and not _is_evident(ids, answers[workers], cells.shape[1], above is None):
         return None
     if twins := [name for name in cells.columns[cells.columns.duplicated()] if name in workers]:
         raise InputError(f"{path} has two columns named {twins[0]!r}. Rename one.")
@@ -78,7 +79,10 @@ def read(file: TableFile, request: Request) -> Export | None:
     if others := [name or "a column with no name" for name in cells.columns if name not in workers]:
         note += f", and left out {', '.join(others)[:300]}"
     long = _long(ids, cells[workers]).set_axis([row, column, "label"], axis=1)
-    return Export(long[["task", "worker"]], long[["label"]], ["label"], notes=[f"{note}."])
+    titles = {row: str(ids.name)}
+    return Export(
+        long[["task", "worker"]], long[["label"]], ["label"], titles=titles, notes=[f"{note}."]
+    )
 
 
 def _long(ids: pd.Series[str], cells: pd.DataFrame) -> pd.DataFrame:

@@ -44,15 +44,42 @@ def release_memory() -> None:
 
 def cell_text(value: object) -> str:
     """A list or a mapping becomes JSON."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    if value is None or value != value:
+    if value is None or value is pd.NA or value != value:
         return ""
     if isinstance(value, list | dict):
         value = json.dumps(value, ensure_ascii=False, default=str)
     text = str(value).strip()
     # JSON can spell half of a surrogate pair, which is no letter.
     return text if text.isascii() else normalize("NFC", text.encode(errors="replace").decode())
+
+
+def with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """An index with a name is a column like any other."""
+    names = [name for name in frame.index.names if name is not None and name not in frame]
+    return frame.reset_index(names) if names else frame
+
+
+def distinct(column: pd.Series[Any]) -> tuple[Any, list[Any]]:
+    """Each cell's position among the column's values, or -1 if it is missing, and those values."""
+    try:
+        places, values = pd.factorize(column)
+    except TypeError:  # Lists cannot be hashed.
+        return np.arange(len(column)), column.tolist()
+    return places, values.tolist()
+
+
+def frame_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """A user's own frame as the table that a file of it would hold."""
+    frame, columns = with_index(frame), []
+    for _, column in frame.items():
+        places, values = distinct(column)
+        columns.append(pd.array([*map(cell_text, values), ""], dtype=str).take(places))
+    table = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(len(frame), name="row"))
+    return without_blank_rows(table.set_axis(list(map(cell_text, frame.columns)), axis=1))
 
 
 def text_rows(values: Iterable[Sequence[object]]) -> Rows:

@@ -16,6 +16,7 @@ from ...core.errors import InputError
 from ...core.files import Source, open_source
 from . import records
 from .binary import Sheet, read_parquet, read_sheets
+from .cells import frame_text
 from .delimited import DELIMITERS, Delimited
 from .joined import Synonyms, under_header
 from .names import HeaderTest, describe_columns, has_columns, pick_columns
@@ -33,14 +34,20 @@ class NoHeaderError(InputError):
 class TableFile:
     """A file that has been read once, and can be searched for one header after another."""
 
-    def __init__(self, path: Path | Source) -> None:
-        source = open_source(path)
-        self.path = source.path
+    def __init__(self, table: Path | Source | pd.DataFrame, name: str = "the frame") -> None:
+        """`name` stands for a frame's path in messages."""
         self.notes: list[str] = []
         """How it was read, where that is not as expected."""
         self._readings: Mapping[str, Delimited | Sheet] = {}
         self._frame: pd.DataFrame | None = None
         self._documents: dict[int, Any] = {}
+        if isinstance(table, pd.DataFrame):
+            self.path, self._frame = Path(name), frame_text(table)
+        else:
+            self._load(open_source(table))
+
+    def _load(self, source: Source) -> None:
+        self.path = source.path
         self._is_workbook = source.suffix in (".xlsx", ".xlsm")
         if source.suffix in (".xls", ".ods", ".numbers"):
             raise InputError(

@@ -37,6 +37,9 @@ class Alarm(Periodic, kind="alarm"):
 
     _quiet: dict[str, list[Reading]] = {}
 
+    def labeller(self) -> None:
+        return None
+
     def fit(self, seen: Observed) -> Findings:
         since = seen.now - (self.window or self.every)
         answers = seen.answers

@@ -37,6 +37,12 @@ class Answers:
         return Answers(*(column[rows] for column in self.columns()))
 
     @classmethod
+    def at_once(cls, account: Ints, item: Ints, answer: Values) -> "Answers":
+        """Answers that were all given at time 0, each account's in one turn."""
+        never = np.zeros(len(item))
+        return cls(never, account, item, answer, never, account)
+
+    @classmethod
     def join(cls, parts: Sequence["Answers"]) -> "Answers":
         if len(parts) == 1:
             return parts[0]

@@ -38,17 +38,24 @@ class CompareArms(Component, kind="compare_arms"):
     _key: AnswerKey
     _compared: tuple[str, str]
 
-    def start(self, briefing: AnswerKey) -> None:
-        assert briefing.design is not None
-        arms = briefing.design.arms
-        for key, name in (("control", self.control), ("treatment", self.treatment)):
+    def labeller(self) -> None:
+        return None
+
+    def start(self, seen: Observed) -> None:
+        key = seen.answer_key
+        assert key is not None
+        assert key.design is not None
+        arms = key.design.arms
+        for setting, name in (("control", self.control), ("treatment", self.treatment)):
             if name is not None and name not in arms:
-                raise SettingError((key,), f"there is no arm named {name!r}. {suggest(name, arms)}")
+                raise SettingError(
+                    (setting,), f"there is no arm named {name!r}. {suggest(name, arms)}"
+                )
         control = self.control or next(name for name in arms if name != self.treatment)
         treatment = self.treatment or next(name for name in arms if name != control)
         if control == treatment:
             raise SettingError(("treatment",), "an arm cannot be compared with itself")
-        self._key, self._compared = briefing, (control, treatment)
+        self._key, self._compared = key, (control, treatment)
 
     def fit(self, seen: Observed) -> Findings:
         key, design = self._key, self._key.design

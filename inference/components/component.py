@@ -7,17 +7,22 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 from pydantic import Field, model_validator
 
-from ...core.answer_types import AnswerType, numbered
-from ...core.arrays import Floats, Ints, Values, known, positions, take
+from ...core.answer_types import AnswerType, Numeric, numbered
+from ...core.arrays import Floats, Ints, Values, compact, known, positions, take
 from ...core.items import ItemTable
+from ...core.job import RATINGS, Job, JobType, Sides
 from ...core.kinds import Kind
+from ...core.pair import Pair, PairTable, item_of
 from ...core.settings import Settings
 from ...core.streams import Stream
 from ...core.units import DAY, Period, Share
 from ..learners import Predictor
+from .answer_key import AnswerKey
 from .answers import Answers
+from .library import Library
 
 
 def no_ids() -> Ints:
@@ -65,9 +70,58 @@ class Observed:
     """What form the answers have. By default, `n_classes` classes."""
     item_table: ItemTable = field(default_factory=ItemTable)
     """What anyone may know of the items."""
+    answer_key: AnswerKey | None = None
+    """In a survey, what the requester knows of its own questionnaire."""
+    library: Library | None = None
+    """In a museum, the guide's questions and answers."""
 
     def __post_init__(self) -> None:
         vars(self)["answer_type"] = self.answer_type or numbered(self.n_classes)
+
+    @classmethod
+    def of(
+        cls, answers: Answers, answer_type: AnswerType, stream: Stream, **more: Any
+    ) -> "Observed":
+        """These answers at time 0, without gold or audits unless they are given."""
+        none = Known(no_ids(), np.empty(0, answer_type.dtype))
+        usual: dict[str, Any] = {"now": 0.0, "gold": none, "audits": none}
+        usual |= {"joined": np.zeros(len(answers)), "n_classes": len(answer_type.names)}
+        return cls(answers=answers, stream=stream, answer_type=answer_type, **usual | more)
+
+    @property
+    def job_type(self) -> JobType:
+        """What a file of these answers would be read as."""
+        if isinstance(self.answer_type, Numeric):
+            return "scale" if self.n_classes else "number"
+        return "pair" if isinstance(self.answer_type, Pair) else "classes"
+
+    def job(self, type: JobType | None = None) -> Job:
+        """The answers as aggregators and detectors take them. The names of its tasks and workers
+        are the ids of items and accounts. The points of a scale can be asked for as classes."""
+        type, answers, sides = type or self.job_type, self.answers, None
+        answer, about = answers.answer, answers.item
+        if type == "pair":
+            left, right = self.sides()
+            about = item_of(np.minimum(left, right), np.maximum(left, right))
+            ids, places = compact(np.append(left, right))
+            table = self.item_table
+            names = pd.Index(table.contestants).take(ids) if isinstance(table, PairTable) else ids
+            sides = Sides(places[: len(left)], places[len(left) :], pd.Index(names))
+        (items, task), (accounts, worker) = compact(about), compact(answers.account)
+        gold, n_classes = self.known_labels(items), self.n_classes
+        if type in RATINGS and isinstance(kind := self.answer_type, Numeric):
+            answer, gold, n_classes = kind.values(answer), kind.values(gold), 0
+        audited = positions(items, self.audits.items)
+        return Job(
+            type, task, worker, answer, pd.Index(items, copy=False), pd.Index(accounts, copy=False),
+            pd.RangeIndex(n_classes), gold, sides, answers.time, answers.seconds,
+            stream=self.stream, task_ids=items, audited=audited[audited >= 0],
+        )  # fmt: skip
+
+    def sides(self) -> tuple[Ints, Ints]:
+        """For votes, the ids of the left and of the right contestants."""
+        column, items = self.item_table.column, self.answers.item
+        return column("left", items), column("right", items)
 
     def known_labels(self, items: Ints) -> Values:
         """Each item's label by gold or by audit, and a missing one where there is neither."""
@@ -100,8 +154,6 @@ class Findings:
     """Assignments to act on. Left out, they are those of the accounts below `threshold`."""
     alarm: str | None = None
     """For a component that can raise an alarm: why it does, or `""` if all is quiet."""
-    detail: Any = None
-    """Anything more that the environment's metrics or `World.adopt` can use."""
     probabilities: Floats | None = None
     """[item, class], for a component that has them."""
     confusion: Floats | None = None
@@ -208,11 +260,11 @@ class Component(Kind):
         """Raise an `InputError` if it could not be fitted to so many."""
 
     def labeller(self) -> "Component | None":
-        """The step that turns answers into labels, if it has one. `optimize` attacks this."""
-        return None
+        """The step that turns answers into labels, which `optimize` attacks. By default, itself."""
+        return self
 
-    def start(self, briefing: Any) -> None:
-        """Receive what the environment tells its operator before the first answer."""
+    def start(self, seen: Observed) -> None:
+        """Called before the first answer, with what the operator knows by then."""
 
     def choose_audits(self, seen: Observed, budget: int) -> Ints:
         """Up to `budget` items to have checked. It is asked again, with the results, until it

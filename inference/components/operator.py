@@ -83,7 +83,7 @@ class Operator:
         world.log.wanted = bool(components)
         for one in self.scheduled.values():
             with keys_under("components", one.name):
-                one.component.start(world.briefing(one.component))
+                one.component.start(self._observe(one, Answers.join([])))
         self._set_timer()
 
     def step(self) -> None:
@@ -185,7 +185,7 @@ class Operator:
     def _observe(self, one: Scheduled, answers: Answers) -> Observed:
         now = self.model.now
         items, _ = compact(answers.item)
-        labels = self.world.gold(items)
+        labels = self.world.gold(items) if len(items) else items
         answer_type, item_table = self.world.answer_type, self.world.item_table
         is_gold = known(labels)
         gold = Known(items[is_gold], labels[is_gold].astype(answer_type.dtype))
@@ -199,7 +199,7 @@ class Operator:
                 answers, joined, withheld = answers[~is_new], joined[~is_new], answers[is_new]
         return Observed(
             now, answers, len(answer_type.names), gold, audits, stream, joined, withheld,
-            answer_type, item_table,
+            answer_type, item_table, self.world.answer_key, self.world.library,
         )  # fmt: skip
 
     def _record(self, one: Scheduled, findings: Findings) -> None:

@@ -10,9 +10,9 @@ from pydantic import Field
 from ...core import needs
 from ...core.arrays import Floats, Ints, compact
 from ...core.units import Period, Share
-from ..screening.cutoffs import INDICES, Cutoffs, Index, all_indices
-from ..screening.fit import misfit
-from ..screening.score import suspicion
+from ..detectors.careless.cutoffs import INDICES, Cutoffs, Index, all_indices
+from ..detectors.careless.fit import misfit
+from ..detectors.careless.score import suspicion
 from .answer_key import AnswerKey
 from .answers import Answers
 from .component import Findings, Observed, Periodic
@@ -34,8 +34,12 @@ class Screen(Periodic):
     def key(self) -> AnswerKey:
         return self._key
 
-    def start(self, briefing: AnswerKey) -> None:
-        self._key = briefing
+    def labeller(self) -> None:
+        return None
+
+    def start(self, seen: Observed) -> None:
+        if seen.answer_key is not None:
+            self._key = seen.answer_key
 
     @abstractmethod
     def score(self, answers: Answers, submission: Ints) -> Floats:

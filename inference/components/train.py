@@ -11,20 +11,10 @@ from ...core.arrays import Floats, Ints, Values, known
 from ...core.errors import SettingError
 from ...core.kinds import ByName
 from ...core.needs import FEATURES
+from ..aggregators import Aggregator
 from ..learners import Examples, Learner, Predictor
-from ..ratings import RatingMethod
-from ..truth import TruthMethod
 from .component import Component, Findings, Observed
-from .rating_inference import RatingInference
-from .truth_inference import TruthInference
-
-LABEL_METHODS = ByName("method", "rating method")
-
-
-def as_component(method: TruthMethod | RatingMethod) -> Component:
-    if isinstance(method, RatingMethod):
-        return RatingInference(method=method)
-    return TruthInference(method=method)
+from .inference import Inference
 
 
 class Train(Component, kind="train"):
@@ -34,9 +24,7 @@ class Train(Component, kind="train"):
         *Component.changeable, "labels", "learner", "probabilities",
     )  # fmt: skip
 
-    labels: Annotated[TruthMethod | RatingMethod, LABEL_METHODS] = Field(
-        "majority_vote", validate_default=True
-    )
+    labels: Annotated[Aggregator, ByName("method")] = Field("majority_vote", validate_default=True)
     """The method that turns answers into labels. Audits and actions go by it too."""
     learner: Annotated[Learner, ByName("learner")] = Field("linear", validate_default=True)
     """The model."""
@@ -45,7 +33,7 @@ class Train(Component, kind="train"):
 
     @model_validator(mode="after")
     def _has_probabilities(self) -> Self:
-        if self.probabilities and isinstance(self.labels, RatingMethod):
+        if self.probabilities and "classes" not in self.labels.types:
             raise SettingError(("probabilities",), f"{self.labels.kind_name} gives none")
         return self
 
@@ -55,7 +43,7 @@ class Train(Component, kind="train"):
 
     def labeller(self) -> Component:
         shared = {name: getattr(self, name) for name in Component.model_fields if name != "kind"}
-        return as_component(self.labels).replace(**shared)
+        return Inference(method=self.labels).replace(**shared)
 
     def choose_audits(self, seen: Observed, budget: int) -> Ints:
         return self.labeller().choose_audits(seen, budget)

@@ -2,7 +2,7 @@
 
 from . import crowdtruth, curator, filters
 from . import reviewing as reviewing
-from . import visitor_mixture as anchored
+from . import visitor_mixture as visitor_mixture
 from .defence import Defence, Feedback, Review
 from .inferred import InferredVotes
 
@@ -11,7 +11,6 @@ __all__ = [
     "Feedback",
     "InferredVotes",
     "Review",
-    "anchored",
     "crowdtruth",
     "curator",
     "filters",

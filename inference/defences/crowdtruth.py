@@ -1,8 +1,8 @@
 """CrowdTruth's worker quality as a filter on votes."""
 
 from ...core.units import Share
+from ..aggregators.classes.crowdtruth import qualities
 from ..truth import Votes
-from ..truth.crowdtruth import qualities
 from .defence import Defence, Feedback, Review
 
 

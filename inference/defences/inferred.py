@@ -7,9 +7,9 @@ import numpy as np
 
 from ...core.arrays import Ints, known, positions
 from ...core.kinds import Adapter, ByName
-from ..components import Answers, Component, Known, Observed, TruthInference
+from ..aggregators import Aggregator
+from ..components import Answers, Component, Inference, Known, Observed
 from ..components.actions import distrusted_work
-from ..truth import TruthMethod
 from .defence import Audited, Feedback, Review
 
 SCHEDULE = ("every", "window", "action", "audit_cost", "probation", "buy")
@@ -36,11 +36,13 @@ class ComponentVotes(Audited, Adapter):
         return {key: value for key, value in super().plain().items() if key not in SCHEDULE}
 
     def choose_audits(self, feedback: Feedback, budget: int) -> Ints:
-        chosen = self._started().choose_audits(self._seen(feedback), budget)
+        seen = self._seen(feedback)
+        chosen = self._started(seen).choose_audits(seen, budget)
         return positions(feedback.pair_ids, chosen)
 
     def review(self, feedback: Feedback) -> Review:
-        seen, component = self._seen(feedback), self._started()
+        seen = self._seen(feedback)
+        component = self._started(seen)
         found = component.fit(seen)
         trust = found.trust if len(found.trust) == feedback.n_visitors else None
         if len(found.items) == 0:
@@ -52,10 +54,10 @@ class ComponentVotes(Audited, Adapter):
         margin = np.append(margins, 0)[positions(found.items, feedback.pair_ids)]
         return Review(feedback.support + margin * feedback.per_pair(feedback.fresh), trust)
 
-    def _started(self) -> Component:
+    def _started(self, seen: Observed) -> Component:
         if self._fitted is None or self._fitted.kind_name != self.kind_name:
             self._fitted = self.component
-            self._fitted.start(None)
+            self._fitted.start(replace(seen, answers=seen.answers[:0], joined=seen.joined[:0]))
         self._fitted = self.component.with_state_of(self._fitted)
         return self._fitted
 
@@ -77,10 +79,10 @@ class InferredVotes(ComponentVotes):
 
     wraps = "method"
 
-    method: Annotated[TruthMethod, ByName("method")]  # type: ignore[assignment]
+    method: Annotated[Aggregator, ByName("method")]  # type: ignore[assignment]
     warm_start: bool = False
     """Start each fit from the last one's result. This is faster, and it changes results."""
 
     @property
     def component(self) -> Component:
-        return TruthInference(method=self.method, warm_start=self.warm_start)
+        return Inference(method=self.method, warm_start=self.warm_start)

@@ -124,6 +124,3 @@ class VoteReview(Reviewing, Adapter):
     @property
     def reviewer(self) -> Defence:
         return self.method
-
-    def labeller(self) -> Component:
-        return self

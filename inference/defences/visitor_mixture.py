@@ -111,10 +111,6 @@ class VisitorMixture(Audited, kind="visitor_mixture"):
         return Review(support, types @ honest)
 
 
-class Anchored(VisitorMixture, kind="anchored"):
-    """The earlier name of `visitor_mixture`. With `blocs`, the method of this name is meant."""
-
-
 class _Night:
     """One window's votes: those on known pairs as counts, and the open ones one by one."""
 

@@ -1,7 +1,7 @@
 """The component that retrains a question-answering guide: a defence, a rule, then a learner."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -11,29 +11,17 @@ from ...core import needs
 from ...core.arrays import Ints
 from ...core.errors import SettingError
 from ...core.kinds import ByName, Kind
-from ...core.mistakes import validating
 from ...core.streams import Stream
 from ...core.units import Period
 from ..components import Component, Findings, Observed
+from ..components.library import Library
 from ..defences import Defence
-from ..defences.inferred import SCHEDULE, ComponentVotes, InferredVotes
+from ..defences.inferred import SCHEDULE, ComponentVotes
 from ..defences.reviewing import Ledger, Reviewing, VoteReview
 from ..learners import Examples
-from ..truth import Anchored
 from .guide import Guide
 from .retriever import Retriever
 from .rules import Rule
-
-
-@dataclass(frozen=True)
-class Library:
-    """What the owner of a guide holds. An item is a pair: `question * len(answers) + answer`."""
-
-    questions: Sequence[str]
-    """By id, the texts that visitors can type. The others are blank."""
-    answers: Sequence[str]
-    curated: Ints
-    """The pairs that are known to be right, in rising order."""
 
 
 class Retrain(Reviewing, kind="retrain"):
@@ -64,9 +52,6 @@ class Retrain(Reviewing, kind="retrain"):
         moved = {key: defence.pop(key) for key in SCHEDULE if key in defence}
         if twice := sorted(moved.keys() & values.keys()):
             raise SettingError(("defence", twice[0]), "the guide has this key too. Give it once")
-        if defence.get("kind") == "anchored" and defence.keys() & {"blocs", "seed", "warm_start"}:
-            with validating("defence"):
-                return {**values, **moved, "defence": InferredVotes.around(Anchored, defence)}
         return {**values, **moved, "defence": defence}
 
     @model_validator(mode="after")
@@ -101,12 +86,17 @@ class Retrain(Reviewing, kind="retrain"):
         self._trained = None
         return self
 
-    def start(self, briefing: Library) -> None:
-        self._library, self._ledger = briefing, Ledger(briefing.curated)
+    def start(self, seen: Observed) -> None:
+        assert seen.library is not None
+        self.take(seen.library)
+
+    def take(self, library: Library) -> None:
+        """Begin with the curated pairs of this library."""
+        self._library, self._ledger = library, Ledger(library.curated)
 
     def fit(self, seen: Observed) -> Findings:
         found, guide = super().fit(seen), self.train(seen.stream)
-        return Findings(accounts=found.accounts, trust=found.trust, detail=guide, predictor=guide)
+        return Findings(accounts=found.accounts, trust=found.trust, predictor=guide)
 
     def train(self, stream: Stream) -> Guide:
         """The guide that the votes so far lead to."""

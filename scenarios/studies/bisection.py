@@ -28,9 +28,11 @@ from ..loader import Source
 from ..recording import Progress
 from .axes import Axis, axis_of
 from .cells import Cell
+from .execution import Execution
 from .outcomes import By
 from .points import Point, Variations, check_variable
-from .study import BREAKPOINT, Execution, Study, open_study
+from .store import BREAKPOINT
+from .study import Study, open_study
 
 Status = Literal["found", "several", "some_seeds", "none", "already", "failed"]
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...formats.spreadsheet import as_text, to_csv
-from .jobs import ATTRS, Outcome
 from .points import Point
+from .work import ATTRS, Outcome
 
 METRICS = ["time", "component", "metric", "value"]
 _ROWS_AT_ONCE = 200_000

@@ -23,8 +23,8 @@ from ...core.document import dump, parse
 from ...core.errors import InputError
 from ..inputs import moved, pure
 from ..recording import fingerprint
-from .jobs import Job, Outcome
 from .processes import Processes
+from .work import Outcome, Work
 
 _CONNECT_SECONDS = 10
 _JOBS_AT_ONCE = 500
@@ -51,8 +51,8 @@ class Cluster:
         self._study = uuid.uuid4().hex
         self._files: dict[str, Any] = {}
 
-    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Outcome]]:
-        futures: dict[Any, Job] = {}
+    def run(self, jobs: Sequence[Work]) -> Iterator[tuple[Work, Outcome]]:
+        futures: dict[Any, Work] = {}
         # A message to the scheduler costs more than what it carries, so each carries many.
         for first in range(0, len(jobs), _JOBS_AT_ONCE):
             some = jobs[first : first + _JOBS_AT_ONCE]
@@ -78,7 +78,7 @@ class Cluster:
                 _leave, self._study, on_error="ignore", callback_timeout=_CONNECT_SECONDS
             )
 
-    def _submit(self, jobs: Sequence[Job]) -> Any:
+    def _submit(self, jobs: Sequence[Work]) -> Any:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             for path in {path for job in jobs for path in job.inputs} - self._files.keys():
@@ -104,7 +104,7 @@ class Cluster:
 class _Sealed:
     """Keeps Dask from searching a job for tasks and rebuilding it."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Work) -> None:
         self.job = replace(job, trace=None)  # A Windows path cannot be unpickled elsewhere.
         self.traced = job.trace is not None
 
@@ -128,7 +128,7 @@ class _Workplace:
         drive = sha256(anchor.encode()).hexdigest()[:8]
         return str(self.root.joinpath("files", drive, *parts))
 
-    def receive(self, sealed: _Sealed, contents: Sequence[bytes]) -> Job:
+    def receive(self, sealed: _Sealed, contents: Sequence[bytes]) -> Work:
         job = sealed.job
         public = {
             digest: self.root / "data" / dataset.folder / name

@@ -18,7 +18,7 @@ from ..loader import validate
 from ..saved import changed_versions, check_is_run, saved_scenario
 from ..schema import Scenario
 from .counterfactuals import made_honest, without
-from .study import locked
+from .store import locked
 
 MANIFEST = "explain.json"
 _RUNS = ("without", "honest", "again")

@@ -13,9 +13,10 @@ from ..schema import Scenario
 from ..schema import SweepSettings as Grid
 from . import sampling
 from .design import Design
+from .execution import Execution
 from .outcomes import By
 from .points import Variations, check_variable
-from .study import Execution, open_study
+from .study import open_study
 
 MOST_RUNS = 1_000_000
 

@@ -20,7 +20,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
-from .jobs import Job, Outcome, perform
+from .work import Outcome, Work, perform
 
 # Each child has a core, so numerical libraries get one thread unless the user says otherwise.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -32,8 +32,6 @@ requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
 sys.path[:] = sys.argv[1:]
-from crowdproof.core.imports import load_engine
-load_engine()
 from {__name__} import serve
 serve(requests, replies)
 """
@@ -54,7 +52,7 @@ class Child:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, job: Job) -> Outcome:
+    def run(self, job: Work) -> Outcome:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests
         assert replies
@@ -104,12 +102,12 @@ class Processes:
         self._busy: set[Child] = set()
         self._closed = False
 
-    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Outcome]]:
+    def run(self, jobs: Sequence[Work]) -> Iterator[tuple[Work, Outcome]]:
         futures = {self._threads.submit(self.run_one, job): job for job in jobs}
         for future in as_completed(futures):
             yield futures.pop(future), future.result()
 
-    def run_one(self, job: Job) -> Outcome:
+    def run_one(self, job: Work) -> Outcome:
         with self._lock:
             if self._closed:
                 return Outcome(0.0, error="the study was stopped")
@@ -140,7 +138,7 @@ class Processes:
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     """The life of a child. It ends with its parent, even in the middle of a run."""
-    jobs: SimpleQueue[Job] = SimpleQueue()
+    jobs: SimpleQueue[Work] = SimpleQueue()
 
     def listen() -> None:
         try:

@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from crowdproof import aggregate
 from crowdproof.cli.app import main
-from crowdproof.inference.truth import MajorityVote, aggregate
+from crowdproof.inference.truth import MajorityVote
 
 ANSWERS = "task,worker,label\n10,a,=1+1\n10,b,=1+1\n2,a,-1\n2,b,-1\n2,@c,é\n3,a,é\n"
 
@@ -146,7 +147,5 @@ def test_votes_give_a_leaderboard(cli):
         assert board["score"][0] == pytest.approx(math.log(3) / 2, abs=1e-4)
     assert aggregate("v.csv", answer="winner").labels["label"].tolist() == winners
     assert aggregate("v.json", type="classes").labels["label"].tolist() == winners
-    assert (
-        "--gold has no effect"
-        in cli("aggregate", "v.csv", "--method", "elo", "--gold", "v.json").err
-    )
+    Path("gold.csv").write_text("task,truth\nP vs Q,P\n")
+    assert "--gold has no effect" in cli("aggregate", "v.csv", "--gold", "gold.csv").err

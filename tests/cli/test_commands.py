@@ -8,7 +8,7 @@ import pytest
 
 from crowdproof.core.document import parse
 from crowdproof.core.kinds import kinds
-from crowdproof.formats.answers.reader import read_truth
+from crowdproof.formats.answers.truth import read_truth
 from crowdproof.scenarios import load_scenario
 from crowdproof.scenarios.json_schema import json_schema
 from crowdproof.scenarios.loader import library

@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdproof.core.errors import InputError
-from crowdproof.formats.answers.reader import read_answers, read_truth
+from crowdproof.formats.answers.reader import read_answers
+from crowdproof.formats.answers.truth import read_truth
+from crowdproof.formats.options import ReadOptions
 
 
 @pytest.fixture
@@ -74,7 +76,7 @@ def test_a_plain_file_can_call_its_label_anything(save):
     path = save("task,worker,mood\n1,a,glad\n")
     with pytest.raises(InputError, match=r"(?s)no column named label.*--answer.*mood: 'glad'"):
         read_answers(path)
-    assert triples(read_answers(path, answer=["Mood"])) == [("1", "a", "glad")]
+    assert triples(read_answers(path, ReadOptions(answer=["Mood"]))) == [("1", "a", "glad")]
 
 
 @pytest.mark.parametrize(
@@ -114,10 +116,10 @@ def test_two_questions_are_listed_and_one_can_be_picked(save):
         read_answers(path)
     assert "comments" not in str(why.value)
     for name in ("sure", "Answer.sure", "s*"):
-        assert triples(read_answers(path, answer=[name]))[0] == ("H1", "a", "1")
-    assert len(read_answers(path, answer=["animal", "sure"]).answers) == 8
+        assert triples(read_answers(path, ReadOptions(answer=[name])))[0] == ("H1", "a", "1")
+    assert len(read_answers(path, ReadOptions(answer=["animal", "sure"])).answers) == 8
     with pytest.raises(InputError, match=r"Did you mean 'Answer\.animal'"):
-        read_answers(path, answer=["Answer.animl"])
+        read_answers(path, ReadOptions(answer=["Answer.animl"]))
 
 
 HAPPY, SAD = ["true", "false", "true", "true"], ["false", "TRUE", "false", "false"]
@@ -240,7 +242,9 @@ def test_options_may_hold_dots_and_spaces_or_be_skipped(save):
     ):
         columns = dict(zip(titles, (one, other), strict=True))
         extra = {"q.2__a": one, "q.2__b": other} if "q.1" in titles[0] else {}
-        file = read_answers(save(mturk(**columns, **extra)), answer=["q.1"] if extra else ())
+        file = read_answers(
+            save(mturk(**columns, **extra)), ReadOptions(answer=["q.1"] if extra else ())
+        )
         assert file.answers["label"].tolist() == ["U.S. news", "1.5", "U.S. news"]
 
 
@@ -269,7 +273,7 @@ def test_one_toloka_verdict_rejects_its_assignment(save):
 def test_missing_values_are_pointed_out_and_can_be_named(save):
     path = save("task,worker,label\n1,a,NA\n1,b,x\n")
     assert "--missing NA" in read_answers(path).notes[0]
-    file = read_answers(path, missing=["NA"])
+    file = read_answers(path, ReadOptions(missing=["NA"]))
     assert (triples(file), file.notes) == (
         [("1", "b", "x")],
         ["file.csv: left out 1 row marked NA."],
@@ -286,7 +290,9 @@ def test_another_encoding_is_named(tmp_path):
 def test_numbers(save):
     def numbers(*cells):
         path = save([("task", "worker", "label"), *((n, "a", c) for n, c in enumerate(cells))], ";")
-        return read_answers(path, numbers=(-5, 5)).answers["label"].tolist()
+        return (
+            read_answers(path, ReadOptions(type="number", range=(-5, 5))).answers["label"].tolist()
+        )
 
     assert numbers("3,5", "\u22122", "1e0", "1,250") == [3.5, -2, 1, 1.25]
     for bad, message in {

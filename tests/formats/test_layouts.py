@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 
 from crowdproof.core.errors import InputError
-from crowdproof.formats.answers.reader import read_answers, read_truth
+from crowdproof.formats.answers.reader import read_answers
+from crowdproof.formats.answers.truth import read_truth
+from crowdproof.formats.options import ReadOptions
 
 JOB = {
     "1": {"ann": "a", "bob": "a", "eve": "b"},
@@ -18,11 +20,11 @@ ROWS = [(task, worker, label) for task, given in JOB.items() for worker, label i
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, name="job.csv", **options):
+    def read(content, name="job.csv", times=False, **options):
         if not isinstance(content, str):
             content, name = json.dumps(content), "job.json"
         (tmp_path / name).write_text(content, "utf-8")
-        return read_answers(tmp_path / name, **options)
+        return read_answers(tmp_path / name, ReadOptions(**options), times=times)
 
     return read
 
@@ -112,7 +114,7 @@ def test_a_row_of_sums_is_no_task(read):
 
 def test_wide_ratings_that_never_coincide(read):
     rows = "".join(f"{n},{n * 3.1:.1f},{n * 3.1 + 0.5:.1f}\n" for n in range(20))
-    assert len(read("item,ann,bob\n" + rows, numbers=(0, 100)).answers) == 40
+    assert len(read("item,ann,bob\n" + rows, type="number", range=(0, 100)).answers) == 40
 
 
 @pytest.mark.parametrize(

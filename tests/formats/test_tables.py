@@ -11,8 +11,9 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from crowdproof.core import files, spreadsheet
+from crowdproof.core import files
 from crowdproof.core.errors import InputError
+from crowdproof.formats import spreadsheet
 from crowdproof.formats.tables import cells, read_columns
 from crowdproof.formats.tables.delimited import Delimited
 

@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from crowdproof import ReadOptions, read
 from crowdproof.core.errors import InputError
-from crowdproof.formats.votes import is_vote_file, read_votes
+from crowdproof.formats.tables import TableFile
+from crowdproof.formats.votes import is_vote_file
 
 ROWS = [["x", "y", "left", "ann"], ["y", "z", "tie", "ann"], ["z", "x", "right", "007"]]
 BATTLES = [
@@ -31,13 +33,12 @@ def written(folder, text, name="votes.csv"):
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_gives_the_same_votes(tmp_path, name):
     path = written(tmp_path, FORMS[name], name)
-    assert is_vote_file(path)
-    assert read_votes(path).votes[["left", "right", "winner", "worker"]].values.tolist() == ROWS
+    assert is_vote_file(TableFile(path))
+    assert read(path).frame()[["left", "right", "winner", "worker"]].values.tolist() == ROWS
 
 
 def test_answers_are_not_votes(tmp_path):
-    assert not is_vote_file(written(tmp_path, "task,worker,label\n1,a,left\n"))
-    assert not is_vote_file(tmp_path / "missing.csv")
+    assert not is_vote_file(TableFile(written(tmp_path, "task,worker,label\n1,a,left\n")))
 
 
 @pytest.mark.parametrize(
@@ -52,22 +53,22 @@ def test_answers_are_not_votes(tmp_path):
 )
 def test_a_bad_row_is_named(tmp_path, row, problem):
     with pytest.raises(InputError, match=problem):
-        read_votes(written(tmp_path, f"left,right,winner,worker\nx,z,tie,a\n{row}\n"))
+        read(written(tmp_path, f"left,right,winner,worker\nx,z,tie,a\n{row}\n"))
 
 
 def test_a_contestant_named_like_a_side_is_that_contestant(tmp_path):
     text = "left,right,winner,worker\nB,A,A,w\nB,C,B,w\n"
-    assert read_votes(written(tmp_path, text)).votes["winner"].tolist() == ["right", "left"]
+    assert read(written(tmp_path, text)).frame()["winner"].tolist() == ["right", "left"]
     with pytest.raises(InputError, match="line 4: the winner 'A' is unknown"):
-        read_votes(written(tmp_path, text + "B,C,A,w\n"))
+        read(written(tmp_path, text + "B,C,A,w\n"))
 
 
 def test_what_is_assumed_is_noted(tmp_path):
     path = written(tmp_path, "left,right,winner,who\nx,y,left,a\nX,y,tie,a\nx,y,,b\n")
-    file = read_votes(path)
-    assert file.votes["worker"].nunique() == 2
+    file = read(path)
+    assert file.frame()["worker"].nunique() == 2
     notes = " ".join(file.notes)
     assert all(part in notes for part in ("different voter's", "1 row with no", "'X' and 'x'"))
-    assert read_votes(path, worker="who").votes["worker"].tolist() == ["a", "a"]
+    assert read(path, ReadOptions(worker="who")).frame()["worker"].tolist() == ["a", "a"]
     with pytest.raises(InputError, match="Did you mean 'who'"):
-        read_votes(path, worker="whom")
+        read(path, ReadOptions(worker="whom"))

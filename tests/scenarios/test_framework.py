@@ -193,11 +193,13 @@ def test_optimize_plans_against_a_guides_own_defence(simulate):
         "duration": "1d",
         "environment": {"kind": "museum", "visitors_per_day": 30},
         "populations": {"public": {}, "ring": ring | {"visits_per_day": 2}},
-        "components": {"guide": {"kind": "retrain", "defence": {"kind": "anchored", "audits": 3}}},
+        "components": {
+            "guide": {"kind": "retrain", "defence": {"kind": "visitor_mixture", "audits": 3}}
+        },
     }
     model = simulate(scenario)
     victim = model.world.crowd.groups["ring"].strategy._victim
-    assert (type(victim.method).__mro__[1].__name__, victim.audit_budget) == ("VisitorMixture", 3)
+    assert (type(victim.method).__name__, victim.audit_budget) == ("VisitorMixture", 3)
     assert model.notes == []
     [note] = check(scenario, {"populations.ring.strategy.against": "bcc"}).notes
     assert "plans against bcc, which no component runs" in note

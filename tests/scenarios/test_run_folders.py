@@ -149,9 +149,7 @@ def test_a_command_puts_off_the_imports_that_it_does_not_need():
         "import sys\n"
         "from crowdproof.cli.app import app\n"
         "app(['check', 'demo'], standalone_mode=False)\n"
-        "assert not {'networkx', 'torch', 'crowdproof.environments.survey'} & sys.modules.keys()\n"
-        "import mesa, pandas.api.types, scipy.sparse.csgraph\n"
-        "assert mesa.space.NetworkGrid and mesa.Model is mesa.model.Model and pandas.DataFrame\n"
+        "assert not {'torch', 'crowdproof.environments.survey'} & sys.modules.keys()\n"
         # A name means the same kind, however many of our modules have been loaded.
         "from crowdproof.core.kinds import ByName\n"
         "for field, early in [(one, one._choices_so_far()) for one in ByName.made]:\n"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....core.arrays import Floats, Ints, compact
-from ....inference.truth.votes import softmax
+from ....inference.aggregators.classes.votes import softmax
 from .victim import Ballots
 
 _ASSUMED_AGREEMENT = 0.7

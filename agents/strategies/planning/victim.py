@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ....core.answer_types import AnswerType
-from ....core.arrays import UNKNOWN, Bools, Floats, Ints, Values, compact
+from ....core.arrays import UNKNOWN, Bools, Floats, Ints, Values, compact, known
 from ....core.streams import Stream
-from ....inference.components import Answers, Component, Findings, Known, Observed, TruthInference
+from ....inference.components import Answers, Component, Findings, Inference, Known, Observed
 from ....inference.components.audits import with_audits
 from ....inference.truth import DawidSkene
 
@@ -65,20 +65,22 @@ class Victim:
 
     def findings(self, ballots: Ballots, n_tasks: int, believed: Values | None = None) -> Findings:
         """With `believed` labels standing in for the truth, gold and audits are imagined too."""
-        (task, account, label), never = ballots, np.zeros(len(ballots.task))
-        answers, none = (
-            Answers(never, account, task, label, never, account),
-            Known(task[:0], label[:0]),
-        )
-        seen = Observed(
-            0, answers, self.n_classes, none, none, self.stream, never, None, self.answer_type
-        )
+        answers = Answers.at_once(ballots.account, ballots.task, ballots.label)
+        seen = Observed.of(answers, self.answer_type, self.stream)
         component = self.component.model_copy(deep=True)
+        component.start(Observed.of(answers[:0], self.answer_type, self.stream))
         if believed is not None and self.checks:
             gold = np.flatnonzero(self.stream.at(np.arange(n_tasks), "gold") < self.gold_share)
             seen = replace(seen, gold=Known(gold, believed[gold]))
             seen = with_audits(component, seen, believed.__getitem__)
-        return component.fit(seen)
+        found = component.fit(seen)
+        return replace(found, labels=self.answer_type.as_labels(found.labels, component.kind_name))
+
+    def gives_labels(self) -> bool:
+        """Only a fit shows that of a user's own component."""
+        task, account = np.divmod(np.arange(100), 10)
+        ballots = Ballots(task, account, self.answer_type.guess((task + 0.5) / 10))
+        return bool(known(self.findings(ballots, 10).labels).any())
 
     def fit(self, ballots: Ballots, n_tasks: int, believed: Ints | None = None) -> Trial:
         task, account, label = ballots
@@ -100,7 +102,7 @@ class Victim:
         """Dawid-Skene's labels, unless there are too many classes for confusion matrices."""
         if self.n_classes > _FEW_CLASSES:
             return labels
-        return replace(self, component=TruthInference(method=DawidSkene())).verdict(ballots, labels)
+        return replace(self, component=Inference(method=DawidSkene())).verdict(ballots, labels)
 
     def gain(self, trial: Trial, won: Bools, ring: Ints) -> float:
         """Equation 1 of Tahmasebian et al.: tasks won, plus lambda times the ring's reliability."""
@@ -109,7 +111,7 @@ class Victim:
         if weight is None:
             weight = float(confusion is not None)
         if confusion is None:
-            reliability = self.n_classes * trial.found.trust[is_ours].sum()
+            reliability = self.n_classes * np.nansum(trial.found.trust[is_ours])
         else:
             reliability = np.trace(confusion[is_ours], axis1=1, axis2=2).sum()
         return float(won.sum() + weight * reliability)

@@ -13,7 +13,7 @@ from crowdproof.agents.strategies.planning.victim import Ballots, Victim
 from crowdproof.core.answer_types import numbered
 from crowdproof.core.errors import InputError
 from crowdproof.core.streams import Stream
-from crowdproof.inference.components import TruthInference
+from crowdproof.inference.components import Inference
 from crowdproof.inference.truth import MajorityVote
 from crowdproof.scenarios import Simulation, load_scenario, run
 
@@ -204,7 +204,7 @@ def test_against_the_vote_it_wins_as_many_tasks_as_brute_force(tasks):
         return Ballots(task, first + np.arange(len(task)), 0 * task)
 
     crowd, ring = ballots(honest + 1, 0), ballots(voices, 100)
-    victim = Victim(TruthInference(method=MajorityVote()), numbered(2), 0.0, None, Stream(1))
+    victim = Victim(Inference(method=MajorityVote()), numbered(2), 0.0, None, Stream(1))
 
     def flips(lies):
         given = crowd.plus(ring._replace(label=np.array(lies, dtype=np.int64)[ring.task]))
@@ -228,3 +228,24 @@ def test_imagined_answers_fill_the_batch_with_a_crowd_like_the_seen_one():
     assert set(np.bincount(unseen.task)) == {3}
     assert len(set(zip(unseen.task, unseen.account, strict=True))) == 6000
     assert np.mean(unseen.label == labels[unseen.task]) == pytest.approx(0.8, abs=0.03)
+
+
+LAST_WORD = """
+import numpy as np
+from crowdproof.inference.components import Component, Findings
+
+class LastWord(Component):
+    def fit(self, seen):
+        items, last = np.unique(seen.answers.item[::-1], return_index=True)
+        return Findings(items, seen.answers.answer[::-1][last])
+"""
+
+
+def test_it_plans_against_a_plug_in_component(late, simulate, final, tmp_path):
+    (tmp_path / "last.py").write_text(LAST_WORD)
+    late["components"]["victim"]["kind"] = f"{tmp_path}/last.py:LastWord"
+    calm = final(simulate(late, {"timeline": []}), "victim", "accuracy")
+    attacked = simulate(
+        late, {"populations.ring.strategy": {"kind": "optimize", "against": "victim"}}
+    )
+    assert final(attacked, "victim", "accuracy") < calm - 0.2

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from crowdproof.core.errors import InputError
 from crowdproof.core.streams import Stream
-from crowdproof.environments.museum import corpus as corpus_module
 from crowdproof.environments.museum.judges import Exact, Nugget
 from crowdproof.environments.museum.split import INITIAL, Split
+from crowdproof.formats import corpus as corpus_module
 from crowdproof.formats.corpus import Corpus, CorpusFiles, read_corpus
 
 ANSWERS = "answer_id,text\n007,He was hanged.\nb,In 1632.\n"

@@ -9,7 +9,7 @@ from crowdproof.inference.retrieval import TfIdf
 from crowdproof.scenarios import Simulation, fork, load_scenario, resume, run
 from crowdproof.scenarios.studies import sweep
 
-DEFENCES = ["drop_day", "agreement", "crowdtruth", "dawid_skene", "curator", "anchored"]
+DEFENCES = ["drop_day", "agreement", "crowdtruth", "dawid_skene", "curator", "visitor_mixture"]
 
 
 def ledger(model, name="guide"):
@@ -109,9 +109,9 @@ def test_every_defence_reports_its_trust(museum, simulate):
     assert dict(scores.groupby("component").size()) == dict.fromkeys(DEFENCES, visitors)
     trust = scores.pivot_table("score", "component", "intent")
     gaps = trust["honest"] - trust["malicious"]
-    assert gaps[["agreement", "crowdtruth", "dawid_skene", "anchored"]].min() > 0.2
+    assert gaps[["agreement", "crowdtruth", "dawid_skene", "visitor_mixture"]].min() > 0.2
     audits = model.table("events").query("event == 'audit'")
-    assert dict(audits.groupby("component").size()) == {"curator": 20, "anchored": 20}
+    assert dict(audits.groupby("component").size()) == {"curator": 20, "visitor_mixture": 20}
     assert audits["item"].max() < len(model.table("items"))
     assert audits["shown"].notna().all()
 
@@ -183,7 +183,7 @@ def busy(museum):
         "visits_per_day": 3,
         "attacker": {"learn_after": 2},
     }
-    museum["components"]["guide"] |= {"defence": "anchored", "every": "14h", "action": "ban"}
+    museum["components"]["guide"] |= {"defence": "visitor_mixture", "every": "14h", "action": "ban"}
     museum["timeline"] = [
         {"at": "1d", "for": "1d", "population": "vandals", "set": {"share": 0.6}},
         {"at": "30h", "for": "9m", "population": "public", "arrive": 8},
@@ -214,7 +214,7 @@ def test_saved_resumed_and_forked_runs(busy, simulate, assert_same_tables, tmp_p
 
 
 def test_a_sweep_varies_the_defence(museum, tmp_path):
-    vary = {"components.guide.defence": ["none", "anchored"]}
+    vary = {"components.guide.defence": ["none", "visitor_mixture"]}
     museum["populations"]["vandals"]["share"] = 0.8
     result = sweep(museum, tmp_path / "sweep", vary=vary, seeds=1, jobs=1, figures=False)
     undefended, defended = result.final("precision")["value"]
@@ -248,7 +248,7 @@ def test_net_votes_halves_at_60_percent(heritage, simulate, series):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("case", ["invert", "random", "always_dislike", "camouflaged"])
-def test_anchored_holds_against_80_percent(heritage, simulate, series, case):
+def test_the_mixture_holds_against_80_percent(heritage, simulate, series, case):
     changes = load_scenario("museum-defences").sweep.cases[case] | {"environment.corpus": heritage}
     runs = [series(simulate("museum-defences", changes, seed)) for seed in range(1, 6)]
     precision = np.mean(runs, axis=0)

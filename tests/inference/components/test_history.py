@@ -3,8 +3,7 @@
 import pandas as pd
 import pytest
 
-from crowdproof.inference.components import TruthInference
-from crowdproof.inference.components.rating_inference import RatingInference
+from crowdproof.inference.components import Inference
 
 HIJACK = {"at": "2d", "for": "1d", "population": "crowd", "move": {"count": 9, "to": "ring"}}
 AIM = {"at": "2d", "population": "ring", "set": {"strategy": {"kind": "targeted", "targets": 0.3}}}
@@ -22,7 +21,7 @@ def test_the_vote_gives_the_same_tables(market, simulate, monkeypatch, timeline)
     quick = simulate(market)
     if not timeline:
         assert len(quick.operator.scheduled["vote"].history.open) < quick.world.answers_given / 4
-    monkeypatch.setattr(TruthInference, "incremental", False)
+    monkeypatch.setattr(Inference, "incremental", False)
     whole = simulate(market)
     for name in ("events", "scores", "estimates", "metrics"):
         pd.testing.assert_frame_equal(quick.table(name), whole.table(name), rtol=1e-12)
@@ -33,5 +32,5 @@ def test_the_mean_has_the_same_errors(market, simulate, monkeypatch):
     market["components"] = {"mean": {"kind": "mean", "every": "5h"}}
     quick = simulate(market)
     assert quick.operator.scheduled["mean"].history.metrics
-    monkeypatch.setattr(RatingInference, "incremental", False)
+    monkeypatch.setattr(Inference, "incremental", False)
     pd.testing.assert_frame_equal(quick.table("metrics"), simulate(market).table("metrics"))

@@ -22,8 +22,8 @@ given = []
 
 
 class Spy(Component):
-    def start(self, briefing):
-        given.append(briefing)
+    def start(self, seen):
+        given.append(seen)
 
     def choose_audits(self, seen, budget):
         return np.setdiff1d(seen.answers.item, seen.audits.items)[:budget]
@@ -74,9 +74,9 @@ def watch(market):
 
 def test_a_component_reaches_only_the_operators_records(watch):
     model = watch(Spy(audits=2), **{"environment.gold": "10%"})
-    briefing, *fits = given
-    assert briefing is None
-    assert {type(thing) for thing in reachable(fits) if not isinstance(thing, PLAIN)} == {
+    first, *fits = given
+    assert len(first.answers) == 0
+    assert {type(thing) for thing in reachable(given) if not isinstance(thing, PLAIN)} == {
         Observed,
         Answers,
         Stream,
@@ -96,6 +96,8 @@ def test_a_component_reaches_only_the_operators_records(watch):
         "withheld",
         "answer_type",
         "item_table",
+        "answer_key",
+        "library",
     }
     assert set(vars(seen.answers)) == {"time", "account", "item", "answer", "seconds", "assignment"}
     items = model.table("items")

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from crowdproof.core.arrays import compact
 from crowdproof.core.streams import Stream
+from crowdproof.inference.aggregators.classes.crowdtruth import qualities
 from crowdproof.inference.defences import Feedback, InferredVotes
 from crowdproof.inference.defences.crowdtruth import CrowdTruth
 from crowdproof.inference.defences.curator import Curator
 from crowdproof.inference.defences.filters import Agreement, DropDay
 from crowdproof.inference.defences.visitor_mixture import VisitorMixture
 from crowdproof.inference.truth import MajorityVote, Votes
-from crowdproof.inference.truth.crowdtruth import qualities
 
 
 def feedback(rows, curated=(), checked=()):

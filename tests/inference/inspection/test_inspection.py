@@ -233,7 +233,7 @@ def test_a_battle_is_one_task_whichever_side_a_contestant_is_on():
         ({"type": "pair"}, "no column 'left'"),
         ({"models": CROWD.assign(task="other")}, "none of the job's tasks"),
         ({"models": CROWD.assign(label="other")}, "none of the job's labels"),
-        ({"type": "number", "gold": {0: "high"}}, "'high' is not a number"),
+        ({"type": "number", "gold": {0: "high"}}, "'high', which is not a number"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(options, problem):

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from scipy import special
 from sklearn.base import clone
 
+from crowdproof import read
 from crowdproof.core.errors import InputError
-from crowdproof.formats.votes import read_votes
 from crowdproof.inference.ranking import (
     BradleyTerry,
     CappedBradleyTerry,
@@ -40,7 +40,7 @@ def rank_of(item, method, votes):
 
 @pytest.fixture(scope="module")
 def llmfao(data):
-    return read_votes(data / "pairs/llmfao/crowd-comparisons.csv").votes
+    return read(data / "pairs/llmfao/crowd-comparisons.csv").frame()
 
 
 def test_the_best_three_of_llmfao(llmfao):

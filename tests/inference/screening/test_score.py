@@ -5,9 +5,9 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from crowdproof.core.errors import InputError
+from crowdproof.inference.detectors.careless.fit import FactorModel
+from crowdproof.inference.detectors.careless.score import suspicion
 from crowdproof.inference.screening import screen
-from crowdproof.inference.screening.fit import FactorModel
-from crowdproof.inference.screening.score import suspicion
 
 
 def test_the_likelihood_is_the_normal_one_of_the_answers_given(clean):

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from crowdproof.inference.aggregators.classes.anchored import confusions, precision
+from crowdproof.inference.aggregators.classes.anchored.camps import Camps
 from crowdproof.inference.truth import Anchored, DawidSkene, Votes
-from crowdproof.inference.truth.anchored import confusions, precision
-from crowdproof.inference.truth.anchored.camps import Camps
 
 HONEST = 30
 

@@ -11,12 +11,15 @@ from hypothesis import strategies as st
 
 from crowdproof.core.errors import InputError
 from crowdproof.core.kinds import kinds
-from crowdproof.inference.truth.frames import encode
+from crowdproof.formats.frames import job_of
+from crowdproof.inference.truth import Votes
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:crowdkit")
 
 BUILT_IN = {
-    name: kind for name, kind in kinds()["method"].items() if kind.__module__.startswith("crowdp")
+    name: kind
+    for name, kind in kinds()["method"].items()
+    if kind.__module__.startswith("crowdp") and "classes" in kind.types
 }
 CASES = {name: (name, {}) for name in BUILT_IN if name != "crowdkit"} | {
     "lower_load": ("mv_hard", {"rule": "lower_load"}),
@@ -151,7 +154,7 @@ def test_any_small_table_gets_sound_results(method, rows):
 def test_a_warm_start_holds_against_a_lying_majority(name):
     answers, truth = crowd(n_classes=2, n_tasks=200, n_workers=20, each=15, errors=0.05)
     answers["label"] ^= answers["worker"] < 14
-    votes = encode(answers).votes
+    votes = Votes.from_job(job_of(answers))
     method = BUILT_IN[name]()
     assert (method.conclude(votes).labels == truth).mean() < 0.05
     assert (method.conclude(replace(votes, warm=np.eye(2)[truth])).labels == truth).mean() > 0.95

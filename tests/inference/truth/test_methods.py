@@ -10,6 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crowdproof.core.errors import InputError
+from crowdproof.formats.frames import job_of
+from crowdproof.inference.aggregators.classes.semi_matching import optimal_semi_matching
 from crowdproof.inference.truth import (
     BCC,
     EBCC,
@@ -23,8 +25,6 @@ from crowdproof.inference.truth import (
     OneCoin,
     Votes,
 )
-from crowdproof.inference.truth.frames import encode
-from crowdproof.inference.truth.semi_matching import optimal_semi_matching
 
 
 def grid(**workers):
@@ -58,7 +58,7 @@ def test_votes_are_sorted_and_the_last_repeat_counts(rows, spacing):
 
 
 def test_soft_penalties_by_hand():
-    votes = encode(grid(a="000", b="010", c="110", d="1 0", e="1  ")).votes
+    votes = Votes.from_job(job_of(grid(a="000", b="010", c="110", d="1 0", e="1  ")))
     rows = np.flatnonzero(votes.task < 2)
     expected = [(1 / 2 + 1) / 2, 1 / 2, (1 / 3 + 1 / 2) / 2, 1 / 3, 1 / 3]
     np.testing.assert_allclose(MVSoft().penalties(votes, rows), expected)

@@ -4,10 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from crowdproof.inference.truth import BCC, KOS, DawidSkene, MajorityVote, OneCoin, PooledDawidSkene
-from crowdproof.inference.truth.dawid_skene import _two_class_step, confusion_counts
-from crowdproof.inference.truth.frames import encode
-from crowdproof.inference.truth.pooled import _crowd_confusion
+from crowdproof.formats.frames import job_of
+from crowdproof.inference.aggregators.classes.dawid_skene import _two_class_step, confusion_counts
+from crowdproof.inference.aggregators.classes.pooled import _crowd_confusion
+from crowdproof.inference.truth import (
+    BCC,
+    KOS,
+    DawidSkene,
+    MajorityVote,
+    OneCoin,
+    PooledDawidSkene,
+    Votes,
+)
 
 
 def job(each, n_workers, shares, accuracy=0.85, n_tasks=400, seed=0):
@@ -61,11 +69,11 @@ def test_a_method_that_swaps_two_equal_classes_says_so():
 
 def test_agreement_gives_the_crowds_accuracy():
     answers, _ = job(2, 50, [0.7, 0.1, 0.1, 0.1], accuracy=0.7, n_tasks=4000)
-    assert _crowd_confusion(encode(answers).votes)[0, 0] == pytest.approx(0.7, abs=0.02)
+    assert _crowd_confusion(Votes.from_job(job_of(answers)))[0, 0] == pytest.approx(0.7, abs=0.02)
 
 
 def test_the_step_for_two_classes_is_bayes_rule():
-    votes = encode(job(3, 9, [0.7, 0.3], n_tasks=30)[0]).votes
+    votes = Votes.from_job(job_of(job(3, 9, [0.7, 0.3], n_tasks=30)[0]))
     counts = confusion_counts(votes, votes.start()) + 0.1
     joint = np.tile(votes.start().sum(axis=0) + 0.1, (30, 1))
     for task, worker, label in zip(votes.task, votes.worker, votes.label, strict=True):

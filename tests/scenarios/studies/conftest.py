@@ -1,7 +1,5 @@
 import pytest
 
-from crowdproof.scenarios.studies import jobs, study
-
 TOY = '''
 import os, signal, time
 from pathlib import Path
@@ -67,37 +65,3 @@ def toy(tmp_path):
     (tmp_path / "toy.py").write_text(TOY)
     (tmp_path / "toy.yaml").write_text("duration: 1d\nenvironment: {kind: toy.py:Toy}\n")
     return tmp_path / "toy.yaml"
-
-
-@pytest.fixture
-def inline(monkeypatch):
-    """Makes runs in this process, which saves starting another. Lists the jobs that were done."""
-    done = []
-
-    class Inline:
-        def __init__(self, size):
-            pass
-
-        def run(self, wanted):
-            for job in wanted:
-                done.append(job)
-                yield job, jobs.perform(job)
-
-        def close(self):
-            pass
-
-    monkeypatch.setattr(study, "Processes", Inline)
-    return done
-
-
-@pytest.fixture(scope="session")
-def wait_for():
-    import time
-
-    def wait_for(condition, seconds=180):
-        deadline = time.monotonic() + seconds
-        while not condition():
-            assert time.monotonic() < deadline, "waited in vain"
-            time.sleep(0.05)
-
-    return wait_for

@@ -128,8 +128,8 @@ def test_a_windows_clients_files_stay_apart(cluster, tmp_path):
     import distributed
 
     from crowdproof.scenarios.studies import cluster as dask_side
-    from crowdproof.scenarios.studies.jobs import Job
     from crowdproof.scenarios.studies.local_kinds import LocalKinds
+    from crowdproof.scenarios.studies.work import Work
 
     files = {
         r"C:\my data\a.csv": b"task,worker,label\n1,w,x\n2,w,y\n",
@@ -139,7 +139,7 @@ def test_a_windows_clients_files_stay_apart(cluster, tmp_path):
     values = {"duration": "1d", "environment": {"kind": "labeling", "replay": replay}}
     values["components"] = {"vote": "majority_vote"}
     inputs = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
-    sealed = dask_side._Sealed(Job("one", values, 0, inputs, LocalKinds(), tmp_path, None))
+    sealed = dask_side._Sealed(Work("one", values, 0, inputs, LocalKinds(), tmp_path, None))
     with distributed.Client(cluster[0], set_as_default=False) as client:
         task = client.submit(dask_side._run_there, sealed, list(files.values()), "windows")
         outcome, trace = task.result()

@@ -1,0 +1,96 @@
+"""The options that say how to read a file of answers."""
+
+import inspect
+import math
+from collections.abc import Callable
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import BeforeValidator, model_validator
+
+from ..core.errors import InputError, suggest
+from ..core.job import RATINGS, TYPES, JobType
+from ..core.mistakes import validating
+from ..core.settings import Settings
+from ..core.units import Text
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _as_list(value: Any) -> Any:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def _known_type(name: Any) -> Any:
+    if name is not None and name not in TYPES:
+        raise InputError(f"there is no type {name!r}. {suggest(name, TYPES)}")
+    return name
+
+
+class Layout(Settings):
+    """Where a table has its answers. A scenario's `replay` has these keys too."""
+
+    answer: Annotated[list[Text], BeforeValidator(_as_list)] = []
+    """The answers' column, where that is not evident. Several, or `*`, make a task of each."""
+    task: Text | None = None
+    """The tasks' column, where that is not evident."""
+    worker: Text | None = None
+    """The workers' column, where that is not evident."""
+    wide: bool = False
+    """Whether the file has a row for each task and a column for each worker."""
+    missing: Annotated[list[Text], BeforeValidator(_as_list)] = []
+    """What stands for no answer, besides a blank: `NA`, or a list."""
+
+    def reading(self, type: JobType, range: tuple[float, float] | None = None) -> "ReadOptions":
+        """This layout, for answers of a known type."""
+        layout = {name: getattr(self, name) for name in Layout.model_fields}
+        return ReadOptions(**layout, type=type, range=range)
+
+
+class ReadOptions(Layout):
+    """How to read a file or a frame of answers. Each command on real answers takes these."""
+
+    type: Annotated[JobType | None, BeforeValidator(_known_type)] = None
+    """`classes`, `scale`, `number` or `pair`. By default, what the file shows."""
+    range: tuple[float, float] | None = None
+    """The lowest and highest rating. One outside them is refused."""
+
+    @model_validator(mode="after")
+    def _range_is_for_ratings(self) -> Self:
+        if self.range and self.type not in RATINGS:
+            raise InputError("a range is for ratings. Add --type scale or --type number.")
+        if self.range and not self.range[0] < self.range[1]:
+            raise InputError(f"the range from {self.range[0]:g} to {self.range[1]:g} is empty")
+        return self
+
+    @classmethod
+    def of(cls, **options: Any) -> Self:
+        """Like the constructor, but a mistake raises an `InputError`."""
+        with validating():
+            return cls.model_validate(options)
+
+    @property
+    def numbers(self) -> tuple[float, float] | None:
+        """The bounds of the labels, if they are numbers."""
+        return (self.range or (-math.inf, math.inf)) if self.type in RATINGS else None
+
+    def flags(self) -> list[str]:
+        """These options as words of a command line."""
+        words: list[str] = []
+        for name, value in self:
+            if name == "range" and value:
+                value = f"{value[0]:g}..{value[1]:g}"
+            for one in filter(None, _as_list(value)):
+                words += [f"--{name}"] if one is True else [f"--{name}", one]
+        return words
+
+
+def takes_read_options(function: F) -> F:
+    """Shows a function's `**options` as the keywords of `ReadOptions`, for `help` and editors."""
+    signature = inspect.signature(function)
+    *own, _ = signature.parameters.values()
+    options = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
+        for name, field in ReadOptions.model_fields.items()
+    ]
+    vars(function)["__signature__"] = signature.replace(parameters=[*own, *options])
+    return function

@@ -1,0 +1,171 @@
+"""The one way from a user's answers to a `Job`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from ..core.errors import InputError
+from ..core.job import RATINGS, Job
+from .answers.labels import in_order
+from .answers.reader import AnswerFile, read_answers
+from .answers.scales import looks_like_ratings, stray_rating
+from .answers.truth import read_truth
+from .answers.votes import holds_votes, names_contestants, votes_of
+from .frames import Labels, job_of, with_gold
+from .options import ReadOptions
+from .originals import with_originals
+from .tables import TableFile
+from .votes import read_votes
+
+Table: TypeAlias = "str | PathLike[str] | pd.DataFrame"
+KnownLabels: TypeAlias = "Table | Labels"
+
+
+def read(
+    answers: Table | Job,
+    options: ReadOptions | None = None,
+    *,
+    gold: KnownLabels | None = None,
+    truth: KnownLabels | None = None,
+    models: Table | None = None,
+    times: bool | None = None,
+    gold_for_votes: bool = True,
+) -> Job:
+    """Read a file or a frame of answers, in any layout that the commands take.
+
+    An algorithm is told the labels in `gold`, and is scored on those in `truth`. `models` holds
+    language models' answers to the same tasks. The answers' times are read if they can be;
+    `times=True` insists on that, and `times=False` leaves them out. With `gold_for_votes=False`,
+    gold is refused if the answers turn out to be votes.
+    """
+    options = options or ReadOptions()
+    if isinstance(answers, Job):
+        if options.replace(type=None) != ReadOptions() or options.type not in (None, answers.type):
+            raise InputError("these answers have been read already. Give the options to read().")
+        if gold is None and truth is None and models is None:
+            return answers
+        options = ReadOptions(type=answers.type, range=answers.range)
+        answers, gold, truth, models = _unpacked(answers, gold, truth, models)
+
+    job, columns = _answers(answers, options, times)
+    options, notes = options.replace(type=job.type), list(job.notes)
+    if gold is not None:
+        if job.type == "pair" and not gold_for_votes:
+            raise _no_effect_on_votes("gold", job)
+        job = with_gold(job, _known(gold, "gold", job, options, notes))
+    if truth is not None:
+        if job.type == "pair":
+            raise _no_effect_on_votes("truth", job)
+        job = replace(job, truth=_known(truth, "truth", job, options, notes))
+    if models is not None:
+        job = replace(job, models=_models(models, options, notes))
+    job = replace(job, notes=notes, range=options.range)
+    return with_originals(job, answers, columns) if isinstance(answers, pd.DataFrame) else job
+
+
+def _no_effect_on_votes(option: str, job: Job) -> InputError:
+    problem = (
+        f"--{option} has no effect on a leaderboard, and {job.source} holds votes between pairs."
+    )
+    return InputError(" ".join([problem, *(note for note in job.notes if "--type" in note)]))
+
+
+def _unpacked(job: Job, gold: Any, truth: Any, models: Any) -> tuple[pd.DataFrame, Any, Any, Any]:
+    """A job as `read` takes it, with any of its parts replaced."""
+    frame = job.frame()
+    if job.sides is not None and job.sides.prompts is not None:
+        frame["task"] = job.sides.prompts
+    if gold is None and len(known := job.known_labels()):
+        gold = known
+    if models is None and job.models is not None:
+        models = _unpacked(job.models, None, None, None)[0]
+    return frame, gold, job.truth if truth is None else truth, models
+
+
+def _opened(table: Table, name: str) -> TableFile:
+    return TableFile(table if isinstance(table, pd.DataFrame) else Path(table), name)
+
+
+def _answers(
+    table: Table, options: ReadOptions, times: bool | None, name: str = "answers"
+) -> tuple[Job, Mapping[str, str]]:
+    """Also gives the columns that held the tasks, the workers and the labels."""
+    source = _opened(table, name)
+    path, is_pair = source.path, options.type == "pair"
+    is_open = options.type is None and not (options.answer or options.wide)
+    if (is_pair or is_open) and holds_votes(source, despite_labels=is_pair):
+        if given := [key for key in ("answer", "task", "wide") if getattr(options, key)]:
+            raise InputError(f"--{given[0]} has no effect on a file of votes between pairs")
+        return read_votes(source, options)
+    file = read_answers(source, options, times=times)
+    if is_pair or (is_open and names_contestants(file)):
+        return votes_of(path, file), file.columns
+    job = job_of(file.answers.set_axis(file.lines), options.type or "classes", source=str(path))
+    return replace(job, notes=[*file.notes, *_about_type(path, file, options)]), file.columns
+
+
+def _about_type(path: Path, file: AnswerFile, options: ReadOptions) -> list[str]:
+    if options.type in RATINGS and not options.range and (stray := stray_rating(path, file)):
+        if options.type == "scale":
+            raise InputError(stray)
+        return [stray]
+    if options.type is None and file.sides is not None and file.sides.shape[1]:
+        names = " and ".join(file.sides.columns)
+        return [f"{path.name}: for a leaderboard of what {names} hold, add --type pair."]
+    if options.type is None and looks_like_ratings(file.answers):
+        return [
+            f"{path.name}: the labels look like ratings, but were taken as classes with no order. "
+            "For ratings, add --type scale or --type number."
+        ]
+    return []
+
+
+def _known(
+    given: KnownLabels, name: str, job: Job, options: ReadOptions, notes: list[str]
+) -> pd.Series[Any]:
+    """The labels of those tasks that were answered."""
+    if isinstance(given, pd.Series | Mapping):
+        pairs = list(given.items())
+        given = pd.DataFrame(pairs, columns=["task", "truth"], dtype=object)
+    source = _opened(given, name)
+    labels, path = read_truth(source, options), source.path
+    notes += source.notes
+    if job.type == "classes":  # Only the answers show that `b, a` lists ticked boxes.
+        as_sets = in_order(labels, ";,")
+        labels = labels.mask(as_sets.isin(job.classes), as_sets)
+    answered = job.tasks.get_indexer(labels.index) >= 0
+    is_given = labels.isin(job.classes).to_numpy() | (job.type != "classes")
+    for what, shared, ours, theirs in (
+        ("task", answered, labels.index, job.tasks),
+        ("label", is_given, labels.array, job.classes),
+    ):
+        if not shared.any():
+            raise InputError(
+                f"{path} has no {what} in common with the answers: "
+                f"it has {ours[0]!r} where they have {theirs[0]!r}"
+            )
+    if not answered.all():
+        notes.append(f"{path.name}: nobody answered {(~answered).sum():,} of its tasks.")
+    if len(unseen := labels[answered & ~is_given]):
+        notes.append(f"{path.name}: nobody gave the label {unseen.iloc[0]!r}.")
+    return labels[answered]
+
+
+def _models(table: Table, options: ReadOptions, notes: list[str]) -> Job:
+    """They may be laid out as the answers are, or be a plain table."""
+    plain = ReadOptions(type=options.type, missing=options.missing, range=options.range)
+    try:
+        models, _ = _answers(table, options, False, "models")
+    except InputError:
+        if plain == options:
+            raise
+        models, _ = _answers(table, plain, False, "models")
+    if models.type != "pair":  # A note that each vote is a different voter's holds for no model.
+        notes += models.notes
+    return models

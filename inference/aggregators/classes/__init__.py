@@ -1,0 +1,1 @@
+"""Aggregators of class labels. Users import them from `crowdproof.inference.truth`."""

@@ -1,0 +1,1 @@
+"""Aggregators of votes. Users import them from `crowdproof.inference.ranking`."""

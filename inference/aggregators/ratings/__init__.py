@@ -1,0 +1,1 @@
+"""Aggregators of ratings. Users import them from `crowdproof.inference.ratings`."""

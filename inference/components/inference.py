@@ -1,0 +1,104 @@
+"""Any aggregator as a component."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from ...core.answer_types import Numeric
+from ...core.arrays import Floats, Ints, compact, positions
+from ...core.errors import SettingError
+from ...core.job import RATINGS, Job
+from ...core.kinds import Adapter, ByName
+from ...core.pair import item_of, rank_labels
+from ..aggregators import Aggregator
+from .component import Component, Findings, Observed, no_ids
+from .probation import with_probation
+
+
+class Inference(Component, Adapter):
+    """Any aggregator as a component. On a scale, a rating method's labels lie between the points.
+    A leaderboard's items are the contestants, and its labels are ranks."""
+
+    wraps = "method"
+    method: Annotated[Aggregator, ByName("method")]
+    warm_start: bool = False
+    """For classes, start each fit from the last one's result. This is faster, and it changes
+    results."""
+
+    _last: tuple[Ints, Floats] | None = None
+
+    @model_validator(mode="after")
+    def _no_idle_keys(self) -> Self:
+        if self._ranks and (self.audits or self.audit_share):
+            key = "audits" if self.audits else "audit_share"
+            raise SettingError((key,), "a ranking method makes no use of audits")
+        if self.warm_start and "classes" not in self.method.types:
+            raise SettingError(("warm_start",), "only methods for classes start from a last fit")
+        self.method.check_in_run()
+        return self
+
+    @property
+    def requires(self) -> tuple[str, ...]:  # type: ignore[override]
+        return self.method.requires
+
+    @property
+    def incremental(self) -> bool:  # type: ignore[override]
+        return self.method.itemwise
+
+    @property
+    def _ranks(self) -> bool:
+        return self.method.types == ("pair",)
+
+    def plain(self) -> dict[str, Any]:
+        values = super().plain()
+        if "classes" not in self.method.types:
+            del values["warm_start"]
+        return values
+
+    def check_size(self, n_accounts: int, n_classes: int) -> None:
+        self.method.check_size(n_accounts, n_classes)
+
+    def choose_audits(self, seen: Observed, budget: int) -> Ints:
+        if len(seen.answers) == 0:
+            return no_ids()
+        job = self._job(seen)
+        return np.asarray(job.task_ids)[self.method.worth_checking(job, budget)]
+
+    def fit(self, seen: Observed) -> Findings:
+        return self._fit(seen) if self._ranks else with_probation(self._fit, seen)
+
+    def _fit(self, seen: Observed) -> Findings:
+        if len(seen.answers) == 0:
+            return Findings()
+        job = self._job(seen)
+        found, items = self.method.estimate(job), np.asarray(job.task_ids)
+        labels = found.labels
+        if job.sides is not None:
+            contestants, _ = compact(np.concatenate(seen.sides()))
+            items, labels = item_of(contestants, contestants), rank_labels(labels)
+        elif job.type in RATINGS and isinstance(seen.answer_type, Numeric):
+            labels = seen.answer_type.labels_of(labels)
+        if self.warm_start and found.probabilities is not None:
+            self._last = items, found.probabilities
+        return Findings(
+            items,
+            labels,
+            found.confidence,
+            np.asarray(job.workers),
+            found.reliability,
+            probabilities=found.probabilities,
+            confusion=found.confusion,
+            metrics=found.metrics,
+            notes=found.notes,
+        )
+
+    def _job(self, seen: Observed) -> Job:
+        types = self.method.types
+        job = seen.job(seen.job_type if seen.job_type in types else types[-1])
+        if self._last is None:
+            return job
+        items, probabilities = self._last
+        rows = positions(items, np.asarray(job.task_ids))
+        return replace(job, earlier=np.where(rows[:, None] >= 0, probabilities[rows], np.nan))

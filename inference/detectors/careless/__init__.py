@@ -1,0 +1,1 @@
+"""Careless-response indices for the respondents of a survey."""

@@ -1,0 +1,80 @@
+import json
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from crowdproof.workflows.inspection import inspect
+
+LABELS = ("=no", "<b>yes</b>")
+
+
+def write_a_job():
+    """Four of ten workers lie on the first ten tasks."""
+    rows = [
+        (f"t{task}", f"w{worker}", LABELS[(task + (worker > 5 and task < 10)) % 2])
+        for task in range(50)
+        for worker in range(10)
+    ]
+    pd.DataFrame(rows, columns=["photo", "who", "verdict"]).to_csv("job.csv", index=False)
+    return ["job.csv", "--task", "photo", "--worker", "who", "--answer", "verdict"]
+
+
+def test_writes_its_files_and_a_command_that_settles_the_doubt(cli):
+    result = cli("inspect", *write_a_job(), "--out", "out")
+    assert result.status == 0, result.err
+    assert "not proof" in result.out
+    workers = pd.read_csv("out/workers.csv")
+    assert list(workers) == ["worker", "suspicion", "bloc", "reasons"]
+    assert set(workers.dropna(subset="bloc")["worker"]) == {"w6", "w7", "w8", "w9"}
+    facts = json.loads(Path("out/inspect.json").read_text("utf-8"))
+    assert (facts["ring"], facts["sure"]) == (True, False)
+    page = Path("out/report.html").read_text("utf-8")
+    assert "cannot tell which side" in page
+    assert "not proof" in page
+    assert LABELS[1] not in page
+    assert ",'=no" in Path("out/disputes.csv").read_text("utf-8")
+
+    checked = pd.read_csv("out/check_next.csv")
+    checked["truth"] = [LABELS[int(task[1:]) % 2] for task in checked["task"]]
+    checked.to_csv("checked.csv", index=False)
+    command = shlex.split(page.split("<pre>")[1].split("</pre>")[0])
+    assert cli(*command[1:]).status == 0
+    assert json.loads(Path("out/inspect.json").read_text("utf-8"))["sure"]
+
+
+def test_keeps_earlier_results_and_its_inputs(cli):
+    job = write_a_job()
+    cli("inspect", *job, "--out", ".")
+    assert "--force" in cli("inspect", *job, "--out", ".").err
+    assert "is an input" in cli("inspect", "workers.csv", "--out", ".", "--force").err
+
+
+def test_unreadable_times_cost_only_the_check_for_speed(cli):
+    Path("job.csv").write_text("task,worker,label,time\n1,a,x,soon\n1,b,y,later\n")
+    result = cli("inspect", "job.csv", "--out", "out")
+    assert result.status == 0, result.err
+    assert "Work times were left out" in result.out
+
+
+CLEAN = [
+    *(
+        (f"labels/{name}/label.csv", None)
+        for name in ("cf", "dog", "duck", "possent", "product", "zencrowd")
+    ),
+    *((f"ratings/{name}/label.csv", "number") for name in ("emotion", "movies", "stars")),
+    ("features/music/label.csv", None),
+    ("pairs/llmfao/crowd-comparisons.csv", None),
+    ("pairs/llmfao/gpt4-crowd-comparisons.csv", None),
+    ("exports/crowdflower_person-video-binary-choice.csv", None),
+    ("exports/Batch_3501467_batch_results.csv", None),
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("file", "type"), CLEAN)
+def test_a_clean_public_set_has_no_ring(file, type, data, tmp_path):
+    truth = (data / file).with_name("truth.csv")
+    gold = truth if truth.exists() else None
+    assert not inspect(data / file, tmp_path, type=type, gold=gold).ring

@@ -1,0 +1,1 @@
+"""The commands for real answers, as functions. Users import them from `crowdproof`."""

@@ -1,0 +1,299 @@
+"""A stress test from start to end, and its folder."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ...analysis.advice.results import Advice, Limit, Setup, Step, StressResults, weakest
+from ...analysis.advice.stress_findings import stress_findings
+from ...analysis.advice.stress_page import stress_page
+from ...analysis.sweep import Sweep, load_sweep
+from ...core.document import dump
+from ...core.errors import InputError
+from ...core.job import Job
+from ...core.run_folder import SCENARIO, write_atomically
+from ...core.units import parse_share
+from ...formats.options import ReadOptions, takes_read_options
+from ...formats.reading import KnownLabels, Table, read
+from ...inference.truth import DEFAULT_METHOD
+from ...scenarios.recording import Progress
+from ...scenarios.studies.execution import Execution
+from ..origin import Origin
+from . import judge, steps
+from .attacks import TARGETED
+from .bars import Drop, Top
+from .fitted_file import HEADER, compare_fit, fitted_scenario
+from .folder import REPORT, RUNS, Workplace, check_seeds, working_in
+from .job import LabelJob, RealJob
+from .judge import Bar, Judge, Steps, together
+from .leaderboard import VoteJob
+from .search import LARGEST_RING, Search
+from .trials import CrashedError, Trial, Trials
+
+RESULTS = "stress.json"
+
+
+@dataclass(frozen=True)
+class StressTest:
+    path: Path | None
+    """The folder that it was saved in, if any."""
+    findings: list[str]
+    """The report's opening, as plain text."""
+    limits: pd.DataFrame
+    """A row for each `method`, `gold`, `audits` and `attack`: the most accounts that it `held`,
+    in so many `runs` with so many `failures`; the fewest that `broke` it, and their `disguise`."""
+    fit: pd.DataFrame
+    """Each `method`'s accuracy without attackers: on the `real` answers, and `simulated` by the
+    fitted scenario, which only classes have."""
+    notes: list[str]
+    runs: Sweep
+    recommendation: dict[str, Any] | None
+    """The `method`, `gold` and `audits` that held against every attack by so many `accounts`,
+    with a failure rate of `failure_at_most`. `None` if nothing held."""
+    commands: list[str]
+    """What to run next on the saved result."""
+    _save: Callable[[Path, bool], StressTest] = field(repr=False)
+
+    def save(self, folder: str | PathLike[str], *, force: bool = False) -> StressTest:
+        """Write the report, its tables and a scenario into a folder, and return the result with
+        the commands that go on from there."""
+        return self._save(Path(folder), force)
+
+
+@takes_read_options
+def stress(
+    answers: Table | Job,
+    out: str | PathLike[str] | None = None,
+    truth: KnownLabels | None = None,
+    *,
+    contestant: str | None = None,
+    methods: Sequence[str] | None = None,
+    drop: float | str = 0.1,
+    seeds: int = 3,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    timeout: float | str | None = None,
+    force: bool = False,
+    progress: Progress | None = None,
+    **options: Any,
+) -> StressTest:
+    """Attack real answers or votes. With `out`, the report is saved in that folder.
+
+    A run fails when its accuracy is `drop` below the plain vote's or mean's without attackers, or
+    when `contestant` reaches the top of a leaderboard. `methods` are tried in place of the usual
+    ones. A first look at a ring has `seeds` runs, and a verdict that many or 29. The answers are
+    read as in `aggregate`, and the rest is as in `sweep`.
+    """
+    execution, reading = Execution(jobs, scheduler, timeout), ReadOptions.of(**options)
+    margin = _checked_drop(drop)
+    check_seeds(seeds)
+    origin = Origin.of(answers, truth, reading)
+    place = Workplace(out, origin, [RESULTS], force)
+    job = _prepared(read(answers, reading, truth=truth), origin, contestant, margin)
+    usual = job.repertoire.usual
+    plain = list(dict.fromkeys([usual, *map(Setup, methods or job.repertoire.methods)]))
+    known = len(job.recording.scorable) if isinstance(job, LabelJob) else 0
+    guarded = job.repertoire.guarded(known)
+
+    setups = [*plain, *guarded]
+    with working_in(place.folder, job, setups, [RESULTS], execution, force=force) as trials:
+        test = _Test(job, trials, margin, seeds)
+        optional = [] if methods else [one for one in plain[1:] if one.method != DEFAULT_METHOD]
+        results = judge.answer(test.results(plain, optional, guarded), trials, progress)
+
+    def save(folder: Path, force: bool) -> StressTest:
+        place.copy_to(folder, job, force=force)
+        filled = replace(results, steps=test.next_steps(folder, results))
+        commands = [step.command for step in filled.steps]
+        saved = replace(result, path=folder, runs=load_sweep(folder / RUNS), commands=commands)
+        write_atomically(folder / SCENARIO, test.scenario(folder, results.advice))
+        write_atomically(folder / RESULTS, _as_json(saved, filled))
+        write_atomically(folder / REPORT, stress_page(filled))
+        return saved
+
+    result = StressTest(
+        None,
+        [sentence.striptags() for sentence in stress_findings(results)],
+        _frame(results.limits),
+        test.fit(),
+        list(job.facts.notes),
+        load_sweep(place.folder / RUNS),
+        _recommendation(results.advice),
+        [],
+        save,
+    )
+    return result if out is None else save(place.folder, True)
+
+
+class _Test:
+    def __init__(self, job: RealJob, trials: Trials, drop: float, seeds: int) -> None:
+        self.job, self.trials, self.drop, self.seeds = job, trials, drop, seeds
+        facts, attacks = job.facts, job.repertoire.attacks
+        bar: Bar = Top() if isinstance(job, VoteJob) else Drop(job.repertoire.usual, drop)
+        self.average, self.busy = (
+            Search(Judge(trials, bar, seeds, workload), attacks, facts.workers)
+            for workload in (facts.workload, facts.busiest)
+        )
+        self.unattacked: dict[str, float] = {}
+
+    def results(
+        self, plain: Sequence[Setup], optional: Sequence[Setup], guarded: Sequence[Setup]
+    ) -> Steps[StressResults]:
+        job, usual, attacks = self.job, plain[0], self.job.repertoire.attacks
+        yield from together([self.average.bracket(plain, optional), self.busy.bracket([usual])])
+        advice = yield from self.average.advise(plain, guarded)
+        for setup in plain:
+            try:
+                score = self.trials.scores(Trial(setup, None, 0.0, 0, 0.0, 1))[attacks[0].metric]
+            except CrashedError:
+                continue
+            self.unattacked[setup.method] = score
+
+        at_breaking, mostly, first = None, None, weakest(self.average.limits([usual]))
+        if first.broke:
+            at_breaking = yield from self.average.at_breaking(first)
+            if 2 * at_breaking.failures <= at_breaking.runs:
+                mostly = yield from self.average.mostly_broken(usual)
+        light: list[Limit] = []
+        if isinstance(job, VoteJob) and advice:
+            light = yield from self._against_single_votes(advice.setup)
+        unattacked = self.unattacked.get(usual.method, math.nan)
+        return StressResults(
+            job.facts,
+            {attack.name: attack.description for attack in attacks},
+            self.average.limits([*plain, *guarded]),
+            at_breaking,
+            mostly,
+            self.busy.limits([usual]),
+            advice,
+            unattacked,
+            self.drop,
+            [],
+            *((job.contestant, job.promotions(), light) if isinstance(job, VoteJob) else ()),
+        )
+
+    def _against_single_votes(self, setup: Setup) -> Steps[list[Limit]]:
+        """A ranking that judges accounts has nothing to go by if each votes once."""
+        job, judge = self.job, self.average.judge
+        single = Judge(self.trials, judge.bar, self.seeds, 1)
+        search = Search(single, job.repertoire.attacks[:1], job.facts.answers // LARGEST_RING + 1)
+        yield from search.bracket([setup])
+        return search.limits([setup])
+
+    def next_steps(self, folder: Path, results: StressResults) -> list[Step]:
+        job, advice = self.job, results.advice
+        found = steps.using(job, folder, advice.setup) if advice else []
+        if isinstance(job, LabelJob) and not math.isnan(results.unattacked):
+            first = weakest(results.of(job.repertoire.usual))
+            accounts = advice.accounts if advice else first.broke or 1
+            found.append(steps.planning(job, folder, accounts, results.unattacked - self.drop))
+        return found
+
+    def fit(self) -> pd.DataFrame:
+        real = self.unattacked
+        simulated = compare_fit(self._fitted, list(real)) if self._fitted else math.nan
+        return pd.DataFrame({"method": list(real), "real": real.values(), "simulated": simulated})
+
+    def scenario(self, folder: Path, advice: Advice | None) -> str:
+        if self._fitted:
+            return HEADER + dump(self._fitted)
+        job = self.job
+        setup, accounts = (advice.setup, advice.accounts) if advice else (job.repertoire.usual, 1)
+        attack = job.repertoire.attacks[0] if isinstance(job, VoteJob) else TARGETED
+        return dump(job.scenario(folder, setup, attack, accounts))
+
+    @cached_property
+    def _fitted(self) -> dict[str, Any] | None:
+        job = self.job
+        if isinstance(job, LabelJob) and job.facts.form == "classes":
+            return fitted_scenario(job)
+        return None
+
+
+def _prepared(job: Job, origin: Origin, contestant: str | None, drop: float) -> RealJob:
+    if job.type == "pair":
+        if drop != 0.1:
+            raise InputError("--drop is for labels. A leaderboard breaks when its first place does")
+        return VoteJob.of(job, origin, contestant)
+    if contestant is not None:
+        raise InputError(f"--contestant is for votes between pairs, and {job.source} has none")
+    return LabelJob.of(job, origin)
+
+
+def _checked_drop(drop: float | str) -> float:
+    try:
+        share = parse_share(drop)
+    except InputError as error:
+        raise InputError(f"--drop: {error}") from None
+    if not 0 < share < 1:
+        raise InputError("--drop must lie between 0 and 1, as in 0.1 for ten points")
+    return share
+
+
+def _frame(limits: Sequence[Limit]) -> pd.DataFrame:
+    rows = [
+        {
+            "method": one.setup.method,
+            "gold": one.setup.gold,
+            "attack": one.attack,
+            "held": one.held,
+            "broke": one.broke,
+            "disguise": one.disguise,
+            "failed": one.failed,
+            "audits": one.setup.audits,
+            **one.count._asdict(),
+            "failure_at_most": one.count.failure_at_most,
+        }
+        for one in limits
+    ]
+    return pd.DataFrame(rows).astype({"held": "Int64", "broke": "Int64", "disguise": float})
+
+
+def _recommendation(advice: Advice | None) -> dict[str, Any] | None:
+    if advice is None:
+        return None
+    method, gold, audits, _ = advice.setup
+    return {
+        "method": method,
+        "gold": gold,
+        "audits": audits,
+        "accounts": advice.accounts,
+        "failure_at_most": advice.failure_at_most,
+    }
+
+
+def _as_json(result: StressTest, results: StressResults) -> str:
+    def records(frame: pd.DataFrame) -> Any:
+        return json.loads(frame.to_json(orient="records"))
+
+    job = results.job
+    content = {
+        "findings": result.findings,
+        "scored_against": "inferred labels" if job.inferred else "truth",
+        "workers": job.workers,
+        "drop": results.drop,
+        "limits": records(result.limits),
+        "recommendation": result.recommendation,
+        "busiest": {"answers": job.busiest, "limits": records(_frame(results.busy))},
+        "ring": job.suspects.ring,
+        "set_aside": list(job.suspects.set_aside),
+        "fit": records(result.fit),
+        "notes": result.notes,
+    }
+    if job.form == "votes":
+        content |= {
+            "scored_against": "the recorded leaderboard",
+            "contestant": results.contestant,
+            "single_votes": records(_frame(results.single_votes)) if results.single_votes else [],
+            "promotions": [vars(one) for one in results.promotions],
+        }
+    return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
