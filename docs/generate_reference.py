@@ -1,22 +1,19 @@
 """Writes the generated pages of docs/reference from the code: `make reference`."""
 
 import inspect
-import re
 import sys
 from collections.abc import Iterable, Iterator
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import python_page
 import typer.main
 import works_where
-from pydantic._internal._docs_extraction import extract_docstrings_from_cls
 
 from crowdproof.agents import Population
 from crowdproof.cli.app import app
 from crowdproof.core.distributions import DISTRIBUTIONS
 from crowdproof.core.kinds import ByName
-from crowdproof.core.settings import Settings
 from crowdproof.environments import Environment
 from crowdproof.inference.components import Component, Inference
 from crowdproof.inference.truth import TruthMethod
@@ -24,32 +21,6 @@ from crowdproof.scenarios import Scenario, catalog
 from crowdproof.scenarios.timeline import Entry
 
 _GENERATED = "`make reference` generates this page from the code."
-_PYTHON = {
-    "crowdproof": None,
-    "crowdproof.analysis": ("Run", "Sweep"),
-    "crowdproof.environments": None,
-    "crowdproof.agents": (
-        "Account",
-        "Population",
-        "Strategy",
-        "Turn",
-        "Brief",
-        "Outlook",
-        "Exposure",
-    ),
-    "crowdproof.core.view": ("View",),
-    "crowdproof.core.vocabulary": ("Vocabulary",),
-    "crowdproof.inference.components": ("Component", "Observed", "Answers", "Known", "Findings"),
-    "crowdproof.inference.truth": ("TruthMethod", "Votes", "Inferred"),
-    "crowdproof.inference.ratings": None,
-    "crowdproof.inference.ranking": None,
-    "crowdproof.inference.defences": ("Defence", "Feedback", "Review"),
-    "crowdproof.inference.learners": None,
-    "crowdproof.core.answer_types": ("AnswerType", "Numeric"),
-    "crowdproof.core.items": ("ItemTable",),
-    "crowdproof.core.model": ("Model",),
-    "crowdproof.core.streams": ("Stream",),
-}
 
 
 def table(header: list[str], rows: Iterable[Iterable[str]]) -> Iterator[str]:
@@ -136,55 +107,13 @@ def commands(name: str = "crowdproof", command: Any = None) -> Iterator[str]:
         yield from commands(f"{name} {child}", inner)
 
 
-def signature(name: str, function: Any) -> str:
-    parameters = [
-        one.replace(annotation=one.empty)
-        for one in inspect.signature(function).parameters.values()
-        if one.name not in ("self", "cls")
-    ]
-    return re.sub(r"<[^>]*>", "...", f"{name}{inspect.Signature(parameters)}")
-
-
-def members(kind: type) -> Iterator[tuple[str, str]]:
-    """What our classes define, apart from settings, which the page of keys has."""
-    found: dict[str, tuple[str, str]] = {}
-    bases = [one for one in reversed(kind.__mro__) if one.__module__.startswith("crowdproof")]
-    for base in (one for one in bases if one is not Settings):
-        described = extract_docstrings_from_cls(base, use_inspect=True)
-        for name in (*vars(base).get("__annotations__", ()), *vars(base)):
-            if name.startswith(("_", "model_")) or name in getattr(kind, "model_fields", ()):
-                continue
-            value = getattr(kind, name, None)
-            is_code = inspect.isroutine(value) or hasattr(value, "fget") or hasattr(value, "func")
-            text = described.get(name) or (is_code and inspect.getdoc(value)) or ""
-            label = signature(name, value) if is_code and callable(value) else name
-            text = "" if text.startswith("attrgetter") else " ".join(text.split())
-            found[name] = f"`{label}`", text or found.get(name, ("", ""))[1]
-    yield from found.values()
-
-
-def python() -> Iterator[str]:
-    yield from ("# Python", f"{_GENERATED} Settings are among the [scenario keys](keys.md).")
-    for place, names in _PYTHON.items():
-        module = import_module(place)
-        yield f"## `{place}`"
-        for name in names or module.__all__:
-            thing = getattr(module, name)
-            yield f"### `{name}`"
-            if inspect.isfunction(thing):
-                yield f"`{signature(name, thing)}`"
-            yield inspect.cleandoc(thing.__doc__ or "").split("\n\n>>>")[0]
-            if inspect.isclass(thing):
-                yield from table(["member", "meaning"], members(thing))
-
-
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).with_name("reference")
     pages = {
         "keys": scenario_keys,
         "what-works-where": what_works_where,
         "commands": commands,
-        "python": python,
+        "python": lambda: python_page.blocks(_GENERATED),
     }
     for page, blocks in pages.items():
         (folder / f"{page}.md").write_text("\n\n".join(filter(None, blocks())) + "\n", "utf-8")
