@@ -1,5 +1,6 @@
-"""Ranking: from votes between pairs of contestants to a leaderboard."""
+"""Ranking: a leaderboard from votes between pairs, or the items that opposite camps both like."""
 
+from .aggregators.bridging import Bridging
 from .aggregators.pairs.battles import Battles
 from .aggregators.pairs.bradley_terry import BradleyTerry
 from .aggregators.pairs.capped import CappedBradleyTerry
@@ -10,6 +11,7 @@ from .aggregators.pairs.screened import ScreenedBradleyTerry
 __all__ = [
     "Battles",
     "BradleyTerry",
+    "Bridging",
     "CappedBradleyTerry",
     "Elo",
     "Ranking",
