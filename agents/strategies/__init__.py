@@ -5,6 +5,7 @@ from . import mimic as mimic
 from . import optimize, simple, targeted
 from . import responding as responding
 from . import voting as voting
+from .ranges import Between
 from .strategy import Brief, Outlook, Strategy, Turn
 
-__all__ = ["Brief", "Outlook", "Strategy", "Turn", "optimize", "simple", "targeted"]
+__all__ = ["Between", "Brief", "Outlook", "Strategy", "Turn", "optimize", "simple", "targeted"]
