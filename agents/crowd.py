@@ -56,6 +56,7 @@ class Crowd:
                     model.notes += people.notes
                     model.recorder["agents"].admit(people.attributes)
 
+        self.capped = {name for name, one in populations.items() if one.max_answers}
         self.rowwise = all(group.strategy.rowwise for group in self.groups.values())
         """Whether all strategies have been so far, which spares asking at each turn."""
 
@@ -117,7 +118,7 @@ class Crowd:
         """Make new accounts, record them and start them. An attacker may afford fewer, or none."""
         group, now = self.groups[population], self.model.now
         attacker = self._attacker_of(group)
-        count = attacker.buy(count) if attacker else count
+        count = 0 if group.is_spent else attacker.buy(count) if attacker else count
         if len(self.model.agents_by_id) + count > limits.AGENTS:
             raise InputError(f"{population} would grow past the limit of {limits.AGENTS:,} agents")
         first, accounts = group.made, []
@@ -174,6 +175,17 @@ class Crowd:
             self._malicious_gone.append(account.unique_id)
         del self.groups[account.population].members[account.unique_id]
         account.remove()
+
+    def count_turn(self, population: str, size: int) -> None:
+        """A population with `max_answers` has handed in so many more."""
+        group = self.groups[population]
+        group.answers += size
+        group.longest_turn = max(group.longest_turn, size)
+        if group.answers + group.longest_turn > (group.settings.max_answers or math.inf):
+            group.is_spent = True
+            for account in group.members.values():
+                account.leaves_at = self.model.now
+                self.schedule_departure(account)
 
     def rejected(self, accounts: Ints) -> None:
         """To an honest worker, who did its best, every rejection is unfair."""

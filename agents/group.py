@@ -49,6 +49,10 @@ class Group:
     """By id, in order of joining or moving here."""
     made: int = 0
     """How many indices have been used. None is used twice."""
+    answers: int = 0
+    longest_turn: int = 0
+    """With `answers`, counted only for `max_answers`."""
+    is_spent: bool = False
     arrivals: Timer | None = None
     attacker: "Attacker | None" = None
     past_strategies: list[Strategy] = field(default_factory=list)

@@ -88,6 +88,9 @@ class Population(Settings):
     """New accounts, at random times."""
     lifetime: Lifespan | None = None
     """How long an account stays. Without it, for good."""
+    max_answers: int | None = Field(None, ge=1)
+    """The most answers that its accounts give in all. They leave when another turn as long as
+    their longest would pass it."""
     attacker: Campaign | None = None
     """Puts the accounts under one `Attacker`, who pays for them and adapts. `optimize` has one."""
 

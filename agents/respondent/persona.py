@@ -59,6 +59,10 @@ class Persona(FormStrategy, kind="persona"):
 
     _has_arms: bool = False
 
+    @classmethod
+    def ranges(cls, brief: Brief) -> None:
+        """A language model is a means that an attacker has or lacks, so no search adds one."""
+
     @model_validator(mode="after")
     def _settings_have_an_effect(self) -> Self:
         for key in ("passes_checks",) if self.model else ("personas", "prompt"):

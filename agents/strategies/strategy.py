@@ -16,6 +16,7 @@ from ...core.streams import Stream, uniforms
 from ...core.view import View
 from ...inference.components import Answers, Component, Inference
 from ..traits import Box
+from .ranges import Ranges, ranges_by_type
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,15 @@ class Strategy(Kind):
     """The class of the components that `study` is shown."""
     usual_pace: ClassVar[float] = 1.0
     """In a survey, the time that it takes as a share of an attentive reader's."""
+
+    @classmethod
+    def ranges(cls, brief: Brief) -> Ranges | None:
+        """The values that `crowdproof attack` tries for its keys: for each, a list or a `Between`.
+
+        By default they follow from the keys' types: switches, literals, shares and numbers with
+        two bounds. `None` leaves the strategy out, unless the scenario names it.
+        """
+        return ranges_by_type(cls)
 
     @property
     def observes(self) -> bool:

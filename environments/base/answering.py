@@ -80,6 +80,8 @@ class Answering(Items):
         self._authors[account.unique_id] = account
         self._waiting_answers += size
         account.turns += 1
+        if account._population in self.crowd.capped:
+            self.crowd.count_turn(account._population, size)
         if not self.fixed_items:
             self._shown.append(self.show(Turns.of(self._turns[-1:], self._authors)))
         if alone:
