@@ -251,6 +251,8 @@ class Crowd:
         self.revision += bool(changed & {"strategy", "intent"})
         if "arrivals_per_day" in changed:
             self.schedule_arrivals(population)
+        if "chooses" in changed:
+            group.start_choosing()
         if "strategy" in changed:
             group.strategy = started(settings, group.brief)
             self.rowwise &= group.strategy.rowwise

@@ -3,6 +3,7 @@
 import math
 from array import array
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -18,6 +19,7 @@ from ..core.streams import Stream, derive, first_draws, uniforms
 from ..formats.people import People
 from ..inference.components import Answers
 from .account import Account
+from .choice import Choice, Unguided
 from .population import Population
 from .strategies import Brief, Strategy
 
@@ -64,6 +66,17 @@ class Group:
 
     ahead: list[Newcomer] = field(default_factory=list)
     """The next to join, in reverse. NumPy takes as long for one as for hundreds."""
+
+    choice: Choice | None = None
+    """This run's own copy, or `None` while it takes what the platform deals out."""
+
+    def __post_init__(self) -> None:
+        self.start_choosing()
+
+    def start_choosing(self) -> None:
+        wanted = self.settings.chooses
+        is_dealt = wanted is None or isinstance(wanted, Unguided)
+        self.choice = None if is_dealt else deepcopy(wanted)
 
     def newcomers(self, count: int) -> Iterator[Newcomer]:
         """What the next accounts will be like."""
@@ -123,6 +136,9 @@ def started(settings: Population, brief: Brief) -> Strategy:
     if settings.perspective is not None:
         with keys_under("perspective"):
             settings.perspective.check(brief)
+    if settings.chooses is not None and not isinstance(settings.chooses, Unguided):
+        with keys_under("chooses"):
+            needs.check(settings.chooses.kind_name, [needs.CHOICE], brief.offers)
     strategy = settings.strategy.model_copy(deep=True)
     with keys_under("strategy"):
         needs.check(strategy.kind_name, strategy.requires, brief.offers)

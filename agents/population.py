@@ -16,6 +16,7 @@ from ..core.settings import InputFile, Settings
 from ..core.units import Share, parse_number, parse_share
 from ..formats.people import People, read_people
 from .campaign import Campaign
+from .choice import Choice
 from .exposure import Exposure
 from .perspective import PerspectiveField
 from .strategies import Strategy
@@ -43,7 +44,7 @@ class Population(Settings):
     changeable: ClassVar[tuple[str, ...]] = (
         "size", "share", "intent", "strategy", "fallibility", "disguise", "knowledge",
         "recognizes", "drift", "arrivals_per_day", "lifetime", "shared_disguise", "attacker",
-        "bias", "sees", "conformity",
+        "bias", "sees", "conformity", "chooses",
     )  # fmt: skip
 
     draws_on_joining: ClassVar[int] = 0
@@ -78,6 +79,8 @@ class Population(Settings):
     """The probability of spotting a gold item or a check, and then answering it honestly."""
     perspective: PerspectiveField = None
     """A share of items that it sees differently without being wrong; or `{share, to, by}`."""
+    chooses: Annotated[Choice, ByName("choice")] | None = None
+    """How its agents pick their items: `random`, as without this key, or `ranked`."""
     sees: Annotated[Exposure, ByName("exposure")] | None = None
     """What the platform shows it beside an item: `tally`, `neighbours` or a `suggestion`."""
     conformity: Probability = Field(0)  # type: ignore[assignment]

@@ -157,7 +157,7 @@ class _Gauge:
         self.set_timer()
 
     def read(self) -> None:
-        values = self.world.measure_world() | self.world.crowd.attackers()
+        values = self.world.measure_world() | self.world.measure_crowd()
         if audits := self.operator.audit_spending:
             values["spent"] = values.get("spent", 0.0) + audits
         record_metrics(self.world.model, "environment", values)

@@ -19,23 +19,23 @@ from ...core.view import View
 from ...inference.components import Answers
 from ...inference.components.answers import AnswerLog
 from ...inference.components.operator_view import Watcher
+from .choosing import Choosing
 from .environment import Record
 from .exposures import Exposures, Viewers
-from .items import Items
 from .turns import TURNS_PER_ACCOUNT, Turns, pack_turn
 
 _WAITING_ANSWERS = 100_000
 """Enough to spread NumPy's overhead thin. Twice as many are slower again."""
 
 
-class Answering(Items):
+class Answering(Choosing):
     fixed_items: ClassVar[bool] = False
     """A promise that an item's truth, and all else that `show` says of it, never changes. `show`
     is then called for many turns at once, which is about ten times faster."""
     crowd: Crowd
 
     def __init__(self, model: Model) -> None:
-        self.model = model
+        super().__init__(model)
         self.record = Record()
         self.watchers: list[Watcher] = []
         self.answers_given = 0
@@ -108,6 +108,8 @@ class Answering(Items):
         seeing = []
         for population, agents, who, rows in turns.by_population():
             group, met = self.crowd.groups[population], shown[rows]
+            if self._attention is not None and group.settings.intent == "honest":
+                self._attend(met.items)
             if group.settings.perspective is not None:
                 met = replace(met, truth=group.truth(met.items, met.truth))
                 truth[rows] = group.truth(met.items, truth[rows])

@@ -73,6 +73,10 @@ class Scoring(Answering):
         """For each of these accounts that is present."""
         return [account.population for account in self.crowd.present(accounts.tolist())]
 
+    def measure_crowd(self) -> dict[str, float]:
+        """The metrics that every environment has beside its own."""
+        return {**self.crowd.attackers(), **self._measure_attention()}
+
     def measure_world(self) -> dict[str, float]:
         """The environment's own metrics."""
         values = {"answers": self.answers_given, "accounts": sum(self.crowd.headcounts().values())}

@@ -10,6 +10,7 @@ import numpy as np
 from ...agents import Account, Brief, Population
 from ...agents.crowd import Crowd
 from ...agents.group import Group, started
+from ...core import needs
 from ...core.arrays import Ints
 from ...core.errors import InputError, SettingError, keys_under
 from ...core.model import Agent, Model
@@ -53,6 +54,8 @@ class World(Controls, Scoring):
         for name, population in populations.items():
             with keys_under("populations", name):
                 self.foresee(name, population)
+            if population.chooses is not None and needs.CHOICE in self.offers:
+                self._count_attention()
 
     def foresee(self, name: str, population: Population) -> None:
         """Before the run: a population will have these settings at some time."""
@@ -62,6 +65,12 @@ class World(Controls, Scoring):
             if self.goal_met(ring, population.attacker.goal) is None:
                 problem = f"nothing public here tells {ring.strategy.kind_name} how it is doing"
                 raise SettingError(("attacker", "stop_at_goal"), problem)
+        if population.chooses is not None:
+            with keys_under("chooses"):
+                model = self.model
+                self._rankings.foresee(
+                    population.chooses, self.components, model.now, model.duration
+                )
         if population.sees is not None:
             self.exposures.foresee(name, population.sees, self.brief(name), self.components)
 

@@ -11,6 +11,7 @@ import numpy as np
 from ...agents import Account, Brief
 from ...agents.account import trait
 from ...agents.answering import Shown, preview
+from ...agents.lottery import Picker
 from ...agents.strategies.targeted import Aimed
 from ...agents.worker.agent import Worker
 from ...core import limits
@@ -39,22 +40,30 @@ class Plan(NamedTuple):
 class BatchWorker(Worker):
     market: "Batch"
     workload: float | None = trait("workload")
+    picker: Picker | None = None
+    """Set if it picks its tasks as it goes. Its plan then has gaps in place of them."""
 
     def start(self) -> None:
         self.plan = self.market.plan_for(self)
         self._due = 0
+        self.traits_changed()
         self._wake()
 
     def traits_changed(self) -> None:
-        """Its tasks and times stay as planned."""
+        """Its times stay as planned, and so do its tasks unless it now chooses them."""
+        if self.picker is None:
+            self.market.let_choose(self)
 
     def step(self) -> None:
         first, end = self.plan.slots[self._due : self._due + 2].tolist()
+        if self.picker is not None:
+            end = self.market.choose(self, first, end)
         if self.plan.seconds is None:
             seconds = self.work_seconds(end - first)
         else:
             seconds = float(self.plan.seconds[self._due])
-        self.market.hand_in_planned(self, first, end - first, seconds)
+        if end > first:
+            self.market.hand_in_planned(self, first, end - first, seconds)
         self._due += 1
         self._wake()
 
@@ -64,6 +73,8 @@ class BatchWorker(Worker):
     def _wake(self) -> None:
         if self._due < len(self.plan.times):
             self.wake_at(float(self.plan.times[self._due]))
+        elif self.picker is not None:
+            self.picker.taken.clear()
 
 
 class Batch(LabelingWorld):
@@ -80,7 +91,8 @@ class Batch(LabelingWorld):
         super().__init__(model, settings, answer_type)
         self.over = over
         self._truth = truth
-        self._planned = array("q")  # The item in each slot.
+        self._planned = array("q")  # The item in each slot, or -1 until it is chosen.
+        self._count_attention()
         with_truth = np.flatnonzero(known(truth))
         count = max(round_half_up(settings.gold * len(truth)), settings.gold_at_least)
         if count > len(with_truth):
@@ -132,7 +144,11 @@ class Batch(LabelingWorld):
 
     def upcoming(self, account: Account) -> Ints:
         assert isinstance(account, BatchWorker)
-        return self.items_at(account.slots_left())
+        items = self.items_at(account.slots_left())
+        return items[items >= 0]
+
+    def _choices(self) -> Ints:
+        return np.arange(len(self._truth))
 
     def gold_share(self) -> float:
         return float(np.mean(known(self._gold)))
@@ -162,11 +178,43 @@ class Batch(LabelingWorld):
         if multiple := group.settings.relative_workload:
             workload *= drawn_workload(multiple, worker)
         count = min(int(workload + worker.stream.uniform()), len(self._truth))
-        items = self.pick(worker, count)
+        items = self.pick(worker, count) if group.choice is None else np.full(count, UNKNOWN)
         strategy = group.strategy
         if isinstance(strategy, Aimed) and strategy.focus:
             items = self._focused(worker, strategy, items)
         return self.spread(worker, items)
+
+    def let_choose(self, worker: BatchWorker) -> None:
+        """If its population chooses, so does the worker from now on. A ring with a `focus` keeps
+        its targets, and one that plans its answers picks all its tasks at once."""
+        group, planned = self.crowd.groups[worker.population], self._planned
+        if group.choice is None or not len(slots := worker.slots_left()):
+            return
+        first, end, strategy = int(slots[0]), int(slots[-1]) + 1, group.strategy
+        items = self.items_at(slots)
+        if isinstance(strategy, Aimed) and strategy.focus:
+            items[~self._targets_of(worker, strategy)[items]] = UNKNOWN
+        else:
+            items[:] = UNKNOWN
+        planned[first:end] = array("q", items.tobytes())
+        worker.picker = Picker(worker.stream.key, len(slots))
+        worker.picker.taken = set(planned[int(worker.plan.slots[0]) : end]) - {UNKNOWN}
+        if strategy.planned:
+            self.choose(worker, first, end)
+
+    def choose(self, worker: BatchWorker, first: int, end: int) -> int:
+        """Fill the gaps in these slots. Returns where they end: sooner, if nothing is left."""
+        assert worker.picker is not None
+        items = self._planned[first:end]
+        if not (gaps := items.count(UNKNOWN)):
+            return end
+        picked = worker.picker.pick(self._lottery(self.crowd.groups[worker._population]), gaps)
+        if gaps < len(items):
+            picked += [item for item in items if item != UNKNOWN]
+        self._planned[first : first + len(picked)] = array("q", picked)
+        for slot in range(first + len(picked), end):
+            self._planned[slot] = UNKNOWN
+        return first + len(picked)
 
     def pick(self, worker: BatchWorker, count: int) -> Ints:
         return worker.stream.generator("tasks").choice(len(self._truth), count, replace=False)
@@ -175,14 +223,18 @@ class Batch(LabelingWorld):
         """What an agent without fallibility would answer."""
         return self.truth(items)
 
-    def _focused(self, worker: BatchWorker, strategy: Aimed, items: Ints) -> Ints:
-        """Swap other tasks for targets, until these make up the focus or run out."""
+    def _targets_of(self, worker: BatchWorker, strategy: Aimed) -> Bools:
+        """Which tasks the worker takes for targets, with one more entry for a gap in its plan."""
         assert strategy.aim is not None
         tasks = np.arange(len(self._truth))
         shown = Shown(tasks, self.apparent(tasks), self.difficulty(tasks))
         perceived = preview(self.crowd.groups[worker.population], worker, shown)
-        is_target = strategy.aim.covers(tasks, perceived)
-        spare = np.setdiff1d(np.flatnonzero(is_target), items, assume_unique=True)
+        return np.append(strategy.aim.covers(tasks, perceived), False)
+
+    def _focused(self, worker: BatchWorker, strategy: Aimed, items: Ints) -> Ints:
+        """Swap other tasks for targets, until these make up the focus or run out."""
+        is_target = self._targets_of(worker, strategy)
+        spare = np.setdiff1d(np.flatnonzero(is_target), items[items >= 0], assume_unique=True)
         lacking = round_half_up(strategy.focus * len(items)) - int(is_target[items].sum())
         count = int(np.clip(lacking, 0, len(spare)))
         generator = worker.stream.generator("focus")
@@ -210,6 +262,8 @@ class Batch(LabelingWorld):
 
     def hand_in_planned(self, worker: BatchWorker, first: int, size: int, seconds: float) -> None:
         if self.qualifies(worker):
+            if self._rankings.by_answers:
+                self._rankings.count(self.model.now, self._planned[first : first + size])
             assignment = self.submit(worker, first, size, seconds)
             self.ledger.add([self.model.now, assignment, UNKNOWN, self.board.offer.price])
 

@@ -86,7 +86,7 @@ class ReplayedBatch(Batch):
         super().start({name: size for name, size in sizes.items() if name != RECORDED})
 
     def plan_for(self, worker: BatchWorker) -> Plan:
-        if worker.name is None:
+        if worker.population != RECORDED or worker.name is None:
             return super().plan_for(worker)
         rows = self._rows[worker.name]
         if self._times is None:

@@ -38,7 +38,9 @@ class Rings:
             names += [f"{names[code]},{ring}" if code else ring for code in earlier.tolist()]
         return Coded(codes - 1, names[1:])
 
-    def subsets(self, groups: Mapping[str, Group], items: Ints, truth: Values) -> dict[str, Bools]:
+    def subsets(
+        self, groups: Mapping[str, Group], items: Ints, truth_of: Callable[[Ints], Values]
+    ) -> dict[str, Bools]:
         """The targets of all rings and of each, by the ending that their metrics have."""
         adopted = {}
         for ring, aims in self._aims.items():
@@ -48,7 +50,7 @@ class Rings:
                 adopted[ring] = so_far
         if not adopted:
             return {}
-        by_ring = _targets(adopted, items, truth)
+        by_ring = _targets(adopted, items, truth_of(items))
         subsets = {"targeted": np.any([*by_ring.values()], axis=0)}
         return subsets | {f"targeted_{ring}": covered for ring, covered in by_ring.items()}
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ...agents import Population
+from ...agents.worker.agent import Worker
 from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Values
 from ...core.model import Model
 from ..base.environment import Environment
@@ -9,6 +11,7 @@ from ..marketplace import Hit, Offer
 from .generated import GeneratedTasks
 from .generated_world import GeneratedWorld
 from .settings import LabelingSettings
+from .shelf import Shelf
 from .tasks import Tasks
 
 
@@ -17,6 +20,24 @@ class OpenStream(GeneratedWorld):
         super().__init__(model, settings, tasks.answer_type(settings.answer_type))
         self.tasks = GeneratedTasks(tasks, self.answer_type, model.stream.child("tasks"))
         self._gold_from = {0: settings.gold}  # The share of gold from each item on.
+        self._shelves: dict[str, Shelf] = {}
+
+    def foresee(self, name: str, population: Population) -> None:
+        super().foresee(name, population)
+        if population.chooses is not None:
+            self._has_choosers = True
+            self._choose_take()
+
+    def _pick_hit(self, worker: Worker, now: float) -> Hit | None:
+        group = self.crowd.groups[worker.population]
+        if group.choice is None:
+            return self.board.take(worker, now)
+        if group.name not in self._shelves:
+            self._shelves[group.name] = Shelf(self.board, self._rankings, group, now)
+        return self._shelves[group.name].take(worker, now)
+
+    def _choices(self) -> Ints:
+        return np.arange(self.board.posted * self.settings.tasks_per_hit)
 
     def offer(self) -> Offer:
         settings = self.settings

@@ -9,7 +9,7 @@ from ...agents import Brief, Population
 from ...agents.answering import Shown
 from ...core import needs
 from ...core.answer_types import AnswerType, Classes
-from ...core.arrays import UNKNOWN, Floats, Ints, Values, known
+from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Values, known
 from ...core.errors import keys_under
 from ...core.model import Model
 from ...inference.components import Component, Findings, Observed
@@ -46,9 +46,8 @@ class LabelingWorld(MarketWorld):
 
     @property
     def offers(self) -> set[str]:
-        offers = super().offers | (
-            {needs.FEATURES} if "features" in self.item_table.names else set()
-        )
+        offers = super().offers | {needs.CHOICE}
+        offers |= {needs.FEATURES} if "features" in self.item_table.names else set()
         return offers - ({needs.REPEATED_ITEMS} if self.redundancy <= 1 else set())
 
     def brief(self, population: str) -> Brief:
@@ -57,6 +56,12 @@ class LabelingWorld(MarketWorld):
     def foresee(self, name: str, population: Population) -> None:
         super().foresee(name, population)
         self.rings.add(name, population, self.brief(name))
+
+    def _best_class(self) -> int:
+        return self.positive
+
+    def _targeted_choices(self, choices: Ints) -> Bools | None:
+        return self.rings.subsets(self.crowd.groups, choices, self.truth).get("targeted")
 
     def gold_share(self) -> float:
         return self.settings.gold
@@ -111,7 +116,7 @@ class LabelingWorld(MarketWorld):
         if isinstance(self.answer_type, Classes):
             metrics["f1"] = f1(truth, labels, len(self.classes), self.positive)
         lead = self.settings.headline
-        for ending, rows in self.rings.subsets(self.crowd.groups, items, self.truth(items)).items():
+        for ending, rows in self.rings.subsets(self.crowd.groups, items, self.truth).items():
             if errors := self.errors(labels[rows], truth[rows]):
                 metrics[f"{lead}_{ending}"] = errors[lead]
         if isinstance(self.answer_type, Classes):

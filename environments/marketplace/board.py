@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -51,6 +52,11 @@ class Board:
         self._reopened: list[Hit] = []
         self._origin = (0.0, 0)  # The time and id of the first HIT at the present rate.
         self._next_post = 0.0 if offer.hits_per_day else math.inf
+        self.on_reopening: list[Callable[[Hit], None]] = []
+
+    def post_through(self, now: float) -> None:
+        if self._next_post <= now:
+            self.post_before(math.nextafter(now, math.inf))
 
     def post_before(self, time: float) -> None:
         (start, first), offer, add = self._origin, self.offer, self._hits.append
@@ -72,7 +78,7 @@ class Board:
 
     def take(self, worker: Worker, now: float) -> Hit | None:
         if self._next_post <= now:
-            self.post_before(math.nextafter(now, math.inf))
+            self.post_through(now)
         number = worker.next_hit if worker.next_hit > self._front else self._front
         hit = self._reopened_for(worker, number, now) if self._reopened else None
         while hit is None:
@@ -87,9 +93,17 @@ class Board:
         hit.takers[worker.unique_id] = None
         return hit
 
+    def hand_out(self, hit: Hit, worker: Worker) -> None:
+        """The worker has picked this one from all that there are."""
+        hit.free -= 1
+        hit.takers[worker.unique_id] = None
+        worker.next_hit = self.posted
+
     def give_back(self, hit: Hit) -> None:
         """Offer an assignment again, to workers who have not had this HIT."""
         hit.free += 1
+        for callback in self.on_reopening:
+            callback(hit)
         place = bisect_left(self._reopened, hit.id, key=attrgetter("id"))
         if self._reopened[place : place + 1] != [hit]:
             self._reopened.insert(place, hit)
@@ -107,7 +121,7 @@ class Board:
         return [hit for hit in hits if not hit.missing and hit.expires > now]
 
     def since(self, number: int) -> list[Hit]:
-        return self._hits[number - self._dropped :]
+        return self._hits[max(number - self._dropped, 0) :]
 
     def unfinished(self, expired_before: float) -> list[Hit]:
         return [hit for hit in self._hits if hit.missing and hit.expires >= expired_before]

@@ -28,6 +28,7 @@ class MarketWorld(World):
 
     settings: MarketRules
     fixed_items = True
+    _has_choosers = False
 
     def __init__(self, model: Model, settings: MarketRules) -> None:
         super().__init__(model, settings)
@@ -92,10 +93,14 @@ class MarketWorld(World):
 
     def _choose_take(self) -> None:
         is_selective = self.settings.qualifications != Qualifications()
-        self.take = self._take_if_qualified if is_selective else self.board.take
+        is_plain = not (is_selective or self._has_choosers)
+        self.take = self.board.take if is_plain else self._take_if_qualified
 
     def _take_if_qualified(self, worker: Worker, now: float) -> Hit | None:
-        return self.board.take(worker, now) if self.qualifies(worker) else None
+        return self._pick_hit(worker, now) if self.qualifies(worker) else None
+
+    def _pick_hit(self, worker: Worker, now: float) -> Hit | None:
+        return self.board.take(worker, now)
 
     def qualifies(self, worker: Worker) -> bool:
         needed = self.settings.qualifications
@@ -108,6 +113,8 @@ class MarketWorld(World):
 
     def hand_in(self, worker: Worker, hit: Hit, now: float, seconds: float) -> None:
         hit.missing -= 1
+        if self._has_choosers:
+            self._rankings.count(now, range(hit.id * hit.size, (hit.id + 1) * hit.size))
         assignment = self.submit(
             worker, hit.id * hit.size, hit.size, seconds, now - worker.sat_down
         )

@@ -31,6 +31,11 @@ class Questions:
         """So many questions exhaust no source."""
         self._irrelevant = [list(range(len(sets), len(self.texts)))]
 
+    def first_answers(self) -> Ints:
+        """The first right answer to each of the corpus's questions, which is its topic."""
+        pairs, count = self.corpus.pairs, len(self.corpus.answers)
+        return pairs[np.searchsorted(pairs, np.arange(len(self.sets)) * count)] % count
+
     def library(self) -> Library:
         """All that the guide's owner may know."""
         texts = list(self.texts)

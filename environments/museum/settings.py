@@ -10,7 +10,7 @@ from ...agents.visitor.agent import VisitorPopulation
 from ...agents.worker.activity import RhythmWeights
 from ...core import limits
 from ...core.dates import Days
-from ...core.units import Text
+from ...core.units import Share, Text
 from ...formats.corpus import CorpusFiles
 from ..base.environment import Environment
 from .calendar import Hours
@@ -27,7 +27,7 @@ class MuseumSettings(Environment):
     shares_of = "arrivals"
     population_settings = VisitorPopulation
     changeable: ClassVar[tuple[str, ...]] = (
-        "hours", "closed", "rhythm", "visitors_per_day", "kiosks", "guide",
+        "hours", "closed", "rhythm", "visitors_per_day", "kiosks", "guide", "topics",
     )  # fmt: skip
 
     corpus: Annotated[
@@ -39,6 +39,9 @@ class MuseumSettings(Environment):
     """The shares of the questions in the initial, simulation and validation sets."""
     equally_likely: Literal["questions", "sets"] = "questions"
     """Whether visitors draw each initial or simulation question alike, or each of the two sets."""
+    topics: dict[Text, Share] | None = None
+    """For some of the guide's answers, by name, the share of questions that are set aside for
+    them. The other questions are drawn as usual."""
     judge: JudgeField = Field("exact")  # type: ignore[assignment]
     """What counts as a right answer, to visitors, curators and metrics."""
     hours: Hours = Field("10:00-18:00")  # type: ignore[arg-type]

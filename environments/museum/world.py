@@ -33,6 +33,7 @@ from .kiosks import Kiosks
 from .questions import PairTable, Questions
 from .settings import MuseumSettings, arrival_shares
 from .split import SETS, VALIDATION
+from .topics import Topics
 
 
 class MuseumWorld(World):
@@ -51,6 +52,7 @@ class MuseumWorld(World):
             self.judge.start(corpus)
         self.questions = Questions(corpus, sets, sets_alike=settings.equally_likely == "sets")
         self.item_table, self.library = PairTable(self.questions), self.questions.library()
+        self._topics = Topics(self.questions)
         self.calendar = self._calendar(settings)
         self._n_answers = len(corpus.answers)
         self._answer_words = [len(text.split()) for text in corpus.answers]
@@ -73,7 +75,7 @@ class MuseumWorld(World):
 
     @property
     def offers(self) -> set[str]:
-        return super().offers | {needs.GUIDE}
+        return super().offers | {needs.GUIDE, needs.CHOICE}
 
     def start(self, sizes: Mapping[str, int]) -> None:
         self.kiosks = Kiosks(self.model, self.settings.kiosks, self.record.every)
@@ -142,12 +144,18 @@ class MuseumWorld(World):
     def converse(self, visitor: Visitor) -> float:
         """Put a visitor's questions to the guide as it stands. Returns how long that takes."""
         habits, lots = visitor.habits, visitor.stream
-        strategy: Any = self.crowd.groups[visitor.population].strategy
+        group = self.crowd.groups[visitor.population]
+        strategy: Any = group.strategy
         irrelevant_share = strategy.share if Pollute in type(strategy).__mro__ else 0
         if irrelevant_share and not self._polluted:
             self._record_irrelevant()
         count = round_half_up(draw(habits.questions, lots))
         asked = self.questions.draw(count, visitor.head_share, irrelevant_share, lots)
+        if group.choice is not None or self.settings.topics:
+            chosen = self._lottery(group) if group.choice else None
+            self._topics.steer(
+                asked, self.settings.topics or {}, chosen, lots.child(visitor.visits)
+            )
         shown = self.guides.live(self.settings.guide)[asked].tolist()
         if habits.gives_up_after or habits.discouragement:
             count = self._react(visitor, np.array(asked) * self._n_answers + shown)
@@ -189,6 +197,9 @@ class MuseumWorld(World):
                 shown = self.corpus.answer_names[answer]
                 visitor.log("ask", item=question, shown=shown, seconds=each)
         if voted:
+            if self._rankings.by_answers:
+                topics = self._choices_of(np.array(voted))
+                self._rankings.count(self.model.now, topics[topics >= 0].tolist())
             self._votes_due += voted
             self._visits_due += [visitor.visits] * len(voted)
             self.submit(visitor, 0, len(voted), each * len(voted), seconds)
@@ -233,6 +244,25 @@ class MuseumWorld(World):
         super().record_answers(
             answers, correct, disguised, **self.item_columns(answers.item), **own
         )
+
+    # Topics
+
+    def foresee_settings(self, settings: Environment) -> None:
+        assert isinstance(settings, MuseumSettings)
+        with keys_under("topics"):
+            self._topics.check(settings.topics or {})
+
+    def _choices(self) -> Ints:
+        return self._topics.askable
+
+    def _choices_of(self, items: Ints) -> Ints:
+        return self._topics.of_question[items // self._n_answers]
+
+    def _targeted_choices(self, choices: Ints) -> Bools | None:
+        if not (targets := self._targets()):
+            return None
+        questions = np.flatnonzero(np.any([*targets.values()], axis=0))
+        return np.isin(choices, self._topics.of_question[questions])
 
     # The guides
 
@@ -279,13 +309,13 @@ class MuseumWorld(World):
     def _record_questions(self) -> None:
         corpus, targets = self.corpus, self._targets()
         questions = np.arange(len(corpus.questions))
-        first_pairs = corpus.pairs[np.searchsorted(corpus.pairs, questions * self._n_answers)]
+        answers = self.questions.first_answers()
         self.model.recorder["items"].extend(
             len(questions),
             item=questions,
             name=corpus.questions,
-            truth=Coded(first_pairs % self._n_answers, corpus.answer_names),
-            truth_text=Coded(first_pairs % self._n_answers, corpus.answers),
+            truth=Coded(answers, corpus.answer_names),
+            truth_text=Coded(answers, corpus.answers),
             gold=self.questions.curated[questions],
             targeted_by=[
                 ", ".join(name for name, rows in targets.items() if rows[question]) or None

@@ -108,14 +108,15 @@ class Observed:
             names = pd.Index(table.contestants).take(ids) if isinstance(table, PairTable) else ids
             sides = Sides(places[: len(left)], places[len(left) :], pd.Index(names))
         (items, task), (accounts, worker) = compact(about), compact(answers.account)
-        gold, n_classes = self.known_labels(items), self.n_classes
+        gold, n_classes, ends = self.known_labels(items), self.n_classes, None
         if type in RATINGS and isinstance(kind := self.answer_type, Numeric):
             answer, gold, n_classes = kind.values(answer), kind.values(gold), 0
+            ends = kind.low, kind.high
         audited = positions(items, self.audits.items)
         return Job(
             type, task, worker, answer, pd.Index(items, copy=False), pd.Index(accounts, copy=False),
             pd.RangeIndex(n_classes), gold, sides, answers.time, answers.seconds,
-            stream=self.stream, task_ids=items, audited=audited[audited >= 0],
+            stream=self.stream, task_ids=items, audited=audited[audited >= 0], range=ends,
         )  # fmt: skip
 
     def sides(self) -> tuple[Ints, Ints]:
