@@ -17,7 +17,7 @@ from ..times import Calendar
 from ..wording import role, shortened
 from . import charts, traces
 from .census import COUNTS, Census
-from .page import embedded, template
+from .page import render
 
 RUNS = 6
 """How many runs an explorer holds."""
@@ -42,7 +42,7 @@ def explorer(censuses: Mapping[str, Census], share: float) -> tuple[Markup, list
     if not runs:
         return Markup(""), []
     data = {"runs": runs, "intents": INTENT_COLOURS, "outcomes": OUTCOME_COLOURS}
-    return template("explorer.html").format(data=embedded(data)), left_out
+    return Markup(render("explorer.html", explorer=data)), left_out
 
 
 def _content(

@@ -1,158 +1,47 @@
-"""The pieces of an offline HTML page. A plain string given to any of them stays text."""
+"""Renders offline HTML pages from the Jinja2 templates in the `data` folders of `analysis`.
+
+A page's template extends `page.html` and uses the macros of `macros.html`. All text is escaped.
+"""
 
 import base64
 import hashlib
-import json
 from collections.abc import Iterable, Mapping, Sequence
-from importlib.resources import files
-from io import BytesIO
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ..wording import number, shortened
+from ..wording import counted, listed, number, percent, shortened
+from . import charts
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-Piece = Markup | str
-_NOTHING = Markup("")
 TABLE_ROWS = 300
-_TABLE_COLUMNS = 24
-_LISTING_LETTERS = 60_000
+_DATA = Path(__file__).with_name("data")
 
 
-def page(title: str, pieces: Iterable[Piece], *, about: str = "", facts: Sequence[str] = ()) -> str:
-    """A whole document. Its policy lets the browser run our two scripts and fetch nothing."""
-    from plotly.offline import get_plotlyjs
-
-    scripts = [get_plotlyjs(), _asset("report.js") + _asset("explorer.js")]
-    digests = (base64.b64encode(hashlib.sha256(text.encode()).digest()) for text in scripts)
-    allowed = " ".join(f"'sha256-{digest.decode()}'" for digest in digests)
-    return Markup(_asset("page.html")).format(
-        policy=f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; "
-        "img-src data: blob:",
-        title=shortened(title, 200),
-        about=shortened(about, 2000),
-        facts=_each("<li>{}</li>", (shortened(fact, 100) for fact in facts)),
-        style=Markup(_asset("report.css")),
-        body=Markup("\n").join(pieces),
-        scripts=_each("<script>{}</script>", map(Markup, scripts)),
-    )
-
-
-def section(heading: str, *pieces: Piece) -> Markup:
-    """Nothing at all if every piece is empty. The page's menu lists each section."""
-    if not any(pieces):
-        return _NOTHING
-    return Markup("<section><h2>{}</h2>{}</section>").format(heading, Markup("\n").join(pieces))
-
-
-def findings(sentences: Iterable[Piece], *, plain: bool = False) -> Markup:
-    """The sentences that a page opens with. The first is larger, unless they are `plain`."""
-    block = Markup('<div class="findings{}">{}</div>')
-    return block.format(" plain" * plain, _each("<p>{}</p>", sentences))
+def render(template: str, **values: object) -> str:
+    """`page.html` needs a `title`, and may have an `about` and a list of `facts`."""
+    return _TEMPLATES.get_template(template).render(values)
 
 
 def sentence(template: str, *values: object) -> Markup:
-    """`template` is our own HTML, with `{}` for each value. The values stay text."""
+    """A sentence with emphasis. `template` has `{}` for each value, and the values stay text."""
     return Markup(template).format(
         *(value if isinstance(value, Markup) else shortened(value, 300) for value in values)
     )
 
 
-def note(text: str) -> Markup:
-    """Small print."""
-    return Markup('<p class="note">{}</p>').format(shortened(text, 2000))
+def _scripts() -> dict[str, Markup]:
+    """Each by its digest, so that the page's policy can allow these and no others."""
+    from plotly.offline import get_plotlyjs
 
-
-def warning(text: str) -> Markup:
-    return Markup('<p class="warning">{}</p>').format(shortened(text, 2000))
-
-
-def folded(summary: str, *pieces: Piece) -> Markup:
-    """Hidden until the reader opens it."""
-    if not any(pieces):
-        return _NOTHING
-    return Markup("<details><summary>{}</summary>{}</details>").format(
-        shortened(summary, 200), Markup("\n").join(pieces)
-    )
-
-
-def listing(text: str) -> Markup:
-    """A file's text."""
-    cut = len(text) > _LISTING_LETTERS
-    return Markup("<pre>{}</pre>{}").format(
-        text[:_LISTING_LETTERS], note(f"The first {_LISTING_LETTERS:,} characters.") if cut else ""
-    )
-
-
-def table(frame: pd.DataFrame, *, numeric: Iterable[str] = ()) -> Markup:
-    """The frame without its index. Numbers, and the text columns in `numeric`, align right."""
-    if frame.empty:
-        return _NOTHING
-    shown, named = frame.iloc[:TABLE_ROWS, :_TABLE_COLUMNS], set(numeric)
-    right = [dtype.kind in "iuf" or name in named for name, dtype in shown.dtypes.items()]
-
-    def row(tag: str, values: Iterable[object]) -> Markup:
-        cell = Markup(f"<{tag}{{}}>{{}}</{tag}>")
-        cells = (
-            cell.format(Markup(' class="n"') if aligned else "", _cell(value))
-            for value, aligned in zip(values, right, strict=True)
-        )
-        return Markup("<tr>{}</tr>").format(_NOTHING.join(cells))
-
-    body = _NOTHING.join(row("td", values) for values in shown.itertuples(False, None))
-    cut = f"Shown: {len(shown):,} of {len(frame):,} rows, {len(right)} of {frame.shape[1]} columns."
-    layout = Markup('<div class="scroll"><table><thead>{}</thead><tbody>{}</tbody></table></div>{}')
-    return layout.format(
-        row("th", shown.columns), body, "" if shown.shape == frame.shape else note(cut)
-    )
-
-
-def chart(figure: Any, title: str = "", caption: str = "", *, height: int = 360) -> Markup:
-    """A plotly figure, or a mapping like one. Users' text in it must have been made `plain`."""
-    spec = figure if isinstance(figure, Mapping) else json.loads(figure.to_json())
-    return Markup(
-        '<figure><figcaption><h3>{}</h3>{}</figcaption><div class="chart" style="height:{}px">'
-        "</div>{}</figure>"
-    ).format(shortened(title, 200), note(caption) if caption else "", height, embedded(spec))
-
-
-def image(figure: "Figure", description: str) -> Markup:
-    """A Matplotlib figure. The description is for readers who cannot see it."""
-    figure.savefig(content := BytesIO(), format="png", dpi=150)
-    return Markup('<figure><img alt="{}" src="data:image/png;base64,{}"></figure>').format(
-        description, base64.b64encode(content.getvalue()).decode()
-    )
-
-
-def grid(charts: Iterable[Piece]) -> Markup:
-    """Charts side by side."""
-    inside = _NOTHING.join(charts)
-    return inside and Markup('<div class="grid">{}</div>').format(inside)
-
-
-def embedded(content: object) -> Markup:
-    """Data for the page's script. Without a `<`, no text in it can close the element."""
-    text = json.dumps(content, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
-    return Markup('<script type="application/json">{}</script>').format(
-        Markup(text.replace("<", "\\u003c"))
-    )
-
-
-def template(name: str) -> Markup:
-    return Markup(_asset(name))
-
-
-def _asset(name: str) -> str:
-    return (files(__package__) / "data" / name).read_text("utf-8")
-
-
-def _each(element: str, contents: Iterable[Piece]) -> Markup:
-    return _NOTHING.join(Markup(element).format(content) for content in contents)
+    ours = "".join((_DATA / name).read_text("utf-8") for name in ("report.js", "explorer.js"))
+    return {
+        base64.b64encode(hashlib.sha256(text.encode()).digest()).decode(): Markup(text)
+        for text in (get_plotlyjs(), ours)
+    }
 
 
 def _cell(value: Any) -> str:
@@ -162,4 +51,73 @@ def _cell(value: Any) -> str:
         return f"{value:,}"
     if isinstance(value, Real):
         return number(float(value))
+    if isinstance(value, Markup):
+        return value
     return "" if value is None or value is pd.NA else shortened(value, 240)
+
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(sorted(_DATA.parents[1].glob("*/data"))),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.policies["json.dumps_kwargs"] = {
+    "separators": (",", ":"), "ensure_ascii": False, "allow_nan": False,
+}  # fmt: skip
+_TEMPLATES.filters |= {one.__name__: one for one in (counted, listed, number, percent, shortened)}
+_TEMPLATES.filters |= {"cell": _cell, "plotly": charts.plotly}
+_TEMPLATES.globals |= {"scripts": _scripts, "TABLE_ROWS": TABLE_ROWS}
+
+# For the pages that are not yet templates.
+
+Piece = Markup | str
+
+
+def _macro(name: str, *arguments: Any, **more: Any) -> Markup:
+    return Markup(getattr(_TEMPLATES.get_template("macros.html").module, name)(*arguments, **more))
+
+
+def page(title: str, pieces: Iterable[Piece], *, about: str = "", facts: Sequence[str] = ()) -> str:
+    text = '{% extends "page.html" %}{% block body %}{{ pieces | join }}{% endblock %}'
+    return _TEMPLATES.from_string(text).render(title=title, pieces=pieces, about=about, facts=facts)
+
+
+def section(heading: str, *pieces: Piece) -> Markup:
+    return _macro("section", heading, caller=lambda: Markup("").join(pieces))
+
+
+def folded(summary: str, *pieces: Piece) -> Markup:
+    return _macro("folded", summary, caller=lambda: Markup("").join(pieces))
+
+
+def findings(sentences: Iterable[Piece], *, plain: bool = False) -> Markup:
+    return _macro("findings", sentences, plain)
+
+
+def note(text: str) -> Markup:
+    return _macro("note", text)
+
+
+def warning(text: str) -> Markup:
+    return _macro("warning", text)
+
+
+def listing(text: str) -> Markup:
+    return _macro("listing", text)
+
+
+def table(frame: pd.DataFrame, *, numeric: Iterable[str] = ()) -> Markup:
+    return _macro("table", frame, list(numeric))
+
+
+def chart(
+    figure: Mapping[str, Any], title: str = "", caption: str = "", *, height: int = 360
+) -> Markup:
+    return _macro("figure", figure, title, caption, height)
+
+
+def grid(charts: Iterable[Piece]) -> Markup:
+    inside = Markup("").join(charts)
+    return inside and Markup('<div class="grid">{}</div>').format(inside)

@@ -63,6 +63,11 @@ function signHiddenColumns() {
   }
 }
 
+// The address holds the explorer's place, which following this link would lose.
+document.querySelector(".skip").addEventListener("click", (event) => {
+  event.preventDefault();
+  byId("content").focus();
+});
 buildMenu();
 drawCharts();
 signHiddenColumns();
