@@ -6,6 +6,7 @@ from .aggregators.pairs.bradley_terry import BradleyTerry
 from .aggregators.pairs.capped import CappedBradleyTerry
 from .aggregators.pairs.elo import Elo
 from .aggregators.pairs.method import Ranking, RankingMethod
+from .aggregators.pairs.robust import RobustBradleyTerry
 from .aggregators.pairs.screened import ScreenedBradleyTerry
 
 __all__ = [
@@ -16,5 +17,6 @@ __all__ = [
     "Elo",
     "Ranking",
     "RankingMethod",
+    "RobustBradleyTerry",
     "ScreenedBradleyTerry",
 ]

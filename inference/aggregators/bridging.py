@@ -30,9 +30,9 @@ class Bridging(Aggregator, kind="bridging"):
     Ratings are scaled to 0..1 and fitted as `mean + rater's intercept + item's intercept + rater's
     factor * item's factor`, by alternating least squares. The factors take up what a point of view
     explains, so an item's intercept is high only if both camps like it. In `aggregate` and `fit`
-    the label is that intercept. In a run it is the rating that a rater of neither camp would give,
-    so that it can be compared with the truth. The confidence is the probability that the intercept
-    is on the right side of `min_intercept`.
+    the label is that intercept. In a run the intercepts are given the mean and spread of the items'
+    mean ratings, so that they can be compared with the truth. The confidence is the probability
+    that the intercept is on the right side of `min_intercept`.
 
     Wojcik et al. 2022, "Birdwatch: crowd wisdom and bridging algorithms can inform understanding
     and reduce the spread of misinformation".
@@ -78,12 +78,13 @@ class Bridging(Aggregator, kind="bridging"):
         margin = np.abs(items.intercept - self.min_intercept) * np.sqrt(items.precision / noise)
         shown = (items.intercept >= self.min_intercept) & (np.abs(items.factor) < self.max_factor)
         shown &= np.bincount(task) >= self.min_ratings
-        neutral = low + (high - low) * (mean + raters.intercept[worker].mean() + items.intercept)
+        plain = np.bincount(task, job.answer[rows]) / np.bincount(task)
+        standard = (items.intercept - items.intercept.mean()) / max(items.intercept.std(), 1e-9)
         own_noise = (np.bincount(worker, squares) + noise) / (np.bincount(worker) + 1)
         # The factors' sign is arbitrary. As in Community Notes, most raters get a negative one.
         sign = -1 if np.median(raters.factor) > 0 else 1
         return Estimates(
-            np.where(known(job.gold), job.gold, neutral),
+            np.where(known(job.gold), job.gold, plain.mean() + plain.std() * standard),
             special.ndtr(margin),
             rating.var() / (rating.var() + own_noise),
             metrics={"shown": float(shown.mean())},

@@ -25,11 +25,17 @@ class Votes:
     """
 
     task: Ints
+    """For each answer, its task."""
     worker: Ints
+    """For each answer, who gave it."""
     label: Ints
+    """For each answer, the class that was chosen."""
     n_tasks: int
+    """How many tasks there are."""
     n_workers: int
+    """How many workers there are."""
     n_classes: int
+    """How many classes there are."""
     known: Ints
     """For each task, its label if gold or audited, or else -1."""
     task_ids: Ints

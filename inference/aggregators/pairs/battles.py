@@ -17,12 +17,17 @@ class Battles:
     """One entry for each vote, in order of time. Contestants and voters count from 0."""
 
     left: Ints
+    """For each vote, the contestant on the left."""
     right: Ints
+    """For each vote, the contestant on the right."""
     points: Floats
     """The left contestant's: 1 for a win, 0.5 for a tie and 0 for a loss."""
     voter: Ints
+    """For each vote, who cast it."""
     n_contestants: int
+    """How many contestants there are."""
     n_voters: int
+    """How many voters there are."""
 
     @classmethod
     def of(cls, left: Ints, right: Ints, outcome: Ints, voter: Ints) -> Self:

@@ -7,7 +7,10 @@ import numpy as np
 from ....core.arrays import Floats
 from .battles import Battles
 from .method import Ranking, RankingMethod
-from .strengths import Results, fit_scores
+from .strengths import Results, fit_scores, near_scores
+
+_MOST_REFITTED = 1_000
+"""With more contestants, fitting each draw of the voters anew would take minutes."""
 
 
 class BradleyTerry(RankingMethod, kind="bradley_terry"):
@@ -33,7 +36,10 @@ class BradleyTerry(RankingMethod, kind="bradley_terry"):
     ) -> Iterator[Floats]:
         first, second, _ = battles.pairs
         points = battles.pair_points(found.weights).T.tocsr()
-        for draw in draws:
-            won, lost = np.split(points @ draw, 2)
-            results = Results(first, second, won, lost, battles.n_contestants)
-            yield fit_scores(results, found.scores, tolerance=1e-3)
+        drawn = (
+            Results(first, second, won, lost, battles.n_contestants)
+            for won, lost in (np.split(points @ draw, 2) for draw in draws)
+        )
+        if battles.n_contestants > _MOST_REFITTED:
+            return near_scores(Results.of(battles, found.weights), found.scores, drawn)
+        return (fit_scores(results, found.scores, tolerance=1e-3) for results in drawn)

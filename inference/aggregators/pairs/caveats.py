@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ....core.arrays import Bools
+from ....core.arrays import Bools, Floats
 from ....core.words import some_of
 from .battles import Battles
 from .strengths import Results
@@ -51,3 +51,14 @@ def about_voters(count: int) -> list[str]:
     if count < _FEW_VOTERS:
         return [f"The rank intervals resample only {count} voters, and may be too narrow."]
     return []
+
+
+def discounted(battles: Battles, weights: Floats, voters: pd.Index) -> list[str]:
+    """A note on the voters whose votes count for less than half."""
+    halved = battles.by_voter(weights) < battles.by_voter() / 2
+    if not halved.any():
+        return []
+    return [
+        "So that no account decides the board alone, these voters' votes count for less than half: "
+        f"{some_of([str(name) for name in voters[halved]])}. bradley_terry counts all votes alike."
+    ]

@@ -16,7 +16,9 @@ from ....core.pair import PAIRS
 from ....formats.frames import Labels
 from ..aggregator import Aggregator, Estimates
 from .battles import Battles, ranks_of
-from .caveats import about_voters, connections
+from .caveats import about_voters, connections, discounted
+
+MOST_CONTESTANTS = 100_000
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Ranking:
     """For each voter, from 0 to 1. Left out, it is the agreement with the scores."""
 
     def trust(self, battles: Battles) -> Floats:
+        """Each voter's `reliability`, or else its agreement with the scores."""
         return battles.agreement(self.scores) if self.reliability is None else self.reliability
 
 
@@ -74,6 +77,11 @@ class RankingMethod(Aggregator):
 
     def estimate_in_full(self, job: Job) -> Estimates:
         battles = Battles.from_job(job)
+        if battles.n_contestants > MOST_CONTESTANTS:
+            raise InputError(
+                f"{job.source}: {battles.n_contestants:,} contestants are past the limit of "
+                f"{MOST_CONTESTANTS:,} for a leaderboard"
+            )
         ranking = self.rank(battles)
         found, (low, high) = _estimates(job, battles, ranking), self._intervals(battles, ranking)
         ends = {
@@ -81,6 +89,8 @@ class RankingMethod(Aggregator):
             "rank_high": np.maximum(high, found.labels),
         }
         notes = [*about_voters(battles.n_voters), *self.remarks(ranking, job.workers)]
+        if ranking.reliability is None:
+            notes += discounted(battles, ranking.weights, job.workers)
         return replace(
             found, about_items={**found.about_items, **ends}, notes=[*found.notes, *notes]
         )

@@ -1,5 +1,6 @@
 """The maximum-likelihood scores of the Bradley-Terry model, by Newton's method."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,11 +10,14 @@ from scipy.sparse import csgraph
 from scipy.sparse import linalg as sparse_linalg
 
 from ....core.arrays import Floats, Ints
+from ....core.errors import InputError
 from .battles import Battles
 
 _DENSE = 150
 """Up to so many contestants, a direct solution is faster than conjugate gradients."""
 _MOST_STEPS = 200
+_LONGEST_CHAIN = 3_000
+"""Each iteration of conjugate gradients carries a result one battle further."""
 
 
 @dataclass(frozen=True)
@@ -60,13 +64,7 @@ def fit_scores(results: Results, start: Floats | None = None, tolerance: float =
     across such a divide are given imagined ties, which add up to at most one for a contestant.
     """
     connected, mutual = results.groups()
-    won, played = results.won, results.won + results.lost
-    if mutual.any():
-        across = ((mutual[results.first] != mutual[results.second]) & (played > 0)).astype(float)
-        opponents = np.maximum(results.totals(across, across), 1)
-        ties = across / np.maximum(opponents[results.first], opponents[results.second])
-        ties *= np.minimum(played, 1)
-        won, played = won + ties / 2, played + ties
+    won, played = _with_imagined_ties(results, mutual)
     scores = np.zeros(results.n) if start is None else start.copy()
     for _ in range(_MOST_STEPS):
         chance = special.expit(scores[results.first] - scores[results.second])
@@ -81,7 +79,29 @@ def fit_scores(results: Results, start: Floats | None = None, tolerance: float =
     return np.asarray(scores - (np.bincount(connected, scores) / np.bincount(connected))[connected])
 
 
-def _solve(results: Results, curvature: Floats, gradient: Floats) -> Floats:
+def near_scores(results: Results, scores: Floats, others: Iterable[Results]) -> Iterator[Floats]:
+    """The scores for other results of the same pairs, by one Newton step from the fitted ones."""
+    _, played = _with_imagined_ties(results, results.groups()[1])
+    chance = special.expit(scores[results.first] - scores[results.second])
+    curvature = played * chance * (1 - chance)
+    for other in others:
+        surplus = (other.won - results.won) * (1 - chance) - (other.lost - results.lost) * chance
+        yield scores + _solve(results, curvature, results.totals(surplus, -surplus), 1e-3)
+
+
+def _with_imagined_ties(results: Results, mutual: Ints) -> tuple[Floats, Floats]:
+    """For each pair, the first contestant's points and the number of votes."""
+    won, played = results.won, results.won + results.lost
+    if not mutual.any():
+        return won, played
+    across = ((mutual[results.first] != mutual[results.second]) & (played > 0)).astype(float)
+    opponents = np.maximum(results.totals(across, across), 1)
+    ties = across / np.maximum(opponents[results.first], opponents[results.second])
+    ties *= np.minimum(played, 1)
+    return won + ties / 2, played + ties
+
+
+def _solve(results: Results, curvature: Floats, gradient: Floats, rtol: float = 1e-6) -> Floats:
     # Adding a constant to all scores changes nothing, so the matrix alone would be singular.
     diagonal = results.totals(curvature, curvature) * (1 + 1e-10) + 1e-12
     if results.n <= _DENSE:
@@ -94,4 +114,12 @@ def _solve(results: Results, curvature: Floats, gradient: Floats) -> Floats:
         shape, lambda x: diagonal * x - upper @ x - lower @ x, dtype=np.float64
     )
     scaling = sparse_linalg.LinearOperator(shape, lambda x: x / diagonal, dtype=np.float64)
-    return np.asarray(sparse_linalg.cg(hessian, gradient, rtol=1e-6, atol=1e-10, M=scaling)[0])
+    step, unsolved = sparse_linalg.cg(
+        hessian, gradient, rtol=rtol, atol=1e-10, M=scaling, maxiter=_LONGEST_CHAIN
+    )
+    if unsolved:
+        raise InputError(
+            f"the votes link these {results.n:,} contestants only through chains of thousands of "
+            "battles, which are too long to fit. Rank them in groups, or use the method elo."
+        )
+    return np.asarray(step)

@@ -40,9 +40,11 @@ def test_the_scale_and_the_order_of_rows_change_nothing():
 
 
 def test_an_item_with_few_ratings_is_not_shown():
-    frame = pd.DataFrame({"task": [0, 0, 1, 1], "worker": [0, 1, 0, 1], "label": [1, 1, 0, 0]})
-    assert Bridging(min_ratings=2).fit(frame).tables()[0]["shown"].tolist() == [True, False]
-    assert not Bridging().fit(frame).tables()[0]["shown"].any()
+    frame = two_camps()
+    items, _ = Bridging(min_ratings=60).fit(frame).tables()
+    enough = [task for task in range(10) if (frame["task"] == task).sum() >= 60]
+    assert 0 < len(enough) < 10
+    assert items["task"][items["shown"]].tolist() == enough
 
 
 def test_what_it_cannot_use_is_refused():

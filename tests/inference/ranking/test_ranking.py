@@ -8,15 +8,17 @@ from sklearn.base import clone
 
 from crowdproof import read
 from crowdproof.core.errors import InputError
+from crowdproof.inference.aggregators.pairs import bradley_terry
 from crowdproof.inference.ranking import (
     BradleyTerry,
     CappedBradleyTerry,
     Elo,
     RankingMethod,
+    RobustBradleyTerry,
     ScreenedBradleyTerry,
 )
 
-METHODS = [BradleyTerry, Elo, CappedBradleyTerry, ScreenedBradleyTerry]
+METHODS = [BradleyTerry, Elo, CappedBradleyTerry, RobustBradleyTerry, ScreenedBradleyTerry]
 
 
 def frame(rows):
@@ -127,6 +129,61 @@ def test_past_the_cap_more_votes_change_nothing():
         for count in (5, 500)
     ]
     pd.testing.assert_series_equal(*scores)
+
+
+def busy_account(loyalty, count=600):
+    votes = crowd(5, 6 * count).query("left == 7 or right == 7").assign(worker=99)
+    for_target = np.random.default_rng(0).random(len(votes)) < loyalty
+    return votes.assign(winner=np.where((votes["left"] == 7) == for_target, "left", "right"))
+
+
+BUSY = {
+    "always for it": busy_account(1),
+    "mostly for it": busy_account(0.7),
+    "against it": busy_account(0),
+    "one battle": frame([(7, 0, "left", 99)] * 300),
+    "hidden by losses": pd.concat([busy_account(1, 40), frame([(7, 11, "right", 99)] * 45)]),
+}
+
+
+@pytest.mark.parametrize("attack", BUSY)
+def test_one_account_moves_the_robust_score_by_less_than_a_standard_error(attack):
+    honest, robust = crowd(2), RobustBradleyTerry(resamples=20)
+    error = 1 / np.sqrt(0.22 * (honest[["left", "right"]] == 7).sum().sum())
+    calm, votes = robust.fit_predict(honest)[7], pd.concat([honest, BUSY[attack]])
+    assert abs(robust.fit_predict(votes)[7] - calm) < 0.6 * error
+    assert "less than half: 99." in robust.notes_[-1]
+
+
+@pytest.mark.parametrize("voters", [1, 60])
+def test_the_robust_board_of_honest_votes_is_the_plain_one(voters):
+    votes = crowd(2, voters=voters)
+    robust, plain = (
+        kind(resamples=20).fit_predict(votes) for kind in (RobustBradleyTerry, BradleyTerry)
+    )
+    assert (robust - plain).abs().max() < 0.05  # Half a standard error.
+
+
+def test_the_robust_board_of_llmfao_is_near_the_plain_one(llmfao):
+    robust, plain = (
+        kind(resamples=20).fit_predict(llmfao) for kind in (RobustBradleyTerry, BradleyTerry)
+    )
+    assert robust.corr(plain, method="spearman") >= 0.99
+
+
+def test_a_large_boards_intervals_are_near_those_of_fitting_each_draw(monkeypatch):
+    votes = crowd(1, 4000, 40)
+    refitted = BradleyTerry(resamples=60).fit(votes).leaderboard_
+    monkeypatch.setattr(bradley_terry, "_MOST_REFITTED", 0)
+    stepped = BradleyTerry(resamples=60).fit(votes).leaderboard_
+    ends = ["rank_low", "rank_high"]
+    assert (stepped[ends] - refitted[ends]).abs().mean().max() < 0.5
+
+
+def test_a_ladder_of_thousands_is_refused():
+    rows = [(n, n + 1, winner, 0) for n in range(8000) for winner in ("left", "tie")]
+    with pytest.raises(InputError, match="chains"):
+        BradleyTerry().fit(frame(rows))
 
 
 @pytest.mark.parametrize("everywhere", [False, True])
