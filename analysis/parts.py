@@ -64,7 +64,7 @@ class Parts:
 
     def __init__(self, folder: Path, columns: Mapping[str, str]) -> None:
         """`columns` describes the table if the run has not written it yet."""
-        self.files = sorted(folder.absolute().glob("[!._]*.parquet"))
+        self.files = sorted(folder.absolute().glob("part-*.parquet"))
         self._columns = columns
 
     @property

@@ -35,6 +35,10 @@ By = Annotated[
         help="Go by this value of a metric in each run, or by your function of the run.",
     ),
 ]
+Trust = Annotated[
+    bool,
+    typer.Option("--trust", help="Run the code in a folder that another person wrote."),
+]
 Traces = Annotated[bool, typer.Option("--traces", help="Keep each run's whole folder.")]
 
 

@@ -55,10 +55,14 @@ class Kind(Settings):
 
     @property
     def kind_name(self) -> str:
+        """Its name in tables and messages. A plug-in's is `file.py:Class`, without the folder."""
+        return str(without_folders(self._full_name()))
+
+    def _full_name(self) -> str:
         return self.kind or self.registered_as or type(self).__name__
 
     def plain(self) -> dict[str, Any]:
-        return super().plain() | {"kind": self.kind_name}
+        return super().plain() | {"kind": self._full_name()}
 
     def with_state_of(self, earlier: "Kind") -> Self:
         """Take over what `earlier` has learnt, when its settings change in the middle of a run."""
@@ -102,9 +106,8 @@ class Adapter(Kind):
             {key: values[key] for key in values if key in own} | {"method": method}
         )
 
-    @property
-    def kind_name(self) -> str:
-        return self.method.kind_name
+    def _full_name(self) -> str:
+        return self.method._full_name()
 
     def plain(self) -> dict[str, Any]:
         own = super().plain()
@@ -197,6 +200,16 @@ class ByName:
         self, schema: core_schema.CoreSchema, handler: GetJsonSchemaHandler
     ) -> dict[str, Any]:
         return {"kinds": self.made.index(self)}  # The scenario's schema fills in the choices.
+
+
+def without_folders(value: Any) -> Any:
+    """Plain values with each plug-in as `file.py:Class`, which is the same on any machine."""
+    if isinstance(value, dict):
+        return {key: without_folders(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [without_folders(inner) for inner in value]
+    match = IN_FILE.fullmatch(value) if isinstance(value, str) else None
+    return f"{Path(match['file']).name}:{match['name']}" if match else value
 
 
 def kinds() -> dict[str, dict[str, type[Kind]]]:

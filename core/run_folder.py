@@ -2,108 +2,102 @@
 
 import json
 import os
-import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Literal
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
+from . import outputs
 from .errors import InputError
+from .outputs import Folder
+from .outputs import write_atomically as write_atomically
 from .recorder import COLUMNS
 
 FORMAT = 1
 MANIFEST = "run.json"
 SCENARIO = "scenario.yaml"
 CHECKPOINT = "checkpoint"
+PLUGINS = "plugins"
 FIGURES = "figures"
+REPORT = "report.html"
 Status = Literal["running", "finished", "interrupted", "failed"]
 
-# The manifest goes last, so that a folder that is half cleared is still known as a run's.
-_ENTRIES = (*COLUMNS, FIGURES, "report.html", SCENARIO, MANIFEST)
-_DRAWN = Path(".figures")
-_MARK = Path(CHECKPOINT, "README.txt")
-_MARK_TEXT = "A cache for `crowdproof resume`. Without it, the run can still be read.\n"
+_IN_A_TABLE = (f"part-{'[0-9]' * 8}.parquet", ".widened", ".unfinished")
 
 
 def is_run(folder: Path) -> bool:
     """Also true of one that was stopped before it had written its manifest."""
-    with suppress(InputError, OSError):
-        return (folder / _MARK).exists() or "headline" in _parse_manifest(folder)
-    return False
+    return folder.is_dir() and (
+        Folder(folder).wrote(MANIFEST) or Folder(folder).sequel(SCENARIO) == MANIFEST
+    )
 
 
-def check_free(folder: Path, *, force: bool) -> None:
-    """Refuse a folder in which a new run would overwrite something."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Name a folder for the run.")
-    taken = [name for name in _ENTRIES if (folder / name).exists()]
-    if taken and not is_run(folder):
-        raise InputError(
-            f"{folder} is not a run folder, and a run would overwrite its {taken[0]}. "
-            "Choose another folder."
-        )
-    if taken and not force:
-        raise InputError(f"{folder} holds an earlier run. Choose another, or use --force.")
+def check_free(folder: Path, plugins: Iterable[str], inputs: Iterable[Path]) -> None:
+    """Refuse a folder in which a new run would lose more than an earlier run."""
+    read = set(inputs)
+    out = Folder(folder, read)
+    if not is_run(folder):
+        for name in (SCENARIO, MANIFEST, *COLUMNS):
+            if (folder / name).is_file() or any((folder / name).glob("*")):
+                raise InputError(
+                    f"{folder} is not a run folder, and a run would overwrite its {name}. "
+                    "Choose another folder."
+                )
+    for path in _table_files(folder):
+        if path.resolve() in read:
+            raise InputError(f"{path} is an input, and would be lost. Choose another folder.")
+    out.check_own([SCENARIO, MANIFEST])
+    out.check(plugins, force=True)
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Make the folder if need be, and keep other processes out. A killed process lets go."""
-    try:
-        (folder / CHECKPOINT).mkdir(parents=True, exist_ok=True)
-        (folder / _MARK).write_text(_MARK_TEXT, encoding="utf-8")
-        held = _lock(folder).acquire(timeout=0.5)  # A reader may be trying it.
-    except Timeout:
-        raise InputError(f"another process is running in {folder}") from None
-    except OSError as error:
-        raise InputError(f"cannot write to the folder {folder}: {error.strerror}") from None
-    with held:
-        yield
+def locked(folder: Path) -> AbstractContextManager[None]:
+    """Make the folder if need be, and keep other processes out."""
+    return outputs.locked(folder / CHECKPOINT / "lock", f"another process is running in {folder}")
 
 
-def clear(folder: Path, entries: Iterable[str] = _ENTRIES) -> None:
-    """Remove what crowdproof wrote, and nothing else."""
-    for path in (folder / name for name in entries):
-        if path.name == FIGURES:  # People keep figures of their own here too.
-            for figure in drawn(folder):
-                figure.unlink()
-            (folder / _DRAWN).unlink(missing_ok=True)
-            with suppress(OSError):
-                path.rmdir()
-        elif path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
+def clear(folder: Path, inputs: Iterable[Path] = ()) -> None:
+    """Remove an earlier run's tables, pages and plug-ins. It is still known as a run."""
+    if not is_run(folder):
+        return
+    out = Folder(folder, inputs)
+    if out.wrote(MANIFEST):  # A kill must not leave half of the tables called finished.
+        write_manifest(folder, _parse_manifest(folder) | {"status": "interrupted"})
+    for path in _table_files(folder):
+        path.unlink()
+    out.remove([REPORT, f"{FIGURES}/*", f"{PLUGINS}/**/*.py"])
+
+
+def remove(folder: Path) -> None:
+    """Remove a whole run, but for its checkpoint and for what else the user keeps there."""
+    if is_run(folder):
+        clear(folder)
+        Folder(folder).remove([SCENARIO, MANIFEST])
+        if (lock := folder / CHECKPOINT / "lock").is_file() and not lock.stat().st_size:
+            lock.unlink()
+        (folder / outputs.LEDGER).unlink(missing_ok=True)
+        for name in (*COLUMNS, CHECKPOINT, ""):
+            outputs.remove_if_empty(folder / name)
+
+
+def _table_files(folder: Path) -> list[Path]:
+    return [path for name in COLUMNS for one in _IN_A_TABLE for path in (folder / name).glob(one)]
 
 
 def note_drawn(folder: Path, figure: Path) -> None:
-    """Remember a figure in the folder's `figures/` as ours, to go when the results go."""
     if figure.parent == folder / FIGURES:
-        with (folder / _DRAWN).open("a", encoding="utf-8") as names:
-            print(figure.name, file=names)
+        Folder(folder).note(f"{FIGURES}/{figure.name}", outputs.sha256(figure))  # type: ignore[attr-defined]
 
 
 def drawn(folder: Path) -> list[Path]:
-    if not (folder / _DRAWN).exists():
-        return []
-    names = (folder / _DRAWN).read_text("utf-8").splitlines()
-    return sorted(path for path in (folder / FIGURES).iterdir() if path.name in names)
+    """The figures that crowdproof has drawn into the folder."""
+    return [folder / name for name in Folder(folder).own([f"{FIGURES}/*"])]
 
 
 def sync(path: Path) -> None:
     with path.open("rb+") as file:
         os.fsync(file.fileno())
-
-
-def write_atomically(path: Path, text: str) -> None:
-    unfinished = path.with_name(f".{path.name}.unfinished")
-    try:
-        unfinished.write_text(text, encoding="utf-8")
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
 
 
 def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
@@ -142,7 +136,7 @@ def _lock(folder: Path) -> FileLock:
 
 def _in_use(folder: Path) -> bool:
     if not (folder / CHECKPOINT / "lock").exists():
-        return not (folder / _MARK).exists()
+        return not (folder / CHECKPOINT).exists()
     try:
         with _lock(folder).acquire(timeout=0):
             return False

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..core.errors import InputError
+from ..core.outputs import check_files
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
@@ -42,27 +43,13 @@ def to_csv(frame: pd.DataFrame) -> str:
 def check_outputs(
     outputs: Iterable[Path | None], inputs: Iterable[Path | None], *, force: bool
 ) -> None:
-    """For a command that reads some files and writes tables as text."""
-    read = [path.resolve() for path in filter(None, inputs)]
-    taken = []
-    for path in filter(None, outputs):
-        if path.resolve() in read:
-            raise InputError(f"{path} is an input, and would be lost. Name another output.")
-        if path.resolve() in taken:
-            raise InputError(f"{path} is named twice. Give each output a file of its own.")
+    """`check_files` for a command that writes tables as text."""
+    paths = list(filter(None, outputs))
+    for path in paths:
         if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq"):
             raise InputError(f"the output is CSV, so name it {path.with_suffix('.csv')}")
-        check_writable(path, force=force)
-        taken.append(path.resolve())
+    check_files(paths, inputs, force=force)
 
 
 def check_writable(path: Path, *, force: bool) -> None:
-    """Refuse, before any work is done, an output that would be lost or would lose something."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file.")
-    if path.exists() and not force:
-        raise InputError(f"{path} exists. Choose another name, or use --force.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {path.parent}: {error.strerror}") from None
+    check_files([path], force=force)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import Any
@@ -23,13 +24,13 @@ def identity(values: Any, inputs: Mapping[str, str]) -> str:
 
 
 def pure(path: str) -> PurePath:
-    """An absolute path, which another operating system may have written."""
-    return PurePosixPath(path) if path.startswith("/") else PureWindowsPath(path)
+    """A path, which another operating system may have written."""
+    return PurePosixPath(path) if path.startswith(("/", ".")) else PureWindowsPath(path)
 
 
 def with_paths(values: Any, files: Iterable[str], change: Callable[[str], str]) -> Any:
     """Plain values, with `change` applied to the paths of these files and of their folders."""
-    paths = {path for file in files for path in (file, str(pure(file).parent))}
+    paths = {path for file in files for path in (file, _folder_of(file))}
 
     def changed(value: Any) -> Any:
         if isinstance(value, dict):
@@ -45,26 +46,47 @@ def with_paths(values: Any, files: Iterable[str], change: Callable[[str], str]) 
 
 def moved(values: Any, moves: Mapping[str, str]) -> Any:
     """Plain values, with these files and their folders at their new paths."""
-    folders = {str(pure(old).parent): str(pure(new).parent) for old, new in moves.items()}
-    return with_paths(values, moves, {**folders, **moves}.__getitem__)
+    data = {old: new for old, new in moves.items() if not is_plugin(old)}
+    folders = {_folder_of(old): _folder_of(new) for old, new in data.items()}
+    places = {**folders, **moves}
+    return with_paths(values, moves, lambda path: places.get(path, path))
 
 
-def find_again(path: str, digest: str, run: Path) -> str | None:
+def is_plugin(path: str) -> bool:
+    return path.endswith(".py")
+
+
+def relative(path: str, folder: Path) -> str:
+    """The path as seen from a folder. It begins with a dot, so that no label is taken for it."""
+    try:
+        name = Path(os.path.relpath(path, folder.resolve())).as_posix()
+    except ValueError:  # It is on another drive.
+        return path
+    return name if name.startswith("../") else f"./{name}"
+
+
+def find_again(name: str, digest: str, run: Path) -> str | None:
     """Where a run's input is now, with the same content.
 
-    If it has moved together with the run, it is under one of the folders above the run, by the
-    end of its old path.
+    If it is not where the run names it, the end of its path is tried in the run's folder, in the
+    working folder and in the folders above those.
     """
-    parts, run = pure(path).parts[1:], run.resolve()
+    parts = [part for part in pure(name).parts if part not in (pure(name).anchor, "..")]
+    run, here = run.resolve(), Path.cwd()
     nearby = (
         folder.joinpath(*parts[skipped:])
-        for folder in (run, *run.parents)
+        for folder in dict.fromkeys((run, *run.parents, here, *here.parents))
         for skipped in range(len(parts))
     )
-    for candidate in (Path(path), *nearby):
-        try:
-            if candidate.is_file() and sha256(candidate) == digest:
-                return str(candidate.resolve())
-        except PermissionError:
-            continue
-    return None
+    return next((str(one.resolve()) for one in (run / name, *nearby) if holds(one, digest)), None)
+
+
+def holds(path: Path, digest: str) -> bool:
+    try:
+        return path.is_file() and sha256(path) == digest
+    except PermissionError:
+        return False
+
+
+def _folder_of(file: str) -> str:
+    return f"{file.rpartition('/')[0]}/" if file.startswith(".") else str(pure(file).parent)

@@ -1,5 +1,6 @@
 """From a file or a library name, through `extends` and overrides, to a checked scenario."""
 
+import logging
 from collections.abc import Mapping
 from copy import deepcopy
 from datetime import date
@@ -17,8 +18,10 @@ from ..core.errors import InputError, KeyPath, SettingError, suggest
 from ..core.files import read_text
 from ..core.mistakes import first_mistake
 from ..core.settings import Settings
+from .inputs import moved
 from .migration import migrate
 from .paths import assign, check_deletion
+from .portable import manifest_beside, whereabouts
 from .schema import Scenario
 
 Source = str | Path | Mapping[str, Any] | Scenario
@@ -110,7 +113,19 @@ def _read(path: Path, children: tuple[Path, ...]) -> Document:
     if not isinstance(document.values, dict):
         raise InputError(f"{path}, line 1: a scenario has keys such as duration and environment")
     migrate(path, document.values)
+    if manifest := manifest_beside(path):
+        document.values = _with_inputs_found(document.values, path.parent, manifest)
     return _extended(document, path.parent, (*children, path.resolve()))
+
+
+def _with_inputs_found(values: Any, folder: Path, manifest: Mapping[str, Any]) -> Any:
+    """A stored scenario names its files by content too, so it follows them when they move."""
+    found = whereabouts(folder, manifest)
+    for name, place in found.items():
+        if not place and (folder / name).exists():
+            warning = "Note: %s has changed since %s was written, so the results may differ."
+            logging.getLogger("crowdproof").warning(warning, (folder / name).resolve(), folder)
+    return moved(values, {name: place for name, place in found.items() if place})
 
 
 def _extended(document: Document, folder: Path, children: tuple[Path, ...]) -> Document:

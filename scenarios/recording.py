@@ -1,7 +1,6 @@
 """Drives a simulation to its end, keeping its folder whole and resumable at every moment."""
 
 import errno
-import hashlib
 import logging
 import os
 import signal
@@ -15,6 +14,7 @@ from typing import Any
 from ..core import checkpoint, run_folder
 from ..core.clock import fewer_collections
 from .inputs import digests, identity
+from .portable import Portable
 from .schema import Scenario
 from .simulation import Simulation
 from .timeline import intervals
@@ -36,12 +36,26 @@ class Interrupted(KeyboardInterrupt):
 
 
 class Recording:
-    def __init__(self, simulation: Simulation, folder: Path, checkpoint_every: float) -> None:
+    def __init__(
+        self,
+        simulation: Simulation,
+        folder: Path,
+        checkpoint_every: float,
+        earlier: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`earlier` is the manifest of the run that this one continues."""
         self.simulation = simulation
         self.folder = folder
         self.checkpoint_every = checkpoint_every
-        self._manifest = _manifest(simulation.settings)
-        self._owner = checkpoint_owner(simulation.settings, self._manifest["inputs"])
+        settings, earlier = simulation.settings, earlier or {}
+        self._inputs = digests(settings)
+        self.portable = Portable.of(settings.replace(sweep=None).plain(), self._inputs, folder)
+        own = self.portable.manifest
+        self._manifest = _manifest(settings) | own
+        # A run that goes on from its own copy of a plug-in still knows where that came from.
+        self._manifest["origins"] = earlier.get("origins", {}) | own["origins"]
+        self._manifest["signed"] = sorted({*earlier.get("signed", ()), *own["signed"]})
+        self._owner = checkpoint_owner(settings, self._inputs)
         self._can_checkpoint = True
         self._written_at = self._saved_at = time.monotonic()
 
@@ -89,7 +103,7 @@ class Recording:
         self._write_tables("running")
         if self._can_checkpoint:
             try:
-                checkpoint.save(self.simulation, self.folder, self._owner, self._manifest["inputs"])
+                checkpoint.save(self.simulation, self.folder, self._owner, self._inputs)
             except checkpoint.UnpicklableError as error:
                 self._can_checkpoint = False
                 self.simulation.notes.append(f"Checkpoints are off: {error}.")
@@ -114,12 +128,6 @@ class Recording:
             self.simulation.recorder.write(self.folder)
         with suppress(OSError):
             self._write_status(status, **more)
-
-
-def fingerprint(scenario_text: str) -> str:
-    """Of a run's `scenario.yaml`, without the duration, which extending the run changes."""
-    lines = [line for line in scenario_text.splitlines() if not line.startswith("duration:")]
-    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
 def checkpoint_owner(scenario: Scenario, inputs: Mapping[str, str]) -> str:
@@ -147,8 +155,6 @@ def _manifest(scenario: Scenario) -> dict[str, Any]:
         "seed": scenario.seed,
         "components": list(scenario.components),
         "versions": checkpoint.versions(),
-        "scenario": fingerprint(scenario.to_yaml()),
-        "inputs": digests(scenario),
         "intervals": intervals(scenario.timeline, scenario.duration),
     }
 

@@ -1,6 +1,7 @@
 """Reads a run's scenario and checkpoint back, and makes sure that they are the run's own."""
 
 import io
+import logging
 import pickle
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,9 +12,10 @@ from ..core.document import Document
 from ..core.errors import InputError
 from ..core.files import read_text
 from ..core.kinds import IN_FILE
-from .inputs import digests, find_again, moved
+from .inputs import digests, moved
 from .loader import read_document, validate
-from .recording import checkpoint_owner, fingerprint
+from .portable import check_trusted, edited_origins, fingerprint, whereabouts
+from .recording import checkpoint_owner
 from .schema import Scenario
 from .simulation import Simulation, prepare
 
@@ -34,33 +36,40 @@ def changed_versions(manifest: Mapping[str, Any]) -> str:
     return "; ".join(f"{name} was {then[name]} and is {now.get(name)}" for name in changed)
 
 
-def saved_scenario(folder: Path, advice: str | None) -> Document:
+def saved_scenario(folder: Path, advice: str | None, *, trust: bool = False) -> Document:
     """A run's scenario, naming its input files where they are now.
 
-    If the scenario or an input has changed, it is refused with the `advice`, if there is any.
+    If the scenario or an input has changed, it is refused with the `advice`. Without advice, it
+    is taken with its changes. Another person's plug-in is refused unless `trust` is set.
     """
     path, manifest = folder / run_folder.SCENARIO, manifest_of(folder)
     if advice and manifest and fingerprint(read_text(path)) != manifest["scenario"]:
         raise InputError(f"{path} has been edited since the run began. {advice}")
-    inputs: dict[str, str] = manifest.get("inputs", {})
-    found = {name: find_again(name, digest, folder) for name, digest in inputs.items()}
-    document = read_document(path)
-    document.values = moved(document.values, {old: new for old, new in found.items() if new})
-    lost = [name for name in inputs if not found[name]]
-    if advice and lost:
-        # Public data goes by name, not by path, and may be in another data folder by now.
-        by_name = moved(document.values, dict.fromkeys(lost, "")) == document.values
-        if not (by_name and {*digests(validate(document)).values()} == {*inputs.values()}):
-            raise InputError(
-                f"the input file {lost[0]} has changed or gone since {folder} began. {advice}"
-            )
+    document, edited = read_document(path), edited_origins(folder, manifest)
+    if not advice:
+        document.values = moved(document.values, edited)
+    for origin in edited.values() if advice else ():
+        warning = "Note: %s has been edited since the run began. The run's own copy is used."
+        logging.getLogger("crowdproof").warning(warning, origin)
+    lost = [name for name, place in whereabouts(folder, manifest).items() if advice and not place]
+    # Public data goes by name, not by path, and may be in another data folder by now.
+    by_name = moved(document.values, dict.fromkeys(lost, "")) == document.values
+    if by_name and not trust:
+        check_trusted(document.values, folder, manifest.get("signed", ()))
+    if lost and not (
+        by_name and {*digests(validate(document)).values()} == {*manifest["inputs"].values()}
+    ):
+        raise InputError(
+            f"the input file {(folder / lost[0]).resolve()} has changed or gone since {folder} "
+            f"began. Put it back, or put it in that folder. {advice}"
+        )
     return document
 
 
-def restored(folder: Path, settings: Scenario) -> Simulation | None:
+def restored(folder: Path, settings: Scenario, *, trust: bool = False) -> Simulation | None:
     """The simulation in the run's checkpoint, if there is one, ready to go on under `settings`."""
     inputs = digests(settings)
-    saved = checkpoint.load(folder, checkpoint_owner(settings, inputs))
+    saved = checkpoint.load(folder, checkpoint_owner(settings, inputs), trust=trust)
     if saved is None:
         return None
     simulation, then = saved
@@ -98,8 +107,4 @@ def _with_files_moved(simulation: Simulation, moves: Mapping[str, str]) -> Simul
     Writer(buffer, pickle.HIGHEST_PROTOCOL).dump(simulation)
     buffer.seek(0)
     copy: Simulation = Reader(buffer).load()
-    # Tables name a plug-in by its path, and should not have two names for one.
-    for old in filter(lambda path: path.endswith(".py"), moves):
-        for table in (copy.recorder["agents"], copy.recorder["events"]):
-            table.write_as(f"{moves[old]}:", f"{old}:")
     return copy

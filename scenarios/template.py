@@ -1,5 +1,6 @@
 """Starts a scenario file: a copy of another, with a comment on every key."""
 
+import os
 import textwrap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -7,10 +8,13 @@ from typing import Any
 
 from ..core.document import dump_inline
 from ..core.kinds import Adapter
-from ..core.settings import Settings
-from ..formats.spreadsheet import check_writable
+from ..core.outputs import LEDGER, check_files, write_atomically
+from ..core.run_folder import SCENARIO
+from ..core.settings import Settings, Written
 from . import catalog
-from .loader import read_document, validate
+from .inputs import relative
+from .loader import find, library, read_document, validate
+from .portable import check_trusted, manifest_beside
 
 _HEADER = """\
 # A crowdproof scenario. Keys that are commented out show their defaults.
@@ -20,15 +24,39 @@ _HEADER = """\
 """
 
 
-def new_scenario(name: str | Path, start_from: str = "demo", *, force: bool = False) -> Path:
-    """Write a commented scenario file that begins as a copy of a library scenario."""
+def new_scenario(
+    name: str | Path, start_from: str | Path = "demo", *, force: bool = False, trust: bool = False
+) -> Path:
+    """Write a commented scenario file that begins as a copy of another.
+
+    That is a library scenario, a file or a run's folder. `trust` runs the plug-ins of a folder
+    that another person wrote.
+    """
     path = Path(name) if Path(name).suffix in (".yaml", ".yml") else Path(f"{name}.yaml")
-    document = read_document(start_from)
+    is_folder = Path(start_from, SCENARIO).is_file() and str(start_from) not in library()
+    source = Path(start_from, SCENARIO) if is_folder else find(start_from, Path())
+    document, manifest = read_document(source), manifest_beside(source)
+    is_stored = source.name == SCENARIO and (source.parent / LEDGER).exists()
+    if (is_folder or is_stored or manifest) and not trust:
+        check_trusted(document.values, source.parent, (manifest or {}).get("signed", ()))
     scenario = validate(document)
-    check_writable(path, force=force)
+    check_files([path], [source, *scenario.input_files()], force=force)
     header = _HEADER.format(name=path.name, gap=" " * max(len(path.name) + 1, 1))
-    path.write_text(header + "\n".join(_block(document.values, scenario, 0, set())) + "\n", "utf-8")
+    values = _seen_from(path.parent, document.values, set(scenario.input_files()))
+    write_atomically(path, header + "\n".join(_block(values, scenario, 0, set())) + "\n")
     return path
+
+
+def _seen_from(folder: Path, value: Any, inputs: set[Path]) -> Any:
+    """The values, with the paths of the inputs relative to the new file's folder."""
+    if isinstance(value, dict):
+        return {key: _seen_from(folder, inner, inputs) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_seen_from(folder, inner, inputs) for inner in value]
+    if isinstance(value, Written) and "\0" not in value:
+        path = os.path.realpath(value.folder / value)
+        return relative(path, folder) if Path(path) in inputs else value
+    return value
 
 
 def _block(

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 
-from ..core.run_folder import write_atomically
-from ..formats.spreadsheet import check_outputs
+from ..core.outputs import Folder
 
 
 def files_among(*inputs: object) -> tuple[Path, ...]:
@@ -16,6 +15,4 @@ def files_among(*inputs: object) -> tuple[Path, ...]:
 def save_texts(
     folder: Path, texts: Mapping[str, str], inputs: Iterable[Path], *, force: bool
 ) -> None:
-    check_outputs([folder / name for name in texts], inputs, force=force)
-    for name, text in texts.items():
-        write_atomically(folder / name, text)
+    Folder(folder, inputs).save(texts, force=force)

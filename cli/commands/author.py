@@ -8,6 +8,7 @@ import typer
 
 from ..options import Changes, Force, ScenarioName, overrides
 from ..output import print_table
+from ..studies import Trust
 
 app = typer.Typer()
 
@@ -121,14 +122,18 @@ def new(
         str, typer.Argument(metavar="NAME", help="The file to write; .yaml is added if need be.")
     ],
     start_from: Annotated[
-        str, typer.Option("--from", metavar="LIBRARY_NAME", help="The scenario to copy.")
+        str,
+        typer.Option(
+            "--from", metavar="SCENARIO", help="A library name, a file or a run's folder to copy."
+        ),
     ] = "demo",
     force: Force = False,
+    trust: Trust = False,
 ) -> None:
     """Start a scenario file, with a comment on every key."""
     from ...scenarios.template import new_scenario
 
-    path = new_scenario(name, start_from, force=force)
+    path = new_scenario(name, start_from, force=force, trust=trust)
     print(f"Wrote {path}. Edit it, then: crowdproof run {path}")
 
 

@@ -69,6 +69,7 @@ def score(
     force: Force = False,
 ) -> None:
     """Print how often each solver passes a file's checks, plain and hardened."""
+    from ...core.outputs import write_atomically
     from ...formats.spreadsheet import check_outputs, to_csv
     from ...inference import checks as engine
 
@@ -86,7 +87,7 @@ def score(
         print_table(["solver", *rates.columns], rates.itertuples(name=None))
     final = [engine.harden(check, hardenings if harden else []) for check in found.checks]
     if out:
-        out.write_text(to_csv(engine.answer_sheet(final, solvers, seed)), "utf-8")
+        write_atomically(out, to_csv(engine.answer_sheet(final, solvers, seed)))
         print(f"The answers are in {out}")
     if wording:
         engine.write_checks(final, wording)
@@ -124,7 +125,7 @@ def train(
     if not isinstance(network, NetworkSolver):
         raise InputError(f"{network.kind_name} has nothing to train. Choose ac_easypass or bcnn.")
     out = out or Path(f"{network.registered_as}.safetensors")
-    check_outputs([out], [Path(source)], force=force)
+    check_outputs([out], [Path(source), test, *network.input_files()], force=force)
     tests = {str(test): engine.gather_checks(test).checks} if test else {}
     if source == "wikiqa":
         material = engine.wikiqa("train")

@@ -8,6 +8,7 @@ import typer
 
 from ..options import Force, RunFolder
 from ..output import progress_bar
+from ..studies import Trust
 
 app = typer.Typer()
 
@@ -18,13 +19,14 @@ def explain(
     without: Annotated[str, typer.Option(metavar="POPULATION", help="The population to remove.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
     force: Force = False,
+    trust: Trust = False,
 ) -> None:
     """Run the same seed without a population, and show what that population changed."""
     from ...analysis.report.causes import findings
     from ...scenarios.studies.explanation import explain
 
     with progress_bar(f"without {without}") as progress:
-        found = explain(run, without, out, force=force, progress=progress)
+        found = explain(run, without, out, force=force, trust=trust, progress=progress)
     for note in found.notes:
         print(f"Note: {note}")
     for finding in findings(found):

@@ -9,6 +9,7 @@ import typer
 
 from ..options import Changes, Force, RunFolder, ScenarioName, overrides
 from ..output import print_table, progress_bar
+from ..studies import Trust
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,17 +51,18 @@ def resume(
     from_start: Annotated[
         bool, typer.Option("--from-start", help="Run it again from time 0.")
     ] = False,
+    trust: Trust = False,
     checkpoint_every: CheckpointEvery = "60s",
 ) -> None:
     """Continue a run that was stopped, or extend a finished one.
 
-    A checkpoint is code: it is a Python pickle, and loading one can run anything. So can the
-    plug-in files that the run's scenario names. Resume only folders that you trust.
+    A checkpoint is code, and so is a plug-in. If another person wrote the folder, the run is
+    replayed without its checkpoint, and a plug-in is refused, unless you add --trust.
     """
     from ... import scenarios
 
     _carry_out(
-        partial(scenarios.resume, run, extend=extend, from_start=from_start),
+        partial(scenarios.resume, run, extend=extend, from_start=from_start, trust=trust),
         str(run),
         checkpoint_every,
     )
@@ -76,12 +78,13 @@ def fork(
     out: Out = None,
     checkpoint_every: CheckpointEvery = "60s",
     force: Force = False,
+    trust: Trust = False,
 ) -> None:
     """Branch a run: the same history up to a time, then new settings."""
     from ... import scenarios
 
     _carry_out(
-        partial(scenarios.fork, run, at, overrides(changes), out, force=force),
+        partial(scenarios.fork, run, at, overrides(changes), out, force=force, trust=trust),
         str(run),
         checkpoint_every,
     )

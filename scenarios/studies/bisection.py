@@ -22,7 +22,7 @@ from ...analysis.run import WORLD
 from ...analysis.statistics import mean_interval
 from ...analysis.sweep import WHEN, outcomes
 from ...core.errors import InputError, suggest
-from ...core.run_folder import write_atomically
+from ...core.outputs import Folder
 from ...core.units import parse_number
 from ..loader import Source
 from ..recording import Progress
@@ -170,7 +170,9 @@ def find_breakpoint(
     numbers = range(base.seed, base.seed + count)
     design = {"study": "breakpoint", "range": str(axis)}
     _check_question(folder / BREAKPOINT, condition, force=force)
-    with open_study(folder, base, design, points, numbers, execution, force=force, by=by) as study:
+    with open_study(
+        folder, base, design, points, numbers, execution, force=force, by=by, writes=[BREAKPOINT]
+    ) as study:
         searches = {seed: Bisection() for seed in numbers}
         wanted = [(value, seed) for value in coarse for seed in numbers]
         halvings = max(0, math.ceil(-math.log2(tolerance * (scan - 1))))
@@ -189,7 +191,7 @@ def find_breakpoint(
                 if (middle := search.next_value(axis, tolerance)) is not None
             ]
         found = conclude(searches, axis, path, str(condition), len(study.cells))
-        write_atomically(folder / BREAKPOINT, json.dumps(asdict(found), indent=2) + "\n")
+        study.files.write(BREAKPOINT, json.dumps(asdict(found), indent=2) + "\n")
     return found
 
 
@@ -264,7 +266,7 @@ def _judge(study: Study, cells: Sequence[Cell], condition: Condition) -> list[bo
 
 
 def _check_question(answer: Path, condition: Condition, *, force: bool) -> None:
-    if force or not answer.is_file():
+    if force or not Folder(answer.parent).wrote(answer.name):
         return
     if json.dumps(str(condition)) not in answer.read_text("utf-8"):
         raise InputError(

@@ -1,6 +1,7 @@
 """Each run's metrics in a study's folder, and the `results.csv` that they add up to."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -31,6 +32,11 @@ class Cell(NamedTuple):
         return {**self.point.labels, "seed": self.seed}
 
 
+def is_name(text: str) -> bool:
+    """Whether it has the form of a cell's name."""
+    return re.fullmatch(r"(.*-)?[0-9a-f]{8}-seed[0-9]+", text) is not None
+
+
 class Stored(NamedTuple):
     metrics: pa.Table
     seconds: float
@@ -45,13 +51,13 @@ def store(path: Path, outcome: Outcome) -> None:
 
 
 def read(path: Path) -> Stored | None:
-    """`None` if the file is not there, or was cut short as by a power failure."""
+    """`None` if the file is not there, is not a run's, or was cut short by a power failure."""
     try:
         table = pq.ParquetFile(pa.BufferReader(path.read_bytes())).read(use_threads=False)
-    except (FileNotFoundError, pa.ArrowInvalid):
+        attrs = json.loads((table.schema.metadata or {})[ATTRS])
+        return Stored(table.replace_schema_metadata(), attrs["seconds"], attrs["notes"])
+    except (FileNotFoundError, pa.ArrowInvalid, KeyError):
         return None
-    attrs = json.loads(table.schema.metadata[ATTRS])
-    return Stored(table.replace_schema_metadata(), attrs["seconds"], attrs["notes"])
 
 
 class Results:

@@ -22,14 +22,15 @@ from ...core.datasets import datasets
 from ...core.document import dump, parse
 from ...core.errors import InputError
 from ..inputs import moved, pure
-from ..recording import fingerprint
+from ..loader import read_document
+from ..portable import Portable
 from .processes import Processes
 from .work import Outcome, Work
 
 _CONNECT_SECONDS = 10
 _JOBS_AT_ONCE = 500
 
-Folder = dict[str, bytes]
+Files = dict[str, bytes]
 """Files by their path within a folder."""
 
 
@@ -65,8 +66,7 @@ class Cluster:
                     job = futures.pop(future)
                     future.release()
                     if job.trace and trace:
-                        shutil.rmtree(job.trace, ignore_errors=True)
-                        _unpack(trace, job.trace)
+                        _keep(trace, job.trace, job.inputs)
                     yield job, outcome
 
     def close(self) -> None:
@@ -92,13 +92,24 @@ class Cluster:
                 study=self._study,
             )
 
-    def _results(self, futures: Sequence[Any]) -> list[tuple[Outcome, Folder]]:
+    def _results(self, futures: Sequence[Any]) -> list[tuple[Outcome, Files]]:
         try:
             return list(self._client.gather(futures))
         except Exception as error:
             if len(futures) > 1:  # Only the tasks that failed are lost.
                 return [result for future in futures for result in self._results([future])]
             return [(Outcome(0.0, error=f"{type(error).__name__}: {error}"), {})]
+
+
+def _keep(trace: Files, folder: Path, inputs: Mapping[str, str]) -> None:
+    """Store a worker's run as if it had been made here."""
+    values = parse(trace.pop(run_folder.SCENARIO).decode(), run_folder.SCENARIO, folder).values
+    manifest = json.loads(trace.pop(run_folder.MANIFEST))
+    portable = Portable.of(values, inputs, folder)
+    run_folder.check_free(folder, portable.copies, ())
+    portable.write()
+    _unpack(trace, folder)
+    run_folder.write_manifest(folder, manifest | portable.manifest)  # It says that all is there.
 
 
 class _Sealed:
@@ -147,22 +158,19 @@ class _Workplace:
             data_folder=str(self.root / "data"),
         )
 
-    def hand_over(self, trace: Path, inputs: Mapping[str, str]) -> Folder:
-        """A run's folder, naming the client's files and not the copies."""
+    def hand_over(self, trace: Path, inputs: Mapping[str, str]) -> Files:
+        """A run's tables and manifest, and a scenario that names the client's files."""
         files = {
             path.relative_to(trace).as_posix(): path.read_bytes()
-            for path in trace.rglob("*")
-            if path.is_file() and path.relative_to(trace).parts[0] != "checkpoint"
+            for pattern in (run_folder.MANIFEST, "*/part-*.parquet")
+            for path in trace.glob(pattern)
         }
-        shutil.rmtree(trace, ignore_errors=True)
-        if {run_folder.SCENARIO, run_folder.MANIFEST} <= files.keys():
-            values = parse(files[run_folder.SCENARIO].decode(), run_folder.SCENARIO, trace).values
+        if run_folder.MANIFEST in files:
+            values = read_document(trace / run_folder.SCENARIO).values
             text = dump(moved(values, {self.copy_of(path): path for path in inputs}))
-            manifest = json.loads(files[run_folder.MANIFEST])
-            manifest |= {"scenario": fingerprint(text), "inputs": dict(inputs)}
             files[run_folder.SCENARIO] = text.encode()
-            files[run_folder.MANIFEST] = json.dumps(manifest, indent=2).encode()
-        return files
+        shutil.rmtree(trace, ignore_errors=True)
+        return files if run_folder.MANIFEST in files else {}
 
     def close(self) -> None:
         self.processes.close()
@@ -173,7 +181,7 @@ _workplaces: dict[str, _Workplace] = {}
 _lock = threading.Lock()
 
 
-def _run_there(sealed: _Sealed, contents: Sequence[bytes], study: str) -> tuple[Outcome, Folder]:
+def _run_there(sealed: _Sealed, contents: Sequence[bytes], study: str) -> tuple[Outcome, Files]:
     with _lock:
         if study not in _workplaces:
             for other in _workplaces.values():  # A client that was killed never took its leave.
@@ -193,7 +201,6 @@ def _leave(study: str) -> None:
 
 
 def _unpack(files: Mapping[str, bytes], folder: Path) -> None:
-    # The manifest says that a run is whole, so it comes last.
-    for name in sorted(files, key=lambda name: name == run_folder.MANIFEST):
+    for name in files:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(files[name])

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,18 +10,19 @@ from ...analysis.causes import CHANGED, Explanation
 from ...analysis.report import causes
 from ...core import run_folder
 from ...core.errors import InputError, suggest
-from ...core.run_folder import write_atomically
+from ...core.outputs import Folder
 from ...formats.spreadsheet import to_csv
 from .. import runner
+from ..inputs import relative
 from ..loader import validate
 from ..saved import changed_versions, check_is_run, saved_scenario
 from ..schema import Scenario
 from .counterfactuals import made_honest, without
-from .store import locked
+from .store import discard_run, locked
 
 MANIFEST = "explain.json"
 _RUNS = ("without", "honest", "again")
-_ENTRIES = ("changed.csv", "metrics.csv", "accounts.csv", "report.html", *_RUNS)
+_RESULTS = ("changed.csv", "metrics.csv", "accounts.csv", run_folder.REPORT)
 
 
 def explain(
@@ -31,18 +31,22 @@ def explain(
     out: str | Path,
     *,
     force: bool = False,
+    trust: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> Explanation:
     """Run a finished run's seed again without a population, and again with it honest.
 
-    `out` gets both runs, tables of what changed, and a report.
+    `out` gets both runs, tables of what changed, and a report. `trust` runs the plug-ins of a
+    folder that another person wrote.
     """
     source, folder = Path(run), Path(out)
     check_is_run(source)
     original = load_run(source)
     if original.status != "finished":
         raise InputError(f"{source} has not finished. First: crowdproof resume {source}")
-    scenario = validate(saved_scenario(source, "A rerun would differ for that reason too."))
+    scenario = validate(
+        saved_scenario(source, "A rerun would differ for that reason too.", trust=trust)
+    )
     if scenario.duration != original.info["duration"]:
         raise InputError(f"the duration in {source / run_folder.SCENARIO} has been edited")
     _check_population(original, scenario, population)
@@ -56,14 +60,20 @@ def explain(
     if scenario.record.answers < 1:
         notes.append(f"The run recorded the answers of {scenario.record.answers:.0%} of accounts.")
 
-    _check_folder(folder, source, force=force)
+    if source.resolve() in [(folder / name).resolve() for name in ("", *_RUNS)]:
+        raise InputError(f"this would overwrite {source}. Choose another folder for --out.")
+    files = Folder(folder, scenario.input_files())
+    files.check([MANIFEST, *_RESULTS], force=force)
+    for name in _RUNS:
+        if run_folder.is_run(folder / name) and not files.wrote(MANIFEST):
+            raise InputError(f"{folder} has a run named {name} of its own. Choose another folder.")
+        run_folder.check_free(folder / name, (), scenario.input_files())
     with locked(folder):
-        run_folder.clear(folder, _ENTRIES[: -len(_RUNS)])
+        files.remove(reversed(_RESULTS))
+        manifest = {"run": relative(str(source.resolve()), folder), "without": population}
+        files.write(MANIFEST, json.dumps(manifest, indent=2) + "\n", before=run_folder.REPORT)
         for name in _RUNS:
-            if run_folder.is_run(folder / name):
-                _discard(folder / name)
-        manifest = {"run": str(source.resolve()), "without": population}
-        write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2) + "\n")
+            discard_run(folder / name)
         made = {}
         for place, (name, settings) in enumerate(reruns.items()):
             report = progress and partial(_share_done, progress, place, len(reruns))
@@ -75,10 +85,8 @@ def explain(
         found = Explanation(
             population, original, made["without"], made.get("honest", original), notes
         )
-        write_atomically(folder / "changed.csv", to_csv(found.changed[CHANGED]))
-        write_atomically(folder / "metrics.csv", to_csv(found.metrics))
-        write_atomically(folder / "accounts.csv", to_csv(found.accounts))
-        write_atomically(folder / "report.html", causes.html(found))
+        tables = map(to_csv, (found.changed[CHANGED], found.metrics, found.accounts))
+        files.save(dict(zip(_RESULTS, [*tables, causes.html(found)], strict=True)), force=True)
     return found
 
 
@@ -99,24 +107,6 @@ def _check_population(run: Run, scenario: Scenario, population: str) -> None:
     else:
         hint = suggest(population, scenario.populations)
         raise InputError(f"the run has no population {population!r}. {hint}")
-
-
-def _check_folder(folder: Path, source: Path, *, force: bool) -> None:
-    if source.resolve() in [(folder / name).resolve() for name in ("", *_RUNS)]:
-        raise InputError(f"this would overwrite {source}. Choose another folder for --out.")
-    taken = [name for name in _ENTRIES if (folder / name).exists()]
-    if taken and not (folder / MANIFEST).exists():
-        raise InputError(f"{folder} has a {taken[0]} of its own. Choose another folder.")
-    if taken and not force:
-        raise InputError(f"{folder} holds earlier results. Choose another, or use --force.")
-
-
-def _discard(folder: Path) -> None:
-    """Remove an earlier rerun, and leave what else the user keeps there."""
-    run_folder.clear(folder)
-    run_folder.clear(folder, [run_folder.CHECKPOINT])
-    with suppress(OSError):
-        folder.rmdir()
 
 
 def _check_same(original: Run, again: Run, versions: str) -> None:

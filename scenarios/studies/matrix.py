@@ -11,15 +11,18 @@ import pandas as pd
 from ...analysis.statistics import summarize
 from ...analysis.sweep import Sweep
 from ...core.errors import InputError
+from ...core.outputs import Folder
 from ...formats.spreadsheet import to_csv
 from ..loader import Source, load_scenario
 from ..recording import Progress
 from ..simulation import prepare
 from .grid import sweep
+from .store import MATRIX
 
 Cases = Mapping[str, Mapping[str, Any]]
 
 _LIBRARY = "matrix"
+_FIGURE = "figures/matrix.png"
 _WORLD = "environment"
 _COSTS = {"spent": "operator_spent", "attacker_spent": "attacker_spent"}
 
@@ -64,13 +67,14 @@ def run_matrix(
         cases[case] = {**attacks[attack], **defences[defence]}
         if overruled := sorted(cases[case].keys() & (overrides or {}).keys()):
             raise InputError(f"--set {overruled[0]}: the case '{case}' sets this itself")
+    Folder(out).check([MATRIX, *[_FIGURE] * figure], force=True)
     result = sweep(
         scenario, out, {}, seeds, overrides, cases=cases, by="last", jobs=jobs,
         scheduler=scheduler, timeout=timeout, traces=traces, figures=False, force=force,
         progress=progress,
     )  # fmt: skip
     table = _table(result, pairs)
-    (result.path / "matrix.csv").write_text(to_csv(table), "utf-8")
+    Folder(out).write(MATRIX, to_csv(table))
     if figure and table[result.headline].notna().any():
         from ...analysis.figures.matrix import plot_matrix
 

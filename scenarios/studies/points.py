@@ -13,7 +13,7 @@ from typing import Any
 from ...analysis.sweep import Label
 from ...core.errors import InputError
 from ...core.files import sha256
-from ...core.kinds import IN_FILE
+from ...core.kinds import without_folders
 from ...core.units import parse_number
 from ..inputs import identity
 from ..loader import Source, read_document, validate
@@ -91,8 +91,7 @@ def label_of(value: Any) -> Label:
         if value.endswith("%"):
             with suppress(InputError):
                 return label_of(parse_number(value))
-        in_file = IN_FILE.fullmatch(value)
-        return f"{Path(in_file['file']).name}:{in_file['name']}" if in_file else str(value)
+        return str(without_folders(value))
     if isinstance(value, float) and value.is_integer():
         return int(value)
     is_number = isinstance(value, int | float) and not isinstance(value, bool)

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import pandas as pd
 
 from ...analysis.statistics import normalized_auc, summarize
-from ...analysis.sweep import RESULTS, Sweep, load_sweep
+from ...analysis.sweep import MANIFEST, RESULTS, Sweep, load_sweep
 from ...core.errors import InputError, suggest
-from ...core.run_folder import write_atomically
+from ...core.outputs import Folder
 from ...formats.spreadsheet import to_csv
 from ..recording import Progress
 from .grid import sweep
@@ -115,11 +116,14 @@ def poisoning_study(
     for name in names:
         if name not in EXPERIMENTS:
             raise InputError(f"there is no experiment {name!r}. {suggest(name, EXPERIMENTS)}")
-    earlier = [name for name in EXPERIMENTS if (folder / name / RESULTS).exists()]
-    if not (earlier or force) and (
-        taken := [n for n in (*_TABLES, _FIGURES) if (folder / n).exists()]
-    ):
-        raise InputError(f"{folder / taken[0]} exists. Choose another folder, or use --force.")
+    results = Folder(folder)
+    earlier = [
+        name
+        for name in EXPERIMENTS
+        if all((folder / name / one).exists() for one in (MANIFEST, RESULTS))
+    ]
+    results.check_own([*_TABLES, f"{_FIGURES}/figure-[01][0-9].png"])
+    results.open()
     for done, name in enumerate(names):
         sweep(
             f"poisoning-{name}",
@@ -143,8 +147,11 @@ def poisoning_study(
     for file, table in zip(
         _TABLES, (study.measurements(), study.table_4(), study.table_5()), strict=True
     ):
-        write_atomically(folder / file, to_csv(table.round(4)))
-    draw_figures(study.measurements(), study.susceptibility(), folder / _FIGURES)
+        results.write(file, to_csv(table.round(4)))
+    with TemporaryDirectory() as drawn:
+        draw_figures(study.measurements(), study.susceptibility(), Path(drawn))
+        for path in sorted(Path(drawn).glob("*.png")):
+            results.write(f"{_FIGURES}/{path.name}", path.read_bytes())
     return study
 
 

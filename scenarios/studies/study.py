@@ -1,8 +1,8 @@
 """A study of one scenario at several points and seeds, and the tables that it writes."""
 
-import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,9 @@ import pandas as pd
 from ...analysis.sweep import RESULTS, RUNS, SENSITIVITY, SUMMARY, load_sweep
 from ...core import run_folder
 from ...core.errors import InputError
-from ...core.run_folder import write_atomically
 from ...formats.spreadsheet import to_csv
+from ..inputs import digests
+from ..portable import signatures
 from ..schema import Scenario
 from .cells import Cell, Results, Stored
 from .effects import Observation, Signature, without_effect
@@ -20,13 +21,13 @@ from .execution import Execution
 from .manifest import new_manifest, values_of, what_changed
 from .outcomes import By, Function, read_by
 from .points import Point
-from .store import TRACES, Store, open_store
+from .store import TRACES, Store, discard_run, open_store
 from .work import Outcome, Work
 
 
 class Study:
     def __init__(self, store: Store, execution: Execution, function: Function | None) -> None:
-        self.folder, self.manifest = store.folder, store.manifest
+        self.folder, self.manifest, self.files = store.folder, store.manifest, store.files
         self.execution = execution
         self.cells: dict[str, Cell] = {}
         self.failures: dict[str, Outcome] = {}
@@ -72,8 +73,10 @@ class Study:
         runs = []
         notes: dict[str, None] = dict.fromkeys(self.notes)
         seen: list[Observation] = []
-        unfinished = self.folder / f".{RESULTS}.unfinished"
-        with unfinished.open("w", encoding="utf-8", newline="") as file:
+        with (
+            self.files.writing(RESULTS) as unfinished,
+            unfinished.open("w", encoding="utf-8", newline="") as file,
+        ):
             results = Results(file, [*parameters, "seed"])
             for cell in self.cells.values():
                 keys = {name: str(label) for name, label in cell.labels.items()}
@@ -86,9 +89,8 @@ class Study:
             results.flush()
         seen += [(one.labels, known) for one in self._probes if (known := self._signature(one))]
         idle = filter(None, (without_effect(seen, path, headline) for path in parameters))
-        unfinished.replace(self.folder / RESULTS)
         columns = [*parameters, "seed", "status", "seconds", "error", "trace"]
-        write_atomically(self.folder / RUNS, to_csv(pd.DataFrame(runs, columns=columns)))
+        self.files.write(RUNS, to_csv(pd.DataFrame(runs, columns=columns)))
         finished = sum(run["status"] == "finished" for run in runs)
         self.manifest |= {
             "values": values_of([cell.point for cell in self.cells.values()], parameters),
@@ -96,11 +98,11 @@ class Study:
         }
         whole = self._store.conclude(len(runs), finished, len(self.failures), self._made)
         sweep = load_sweep(self.folder)
-        write_atomically(self.folder / SUMMARY, to_csv(sweep.summary()))
+        self.files.write(SUMMARY, to_csv(sweep.summary()))
         if sweep.sample == "sobol" and whole:
-            write_atomically(self.folder / SENSITIVITY, to_csv(sweep.sensitivity()))
+            self.files.write(SENSITIVITY, to_csv(sweep.sensitivity()))
         else:
-            (self.folder / SENSITIVITY).unlink(missing_ok=True)
+            self.files.remove([SENSITIVITY])
 
     def _signature(self, cell: Cell) -> Signature | None:
         found = self._store.read(cell.name)
@@ -139,7 +141,7 @@ class Study:
                 self._trace(cell) if traces and self.execution.traces else None,
             )
             if trace:
-                shutil.rmtree(trace, ignore_errors=True)
+                discard_run(trace)
             job = Work(
                 cell.name, values[point], cell.seed, point.inputs, point.kinds, trace,
                 self.execution.seconds, function=self._function,
@@ -159,6 +161,7 @@ def open_study(
     *,
     force: bool,
     by: By = "last",
+    writes: Sequence[str] = (),
 ) -> Iterator[Study]:
     """Take a folder for a study, and write its tables at the end, however that comes.
 
@@ -169,11 +172,12 @@ def open_study(
     manifest = new_manifest(design, points, seeds) | {"by": statistic}
     if function:
         manifest |= {"headline": function.name, "function": function.digest}
-    with open_store(
-        folder, manifest, execution, lambda old: what_changed(old, manifest, points), force=force
-    ) as store:
+    manifest["signed"] = signatures(digests(scenario), folder)
+    changed = partial(what_changed, now=manifest, points=points)
+    writes = [*writes, SENSITIVITY] if design.get("sample") == "sobol" else writes
+    with open_store(folder, manifest, execution, changed, force=force, writes=writes) as store:
         study = Study(store, execution, function)
-        write_atomically(folder / run_folder.SCENARIO, scenario.to_yaml())
+        store.files.write(run_folder.SCENARIO, scenario.to_yaml())
         try:
             yield study
         finally:

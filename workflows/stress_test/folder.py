@@ -1,6 +1,5 @@
 """What the folders of `stress` and `plan` have in common."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
@@ -9,9 +8,11 @@ from tempfile import TemporaryDirectory
 
 from ...analysis.advice.results import Setup
 from ...core.errors import InputError
+from ...core.outputs import Folder
 from ...core.run_folder import SCENARIO
+from ...formats.spreadsheet import to_csv
 from ...scenarios.studies.execution import Execution
-from ...scenarios.studies.store import clear_for_copy
+from ...scenarios.studies.store import copy_study
 from ..origin import Origin
 from .job import COPIES, RealJob
 from .trials import Trials, open_trials
@@ -19,6 +20,7 @@ from .trials import Trials, open_trials
 REPORT = "report.html"
 RUNS = "attacks"
 MOST_SEEDS = 1000
+_COPIED = (f"{COPIES}/answers.csv", f"{COPIES}/truth.csv")
 
 
 def check_seeds(seeds: int) -> None:
@@ -27,16 +29,17 @@ def check_seeds(seeds: int) -> None:
 
 
 def check_free(folder: Path, origin: Origin, results: Sequence[str], *, force: bool) -> None:
-    """Refuse, before any work is done, to lose an input or an earlier result."""
-    copies = [folder / COPIES / name for name in ("answers.csv", "truth.csv")]
-    outputs = [folder / name for name in (*results, REPORT, SCENARIO)]
-    for path in origin.files:
-        if path.resolve() in [one.resolve() for one in (*outputs, *copies)]:
-            raise InputError(f"the results would overwrite {path}. Choose another folder.")
-    # An interrupted study has left its copies, and goes on.
-    for path in outputs if (folder / RUNS).exists() else [*outputs, *copies]:
-        if path.exists() and not force:
-            raise InputError(f"{path} exists. Choose another folder, or use --force.")
+    """Refuse, before any work is done, to lose an input, a user's file or a finished result."""
+    out = Folder(folder, origin.files)
+    out.check_own([*results, REPORT, SCENARIO, *_COPIED])
+    out.check([REPORT], force=force)
+
+
+def _write_copies(folder: Path, job: RealJob, results: Sequence[str]) -> None:
+    out = Folder(folder)
+    out.remove([REPORT, *results, SCENARIO, *_COPIED])
+    for name, table in job.copies().items():
+        out.write(f"{COPIES}/{name}", to_csv(table))
 
 
 class Workplace:
@@ -56,9 +59,9 @@ class Workplace:
         check_free(folder, self._origin, self._results, force=force)
         if folder.resolve() == self.folder.resolve():
             return
-        clear_for_copy(folder / RUNS, force=force)
-        shutil.copytree(self.folder / RUNS, folder / RUNS, dirs_exist_ok=True)
-        job.write_copies(folder)
+        Folder(folder).open()
+        copy_study(self.folder / RUNS, folder / RUNS, force=force)
+        _write_copies(folder, job, self._results)
 
 
 @contextmanager
@@ -77,10 +80,9 @@ def working_in(
         "headline": job.repertoire.attacks[0].metric,
     }
     methods = job.methods(setups)
+    Folder(folder).open()
     with open_trials(
         folder / RUNS, job.recording, methods, execution, about, force=force
     ) as trials:
-        for name in (*results, REPORT, SCENARIO):
-            (folder / name).unlink(missing_ok=True)
-        job.write_copies(folder)
+        _write_copies(folder, job, results)
         yield trials
