@@ -1,6 +1,5 @@
 """A study's folder. It keeps each piece of work's result as it comes in, so none is done twice."""
 
-import glob
 import json
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -41,8 +40,8 @@ class Store:
                 self.files.write(log, outcome.traceback or f"{outcome.error}\n")
             else:
                 cells.store(self._file(piece.name), outcome)
-                if (self.folder / log).exists():
-                    self.files.remove([glob.escape(log)])
+                if self.files.wrote(log):
+                    (self.folder / log).unlink()
             yield piece, outcome
 
     def read(self, name: str) -> cells.Stored | None:

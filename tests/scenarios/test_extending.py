@@ -29,7 +29,7 @@ def test_a_fourth_environment_gets_traits_timeline_and_resume(
 ):
     assert len((EXAMPLES / "traffic.py").read_text().splitlines()) <= 100
     result = run(EXAMPLES / "traffic.yaml", tmp_path, {"duration": "3d"}, checkpoint_every="0s")
-    assert str(EXAMPLES / "traffic.py") in result.info["inputs"]
+    assert "./plugins/traffic.py" in result.info["inputs"]
     result = resume(tmp_path, extend="3d")
     assert_same_tables(result, simulate(EXAMPLES / "traffic.yaml"))
     false_jams = result.metrics.query("metric == 'false_jams'").set_index("time")["value"]

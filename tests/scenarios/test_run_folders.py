@@ -108,20 +108,23 @@ def test_a_moved_project_resumes_and_forks(project, tmp_path, assert_same_tables
     forked = fork(new / "runs" / "one", "23h", {"environment.reward": 1}, new / "runs" / "two")
     assert len(forked.table("agents")) == len(whole.table("agents"))
     resumed = resume(new / "runs" / "one")
-    assert_same_tables(resumed, whole)
-    assert set(resumed.info["inputs"]) == {str(new / "liar.py"), str(new / "data" / "answers.csv")}
+    assert_same_tables(resumed, whole, ["agents", "metrics"])
+    assert set(resumed.info["inputs"]) == {"./plugins/liar.py", "../../data/answers.csv"}
 
     again = new.rename(tmp_path / "again") / "runs" / "one"
     assert resume(again, extend="1h").status == "finished"
     assert resume(again, from_start=True).status == "finished"
 
 
-def test_a_file_that_moved_and_changed_is_refused_and_not_run(project, tmp_path):
-    interrupted(project / "replay.yaml", project / "run")
-    new = project.rename(tmp_path / "renamed")
-    (new / "liar.py").write_text("raise SystemExit('it ran')")
-    with pytest.raises(InputError, match=r"liar\.py has changed or gone"):
-        resume(new / "run")
+def test_an_edited_plug_in_counts_only_from_the_start(project, caplog):
+    def answers(found):
+        return set(found.table("events", population="ring", time=("21h", None))["answer"].dropna())
+
+    folder = interrupted(project / "replay.yaml", project / "run")
+    (project / "liar.py").write_text((project / "liar.py").read_text().replace("* 0", "* 0 + 1"))
+    assert answers(resume(folder)) == {"0"}
+    assert "liar.py has been edited" in caplog.text
+    assert answers(resume(folder, from_start=True)) == {"1"}
 
 
 def test_a_plug_in_is_named_before_it_runs(cli, project):

@@ -71,5 +71,6 @@ def test_the_command_runs_an_experiment_once(cli):
 def test_mistakes_stop_the_study_before_any_run(cli):
     assert "Did you mean 'share'" in cli("study", "poisoning", "--out", "o", "--only", "shar").err
     Path("mine/figures").mkdir(parents=True)
-    result = cli("study", "poisoning", "--out", "mine")
+    Path("mine/figures/figure-02.png").write_text("mine")
+    result = cli("study", "poisoning", "--out", "mine", "--force")
     assert (result.status, [path.name for path in Path("mine").iterdir()]) == (2, ["figures"])
