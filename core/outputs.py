@@ -11,7 +11,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from glob import escape
 from pathlib import Path
@@ -210,15 +210,29 @@ def check_files(
         taken.add(path.resolve())
 
 
+def write_files(contents: Mapping[Path, str | bytes]) -> None:
+    """Write files that `check_files` has passed. None appears until all have been written."""
+    with ExitStack() as stack:
+        for path, content in contents.items():
+            if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+                path.write_bytes(_encoded(content))
+            else:
+                stack.enter_context(_written_aside(path.resolve(), _encoded(content)))
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Write a file that has been checked. A reader, or a kill, finds all of it or none of it."""
-    if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
-        path.write_bytes(_encoded(content))
-        return
+    with _written_aside(path, _encoded(content)):
+        pass
+
+
+@contextmanager
+def _written_aside(path: Path, content: bytes) -> Iterator[None]:
     with _replacing(path) as unfinished:
-        unfinished.write_bytes(data := _encoded(content))
+        unfinished.write_bytes(content)
         if path.name not in _MANIFESTS and (path.parent / LEDGER).exists():
-            Folder(path.parent).note(path.name, hashlib.sha256(data).hexdigest())
+            Folder(path.parent).note(path.name, hashlib.sha256(content).hexdigest())
+        yield
 
 
 @contextmanager

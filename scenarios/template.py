@@ -8,7 +8,7 @@ from typing import Any
 
 from ..core.document import dump_inline
 from ..core.kinds import Adapter
-from ..core.outputs import LEDGER, check_files, write_atomically
+from ..core.outputs import LEDGER, check_files, write_files
 from ..core.run_folder import SCENARIO
 from ..core.settings import Settings, Written
 from . import catalog
@@ -43,7 +43,7 @@ def new_scenario(
     check_files([path], [source, *scenario.input_files()], force=force)
     header = _HEADER.format(name=path.name, gap=" " * max(len(path.name) + 1, 1))
     values = _seen_from(path.parent, document.values, set(scenario.input_files()))
-    write_atomically(path, header + "\n".join(_block(values, scenario, 0, set())) + "\n")
+    write_files({path: header + "\n".join(_block(values, scenario, 0, set())) + "\n"})
     return path
 
 

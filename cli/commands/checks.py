@@ -69,7 +69,7 @@ def score(
     force: Force = False,
 ) -> None:
     """Print how often each solver passes a file's checks, plain and hardened."""
-    from ...core.outputs import write_atomically
+    from ...core.outputs import write_files
     from ...formats.spreadsheet import check_outputs, to_csv
     from ...inference import checks as engine
 
@@ -87,7 +87,7 @@ def score(
         print_table(["solver", *rates.columns], rates.itertuples(name=None))
     final = [engine.harden(check, hardenings if harden else []) for check in found.checks]
     if out:
-        write_atomically(out, to_csv(engine.answer_sheet(final, solvers, seed)))
+        write_files({out: to_csv(engine.answer_sheet(final, solvers, seed))})
         print(f"The answers are in {out}")
     if wording:
         engine.write_checks(final, wording)
