@@ -22,6 +22,12 @@ Changes = Annotated[
     ),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace earlier results.")]
+History = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="The workers' earlier answers, which inform trust and get no labels."
+    ),
+]
 AnswersFile = Annotated[
     Path,
     typer.Argument(
@@ -41,6 +47,7 @@ _READ_OPTIONS = {
     "worker": (str, "COLUMN", "The column that names the worker."),
     "wide": (bool, None, "The table has a row for each task and a column for each worker."),
     "missing": (list[str], "TEXT", "Text that means no answer, such as NA."),
+    "encoding": (str, "NAME", "The encoding of files that are not UTF-8, such as cp1251."),
 }
 
 

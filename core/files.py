@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import re
 import zipfile
 import zlib
 from dataclasses import dataclass, field
@@ -13,6 +14,11 @@ from .errors import InputError
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".ods", ".numbers")  # These are zip archives too.
 _NOT_DATA = (".md", ".pdf", ".html", ".xml", ".png", ".jpg", ".jpeg", ".qsf", ".docx")
+# A word in another alphabet, a letter of UTF-8, or a symbol where other code pages have a letter.
+_NOT_WESTERN = re.compile(
+    rb"[\xc0-\xff]{3}|[\x80-\xff]{4}|(?<![a-zA-Z])[\x81-\xff][\xa1-\xff](?![a-zA-Z])"
+    rb"|[\xc2-\xc5][\x80-\xbf]|\xe2\x80|[a-zA-Z][\x80-\x84\x86-\x89\xa1-\xac\xaf\xb1-\xb3\xb9\xbc-\xbf][a-z]"
+)
 
 
 @dataclass(frozen=True)
@@ -29,17 +35,34 @@ class Source:
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
-    def text(self, notes: list[str] | None = None) -> str:
-        """If it is not UTF-8, `notes` gets a sentence that says so."""
-        text, encoding = _decoded(self.content)
+    def text(
+        self,
+        notes: list[str] | None = None,
+        encoding: str | None = None,
+        remedy: str = "Save it as UTF-8.",
+    ) -> str:
+        """UTF-8, UTF-16 with its mark, or Western European text in Windows-1252, of which `notes`
+        is told. Any other `encoding` must be named. `remedy` ends a refusal."""
+        from bs4.dammit import UnicodeDammit
+
+        if not self.content:
+            return ""
+        if encoding:
+            try:
+                text = self.content.decode(encoding)
+            except (LookupError, UnicodeError) as error:
+                raise InputError(f"{self.path} cannot be read as {encoding}: {error}") from None
+        else:
+            found = UnicodeDammit(self.content, user_encodings=["utf-8", "windows-1252"])
+            text, encoding = found.unicode_markup or "", found.original_encoding or ""
+            if not encoding.startswith("utf") and "\0" not in text:
+                if encoding != "windows-1252" or _NOT_WESTERN.search(self.content):
+                    line = self.content.decode(errors="replace").partition("\ufffd")[0].count("\n")
+                    raise InputError(f"{self.path}, line {line + 1}: this is not UTF-8. {remedy}")
+                if notes is not None:
+                    notes.append(f"{self.path.name} is not UTF-8, and was read as windows-1252.")
         if "\0" in text:
-            raise InputError(f"{self.path} is not a text file. Save it as UTF-8.")
-        note = (
-            f"{self.path.name} is not UTF-8, and was read as {encoding}. "
-            "If letters look wrong, save it as UTF-8."
-        )
-        if notes is not None and encoding not in ("utf-8", "ascii") and note not in notes:
-            notes.append(note)
+            raise InputError(f"{self.path} is not a text file. {remedy}")
         return text
 
 
@@ -95,20 +118,6 @@ def read_bytes(path: Path, limit: int = limits.TABLE_BYTES) -> bytes:
     if max(size, len(content)) > limit:
         raise InputError(f"{path} is past the limit of {limit / 1e6:,.0f} MB")
     return content
-
-
-def decode(content: bytes) -> str:
-    """Text as editors and spreadsheets save it: UTF-8, UTF-16 with its mark, or Windows-1252."""
-    return _decoded(content)[0]
-
-
-def _decoded(content: bytes) -> tuple[str, str]:
-    from bs4.dammit import UnicodeDammit
-
-    if not content:
-        return "", "utf-8"
-    found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    return found.unicode_markup or "", found.original_encoding or "utf-8"
 
 
 def read_text(path: Path, limit: int = limits.TABLE_BYTES) -> str:

@@ -30,6 +30,23 @@ class Sides(NamedTuple):
     """For each vote, the file's own name for its task."""
 
 
+class Clock(NamedTuple):
+    """How a file wrote its times."""
+
+    zero: float = 0
+    """What a job's time of 0 stands for, in seconds: the midnight (UTC) before its first answer."""
+    per_second: int | None = 1
+    """1 for seconds, 1000 for milliseconds, and `None` for dates."""
+
+    def written(self, times: Floats) -> pd.Index[Any]:
+        """A job's times as its file would have them: numbers, or dates in UTC. NaN stays blank."""
+        seconds = pd.Index(times + self.zero)
+        if self.per_second is None:
+            return pd.to_datetime(seconds, unit="s").strftime("%Y-%m-%d %H:%M:%S")
+        numbers = pd.Series(np.round(seconds * self.per_second, 6 if self.per_second == 1 else 0))
+        return pd.Index(numbers.convert_dtypes())
+
+
 @dataclass(frozen=True, eq=False)
 class Job:
     """Answers as arrays, with an entry for each answer in the order in which they were given.
@@ -81,6 +98,10 @@ class Job:
     """Those tasks with `gold` that were checked after the answers were in, in order of checking."""
     earlier: Floats | None = None
     """Probabilities by task and class from an earlier fit, and NaN for a new task."""
+    past: Bools | None = None
+    """Which answers are from the `history`. They come first, and their tasks get no labels."""
+    clock: Clock = field(default_factory=Clock)
+    """How to turn `time` back into what the file wrote."""
 
     def __len__(self) -> int:
         return len(self.task)
@@ -89,15 +110,17 @@ class Job:
         """These answers or labels as the user wrote them."""
         return answers if self.type in RATINGS else self.classes.take(answers)
 
-    def frame(self) -> pd.DataFrame:
+    def frame(self, *, prompts: bool = False) -> pd.DataFrame:
         """A table of `task`, `worker` and `label`, or of `left`, `right`, `winner` and `worker`,
-        with any times."""
+        with any times. With `prompts`, votes keep the file's own `task` too."""
         worker, answer = self.workers.take(self.worker), self.named(self.answer)
         if self.sides is None:
             columns = {"task": self.tasks.take(self.task), "worker": worker, "label": answer}
         else:
             left, right = map(self.sides.contestants.take, self.sides[:2])
             columns = {"left": left, "right": right, "winner": answer, "worker": worker}
+            if prompts and self.sides.prompts is not None:
+                columns["task"] = self.sides.prompts
         times = {"time": self.time, "seconds": self.seconds}
         return pd.DataFrame(columns | {name: one for name, one in times.items() if one is not None})
 
@@ -127,7 +150,14 @@ class Job:
             task_ids=_some(self.task_ids, tasks),
             audited=audited,
             earlier=_some(self.earlier, tasks),
+            past=_some(self.past, rows),
         )
+
+    def current(self) -> tuple[Bools, Bools]:
+        """Which tasks, and which workers, have an answer that is not from the `history`."""
+        now = slice(None) if self.past is None else ~self.past
+        tasks = np.bincount(self.task[now], minlength=len(self.tasks))
+        return tasks > 0, np.bincount(self.worker[now], minlength=len(self.workers)) > 0
 
     def known_labels(self) -> pd.Series[Any]:
         """The gold labels by task, as the user would write them."""
@@ -141,10 +171,10 @@ class Job:
         return pd.Series(labels, self.tasks.take(tasks))
 
     def scorable(self) -> pd.Series[Any] | None:
-        """The true labels of the tasks that are not gold."""
+        """The true labels of the tasks that are neither gold nor from the `history`."""
         if self.truth is None:
             return None
-        return self.truth[~self.truth.index.isin(self.tasks[known(self.gold)])]
+        return self.truth[~self.truth.index.isin(self.tasks[known(self.gold) | ~self.current()[0]])]
 
     def place(self, bad: Bools) -> str:
         """Where the first of these answers stands, as in `a.csv, line 3`."""

@@ -39,6 +39,8 @@ class Layout(Settings):
     """Whether the file has a row for each task and a column for each worker."""
     missing: Annotated[list[Text], BeforeValidator(_as_list)] = []
     """What stands for no answer, besides a blank: `NA`, or a list."""
+    encoding: Text | None = None
+    """The encoding of files that are not UTF-8, such as `cp1251`."""
 
     def reading(self, type: JobType, range: tuple[float, float] | None = None) -> "ReadOptions":
         """This layout, for answers of a known type."""

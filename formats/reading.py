@@ -8,23 +8,26 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
-from ..core.job import RATINGS, Job
+from ..core.job import RATINGS, Clock, Job
 from .answers.labels import in_order
 from .answers.reader import AnswerFile, read_answers
 from .answers.scales import looks_like_ratings, stray_rating
 from .answers.truth import read_truth
-from .answers.votes import holds_votes, names_contestants, votes_of
 from .frames import Labels, job_of, with_gold
+from .history import with_history
 from .options import ReadOptions
 from .originals import with_originals
 from .tables import TableFile
-from .votes import read_votes
+from .votes import holds_votes, names_contestants, read_votes, votes_of
 
 Table: TypeAlias = "str | PathLike[str] | pd.DataFrame"
 KnownLabels: TypeAlias = "Table | Labels"
+
+_DAY = 86_400
 
 
 def read(
@@ -34,27 +37,35 @@ def read(
     gold: KnownLabels | None = None,
     truth: KnownLabels | None = None,
     models: Table | None = None,
+    history: Table | None = None,
     times: bool | None = None,
     gold_for_votes: bool = True,
 ) -> Job:
     """Read a file or a frame of answers, in any layout that the commands take.
 
     An algorithm is told the labels in `gold`, and is scored on those in `truth`. `models` holds
-    language models' answers to the same tasks. The answers' times are read if they can be;
-    `times=True` insists on that, and `times=False` leaves them out. With `gold_for_votes=False`,
-    gold is refused if the answers turn out to be votes.
+    language models' answers to the same tasks. `history` holds the same workers' earlier answers,
+    which inform trust and get no labels. Times are read if they can be; `times=True` insists on
+    that, and `times=False` leaves them out. With `gold_for_votes=False`, gold is refused if the
+    answers turn out to be votes.
     """
-    options = options or ReadOptions()
+    options, clock = options or ReadOptions(), None
     if isinstance(answers, Job):
         if options.replace(type=None) != ReadOptions() or options.type not in (None, answers.type):
             raise InputError("these answers have been read already. Give the options to read().")
-        if gold is None and truth is None and models is None:
+        if gold is None and truth is None and models is None and history is None:
             return answers
-        options = ReadOptions(type=answers.type, range=answers.range)
-        answers, gold, truth, models = _unpacked(answers, gold, truth, models)
+        options, clock = ReadOptions(type=answers.type, range=answers.range), answers.clock
+        answers, gold, truth, models, history = _unpacked(answers, gold, truth, models, history)
 
     job, columns = _answers(answers, options, times)
-    options, notes = options.replace(type=job.type), list(job.notes)
+    options = options.replace(type=job.type)
+    if history is not None:
+        job = with_history(job, _beside(history, "history", options, times))
+    if job.time is not None:
+        zero = float(np.nanmin(job.time) // _DAY * _DAY)
+        job = replace(job, time=job.time - zero, clock=Clock(zero, (clock or job.clock).per_second))
+    notes = list(job.notes)
     if gold is not None:
         if job.type == "pair" and not gold_for_votes:
             raise _no_effect_on_votes("gold", job)
@@ -64,7 +75,10 @@ def read(
             raise _no_effect_on_votes("truth", job)
         job = replace(job, truth=_known(truth, "truth", job, options, notes))
     if models is not None:
-        job = replace(job, models=_models(models, options, notes))
+        theirs = _beside(models, "models", options, False)
+        if theirs.type != "pair":  # That each vote is a different voter's holds for no model.
+            notes += theirs.notes
+        job = replace(job, models=theirs)
     job = replace(job, notes=notes, range=options.range)
     return with_originals(job, answers, columns) if isinstance(answers, pd.DataFrame) else job
 
@@ -76,38 +90,46 @@ def _no_effect_on_votes(option: str, job: Job) -> InputError:
     return InputError(" ".join([problem, *(note for note in job.notes if "--type" in note)]))
 
 
-def _unpacked(job: Job, gold: Any, truth: Any, models: Any) -> tuple[pd.DataFrame, Any, Any, Any]:
+def _unpacked(job: Job, gold: Any, truth: Any, models: Any, history: Any) -> tuple[Any, ...]:
     """A job as `read` takes it, with any of its parts replaced."""
-    frame = job.frame()
-    if job.sides is not None and job.sides.prompts is not None:
-        frame["task"] = job.sides.prompts
+    frame = job.frame(prompts=True)
+    if job.time is not None:
+        frame["time"] += job.clock.zero
+    if job.past is not None:
+        frame, history = frame[~job.past], frame[job.past] if history is None else history
     if gold is None and len(known := job.known_labels()):
         gold = known
     if models is None and job.models is not None:
-        models = _unpacked(job.models, None, None, None)[0]
-    return frame, gold, job.truth if truth is None else truth, models
+        models = job.models.frame(prompts=True)
+    return frame, gold, job.truth if truth is None else truth, models, history
 
 
-def _opened(table: Table, name: str) -> TableFile:
-    return TableFile(table if isinstance(table, pd.DataFrame) else Path(table), name)
+def _opened(table: Table, name: str, options: ReadOptions) -> TableFile:
+    return TableFile(
+        table if isinstance(table, pd.DataFrame) else Path(table),
+        name,
+        options.encoding,
+        has_option=True,
+    )
 
 
 def _answers(
     table: Table, options: ReadOptions, times: bool | None, name: str = "answers"
 ) -> tuple[Job, Mapping[str, str]]:
     """Also gives the columns that held the tasks, the workers and the labels."""
-    source = _opened(table, name)
+    source = _opened(table, name, options)
     path, is_pair = source.path, options.type == "pair"
     is_open = options.type is None and not (options.answer or options.wide)
     if (is_pair or is_open) and holds_votes(source, despite_labels=is_pair):
         if given := [key for key in ("answer", "task", "wide") if getattr(options, key)]:
             raise InputError(f"--{given[0]} has no effect on a file of votes between pairs")
-        return read_votes(source, options)
+        return read_votes(source, options, times=times)
     file = read_answers(source, options, times=times)
     if is_pair or (is_open and names_contestants(file)):
         return votes_of(path, file), file.columns
     job = job_of(file.answers.set_axis(file.lines), options.type or "classes", source=str(path))
-    return replace(job, notes=[*file.notes, *_about_type(path, file, options)]), file.columns
+    notes = [*file.notes, *_about_type(path, file, options)]
+    return replace(job, notes=notes, clock=file.clock), file.columns
 
 
 def _about_type(path: Path, file: AnswerFile, options: ReadOptions) -> list[str]:
@@ -133,7 +155,7 @@ def _known(
     if isinstance(given, pd.Series | Mapping):
         pairs = list(given.items())
         given = pd.DataFrame(pairs, columns=["task", "truth"], dtype=object)
-    source = _opened(given, name)
+    source = _opened(given, name, options)
     labels, path = read_truth(source, options), source.path
     notes += source.notes
     if job.type == "classes":  # Only the answers show that `b, a` lists ticked boxes.
@@ -157,15 +179,12 @@ def _known(
     return labels[answered]
 
 
-def _models(table: Table, options: ReadOptions, notes: list[str]) -> Job:
-    """They may be laid out as the answers are, or be a plain table."""
-    plain = ReadOptions(type=options.type, missing=options.missing, range=options.range)
+def _beside(table: Table, name: str, options: ReadOptions, times: bool | None) -> Job:
+    """More answers, which may be laid out as the first are, or be a plain table."""
+    plain = options.replace(answer=[], task=None, worker=None, wide=False)
     try:
-        models, _ = _answers(table, options, False, "models")
+        return _answers(table, options, times, name)[0]
     except InputError:
         if plain == options:
             raise
-        models, _ = _answers(table, plain, False, "models")
-    if models.type != "pair":  # A note that each vote is a different voter's holds for no model.
-        notes += models.notes
-    return models
+        return _answers(table, plain, times, name)[0]

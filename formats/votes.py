@@ -1,5 +1,6 @@
 """Reads votes between pairs of contestants: plain tables, and an arena's battles."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,8 +9,12 @@ from pathlib import Path
 import pandas as pd
 
 from ..core.errors import InputError, suggest
-from ..core.job import Job
+from ..core.job import Clock, Job
 from ..core.pair import OUTCOMES
+from .answers import names
+from .answers.layouts import platform_of
+from .answers.reader import AnswerFile
+from .answers.times import timing
 from .frames import job_of
 from .options import ReadOptions
 from .spreadsheet import from_text
@@ -23,6 +28,7 @@ _WORKER = (
     "annotator_id", "rater", "rater_id", "performer", "user", "user_id",
 )  # fmt: skip
 _TASK = ("task", "task_id", "question_id", "id")
+_TIMES = {"time": ("timestamp", "tstamp", "created_at"), "seconds": ("work_seconds",)}
 _EXPECTED = "the columns left, right and winner, or model_a, model_b and winner"
 
 
@@ -33,7 +39,9 @@ def is_vote_file(file: TableFile) -> bool:
     return False
 
 
-def read_votes(file: TableFile, options: ReadOptions) -> tuple[Job, dict[str, str]]:
+def read_votes(
+    file: TableFile, options: ReadOptions, *, times: bool | None = False
+) -> tuple[Job, dict[str, str]]:
     """Every row is a vote, unless its winner is blank or missing. Also gives the titles under which
     the file has the `left`, the `right`, the `worker` and the `task`."""
     worker = options.worker
@@ -64,9 +72,16 @@ def read_votes(file: TableFile, options: ReadOptions) -> tuple[Job, dict[str, st
         raise InputError(f"{path} holds no votes")
     for name in ("left", "right", "winner"):
         votes[name] = votes[name].map({text: from_text(text) for text in votes[name].unique()})
+    clock = Clock()
+    if times is not False:
+        about = pick_columns(path, table[~is_blank], _TIMES)
+        found, clock = timing(path, about, month_first=False, insist=bool(times), notes=notes)
+        votes = votes.assign(**{name: found[name].to_numpy() for name in found.columns})
     job = job_of(votes, "pair", source=str(path))
     assert job.sides is not None
-    return replace(job, notes=notes + _about_spellings(path, job.sides.contestants)), titles
+    return replace(
+        job, clock=clock, notes=notes + _about_spellings(path, job.sides.contestants)
+    ), titles
 
 
 def _is_header(cells: Sequence[str]) -> bool:
@@ -97,3 +112,44 @@ def _about_spellings(path: Path, contestants: pd.Index) -> list[str]:
         return []
     one, other = contestants[folded == folded[again][0]][:2]
     return [f"{path.name}: {one!r} and {other!r} count as different contestants."]
+
+
+_CONTESTANT = re.compile(
+    r"left|right|(left|right)?(model|system|contestant)(name)?(left|right|\w)?"
+)
+
+
+def holds_votes(file: TableFile, *, despite_labels: bool) -> bool:
+    """Whether it has the columns of votes. A platform's export, or a table with a column of labels,
+    is taken for answers whatever else it has."""
+    if not file.has_header(lambda cells: any("winner" in cell.lower() for cell in cells)):
+        return False
+    has_labels = file.has_header(
+        lambda cells: bool(platform_of(cells) or names.best(cells, names.LABELS))
+    )
+    return (despite_labels or not has_labels) and is_vote_file(file)
+
+
+def names_contestants(file: AnswerFile) -> bool:
+    """Whether the sides are contestants that meet again and again, not each task's own texts."""
+    if file.sides is None or file.sides.columns.empty:
+        return False
+    named = all(_CONTESTANT.fullmatch(column_key(name)) for name in file.sides.columns)
+    return named and len(set(file.sides.stack().dropna())) <= file.answers["task"].nunique()
+
+
+def votes_of(path: Path, file: AnswerFile) -> Job:
+    if file.sides is None or file.sides.columns.empty:
+        raise InputError(
+            f"{path} does not say what was compared. Votes need the columns left, right and "
+            "winner, or model_a, model_b and winner; or Label Studio's pairwise answers, on tasks "
+            "whose data has two such names."
+        )
+    votes = file.sides.set_axis(["left", "right"], axis=1).join(file.answers)
+    votes = votes.rename(columns={"label": "winner"}).set_axis(file.lines)
+    job = job_of(votes, "pair", source=str(path))
+    note = (
+        f"{path.name}: ranked what {' and '.join(file.sides.columns)} hold, as left and right. "
+        "For a label a task, add --type classes."
+    )
+    return replace(job, notes=[*file.notes, note], clock=file.clock)

@@ -70,6 +70,7 @@ def aggregate(
     *,
     gold: KnownLabels | None = None,
     truth: KnownLabels | None = None,
+    history: Table | None = None,
     out: str | PathLike[str] | None = None,
     force: bool = False,
     **options: Any,
@@ -77,7 +78,8 @@ def aggregate(
     """Infer a label for each task, or rank the contestants of votes between pairs.
 
     `method` is written as in a scenario, or is an estimator. It is told the labels in `gold`, and
-    is scored on those in `truth`. With `out`, the result is saved in that folder. The other
+    is scored on those in `truth`. `history` holds the workers' earlier answers, which inform trust
+    and get no labels. With `out`, the result is saved in that folder. The other
     keywords are those of `ReadOptions`. If `type` is left out, it follows from the method.
     """
     chosen = _named(method)
@@ -86,7 +88,11 @@ def aggregate(
     reading = ReadOptions.of(**options)
     if chosen and reading.type:
         _check_fits(chosen, reading.type)
-    job = read(answers, reading, gold=gold, truth=truth, times=False, gold_for_votes=False)
+    job = read(answers, reading, gold=gold, truth=truth, history=history, gold_for_votes=False)
+    if job.type == "pair" and job.past is not None:
+        raise InputError(
+            "--history has no effect on a leaderboard. To count earlier votes, join the files."
+        )
     true = job.scorable()
     if true is not None and true.empty:
         name = next(iter(files_among(truth)), "the truth")
@@ -94,13 +100,13 @@ def aggregate(
 
     chosen = chosen or _default(job.type, method if isinstance(method, Mapping) else {})
     _check_fits(chosen, job.type)
-    labels, workers = chosen.fit(job).tables()
+    labels, workers = _without_history(job, *chosen.fit(job).tables())
     result = Aggregation(
         _in_numeric_order(labels),
         workers,
         [*job.notes, *chosen.notes_],
         method=chosen.kind_name,
-        _inputs=files_among(answers, gold, truth),
+        _inputs=files_among(answers, gold, truth, history),
         **({} if true is None else _scores(chosen.labels_.reindex(true.index), true, job.type)),
     )
     if out is not None:
@@ -139,6 +145,17 @@ def _check_fits(method: Aggregator, type: JobType) -> None:
             f"{method.kind_name} is no method for the type {type}. "
             f"Its default is {_DEFAULTS[type]}."
         )
+
+
+def _without_history(
+    job: Job, labels: pd.DataFrame, workers: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    if job.past is None:
+        return labels, workers
+    counts = np.bincount(job.worker[~job.past], minlength=len(job.workers))
+    workers = workers.assign(answers=counts[job.workers.get_indexer(pd.Index(workers["worker"]))])
+    kept = labels[job.current()[0]], workers[workers["answers"] > 0]
+    return kept[0].reset_index(drop=True), kept[1].reset_index(drop=True)
 
 
 def _scores(inferred: pd.Series[Any], true: pd.Series[Any], type: JobType) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..options import AnswersFile, Force, overrides, reads_answers
+from ..options import AnswersFile, Force, History, overrides, reads_answers
 from ..output import use_utf8
 
 app = typer.Typer()
@@ -30,6 +30,7 @@ def aggregate(
     ] = None,
     gold: Annotated[Path | None, _file("Known labels, which the method is told.")] = None,
     truth: Annotated[Path | None, _file("True labels, to measure the result against.")] = None,
+    history: History = None,
     out: Annotated[
         Path | None, _file("For task,label,confidence, or the leaderboard. By default, printed.")
     ] = None,
@@ -46,9 +47,9 @@ def aggregate(
     from ...workflows import aggregation
 
     use_utf8()
-    check_outputs([out, workers], [answers, gold, truth], force=force)
+    check_outputs([out, workers], [answers, gold, truth, history], force=force)
     result = aggregation.aggregate(
-        answers, _method(method, settings), gold=gold, truth=truth, **options
+        answers, _method(method, settings), gold=gold, truth=truth, history=history, **options
     )
     labels = to_csv(result.labels.round(6))
     if workers:

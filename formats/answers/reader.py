@@ -10,6 +10,7 @@ import pandas as pd
 
 from ...core.arrays import Bools, Ints
 from ...core.errors import InputError
+from ...core.job import Clock
 from ..options import ReadOptions
 from ..tables import TableFile, release_memory
 from . import names
@@ -33,7 +34,7 @@ from .times import timing
 class AnswerFile:
     answers: pd.DataFrame
     """`task`, `worker` and `label` as text, one row for each (task, worker). If times were asked
-    for and the file has them, `time` holds seconds from the midnight before the first answer, and
+    for and the file has them, `time` holds seconds since 1970, and
     `seconds` the answer's even share of its assignment's work time, or NaN."""
     notes: list[str]
     """What was read and what was left out, in sentences."""
@@ -44,6 +45,7 @@ class AnswerFile:
     file's names for them. It has no columns if the file does not show which they are."""
     columns: dict[str, str] = field(default_factory=dict)
     """The titles under which the file has the `task`, the `worker` and the `label`."""
+    clock: Clock = field(default_factory=Clock)
 
 
 def read_answers(
@@ -78,12 +80,9 @@ def read_answers(
     refuse_blanks(path, table[["task", "worker"]])
     if numbers:
         table["label"] = to_numbers(path, table["label"], numbers, IF_MISSING).to_numpy()
-    try:
-        table = table if times is False else _timed(path, export, table, rows)
-    except InputError as error:
-        if times:
-            raise
-        notes.append(f"Work times were left out: {str(error).partition('. ')[0]}.")
+    clock = Clock()
+    if times is not False:
+        table, clock = _timed(path, export, table, rows, bool(times), notes)
     about = [] if answer else _about_columns(path, export, columns)
     about += [f"{path.name}: {note}" for note in export.notes] + about_sets
     about += [] if numbers else about_labels(path, table["label"])
@@ -107,7 +106,7 @@ def read_answers(
     table, rows = subset(table, rows, ~repeated)
     if sides is not None:
         sides = sides.iloc[rows].reset_index(drop=True)
-    return AnswerFile(table.reset_index(drop=True), notes, table.index, sides, titles)
+    return AnswerFile(table.reset_index(drop=True), notes, table.index, sides, titles, clock)
 
 
 def _categorical(column: pd.Series[str]) -> pd.Categorical:
@@ -141,17 +140,19 @@ def _order_sets(path: Path, table: pd.DataFrame, separator: str) -> list[str]:
     ]
 
 
-def _timed(path: Path, export: Export, table: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+def _timed(
+    path: Path, export: Export, table: pd.DataFrame, rows: Ints, insist: bool, notes: list[str]
+) -> tuple[pd.DataFrame, Clock]:
     if export.rows.columns.isin(["task", "worker"]).all():
-        return table
+        return table, Clock()
     used, row = np.unique(rows, return_inverse=True)
     about = export.rows.iloc[used]
-    found = timing(path, about, month_first=export.month_first)
+    found, clock = timing(path, about, month_first=export.month_first, insist=insist, notes=notes)
     columns = {name: found[name].to_numpy()[row] for name in found.columns}
     if "seconds" in columns:
         assignment = pd.factorize(about["assignment"])[0][row] if "assignment" in about else row
         columns["seconds"] = columns["seconds"] / np.bincount(assignment)[assignment]
-    return table.assign(**columns)
+    return table.assign(**columns), clock
 
 
 def _left_out(path: Path, counts: dict[str, int], unit: str = "row") -> list[str]:

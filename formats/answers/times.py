@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from functools import reduce
 from pathlib import Path
 
 import pandas as pd
 
 from ...core.errors import InputError
+from ...core.job import Clock
 from ..tables import place
+from ..tables.numbers import DIGITS
 
 # MTurk writes `Tue Feb 19 12:11:58 PST 2019`.
 _MTURK = r"^\w{3} (\w{3} +\d+ \d+:\d+:\d+) (\S+) (\d{4})$"
@@ -21,55 +24,71 @@ _REMEDY = "or set replay.times to false"
 _FORMS = f"Write seconds or 2024-01-31 14:05:00, {_REMEDY}."
 
 
-def timing(path: Path, rows: pd.DataFrame, *, month_first: bool) -> pd.DataFrame:
-    """For each row, `time` in seconds from the midnight (UTC) before the first, and the `seconds`
-    that its assignment took: whichever of them the file tells."""
-    moments = {
-        name: _moments(path, rows[name], month_first)
-        for name in ("started", "time")
-        if name in rows and (rows[name] != "").any()
-    }
-    found = pd.DataFrame(index=rows.index)
-    if moments:
-        last = moments.get("time", moments.get("started"))
-        assert last is not None
-        found["time"] = (last - last.min().normalize()).dt.total_seconds()
-    if "seconds" in rows and (rows["seconds"] != "").any():
-        found["seconds"] = _durations(path, rows["seconds"])
-    elif len(moments) == 2:
-        taken = (moments["time"] - moments["started"]).dt.total_seconds()
-        found["seconds"] = taken.where(taken >= 0)
-    return found
+def timing(
+    path: Path, rows: pd.DataFrame, *, month_first: bool, insist: bool, notes: list[str]
+) -> tuple[pd.DataFrame, Clock]:
+    """For each row, `time` in seconds since 1970, and the `seconds` that its assignment took:
+    whichever of them the file tells. What cannot be read is refused, or left out with a note."""
+    found, clock = pd.DataFrame(index=rows.index), Clock()
+    given = [name for name in ("started", "time", "seconds") if name in rows]
+    for name in (name for name in given if (rows[name] != "").any()):
+        try:
+            if name == "seconds":
+                found[name] = _durations(path, rows[name]).to_numpy()
+            else:
+                moments, clock = _moments(path, rows[name], month_first)
+                found[name] = moments.to_numpy()
+        except InputError as error:
+            if insist:
+                raise
+            what = "Work times" if name == "seconds" else "Times"
+            notes.append(f"{what} were left out: {str(error).partition('. ')[0]}.")
+    if "started" in found:
+        started = found.pop("started")
+        if "time" not in found:
+            found["time"] = started
+        elif "seconds" not in found:
+            taken = (found["time"] - started).round(6)
+            found["seconds"] = taken.where(taken >= 0)
+    return found, clock
 
 
-def _moments(path: Path, column: pd.Series[str], month_first: bool) -> pd.Series[pd.Timestamp]:
-    text = column.str.removesuffix(" UTC")
-    if text.str.fullmatch(r"[\d.]+").iloc[0]:
-        moments = _from_seconds(path, pd.to_numeric(text, errors="coerce"))
+def _moments(
+    path: Path, column: pd.Series[str], month_first: bool
+) -> tuple[pd.Series[float], Clock]:
+    if re.fullmatch(DIGITS, column.iloc[0]):
+        seconds, clock = _from_numbers(path, column.where(column.str.fullmatch(DIGITS)))
     else:
+        text = column.str.removesuffix(" UTC")
         moments = _parsed(text, "ISO8601")
-    if moments.isna().any():
-        moments = moments.fillna(_from_mturk(column))
-    if moments.isna().any():
-        moments = moments.fillna(_from_local(path, text, month_first))
-    if (bad := moments.isna()).any():
+        if moments.isna().any():
+            moments = moments.fillna(_from_mturk(column))
+        if moments.isna().any():
+            moments = moments.fillna(_from_local(path, text, month_first))
+        seconds, clock = (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), Clock(0, None)
+    if (bad := seconds.isna()).any():
         raise InputError(
             f"{place(path, column, bad)}: cannot read the time {column[bad].iloc[0]!r}. {_FORMS}"
         )
-    return moments
+    return seconds, clock
 
 
 def _parsed(text: pd.Series[str], layout: str) -> pd.Series[pd.Timestamp]:
     return pd.to_datetime(text, format=layout, errors="coerce", utc=True).dt.as_unit("us")
 
 
-def _from_seconds(path: Path, numbers: pd.Series[float]) -> pd.Series[pd.Timestamp]:
+def _from_numbers(path: Path, text: pd.Series[str]) -> tuple[pd.Series[float], Clock]:
+    numbers = text.astype("float64[pyarrow]").astype(float)
     if numbers.between(36_526, 54_789).all() and (numbers % 1).any() and numbers.std() < 200:
         raise InputError(  # These would be days from 2000 to 2050.
             f"{place(path, numbers, [True])}: the time {numbers.iloc[0]} may be a spreadsheet's "
             f"count of days. Write it as 2024-01-31 14:05:00, {_REMEDY}."
         )
-    return pd.to_datetime(numbers.where(numbers.abs() < 9e9), unit="s", utc=True).dt.as_unit("us")
+    # Only one of seconds, milli-, micro- and nanoseconds gives a date between 1973 and 2255.
+    middle = abs(numbers.median())
+    per_second = next((unit for unit in (10**9, 10**6, 10**3) if middle > 1e8 * unit), 1)
+    seconds = numbers / per_second
+    return seconds.where(seconds.abs() < 9e9), Clock(0, per_second)
 
 
 def _from_mturk(text: pd.Series[str]) -> pd.Series[pd.Timestamp]:

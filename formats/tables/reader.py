@@ -22,6 +22,10 @@ from .joined import Synonyms, under_header
 from .names import HeaderTest, describe_columns, has_columns, pick_columns
 
 _TITLE_ROWS = 50
+_ENCODING = (
+    "Name its encoding, as in --encoding cp1251 (in a scenario, replay.encoding), or save it as "
+    "UTF-8. If it is UTF-8, a character on that line is damaged."
+)
 
 
 class NoHeaderError(InputError):
@@ -34,8 +38,16 @@ class NoHeaderError(InputError):
 class TableFile:
     """A file that has been read once, and can be searched for one header after another."""
 
-    def __init__(self, table: Path | Source | pd.DataFrame, name: str = "the frame") -> None:
-        """`name` stands for a frame's path in messages."""
+    def __init__(
+        self,
+        table: Path | Source | pd.DataFrame,
+        name: str = "the frame",
+        encoding: str | None = None,
+        *,
+        has_option: bool = False,
+    ) -> None:
+        """`name` stands for a frame's path in messages. `has_option` is whether the user has a way
+        to give the `encoding`."""
         self.notes: list[str] = []
         """How it was read, where that is not as expected."""
         self._readings: Mapping[str, Delimited | Sheet] = {}
@@ -44,9 +56,11 @@ class TableFile:
         if isinstance(table, pd.DataFrame):
             self.path, self._frame = Path(name), frame_text(table)
         else:
-            self._load(open_source(table))
+            self._load(
+                open_source(table), encoding, _ENCODING if has_option else "Save it as UTF-8."
+            )
 
-    def _load(self, source: Source) -> None:
+    def _load(self, source: Source, encoding: str | None, remedy: str) -> None:
         self.path = source.path
         self._is_workbook = source.suffix in (".xlsx", ".xlsm")
         if source.suffix in (".xls", ".ods", ".numbers"):
@@ -59,7 +73,7 @@ class TableFile:
             self._readings = read_sheets(source)
         else:
             # Each of several files joined end to end may bring a byte order mark.
-            text = source.text(self.notes).replace("\ufeff", "")
+            text = source.text(self.notes, encoding, remedy).replace("\ufeff", "")
             if source.suffix in records.SUFFIXES or records.START.match(text):
                 self._documents = records.parse_documents(self.path, text)
                 if records.is_plain_list(self._documents):  # It has one reading, made once.
@@ -164,11 +178,14 @@ class TableFile:
 
 
 def read_table(
-    path: Path | Source, is_header: HeaderTest, expected: str, notes: list[str] | None = None
+    path: Path | Source | TableFile,
+    is_header: HeaderTest,
+    expected: str,
+    notes: list[str] | None = None,
 ) -> pd.DataFrame:
     """The table under the first row that passes `is_header`. `expected` describes that row.
     `notes` gets a sentence if the file is not UTF-8."""
-    file = TableFile(path)
+    file = path if isinstance(path, TableFile) else TableFile(path)
     if notes is not None:
         notes += file.notes
     return file.table(is_header, expected)

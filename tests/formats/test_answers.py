@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crowdproof import read
 from crowdproof.core.errors import InputError
 from crowdproof.formats.answers.reader import read_answers
 from crowdproof.formats.answers.truth import read_truth
@@ -61,6 +62,7 @@ def test_labels_that_differ_only_in_case_are_pointed_out(save):
     "times",
     [
         ("60", "86430.0"),
+        ("1706659260000", "1706745630000"),
         ("2024-01-31 00:01", "2024-02-01T01:00:30+01:00"),
         ("31/01/2024 00:01", "01/02/2024 00:00:30"),
         ("1/31/24 12:01 AM", "2/1/24 12:00:30 AM"),
@@ -69,7 +71,7 @@ def test_labels_that_differ_only_in_case_are_pointed_out(save):
 )
 def test_times_as_people_write_them(save, times):
     path = save([("task", "worker", "label", "time"), *((t, "a", "x", t) for t in times)])
-    assert read_answers(path, times=True).answers["time"].tolist() == [60, 86_430]
+    assert read(path, times=True).time.tolist() == [60, 86_430]
 
 
 def test_a_plain_file_can_call_its_label_anything(save):
@@ -155,7 +157,7 @@ def test_mturk_verdicts_times_and_seconds(save):
         "H,e,Submitted,never,1,x,x,spam\n"
     )
     file = read_answers(path, times=True)
-    assert (file.answers["time"] / 60).tolist() == [599, 599, 601, 660, 660]
+    assert (read(path).time / 60).tolist() == [599, 599, 601, 660, 660]
     assert file.answers["seconds"].fillna(-1).tolist() == [15, 15, 8, -1, -1]
     assert "1 row with the status rejected" in file.notes[0]
     assert "1 row marked in the Reject column" in file.notes[1]
@@ -177,7 +179,7 @@ def test_toloka_without_task_ids(save):
     path = save([header, *rows], "\t")
     file = read_answers(path, times=True)
     assert triples(file) == [('two\n"lines" | b', "w", "L"), ("a | c", "w", "R")]
-    assert file.answers[["time", "seconds"]].to_numpy().tolist() == [[30.5, 10.25]] * 2
+    assert read(path).frame()[["time", "seconds"]].to_numpy().tolist() == [[30.5, 10.25]] * 2
     assert len(file.notes) == 2
     assert read_truth(path).to_dict() == {"a | c": "L"}
 
@@ -200,7 +202,7 @@ def test_crowdflower_tells_answers_from_the_requesters_columns(save, gold):
     )
     file = read_answers(path, times=True)
     assert triples(file) == [("1", "a", "glad"), ("2", "a", "sad"), ("1", "b", "sad")]
-    assert file.answers["time"].tolist() == [60, 60, 86_520]
+    assert read(path).time.tolist() == [60, 60, 86_520]
     assert file.answers["seconds"].tolist() == [10, 10, 60]
     assert file.notes == ["file.csv: left out 1 row marked as tainted."]
 

@@ -182,7 +182,9 @@ def test_label_studio(read, kind, form):
         content = cells.to_csv(index=False)
     file = read(content, times=True)
     assert triples(file) == [(t, w, LABELS[kind][label == "b"]) for t, w, label in ROWS]
-    assert file.answers[["time", "seconds"]].to_numpy().tolist() == [[n, 2.5] for n in range(2, 9)]
+    assert (file.answers[["time", "seconds"]] % 86_400).to_numpy().tolist() == [
+        [n, 2.5] for n in range(2, 9)
+    ]
 
 
 def test_label_studio_can_be_told_the_task_and_has_ground_truth(read, tmp_path):
