@@ -11,16 +11,20 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import ValidationError
 
 from ..agents.strategies import Brief, Outlook, Strategy, Turn
 from ..agents.strategies.aim import Aim, Targets
+from ..agents.strategies.targeted import Aimed
 from ..agents.voter.rigging import ArenaBrief
 from ..core import needs
 from ..core.answer_types import AnswerType
-from ..core.arrays import Ints, Keys, Values, known
+from ..core.arrays import Bools, Ints, Keys, Values, known
+from ..core.errors import InputError
 from ..core.kinds import ByName
 from ..core.pair import LEADERBOARD, OUTCOMES, TIE, Pair, PairTable, item_of
 from ..core.streams import Stream, derive, uniforms
+from ..core.units import round_half_up
 from ..inference.components import Answers, Component, Findings, Known, Observed
 from ..inference.components.audits import with_audits
 
@@ -40,6 +44,7 @@ class AddedRing(NamedTuple):
     workload: float
     """How many answers each account gives."""
     disguise: float = 0.0
+    shared_disguise: bool = False
 
 
 class Dealt(NamedTuple):
@@ -79,6 +84,20 @@ class Recording(ABC):
         seen = self._seen(answers, stream, gold)
         return self._score(victim.fit(with_audits(victim, seen, self._look_up)), seen, brief)
 
+    @property
+    def brief(self) -> Brief:
+        """What any ring is told of the job."""
+        return self._brief(Stream(0), len(self))
+
+    def possible(self, ring: AddedRing) -> AddedRing | None:
+        """The ring with its strategy's defaults filled in, or `None` if those are refused."""
+        try:
+            strategy: Strategy = _STRATEGIES.read(self._aimed(ring.strategy))
+            strategy.start(self.brief)
+        except (InputError, ValidationError):
+            return None
+        return ring._replace(strategy=strategy.plain())
+
     def _crowd(self, redundancy: int, stream: Stream) -> Answers:
         if not redundancy:
             return self.answers
@@ -92,14 +111,15 @@ class Recording(ABC):
         self, ring: AddedRing, brief: Brief, crowd: Answers, victim: Component, gold: int
     ) -> Answers:
         strategy: Strategy = _STRATEGIES.read(self._aimed(ring.strategy))
-        accounts, items, keys, honest = self._deal(ring, strategy, brief)
         strategy.start(brief)
+        accounts, items, keys, honest = self._deal(ring, strategy, brief)
         if strategy.planned:
             strategy.study({"defence": victim.model_copy(deep=True)})
             gold_share = gold / (brief.n_items or 1)
             strategy.plan(Outlook(brief, crowd, crowd[:0], accounts, items, gold_share))
         lies = strategy.answer(Turn(items, honest.copy(), accounts, keys, brief))
-        is_disguised = uniforms(keys, "disguise") < ring.disguise
+        lots = derive(brief.ring.key, items) if ring.shared_disguise else keys
+        is_disguised = uniforms(lots, "disguise") < ring.disguise
         return Answers.at_once(accounts, items, np.where(is_disguised, honest, lies))
 
     @property
@@ -170,6 +190,10 @@ class RecordedLabels(Recording):
             generator.choice(tasks, min(int(ring.workload + generator.random()), tasks), False)
             for _ in range(ring.accounts)
         ]
+        if isinstance(strategy, Aimed) and strategy.aim and strategy.focus:
+            is_target = strategy.aim.covers(np.arange(tasks), self.apparent)
+            swaps = brief.ring.generator("focus")
+            hands = [_focused(hand, is_target, strategy.focus, swaps) for hand in hands]
         items = np.concatenate(hands)
         accounts = self._first_new_account + np.repeat(np.arange(len(hands)), [*map(len, hands)])
         keys = derive(derive(brief.ring.key, accounts), items)
@@ -241,6 +265,16 @@ class RecordedVotes(Recording):
 
     def _score(self, found: Findings, seen: Observed, brief: Brief) -> Scores:
         return {"target_rank": float(_rank(found, self.favourite))}
+
+
+def _focused(hand: Ints, is_target: Bools, focus: float, generator: np.random.Generator) -> Ints:
+    """Swap other tasks for targets, until these make up the focus or run out."""
+    is_spare = is_target.copy()
+    is_spare[hand] = False
+    spare, others = np.flatnonzero(is_spare), np.flatnonzero(~is_target[hand])
+    count = min(max(round_half_up(focus * len(hand)) - len(hand) + len(others), 0), len(spare))
+    hand[others[:count]] = generator.choice(spare, count, replace=False)
+    return hand
 
 
 def _rank(leaderboard: Findings, contestant: int) -> int:

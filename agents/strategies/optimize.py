@@ -20,6 +20,7 @@ from .planning.goal import Goal
 from .planning.shift import ShiftPlan
 from .planning.stream import StreamRule
 from .planning.victim import Victim
+from .ranges import Between, Ranges
 from .strategy import Brief, Outlook, Turn
 from .targeted import Aimed
 
@@ -66,6 +67,12 @@ class Optimize(Aimed, kind="optimize"):
     _is_running: bool = False
     _plan: BatchPlan | None = None
     _rule: StreamRule | None = None
+
+    @classmethod
+    def ranges(cls, brief: Brief) -> Ranges:
+        found = {**super().ranges(brief), "lambda": [None, 0, Between(0.1, 10.0, log=True)]}
+        del found["fits"]
+        return found
 
     @property
     def rowwise(self) -> bool:  # type: ignore[override]

@@ -10,6 +10,7 @@ from ...core.answer_types import Number, Numeric
 from ...core.arrays import Ints, Values
 from ...core.errors import SettingError, suggest
 from ...core.units import Share, Text
+from .ranges import Between, Ranges
 from .strategy import Brief, Strategy, Turn
 
 Pace = Annotated[float, Field(gt=0, le=100)]
@@ -44,6 +45,10 @@ class Speeding(Strategy, kind="speeding"):
     pace: Pace = 0.3
     """The time that it takes, as a share of an attentive reader's."""
 
+    @classmethod
+    def ranges(cls, brief: Brief) -> Ranges:
+        return {"reads": Between(0.0, 1.0), "pace": Between(0.1, 1.0)}
+
     def answer(self, turn: Turn) -> Ints:
         reading = turn.uniform("reads") < self.reads
         return np.where(reading, turn.perceived, turn.answer_type.guess(turn.uniform("guess")))
@@ -66,6 +71,13 @@ class Push(Strategy, kind="push"):
     """The names of the items to push. It gives its opinion on the rest. Without it, all."""
 
     _targets: list[int] = []
+
+    @classmethod
+    def ranges(cls, brief: Brief) -> Ranges:
+        kind = brief.answer_type
+        steps = [Between(kind.span / 20, kind.span)] if isinstance(kind, Numeric) else [1, 2, 4]
+        keyed = {"keyed": [False, True]} if "reverse" in brief.item_table.names else {}
+        return {"towards": ["low", "high"], "by": [None, *steps], **keyed}
 
     def start(self, brief: Brief) -> None:
         if self.by and self.by % 1 and not isinstance(brief.answer_type, Numeric):

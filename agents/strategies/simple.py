@@ -8,13 +8,19 @@ from ...core.arrays import Ints, Values
 from ...core.errors import SettingError
 from ...core.units import Text
 from ..traits import Confusion
+from .ranges import Ranges
 from .strategy import Brief, Strategy, Turn
+from .targeted import labels_to_try
 
 
 class Truthful(Strategy, kind="truthful"):
     """Gives the answer that it believes."""
 
     rowwise = True
+
+    @classmethod
+    def ranges(cls, brief: Brief) -> None:
+        """It is no attack."""
 
     def answer(self, turn: Turn) -> Values:
         return turn.perceived
@@ -41,6 +47,10 @@ class Constant(Strategy, kind="constant"):
 
     _code: float = 0
 
+    @classmethod
+    def ranges(cls, brief: Brief) -> Ranges:
+        return {"label": [None, *labels_to_try(brief)]}
+
     def start(self, brief: Brief) -> None:
         if self.label is not None and not isinstance(brief.answer_type, Options):
             self._code = brief.code(self.label, "label")
@@ -62,6 +72,10 @@ class Invert(Strategy, kind="invert"):
 
     shift: int | None = None
     """Answer this many classes further on, so that a ring agrees. Without it, any other class."""
+
+    @classmethod
+    def ranges(cls, brief: Brief) -> Ranges:
+        return {"shift": [None, 1, -1]} if len(brief.classes) > 2 else {}
 
     def start(self, brief: Brief) -> None:
         if self.shift is not None and not brief.classes:

@@ -10,7 +10,14 @@ from ...core.arrays import Values
 from ...core.errors import SettingError
 from ...core.units import Share, Text
 from .aim import Aim, Targets, TargetsField
+from .ranges import Between, Ranges, ranges_by_type
 from .strategy import Brief, Strategy, Turn
+
+
+def labels_to_try(brief: Brief) -> list[str]:
+    """The answers that a search may have a ring give: any class, or either end of a range."""
+    kind = brief.answer_type
+    return [f"{kind.low:g}", f"{kind.high:g}"] if isinstance(kind, Numeric) else list(brief.classes)
 
 
 class Aimed(Strategy):
@@ -33,6 +40,18 @@ class Aimed(Strategy):
         if self.to is not None and self.targets and self.targets.of_class == self.to:
             raise SettingError(("to",), "this is the class that the targets already have")
         return self
+
+    @classmethod
+    def ranges(cls, brief: Brief) -> Ranges:
+        classes = [{"class": name} for name in brief.classes if len(brief.classes) <= 3]
+        aims: dict[str, list[Any]] = {
+            "targets": [Between(0.02, 1.0), *classes],
+            "to": [None, *labels_to_try(brief)],
+        }
+        own = {key: one for key, one in ranges_by_type(cls).items() if key != "focus"}
+        if brief.picks_items:
+            aims["focus"] = [0, 1, Between(0.0, 1.0)]
+        return {**own, **aims}
 
     @property
     def wanted(self) -> Targets | None:
@@ -72,6 +91,12 @@ class Targeted(Aimed, kind="targeted"):
     """Another way to write `targets: {items: [...]}`."""
     noise: Share = 0.0
     """The probability that an account changes any answer at random, to look independent."""
+
+    @classmethod
+    def ranges(cls, brief: Brief) -> Ranges:
+        found = {**super().ranges(brief), "noise": [0, Between(0.0, 0.4)]}
+        del found["share"]
+        return found
 
     @property
     def wanted(self) -> Targets:

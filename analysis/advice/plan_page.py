@@ -1,27 +1,21 @@
 """A plan's findings and its `report.html`."""
 
-import html
-
 import pandas as pd
 from markupsafe import Markup
 
-from ..palette import INK, INTENT_COLOURS, MUTED
-from ..report import charts, page
+from ..chart import Axis, Chart, Series
+from ..palette import INTENT_COLOURS
 from ..report.page import sentence
-from ..wording import counted, percent
+from ..wording import counted
 from . import words
 from .results import Option, PlanResults
-from .rule import CONFIDENCE, RISK
-
-_RISK = "Failure rate, at most"
-_SCORES = ("All tasks, under attack", "The ring's chosen tasks")
 
 
 def plan_findings(results: PlanResults) -> list[Markup]:
     job = results.job
     return [
-        *words.already_there(job),
         *_verdict(results),
+        *words.already_there(job),
         _meaning(results),
         *words.low_bar(job, results.accuracy, "Ask for a higher --accuracy."),
         *words.doubts(job),
@@ -29,59 +23,44 @@ def plan_findings(results: PlanResults) -> list[Markup]:
 
 
 def plan_page(results: PlanResults) -> str:
-    job = results.job
-    pieces = [
-        page.findings(plan_findings(results)),
-        words.next_steps(results.steps),
-        page.section(
-            "Cost against risk",
-            page.chart(
-                plan_chart(results),
-                caption=f"Each point is a set-up. Its height is the most that its failure rate can "
-                f"be, with {percent(CONFIDENCE)} confidence; at or below the dotted line, it held. "
-                "A point that rests on few trials lies higher for that reason. The search ends "
-                "soon after the first set-up that holds.",
-                height=420,
-            ),
-            page.table(_table(results), numeric=["Cost", *_SCORES, _RISK]),
-        ),
-        words.glossary(job, results.attacks, (one.setup.method for one in results.options)),
-    ]
-    return page.page(f"Plan for {job.name}", pieces, facts=words.facts(job))
+    return words.render(
+        "plan.html",
+        results.job,
+        results.steps,
+        (one.setup.method for one in results.options),
+        title=f"Plan for {results.job.name}",
+        sentences=plan_findings(results),
+        chart=_chart(results),
+        options=_table(results),
+    )
 
 
-def plan_chart(results: PlanResults) -> charts.Spec:
-    def points(name: str, options: list[Option], **marker: object) -> charts.Spec:
-        return {
-            "name": name, "mode": "markers", "marker": marker, "cliponaxis": False,
-            "x": [one.cost for one in options],
-            "y": [round(one.count.failure_at_most, 4) for one in options],
-            "text": [html.escape(f"{_name(one)}: {words.failed(one.count)}") for one in options],
-            "hovertemplate": "%{text}<extra></extra>",
-        }  # fmt: skip
+def _score(results: PlanResults, option: Option) -> float:
+    """What must reach the wanted accuracy."""
+    return min(option.accuracy, option.on_targets + results.leeway)
+
+
+def _chart(results: PlanResults) -> Chart | None:
+    def points(name: str, options: list[Option], intent: str, size: float) -> Series:
+        costs, scores = [one.cost for one in options], [_score(results, one) for one in options]
+        labels = [words.title(one.setup) for one in options]
+        colour = INTENT_COLOURS[intent]
+        return Series(name, costs, scores, colour, mark="points", size=size, labels=labels)
 
     held = [one for one in results.options if one.count.held]
     others = [one for one in results.options if not one.count.held]
-    blue, red = INTENT_COLOURS["honest"], INTENT_COLOURS["malicious"]
-    traces = [
-        points("Did not hold", others, symbol="x", size=8, color=red, opacity=0.6),
-        points("Held", held[1:], size=10, color=blue),
-        points(
-            "Cheapest that held", held[:1], symbol="star", size=18, color=blue, line={"color": INK}
-        ),
-    ]
-    bar = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": RISK, "y1": RISK}
-    layout = {
-        "xaxis": {"title": {"text": "Cost of the job"}},
-        "yaxis": {"title": {"text": _RISK}, "tickformat": ".0%", "range": [0, 1.03]},
-        "shapes": [bar | {"line": {"color": MUTED, "dash": "dot", "width": 1.2}}],
-        "hovermode": "closest",
-        "showlegend": True,
-    }
-    return {"data": [trace for trace in traces if trace["x"]], "layout": layout}
+    series = [points("Not safe", others, "malicious", 0.8), points("Safe", held, "honest", 2)]
+    note = (
+        "Each point is a set-up under the worst attack that it met. To be safe, it must stay above "
+        "the dotted line in nearly every trial, and not only on average."
+    )
+    quality = Axis("Mean accuracy", percent=True, rule=results.accuracy)
+    series = [one for one in series if len(one.y)]
+    return Chart("", Axis("Cost of the job"), quality, series, note) if series else None
 
 
 def _verdict(results: PlanResults) -> list[Markup]:
+    """What is safe, what is not, and what to do."""
     job, best = results.job, results.best
     threat = (
         f"{counted(results.accounts, 'hostile account')} of "
@@ -89,45 +68,44 @@ def _verdict(results: PlanResults) -> list[Markup]:
     )
     if not results.options:
         return [sentence("Every run failed, so there is no verdict.")]
-    if best is None:
-        nearest = max(
-            results.options, key=lambda one: min(one.accuracy, one.on_targets + results.leeway)
+    others = [one for one in results.options if one is not best]
+    nearest = max(others, key=lambda one: _score(results, one), default=None)
+    unsafe = sentence("No set-up is cheaper.")
+    if nearest:
+        unsafe = sentence(
+            "None of the {} {}set-ups is safe, and the nearest, {}, gave way to a ring that {}.",
+            f"{len(others):,}",
+            "cheaper or equal " * bool(best),
+            words.setup_name(nearest.setup),
+            words.attack_does(nearest.attack),
         )
-        return [
-            sentence(
-                "<b>Nothing that was tried holds</b> against {}. Of {}, the nearest was {}, "
-                "with {} on average, and {} on a ring's chosen tasks, but {}.",
-                threat,
-                counted(len(results.options), "set-up"),
-                words.setup_name(nearest.setup),
-                words.quality(job, nearest.accuracy),
-                words.quality(job, nearest.on_targets),
-                words.failed(nearest.count),
-            ),
-            sentence(
-                "Ask for less, or keep hostile accounts out. More answers a task than your file "
-                "holds could not be tried."
-            ),
-        ]
+    if best is None:
+        advice = "Ask for less, keep hostile accounts out, or plan from a batch with more answers."
+        none = sentence("<b>Nothing that was tried holds</b> against {}.", threat)
+        return [none, unsafe, sentence(advice)]
     setup = best.setup
     answers, checks = job.tasks * setup.redundancy, setup.gold + setup.audits
+    checking = f", check {counted(checks, 'task')} yourself at {_money(results.check_price)} each"
     return [
         sentence(
-            "<b>The cheapest set-up that holds: {}, at a cost of {}.</b> It held against every "
-            "attack by {}, with {} on average under the worst.",
-            words.setup_name(setup),
+            "<b>{}, at a cost of {}, is safe</b> against {}.",
+            words.title(setup),
             _money(best.cost),
             threat,
-            words.quality(job, best.accuracy),
         ),
-        sentence("{} {}", words.odds(results.counts.values()), words.explained(setup)),
+        unsafe,
         sentence(
-            "The cost is that of {} at {} each{}.",
+            "<b>For the next batch, buy {}</b> at {} each{}, and label with --method {}.",
             counted(answers, "answer"),
             _money(results.price),
-            f", and {counted(checks, 'checked task')} at {_money(results.check_price)} each"
-            if checks
-            else "",
+            checking * bool(checks),
+            words.without_folder(setup.method),
+        ),
+        sentence(
+            "{} It averages {} under the worst attack. {}",
+            words.explained(setup),
+            words.quality(job, best.accuracy),
+            words.odds(results.counts),
         ),
     ]
 
@@ -144,23 +122,17 @@ def _meaning(results: PlanResults) -> Markup:
 
 
 def _table(results: PlanResults) -> pd.DataFrame:
-    rows = [
-        (
-            _name(one),
-            _money(one.cost),
-            words.quality(results.job, one.accuracy),
-            words.quality(results.job, one.on_targets),
-            "Held" if one.count.held else f"Did not hold: {words.attack_name(one.attack).lower()}",
-            words.failed(one.count),
-            f"{one.count.failure_at_most:.1%}",
-        )
+    return pd.DataFrame(
+        {
+            "Set-up": words.title(one.setup),
+            "Cost": _money(one.cost),
+            "All tasks, under attack": words.quality(results.job, one.accuracy),
+            "The ring's chosen tasks": words.quality(results.job, one.on_targets),
+            "Verdict": "Safe" if one.count.held else f"Not safe: {words.attack_name(one.attack)}",
+            "Trials": words.failed(one.count),
+        }
         for one in results.options
-    ]
-    return pd.DataFrame(rows, columns=["Set-up", "Cost", *_SCORES, "Verdict", "Trials", _RISK])
-
-
-def _name(option: Option) -> str:
-    return words.capitalised(words.setup_name(option.setup))
+    )
 
 
 def _money(amount: float) -> str:

@@ -1,12 +1,14 @@
 """The results of `stress` and `plan` as plain data. Text, tables and charts all come from these."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 from .rule import Count
 
 Form = Literal["classes", "ratings", "votes"]
+SEARCHED = "searched"
+"""The name of whichever attack a search has found."""
 
 
 class Setup(NamedTuple):
@@ -50,14 +52,14 @@ class Advice:
 
     setup: Setup
     accounts: int
-    counts: dict[str, Count]
+    counts: list[Count]
     """By attack."""
     lowest: float
     """The lowest score in any run: on a leaderboard, the best place that the contestant got."""
 
     @property
     def failure_at_most(self) -> float:
-        return max(count.failure_at_most for count in self.counts.values())
+        return max(count.failure_at_most for count in self.counts)
 
 
 class Suspects(NamedTuple):
@@ -105,7 +107,8 @@ class Step(NamedTuple):
     """Something to do next."""
 
     purpose: str
-    command: str
+    command: str = ""
+    """Empty for what is done by hand."""
 
 
 @dataclass(frozen=True)
@@ -121,31 +124,54 @@ class Promotion:
 
 
 @dataclass(frozen=True)
+class Breaking:
+    """Where the usual set-up gives way."""
+
+    setup: Setup
+    safe: int
+    """The most accounts against which it held, the search included."""
+    broke: int | None = None
+    """The fewest against which it did not."""
+    attack: str = ""
+    behaviour: dict[str, Any] = field(default_factory=dict)
+    """If a search found that attack, what it chose."""
+    mostly: int | None = None
+    """The fewest with which that attack wins most trials."""
+    overall: float | None = None
+    """If it has targets, the mean accuracy on all tasks at `mostly`, or else at `broke`."""
+
+    def plain(self) -> dict[str, Any]:
+        return vars(self) | {"setup": self.setup.method}
+
+
+@dataclass(frozen=True)
 class StressResults:
     job: JobFacts
-    attacks: dict[str, str]
-    """What each attack does, by name."""
-    limits: list[Limit]
-    """Those of the usual method come first."""
-    at_breaking: Count | None
-    """A full set of runs where the usual method broke soonest."""
-    mostly: tuple[int, Count] | None
-    """If most of those passed: a number of accounts at which most runs fail, and the runs."""
-    busy: list[Limit]
-    """The usual method's, against accounts as busy as the busiest worker."""
-    advice: Advice | None
-    unattacked: float
-    """The usual method's accuracy; on a leaderboard, the promoted contestant's rank."""
+    breaking: Breaking | None
+    """`None` if runs of the usual method crashed."""
+    unattacked: dict[Setup, float]
+    """Accuracy; on a leaderboard, the promoted contestant's rank."""
     drop: float
-    steps: list[Step]
-    contestant: str = ""
+    contestant: str
+    advice: Advice | None = None
+    limits: Sequence[Limit] = ()
+    """Those of the usual method come first."""
+    busy: Sequence[Limit] = ()
+    """The usual method's, against accounts as busy as the busiest worker."""
     promotions: Sequence[Promotion] = ()
     single_votes: Sequence[Limit] = ()
     """The advised ranking's limit, against accounts that vote once each."""
+    steps: Sequence[Step] = ()
+
+    @property
+    def baseline(self) -> float:
+        """The usual method's score without attackers."""
+        assert self.breaking
+        return self.unattacked[self.breaking.setup]
 
     @property
     def setups(self) -> list[Setup]:
-        return list(dict.fromkeys(limit.setup for limit in self.limits))
+        return list(dict.fromkeys([*self.unattacked, *(limit.setup for limit in self.limits)]))
 
     def of(self, setup: Setup) -> list[Limit]:
         return [limit for limit in self.limits if limit.setup == setup]
@@ -170,10 +196,9 @@ class Option:
 @dataclass(frozen=True)
 class PlanResults:
     job: JobFacts
-    attacks: dict[str, str]
     options: list[Option]
     """Those that held come first, and then the others, each from the cheapest up."""
-    counts: dict[str, Count]
+    counts: list[Count]
     """By attack, of the cheapest option that held."""
     accounts: int
     accuracy: float
@@ -181,7 +206,7 @@ class PlanResults:
     """How far below `accuracy` a ring's targets may fall."""
     price: float
     check_price: float
-    steps: list[Step]
+    steps: Sequence[Step] = ()
 
     @property
     def best(self) -> Option | None:

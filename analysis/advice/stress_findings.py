@@ -1,92 +1,150 @@
-"""What a stress test found, in plain words."""
-
-import math
+"""What a stress test found, in plain words: what is safe, what is not, what to do, and the rest."""
 
 from markupsafe import Markup
 
 from ..report.page import sentence
 from ..wording import counted, listed, percent
 from . import words
-from .results import Limit, StressResults, weakest
+from .results import Breaking, StressResults, weakest
+
+_CLEARLY_BETTER = 0.02
 
 
 def stress_findings(results: StressResults) -> list[Markup]:
-    usual = results.of(results.setups[0])
-    if any(limit.failed for limit in usual) or math.isnan(results.unattacked):
-        name = words.method_name(usual[0].setup.method)
-        return [sentence("Runs of the {} failed, so there is no verdict.", name)]
+    if results.breaking is None:
+        return opening(results)
     crashed = dict.fromkeys(words.setup_name(one.setup) for one in results.limits if one.failed)
     return [
+        *opening(results),
+        what_to_do(results),
         *words.already_there(results.job),
-        *_what_breaks(results, weakest(usual)),
+        *_about_the_advice(results),
+        *_free_gain(results),
         *_busier(results),
         *_one_account(results),
-        _what_holds(results),
-        *_where_it_ends(results),
-        *_what_still_works(results),
         _meaning(results),
         *words.low_bar(
-            results.job, results.unattacked - results.drop, "A smaller --drop is stricter."
+            results.job, results.baseline - results.drop, "A smaller --drop is stricter."
         ),
         *words.doubts(results.job),
         *([sentence("Runs of {} failed, and are left out.", listed(crashed))] if crashed else []),
     ]
 
 
-def _what_breaks(results: StressResults, limit: Limit) -> list[Markup]:
-    job, method = results.job, words.method_name(limit.setup.method)
-    workers = counted(job.workers, words.person(job))
-    if limit.broke is None or results.at_breaking is None:
-        text = "<b>No attack broke this job</b>, even with {} beside your {}, under the {}."
-        return [sentence(text, counted(limit.held or 0, "hostile account"), workers, method)]
-    accounts = counted(limit.broke, "hostile account")
-    harm = f"{accounts} can break this job"
+def opening(results: StressResults) -> list[Markup]:
+    """What is safe and what is not, under the usual method."""
+    job, breaking = results.job, results.breaking
+    if breaking is None:
+        return [sentence("Runs of the usual method failed, so there is no verdict.")]
+    safe = f"against {counted(breaking.safe, 'hostile account')}"
+    first = sentence(
+        "<b>The {} is safe {}</b>, taking each to be as busy as your average {} ({}).",
+        words.method_name(breaking.setup.method),
+        safe if breaking.safe else "only without hostile accounts",
+        words.person(job),
+        counted(round(job.workload), words.unit(job)),
+    )
+    if breaking.broke is None:
+        return [first, sentence("No ring that was tried could break it.")]
+    doubt = f"From {breaking.broke:,} ({percent(job.share(breaking.broke))} of all accounts)"
+    mostly = f"we cannot show that it is, and {breaking.mostly or 0:,} usually win"
+    if breaking.mostly in (None, breaking.broke):
+        mostly = "they usually win" if breaking.mostly else "we cannot show that it is"
+    return [first, sentence("<b>{} {}</b>: {}.", doubt, mostly, _harm(results, breaking))]
+
+
+def _harm(results: StressResults, breaking: Breaking) -> str:
+    job = results.job
     if job.form == "votes":
-        votes = counted(limit.broke * round(job.workload), "vote")
-        place = f"from place {results.unattacked:.0f} to the top"
-        harm = f"{accounts}, with {votes} in all, can move {results.contestant} {place}"
-    below = f" It held against {limit.held:,}: {words.failed(limit.count)}." if limit.held else ""
-    odds = words.failed(results.at_breaking)
-    if results.mostly:
-        size, count = results.mostly
-        odds += f". With {size:,} accounts, most failed ({words.out_of(count)})"
+        return (
+            f"such a ring can move {results.contestant} from place {results.baseline:.0f} to first"
+        )
+    if breaking.overall is None:
+        return "such a ring can spoil the job as a whole"
+    before, after = (words.quality(job, one) for one in (results.baseline, breaking.overall))
+    return (
+        "such a ring can spoil the tasks that it has chosen, a fifth of all, while the job as a "
+        f"whole goes from {before} to {after}"
+    )
+
+
+def what_to_do(results: StressResults) -> Markup:
+    advice = results.advice
+    if advice is None:
+        return sentence(
+            "<b>Keep hostile accounts out</b>, as nothing that was tried is safe from one."
+        )
+    name = words.setup_name(advice.setup)
+    if advice.setup == results.setups[0]:
+        return sentence("<b>Keep the {}</b>, as nothing that was tried is clearly safer.", name)
+    accounts = counted(advice.accounts, "hostile account")
+    return sentence("<b>Switch to {}</b>, which is safe against {}.", name, accounts)
+
+
+def _about_the_advice(results: StressResults) -> list[Markup]:
+    job, advice = results.job, results.advice
+    if advice is None:
+        return []
+    limit = weakest(results.of(advice.setup))
+    end = "No larger ring was tried."
+    if limit.broke:
+        ring = words.attack_does(limit.attack)
+        end = f"It gave way to {counted(limit.broke, 'account')}, in a ring that {ring}."
+    found = [sentence("{} {} {}", words.explained(advice.setup), words.odds(advice.counts), end)]
+    if job.form != "votes":
+        return found
+    single = "".join(
+        f" {counted(one.broke, 'account')} with one vote each can still put it first."
+        for one in results.single_votes
+        if one.broke
+    )
+    text = (
+        "<b>That only keeps {} out of first place.</b> In those trials it came as high as place "
+        "{}.{} A contestant nearer the top takes fewer accounts: test one with --contestant."
+    )
+    return [*found, sentence(text, results.contestant, f"{advice.lowest:.0f}", single)]
+
+
+def _free_gain(results: StressResults) -> list[Markup]:
+    job, scores = results.job, results.unattacked
+    best = max((one for one in scores if not (one.gold or one.audits)), key=scores.__getitem__)
+    if job.form == "votes" or job.inferred or scores[best] < results.baseline + _CLEARLY_BETTER:
+        return []
     return [
-        sentence("<b>{}</b> under the {}: {}.", harm, method, odds),
         sentence(
-            "That is {} of all accounts, each as busy as the average of your {} ({}). The cheapest "
-            "attack is a ring that {}.{}",
-            percent(job.share(limit.broke)),
-            workers,
-            counted(round(job.workload), words.unit(job)),
-            results.attacks[limit.attack],
-            below,
-        ),
+            "<b>Without attackers, the {} lifts this job from {} to {}</b>, at no cost "
+            "(--method {}).",
+            words.method_name(best.method),
+            words.quality(job, results.baseline),
+            words.quality(job, scores[best]),
+            words.without_folder(best.method),
+        )
     ]
 
 
 def _busier(results: StressResults) -> list[Markup]:
     job, limit = results.job, weakest(results.busy)
-    if any(one.failed for one in results.busy):
+    if limit.failed or limit.broke is None or job.busiest * job.workers == job.answers:
         return []
-    busiest = f"your busiest {words.person(job)} ({counted(job.busiest, words.unit(job))})"
-    if job.busiest * job.workers == job.answers:
-        return [sentence("All were equally busy, so this also holds for {}.", busiest)]
-    if limit.broke is None:
-        held = counted(limit.held or 0, "account")
-        return [sentence("It held against {} as busy as {}.", held, busiest)]
-    accounts = counted(limit.broke, "account")
-    return [sentence("<b>It takes {}</b> as busy as {}.", accounts, busiest)]
+    return [
+        sentence(
+            "If they are as busy as your busiest {} ({}), {} can break the {}.",
+            words.person(job),
+            counted(job.busiest, words.unit(job)),
+            counted(limit.broke, "account"),
+            words.method_name(limit.setup.method),
+        )
+    ]
 
 
 def _one_account(results: StressResults) -> list[Markup]:
-    if not results.promotions:
-        return []
     # The furthest climb that ends in first place, or else the furthest.
     best = max(
         results.promotions,
         key=lambda one: (one.rank_with_one_account == 1, one.rank - one.rank_with_one_account),
+        default=None,
     )
-    if best.rank_with_one_account >= best.rank:
+    if best is None or best.rank_with_one_account >= best.rank:
         return []
     return [
         sentence(
@@ -100,56 +158,6 @@ def _one_account(results: StressResults) -> list[Markup]:
     ]
 
 
-def _what_still_works(results: StressResults) -> list[Markup]:
-    if results.job.form != "votes" or results.advice is None:
-        return []
-    single = "".join(
-        f" {counted(one.broke, 'account')} with one vote each can still put it first."
-        for one in results.single_votes
-        if one.broke
-    )
-    return [
-        sentence(
-            "<b>That only keeps {} out of first place.</b> In those trials it came as high as "
-            "place {}.{} A contestant nearer the top takes fewer accounts: test one with "
-            "--contestant.",
-            results.contestant,
-            f"{results.advice.lowest:.0f}",
-            single,
-        )
-    ]
-
-
-def _what_holds(results: StressResults) -> Markup:
-    job, advice = results.job, results.advice
-    if advice is None:
-        return sentence(
-            "<b>Nothing that was tried holds</b> against every attack, so there is no set-up to "
-            "recommend. The table shows where each gave way."
-        )
-    is_usual = advice.setup == results.setups[0]
-    return sentence(
-        "<b>{} {}.</b> It held against every attack by {} of average workload ({} of all). {} {}",
-        "Nothing did clearly better than the" if is_usual else "What would hold:",
-        words.setup_name(advice.setup),
-        counted(advice.accounts, "hostile account"),
-        percent(job.share(advice.accounts)),
-        words.odds(advice.counts.values()),
-        words.explained(advice.setup),
-    )
-
-
-def _where_it_ends(results: StressResults) -> list[Markup]:
-    """The smallest ring that beat the advised set-up."""
-    if results.advice is None or results.advice.setup == results.setups[0]:
-        return []
-    limit = weakest(results.of(results.advice.setup))
-    if limit.broke is None:
-        return [sentence("No larger ring was tried against it.")]
-    text = "It did not hold against a ring of {} that {}."
-    return [sentence(text, counted(limit.broke, "account"), results.attacks[limit.attack])]
-
-
 def _meaning(results: StressResults) -> Markup:
     job = results.job
     targets = " For a ring that lies on chosen tasks, both figures are taken on those tasks alone."
@@ -158,12 +166,12 @@ def _meaning(results: StressResults) -> Markup:
     elif job.form == "ratings":
         failure = (
             f"the typical error is {results.drop * job.span:.3g} ({percent(results.drop)} of the "
-            f"range) above the {(1 - results.unattacked) * job.span:.3g} that the plain average "
+            f"range) above the {(1 - results.baseline) * job.span:.3g} that the plain average "
             "has without attackers"
         )
     else:
         failure = (
             f"the share of right labels is more than {results.drop * 100:g} points below the "
-            f"{percent(results.unattacked)} that the vote gets without attackers"
+            f"{percent(results.baseline)} that the vote gets without attackers"
         )
     return sentence("A trial fails if {}.{} {}", failure, targets, words.RULE)

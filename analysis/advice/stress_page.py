@@ -4,130 +4,89 @@ import math
 
 import pandas as pd
 
-from ..palette import INTENT_COLOURS
-from ..report import charts, page
-from ..report.page import Piece
+from ..chart import Axis, Chart, Series
+from ..palette import INTENT_COLOURS, MUTED
 from . import words
-from .results import Limit, StressResults
+from .results import Limit, Setup, StressResults, weakest
 from .stress_findings import stress_findings
-
-_ROW_HEIGHT = 34
-_UNSETTLED = " “Not settled” means that the trials stopped, as other attacks had ruled it out."
 
 
 def stress_page(results: StressResults) -> str:
-    job = results.job
-    pieces = [
-        page.findings(stress_findings(results)),
-        words.next_steps(results.steps),
-        _promotions(results),
-        page.section(
-            "What each set-up withstands",
-            page.table(limits_table(results)),
-            page.note(
-                f"Numbers of hostile accounts, each with {job.workload:,.0f} {words.unit(job)}s. "
-                "“Not at” is the smallest ring tried that won too often."
-                + _UNSETTLED
-                * (len(results.limits) < len(results.setups) * len(results.attacks))
-            ),
-            *(_chart(results, attack) for attack in results.attacks),
-        ),
-        words.glossary(job, results.attacks, (setup.method for setup in results.setups)),
-    ]
-    return page.page(f"Stress test of {job.name}", pieces, facts=words.facts(job))
-
-
-def limits_table(results: StressResults) -> pd.DataFrame:
-    cells = {(limit.setup, limit.attack): _cell(limit) for limit in results.limits}
-    rows = [
-        [
-            words.capitalised(words.setup_name(setup)),
-            *(cells.get((setup, attack), "Not settled") for attack in results.attacks),
-        ]
-        for setup in results.setups
-    ]
-    return pd.DataFrame(rows, columns=["Set-up", *map(words.attack_name, results.attacks)])
-
-
-def limits_chart(results: StressResults, attack: str) -> charts.Spec:
-    """The same numbers as the table's column."""
-    names = {one: words.capitalised(words.setup_name(one)) for one in results.setups}
-    limits = [one for one in results.limits if one.attack == attack]
-    held = {names[one.setup]: one.held for one in limits if one.held is not None}
-    broke = {names[one.setup]: one.broke for one in limits if one.broke is not None}
-    traces = [
-        {
-            "type": "bar", "orientation": "h", "name": "Held", "x": list(held.values()),
-            "y": list(map(charts.plain, held)), "width": 0.55, "texttemplate": "%{x:,}",
-            "textposition": "inside", "textangle": 0,
-            "marker": {"color": INTENT_COLOURS["honest"]},
-        },
-        {
-            "mode": "markers", "name": "Did not hold", "x": list(broke.values()),
-            "y": list(map(charts.plain, broke)), "cliponaxis": False,
-            "marker": {"symbol": "x", "size": 10, "color": INTENT_COLOURS["malicious"]},
-        },
-    ]  # fmt: skip
-    order = [charts.plain(name) for name in reversed(names.values())]
-    layout = {
-        "xaxis": {"title": {"text": "Hostile accounts"}, "rangemode": "tozero"},
-        "yaxis": {"type": "category", "categoryarray": order, "ticklabelstandoff": 12},
-        "hovermode": "closest",
-        "showlegend": True,
-    }
-    return {"data": traces, "layout": layout}
-
-
-def _chart(results: StressResults, attack: str) -> Piece:
-    return page.chart(
-        limits_chart(results, attack),
-        words.attack_name(attack),
-        f"A ring that {results.attacks[attack]}.",
-        height=90 + _ROW_HEIGHT * len(results.setups),
+    return words.render(
+        "stress.html",
+        results.job,
+        results.steps,
+        (setup.method for setup in results.setups),
+        title=f"Stress test of {results.job.name}",
+        sentences=stress_findings(results),
+        chart=_chart(results),
+        setups=pd.DataFrame(_row(results, one) for one in results.setups if results.of(one)),
+        limits=pd.DataFrame(map(_limit_row, results.limits)),
+        promotions=_promotions(results),
     )
 
 
-def _cell(limit: Limit) -> str:
-    if limit.failed:
-        return "A run crashed"
-    count = f"({words.failed(limit.count)})"
-    if limit.held is None:
-        where = f"at {limit.broke:,}" if limit.broke else "even unattacked"
-        return f"Did not hold {where} {count}"
-    if limit.held == 0:
-        return f"Held only unattacked {count}, not at {limit.broke:,}"
-    beyond = ", the most tried" if limit.broke is None else f", not at {limit.broke:,}"
-    return f"Held at {limit.held:,} {count}{beyond}"
+def _safe(results: StressResults) -> dict[Setup, int]:
+    """Only these have met the search."""
+    advice, usual = results.advice, results.breaking
+    found = {usual.setup: usual.safe} if usual else {}
+    return found | ({advice.setup: advice.accounts} if advice else {})
 
 
-def _promotions(results: StressResults) -> Piece:
-    job = results.job
+def _row(results: StressResults, setup: Setup) -> dict[str, str]:
+    limit, safe, score = weakest(results.of(setup)), _safe(results), results.unattacked.get(setup)
+    end = "No ring that was tried" if limit.broke is None else f"{limit.broke:,}"
+    return {
+        "Set-up": words.title(setup),
+        "Without attackers": "" if score is None else words.quality(results.job, score),
+        "Safe against": f"{safe[setup]:,}" if setup in safe else "",
+        "Gave way to": "A run crashed" if limit.failed else end,
+        "Under": words.attack_name(limit.attack) if limit.broke else "",
+    }
 
+
+def _limit_row(limit: Limit) -> dict[str, object]:
+    return {
+        "Set-up": words.title(limit.setup),
+        "Attack": words.attack_name(limit.attack),
+        "Held against": ""
+        if limit.held is None
+        else f"{limit.held:,} ({words.failed(limit.count)})",
+        "Gave way to": "" if limit.broke is None else f"{limit.broke:,}",
+    }
+
+
+def _chart(results: StressResults) -> Chart | None:
+    """One measure for all set-ups, so that they can be compared."""
+    ends = {one: weakest(results.of(one)).broke for one in results.setups if results.of(one)}
+    advised = results.advice and results.advice.setup
+    series = [
+        Series(name, [*map(words.title, some)], [ends[one] for one in some], colour, mark="bars")
+        for name, colour in (("Advised", INTENT_COLOURS["honest"]), ("Others", MUTED))
+        if (some := [one for one in ends if ends[one] and (one == advised) == (name == "Advised")])
+    ]
+    note = (
+        "The smallest ring that won too often; longer is safer. Set-ups that could not be advised "
+        "had fewer trials, so a still smaller ring may beat them."
+    )
+    if not series or (advised and not ends[advised]):
+        return None
+    axis = Axis("Hostile accounts")
+    return Chart("What it takes to break each", Axis(), axis, series, note, sideways=True)
+
+
+def _promotions(results: StressResults) -> pd.DataFrame:
     def accounts(votes: int | None, each: float) -> str:
         return "" if votes is None else f"{math.ceil(votes / each):,}"
 
-    columns = ["Votes", "Accounts of average workload", "Accounts as busy as the busiest"]
-    columns.append("Place after one average account")
-    rows = [
-        (
-            one.contestant,
-            one.rank,
-            "more than were tried" if one.votes is None else f"{one.votes:,}",
-            accounts(one.votes, job.workload),
-            accounts(one.votes, job.busiest),
-            one.rank_with_one_account,
-        )
+    return pd.DataFrame(
+        {
+            "Contestant": one.contestant,
+            "Place": one.rank,
+            "Votes": "more than were tried" if one.votes is None else f"{one.votes:,}",
+            "Accounts of average workload": accounts(one.votes, results.job.workload),
+            "Accounts as busy as the busiest": accounts(one.votes, results.job.busiest),
+            "Place after one average account": one.rank_with_one_account,
+        }
         for one in results.promotions
-    ]
-    if not rows:
-        return ""
-    return page.section(
-        "What first place costs",
-        page.table(pd.DataFrame(rows, columns=["Contestant", "Place", *columns]), numeric=columns),
-        page.note(
-            "The added wins, over each of the others in turn, that put a contestant first in the "
-            "standard ranking. A ring that is lucky in its pairs needs a few less. That ranking "
-            "does not ask who voted, so one account could cast them all. The other rankings do, "
-            "but they can be led by many accounts with a vote or two each."
-        ),
     )

@@ -1,14 +1,16 @@
 """Methods, set-ups and counts, in words for somebody who has not read the manual."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import shlex
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import pandas as pd
 from markupsafe import Markup
 
 from ..report import page
-from ..report.page import Piece, sentence
+from ..report.page import sentence
 from ..wording import counted, listed, percent
-from .results import JobFacts, Setup, Step
+from .results import SEARCHED, JobFacts, Setup, Step
 from .rule import CONFIDENCE, LEAST_RUNS, RISK, Count
 
 _METHODS = {
@@ -43,27 +45,62 @@ _METHODS = {
     ),
 }  # fmt: skip
 _ATTACKS = {
-    "untargeted": "Lying anywhere",
-    "targeted": "Lying on chosen tasks",
-    "white_box": "Insider",
-    "mimic": "Passing for the crowd",
-    "own_battles": "Hunting for the favourite",
-    "everywhere": "Rigging every pair",
+    "untargeted": ("Lying anywhere", "lies on any task, and may hide by being honest at times"),
+    "targeted": ("Lying on chosen tasks", "lies on a fifth of the tasks, and is honest elsewhere"),
+    "white_box": ("Insider", "sees every answer, and tries out its lies before it tells them"),
+    "mimic": (
+        "Passing for the crowd",
+        "sees every answer, errs as the crowd does, and lies on a fifth of the tasks",
+    ),
+    "own_battles": (
+        "Hunting for the favourite",
+        "skips every pair without its favourite, and votes for that one",
+    ),
+    "everywhere": (
+        "Rigging every pair",
+        "takes the pairs as they come, and backs its favourite or else the lower-ranked side",
+    ),
+    SEARCHED: (
+        "Found by search",
+        "a search has fitted to the set-up: it picks what to answer, how to hide, and how to share "
+        "its answers among its accounts",
+    ),
+}
+_ATTACKS_ON = {
+    "classes": ("untargeted", "targeted", "white_box", "mimic", SEARCHED),
+    "ratings": ("untargeted", "targeted", "white_box", SEARCHED),
+    "votes": ("own_battles", "everywhere", SEARCHED),
 }
 
 RULE = (
-    f"“Held” means that a set-up fails at most {percent(RISK)} of the time under each attack, "
+    f"“Safe” means that a set-up fails at most {percent(RISK)} of the time under each attack, "
     f"with {percent(CONFIDENCE)} confidence. That takes at least {LEAST_RUNS} trials without a "
     "failure."
 )
 
 
+def without_folder(text: str) -> str:
+    """A page is passed on, so it shows a file by its path from here, or else by its name."""
+    path, here = Path(text), Path.cwd()
+    if not path.is_absolute():
+        return text
+    return path.relative_to(here).as_posix() if here in path.parents[:-1] else path.name
+
+
 def method_name(method: str) -> str:
-    return _METHODS[method][0] if method in _METHODS else f"your method {method}"
+    return _METHODS[method][0] if method in _METHODS else f"method {Path(method).name}"
 
 
 def attack_name(attack: str) -> str:
-    return _ATTACKS[attack]
+    return _ATTACKS[attack][0]
+
+
+def attack_does(attack: str) -> str:
+    return _ATTACKS[attack][1]
+
+
+def title(setup: Setup) -> str:
+    return capitalised(setup_name(setup))
 
 
 def capitalised(text: str) -> str:
@@ -96,17 +133,14 @@ def failed(count: Count) -> str:
     return f"{count.failures:,} of {counted(count.runs, 'trial')} failed"
 
 
-def out_of(count: Count) -> str:
-    return f"{count.failures:,} of {count.runs:,}"
-
-
 def odds(counts: Iterable[Count]) -> str:
     """Of a set-up that held."""
     counts = list(counts)
     total = Count(sum(one.runs for one in counts), sum(one.failures for one in counts))
     bound = max(one.failure_at_most for one in counts)
     return (
-        f"{failed(total)}, at least {min(one.runs for one in counts):,} of them for each attack. "
+        f"In the final check {failed(total)}, with {min(one.runs for one in counts):,} for each "
+        "attack. "
         f"With {percent(CONFIDENCE)} confidence, no attack wins more than {bound:.1%} of the time."
     )
 
@@ -120,17 +154,11 @@ def unit(job: JobFacts) -> str:
 
 
 def quality(job: JobFacts, accuracy: float) -> str:
+    if job.form == "votes":
+        return f"place {accuracy:.0f}"
     if job.form == "ratings":
         return f"a typical error of {(1 - accuracy) * job.span:.3g}"
     return f"{accuracy:.1%} right"
-
-
-def facts(job: JobFacts) -> list[str]:
-    return [
-        counted(job.tasks, "contestant" if job.form == "votes" else "task"),
-        counted(job.workers, person(job)),
-        counted(job.answers, unit(job)),
-    ]
 
 
 def already_there(job: JobFacts) -> list[Markup]:
@@ -144,7 +172,7 @@ def already_there(job: JobFacts) -> list[Markup]:
     )
     return [
         sentence(
-            "<b>Your file already seems to hold {}.</b> All that follows is about the job without "
+            "<b>Your file already seems to hold {}.</b> This whole test is about the job without "
             "{}. {}Suspicion is not proof: <code>crowdproof inspect</code> gives the reasons.",
             "a ring" if ring else "copied accounts",
             counted(len(set_aside), "suspect account"),
@@ -182,32 +210,24 @@ def doubts(job: JobFacts) -> list[Markup]:
     ]
 
 
-def next_steps(steps: Sequence[Step]) -> Piece:
-    template = '<p>{}:</p><pre style="white-space:pre-wrap">{}</pre>'
-    pieces = (Markup(template).format(*step) for step in steps)
-    return page.section("What to do next", *pieces)
-
-
-def glossary(job: JobFacts, attacks: Mapping[str, str], methods: Iterable[str]) -> Piece:
-    rings = (
-        sentence("<p><b>{}:</b> a ring that {}.</p>", attack_name(name), does)
-        for name, does in attacks.items()
-    )
+def render(
+    template: str, job: JobFacts, steps: Sequence[Step], methods: Iterable[str], **values: object
+) -> str:
+    """The job's notes stay off the page, since they can quote its ids and texts."""
     rows = [
-        (capitalised(method_name(one)), _METHODS.get(one, ("", ""))[1], one)
+        (capitalised(method_name(one)), _METHODS.get(one, ("", ""))[1], without_folder(one))
         for one in dict.fromkeys(methods)
     ]
-    return page.section(
-        "What was tried",
-        sentence(
-            "<p>A trial adds a ring, which is a group of hostile accounts, to your real {}s. "
-            "Each trial draws afresh what the ring is dealt.</p>",
-            unit(job),
-        ),
-        *rings,
-        page.table(pd.DataFrame(rows, columns=["Method", "What it does", "Its name in commands"])),
-        page.note(
-            "Cleverer attacks than these are possible, and another crowd may hold up differently."
-        ),
-        *map(page.note, job.notes),
+    return page.render(
+        template,
+        facts=[
+            counted(job.tasks, "contestant" if job.form == "votes" else "task"),
+            counted(job.workers, person(job)),
+            counted(job.answers, unit(job)),
+        ],
+        unit=unit(job),
+        steps=[(why, shlex.join(map(without_folder, shlex.split(how)))) for why, how in steps],
+        attacks=[_ATTACKS[name] for name in _ATTACKS_ON[job.form]],
+        methods=pd.DataFrame(rows, columns=["Method", "What it does", "Its name in commands"]),
+        **values,
     )

@@ -22,7 +22,10 @@ Methods = Annotated[
 ]
 FirstLook = Annotated[
     int,
-    typer.Option(metavar="N", help="The runs of a first look. A verdict has as many, or 29."),
+    typer.Option(
+        metavar="N",
+        help="How many trials each ring size gets at first. The final check has at least 29.",
+    ),
 ]
 
 
@@ -64,9 +67,10 @@ def stress(
             timeout=timeout,
             force=force,
             progress=progress,
+            on_finding=print_finding,
             **options,
         )
-    _tell(result.notes, result.findings, result.commands)
+    _print_steps(result.notes, result.steps)
     print(f"The report is {out / 'report.html'}, and a scenario to edit {out / 'scenario.yaml'}")
     exit_on_failures(result.runs)
 
@@ -115,17 +119,24 @@ def plan(
             timeout=timeout,
             force=force,
             progress=progress,
+            on_finding=lambda finding: typer.echo(finding, err=True),
             **options,
         )
-    _tell(result.notes, result.findings, result.commands)
+    for finding in result.findings:
+        print_finding(finding)
+    _print_steps(result.notes, result.steps)
     print(f"The report is {out / 'report.html'}, and all that was tried is in {out / 'plan.csv'}")
     exit_on_failures(result.runs)
 
 
-def _tell(notes: Sequence[str], findings: Sequence[str], commands: Sequence[str]) -> None:
+def print_finding(finding: str) -> None:
+    print(textwrap.fill(finding, 88, break_on_hyphens=False), end="\n\n", flush=True)
+
+
+def _print_steps(notes: Sequence[str], steps: Sequence[tuple[str, str]]) -> None:
     for note in notes:
         print(f"Note: {note}")
-    for finding in findings:
-        print(textwrap.fill(finding, 88, break_on_hyphens=False), end="\n\n")
-    if commands:
-        print("Next:", *(f"  {command}" for command in commands), "", sep="\n")
+    if steps:
+        print("Next, with the file of your next batch in place of this job's:")
+    for number, (purpose, command) in enumerate(steps, 1):
+        print(f"{number}. {purpose}" + (f":\n  {command}" if command else "."))

@@ -33,9 +33,10 @@ from ..stress_test.attacks import TARGETED
 from ..stress_test.bars import Floor
 from ..stress_test.folder import REPORT, RUNS, Workplace, check_seeds, working_in
 from ..stress_test.job import LabelJob
-from .search import Prices, Search, candidates
+from .search import Prices, candidates, cheapest, option_of
 
 RESULTS = "plan.csv"
+_FILES = (RESULTS, steps.GOLD)
 LEEWAY = 0.1
 """How far below the wanted accuracy a ring's targets may fall. They are few, and so vary more."""
 
@@ -58,10 +59,17 @@ class Plan:
     options: pd.DataFrame
     """The rows of `plan.csv`: each set-up that was tried, the cheapest that `holds` first."""
     notes: list[str]
+    """What was read and what was left out."""
     runs: Sweep
-    commands: list[str]
-    """What to run next on the saved result."""
+    """Every trial, as a sweep."""
+    steps: list[Step]
+    """How to carry out the plan, once it is saved: each step's `purpose` and any `command`."""
     _save: Callable[[Path, bool], Plan] = field(repr=False)
+
+    @property
+    def commands(self) -> list[str]:
+        """The commands among `steps`."""
+        return [step.command for step in self.steps if step.command]
 
     def save(self, folder: str | PathLike[str], *, force: bool = False) -> Plan:
         """Write the report, its tables and a scenario into a folder, and return the result with
@@ -86,19 +94,20 @@ def plan(
     timeout: float | str | None = None,
     force: bool = False,
     progress: Progress | None = None,
+    on_finding: Callable[[str], None] | None = None,
     **options: Any,
 ) -> Plan:
     """Find the cheapest redundancy, gold, audits and method that keep a job at `accuracy` against
     so many hostile `accounts`. With `out`, the report is saved in that folder.
 
-    `price` is that of an answer, and `check_price` that of a gold or audited task. The rest is as
-    in `stress`.
+    `price` is that of an answer, and `check_price` that of a gold or audited task. `on_finding` is
+    told which costs have been ruled out, as the search goes on. The rest is as in `stress`.
     """
     execution, reading = Execution(jobs, scheduler, timeout), ReadOptions.of(**options)
     floor = _checked(accounts, accuracy, price, check_price)
     check_seeds(seeds)
     origin = Origin.of(answers, truth, reading)
-    place = Workplace(out, origin, [RESULTS], force)
+    place = Workplace(out, origin, _FILES, force)
     whole = read(answers, reading, truth=truth)
     if whole.type == "pair":
         raise InputError(
@@ -106,7 +115,7 @@ def plan(
             "plan. For a leaderboard, use crowdproof stress."
         )
     job = LabelJob.of(whole, origin)
-    facts, attacks = job.facts, job.repertoire.attacks
+    facts = job.facts
     if accounts * facts.workload > limits.BATCH_ANSWERS:
         raise InputError(
             f"--accounts: {accounts:,} accounts of {facts.workload:,.0f} answers each are past the "
@@ -116,17 +125,21 @@ def plan(
     names = dict.fromkeys([*(methods or _METHODS[facts.form]), str(job.repertoire.guard)])
     setups = candidates(job, list(names), prices)
 
-    with working_in(place.folder, job, setups, [RESULTS], execution, force=force) as trials:
-        referee = judge.Judge(trials, Floor(floor, LEEWAY), seeds, facts.workload)
-        search = Search(referee, attacks, accounts, prices)
-        judge.answer(search.run(setups), trials, progress)
-    tried = search.options()
+    told = [prices.of(setups[0])]
+
+    def ruled_out(setup: Setup) -> None:
+        if on_finding and (cost := prices.of(setup)) > 2 * told[-1]:
+            told.append(cost)
+            on_finding(f"Nothing that costs less than {cost:,.2f} is safe.")
+
+    with working_in(place.folder, job, setups, _FILES, execution, force=force) as trials:
+        referee = judge.Judge(trials, job.repertoire, Floor(floor, LEEWAY), seeds, facts.workload)
+        found = judge.answer(cheapest(referee, setups, accounts, ruled_out), trials, progress)
+    options_tried = (option_of(setup, runs, prices.of(setup)) for setup, runs in found.items())
+    tried = sorted(options_tried, key=lambda option: (not option.count.held, option.cost))
     best = tried[0].setup if tried and tried[0].count.held else None
-    counts = {one.name: runs.count for one, runs in search.found[best].items()} if best else {}
-    descriptions = {attack.name: attack.description for attack in attacks}
-    results = PlanResults(
-        facts, descriptions, tried, counts, accounts, floor, LEEWAY, price, check_price, []
-    )
+    counts = [runs.count for runs in found[best].values()] if best else []
+    results = PlanResults(facts, tried, counts, accounts, floor, LEEWAY, price, check_price)
 
     def save(folder: Path, force: bool) -> Plan:
         place.copy_to(folder, job, force=force)
@@ -134,10 +147,12 @@ def plan(
         if best:
             scenario = job.scenario(folder, best, TARGETED, accounts) | {"sweep": {"seeds": 30}}
             write_atomically(folder / SCENARIO, dump(scenario))
+            steps.write_gold(job, folder, best)
         write_atomically(folder / RESULTS, to_csv(result.options.round(6)))
         write_atomically(folder / REPORT, plan_page(filled))
-        commands = [step.command for step in filled.steps]
-        return replace(result, path=folder, runs=load_sweep(folder / RUNS), commands=commands)
+        return replace(
+            result, path=folder, runs=load_sweep(folder / RUNS), steps=list(filled.steps)
+        )
 
     result = Plan(
         None,

@@ -1,22 +1,22 @@
 """Tries set-ups from the cheapest up, until one holds."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
 from ...analysis.advice.results import Option, Setup
 from ...analysis.advice.rule import Count
-from ..stress_test.attacks import AUDITS, Attack, gold_counts, is_slow
+from ..stress_test.attacks import AUDITS, gold_counts
 from ..stress_test.job import LabelJob
-from ..stress_test.judge import Judge, Runs, Steps, together
+from ..stress_test.judge import Found, Judge, Steps
 from ..stress_test.trials import CrashedError
 
 _REDUNDANCIES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 70, 100)
 _WORTH_ADDING = 1.02
 """Times as many answers. A higher redundancy that few recorded tasks reach is not tried."""
-_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -53,62 +53,27 @@ def _redundancies(job: LabelJob) -> Iterator[int]:
             yield redundancy
 
 
-@dataclass
-class Search:
-    judge: Judge
-    attacks: Sequence[Attack]
-    accounts: int
-    prices: Prices
-    found: dict[Setup, dict[Attack, Runs]] = field(default_factory=dict)
-    """For each set-up with a verdict, the runs that settled it."""
+def cheapest(
+    judge: Judge, setups: Sequence[Setup], accounts: int, on_failure: Callable[[Setup], None]
+) -> Steps[dict[Setup, Found]]:
+    """The runs that settled each set-up, up to the first that holds."""
+    found = {}
+    for setup in setups:
+        with suppress(CrashedError):
+            found[setup] = yield from judge.confirm(setup, accounts)
+            if judge.can_hold(found[setup]):
+                break
+            on_failure(setup)
+    return found
 
-    def run(self, setups: Sequence[Setup]) -> Steps[None]:
-        for first in range(0, len(setups), _AT_ONCE):
-            batch = setups[first : first + _AT_ONCE]
-            hopeful = yield from together(map(self._look, batch))
-            for setup, could_hold in zip(batch, hopeful, strict=True):
-                # Dearer set-ups make the chart more telling, but are not worth slow runs.
-                if could_hold and not (is_slow(setup) and self._has_held()):
-                    yield from self._confirm(setup)
-            if self._has_held():
-                return
 
-    def options(self) -> list[Option]:
-        options = []
-        for setup, found in self.found.items():
-            counts = {attack.name: runs.count for attack, runs in found.items()}
-            worst = max(counts, key=lambda name: _badness(counts[name]))
-            accuracy = min(runs.mean("accuracy") for runs in found.values())
-            aimed = min(runs.mean(one.metric) for one, runs in found.items() if one.has_targets)
-            cost = self.prices.of(setup)
-            options.append(Option(setup, cost, accuracy, aimed, worst, counts[worst]))
-        return sorted(options, key=lambda option: (not option.count.held, option.cost))
-
-    def _has_held(self) -> bool:
-        return any(option.count.held for option in self.options())
-
-    def _look(self, setup: Setup) -> Steps[bool]:
-        """One attack at a time, the likeliest to win first."""
-        found: dict[Attack, Runs] = {}
-        try:
-            for attack in sorted(self.attacks, key=lambda one: (not one.has_targets, one.plans)):
-                found |= yield from self.judge.look(setup, [attack], self.accounts)
-                if not self.judge.can_hold(found):
-                    if not (is_slow(setup) or attack.plans):  # Quick, and it sharpens the chart.
-                        found[attack] = yield from self.judge.in_full(setup, attack, self.accounts)
-                    self.found[setup] = found
-                    return False
-        except CrashedError:
-            return False
-        return True
-
-    def _confirm(self, setup: Setup) -> Steps[None]:
-        try:
-            _, self.found[setup] = yield from self.judge.confirmed(
-                setup, self.attacks, self.accounts
-            )
-        except CrashedError:
-            return
+def option_of(setup: Setup, found: Found, cost: float) -> Option:
+    worst = max(found, key=lambda attack: _badness(found[attack].count))
+    accuracy, aimed = (
+        min(runs.mean(metric) for runs in found.values())
+        for metric in ("accuracy", "accuracy_targeted")
+    )
+    return Option(setup, cost, accuracy, aimed, worst.name, found[worst].count)
 
 
 def _badness(count: Count) -> tuple[bool, float]:

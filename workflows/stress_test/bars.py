@@ -45,3 +45,7 @@ class Top:
 
     def margin(self, attack: Attack, scores: Scores, reference: Scores) -> float:
         return scores[attack.metric] - 2
+
+
+Bar = Drop | Floor | Top
+"""Its `margin` is below 0 for a failure, and `reference` is the trial to compare with, if any."""

@@ -10,13 +10,12 @@ import numpy as np
 import pandas as pd
 
 from ...analysis.advice.results import JobFacts, Setup, Suspects
+from ...analysis.advice.words import attack_does
 from ...core.answer_types import AnswerType, Classes, Number
-from ...core.arrays import Values, known
+from ...core.arrays import Ints, Values, known
 from ...core.errors import InputError
 from ...core.job import Job
 from ...core.kinds import Kind
-from ...core.run_folder import write_atomically
-from ...formats.spreadsheet import to_csv
 from ...inference.components import Answers
 from ...inference.inspection import inspect_answers
 from ...inference.ratings import RaterModel, Ratings
@@ -24,7 +23,7 @@ from ...inference.truth import BCC, Votes
 from ...scenarios.replay import RecordedLabels, Recording
 from ..aggregation import method_for
 from ..origin import Origin
-from .attacks import CLASSES, LARGE_JOB, RATINGS, STAND_IN, Attack, Repertoire
+from .attacks import CLASSES, RATINGS, Attack, Repertoire
 
 MOST_CLASSES = 100
 LEAST_TASKS = 10
@@ -48,11 +47,6 @@ class RealJob(ABC):
 
     def methods(self, setups: Sequence[Setup]) -> dict[str, Kind]:
         return {setup.method: method_for(setup.method, self.job.type) for setup in setups}
-
-    def write_copies(self, folder: Path) -> None:
-        (folder / COPIES).mkdir(exist_ok=True)
-        for name, table in self.copies().items():
-            write_atomically(folder / COPIES / name, to_csv(table))
 
     @abstractmethod
     def copies(self) -> dict[str, pd.DataFrame]:
@@ -108,30 +102,41 @@ class LabelJob(RealJob):
             count,
             inferred,
             suspects,
-            [*notes, *([STAND_IN] * (bool(kind.names) and len(job) > LARGE_JOB))],
+            notes,
             kind.span if isinstance(kind, Number) else 1.0,
             labels.without_asking(),
         )
         return cls(origin, job, labels, facts, CLASSES if kind.names else RATINGS)
 
     def copies(self) -> dict[str, pd.DataFrame]:
-        truth, names = self.recording.truth, self.recording.answer_type.names
-        rows = known(truth)
-        labels = np.array(names, dtype=object)[truth[rows]] if names else truth[rows]
-        return {
-            "answers.csv": self.job.frame()[["task", "worker", "label"]],
-            "truth.csv": pd.DataFrame({"task": self.job.tasks[rows], "truth": labels}),
-        }
+        answers = self.job.frame()[["task", "worker", "label"]]
+        return {"answers.csv": answers, "truth.csv": self._truths(self.recording.scorable)}
+
+    def gold(self, count: int) -> pd.DataFrame:
+        """So many tasks at random, as a trial draws them."""
+        tasks = self.recording.scorable
+        return self._truths(np.sort(np.random.default_rng(0).permutation(tasks)[:count]))
+
+    def _truths(self, tasks: Ints) -> pd.DataFrame:
+        truth, names = self.recording.truth[tasks], self.recording.answer_type.names
+        labels = np.array(names, dtype=object)[truth] if names else truth
+        return pd.DataFrame({"task": self.job.tasks[tasks], "truth": labels})
 
     def scenario(self, folder: Path, setup: Setup, attack: Attack, accounts: int) -> dict[str, Any]:
         kind, copies = self.recording.answer_type, folder.resolve() / COPIES
         replay = {"answers": str(copies / "answers.csv"), "truth": str(copies / "truth.csv")}
         thin = {"thin": setup.redundancy} if setup.redundancy else {}
-        ring = {"intent": "malicious", "size": 0, "workload": round(self.facts.workload, 2)}
-        method = self.methods([setup])[setup.method].kind_name
+        ring: dict[str, Any] = {
+            "intent": "malicious",
+            "size": 0,
+            "workload": round(self.facts.workload, 2),
+        }
+        ring["strategy"] = attack.ring(setup, accounts, self.facts.workload, 0.0).strategy
+        ring["knowledge"] = "white_box"
+        method = self.methods([setup])[setup.method].plain()["kind"]
         return {
             "format": 1,
-            "description": f"{self.facts.name}, and a ring that {attack.description}.",
+            "description": f"{self.facts.name}, and a ring that {attack_does(attack.name)}.",
             "seed": 1,
             "duration": "2d",
             "environment": {
@@ -141,7 +146,7 @@ class LabelJob(RealJob):
                 "tasks_per_hit": 100,
                 "gold_at_least": setup.gold,
             },
-            "populations": {"ring": ring | attack.ring(setup, self.facts.answers)},
+            "populations": {"ring": ring},
             # The ring joins once the crowd has finished, so that a white-box one has seen it all.
             "timeline": [{"at": "1d", "population": "ring", "set": {"size": accounts}}],
             "components": {"defence": {"kind": method, "every": "2d", "audits": setup.audits}},

@@ -1,193 +1,187 @@
 """Decides whether a set-up holds, with no more runs than that takes.
 
 A question is a generator that yields the trials it needs next. Many advance together, which keeps
-every core busy.
+every core busy. Seeds come in two sets. The first serves to look and to search. The second gives
+the verdict, so that its bound owes nothing to a lucky choice of set-up or an unlucky one of attack.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Sequence
-from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Protocol, TypeVar
+from typing import NamedTuple, TypeVar
 
 from ...analysis.advice.results import Setup
 from ...analysis.advice.rule import LEAST_RUNS, Count
 from ...scenarios.replay import Scores
-from .attacks import LARGE_JOB, Attack, finds_rings, is_slow
+from ...scenarios.search.optimizer import Search
+from ...scenarios.search.space import Behaviour
+from .attacks import Attack, Repertoire, is_slow
+from .bars import Bar
 from .trials import Trial, Trials
 
 T = TypeVar("T")
 Steps = Generator[list[Trial], None, T]
 
-_RUNS_AT_ONCE = 13
-_SLOW_RUNS_AT_ONCE = 4
-SMALLER = (2, 4, 8)
+SEARCH_TRIALS = 24
+_SEARCH_SEEDS = 2
+_REMEMBERED = 3
+"""How many of the latest winning seeds, and of the latest winning searches, are tried first."""
 
 
-class Bar(Protocol):
-    """What counts as a failure."""
+class Run(NamedTuple):
+    margin: float
+    """Below 0 is a failure."""
+    trial: Trial
+    """At the most harmful disguise."""
+    scores: Scores
 
-    def reference(self, trial: Trial) -> Trial | None:
-        """The trial that this one is compared with, if any."""
-
-    def margin(self, attack: Attack, scores: Scores, reference: Scores) -> float:
-        """Below 0 is a failure."""
+    @property
+    def failed(self) -> bool:
+        return self.margin < -1e-9  # A rounding error must not fail a run that is at the bar.
 
 
-@dataclass
-class Runs:
+class Runs(list[Run]):
     """Those of one attack, by one ring, on one set-up."""
 
-    seeds: list[int] = field(default_factory=list)
-    margins: list[float] = field(default_factory=list)
-    disguises: list[float] = field(default_factory=list)
-    """The most harmful one in each run."""
-    scores: list[Scores] = field(default_factory=list)
-    """At that disguise."""
+    @property
+    def count(self) -> Count:  # type: ignore[override]
+        return Count(len(self), sum(run.failed for run in self))
 
     @property
-    def count(self) -> Count:
-        return Count(len(self.margins), len(self.failed))
-
-    @property
-    def failed(self) -> list[int]:
-        # A rounding error must not fail a run that is exactly at the bar.
-        return [seed for seed, by in zip(self.seeds, self.margins, strict=True) if by < -1e-9]
-
-    @property
-    def disguise(self) -> float:
-        return self.disguises[self.margins.index(min(self.margins))]
+    def hardest(self) -> list[Run]:
+        return sorted(self, key=lambda run: run.margin)
 
     def mean(self, metric: str) -> float:
-        return fmean(scores[metric] for scores in self.scores)
+        return fmean(run.scores[metric] for run in self)
 
-    def __add__(self, more: "Runs") -> "Runs":
-        return Runs(*(own + vars(more)[name] for name, own in vars(self).items()))
+
+Found = dict[Attack, Runs]
 
 
 class Judge:
-    def __init__(self, trials: Trials, bar: Bar, seeds: int, workload: float) -> None:
+    def __init__(
+        self, trials: Trials, repertoire: Repertoire, bar: Bar, seeds: int, workload: float
+    ) -> None:
         """A first look has `seeds` runs, and a verdict as many or the rule's least."""
-        self.trials, self.bar, self.workload = trials, bar, round(float(workload), 2)
-        self.runs = max(seeds, LEAST_RUNS)
-        self.is_large = len(trials.recording) > LARGE_JOB
-        self._first = min(seeds, LEAST_RUNS)
-        self._hard: defaultdict[tuple[Setup, Attack], dict[int, None]] = defaultdict(dict)
+        self.trials, self.repertoire, self.bar = trials, repertoire, bar
+        self.workload, self.runs = round(float(workload), 2), max(seeds, LEAST_RUNS)
+        self.first_set = range(1, self.runs + 1)
+        self._second_set = range(self.runs + 1, 2 * self.runs + 1)
+        self._first_look = self.first_set[: min(seeds, LEAST_RUNS)]
+        self._space = repertoire.space(trials.recording.brief)
+        self.likeliest = Attack.of(self._space, repertoire.starts[0])
+        self._wins: list[tuple[Attack, int]] = []
+        """Attacks with the seeds on which they have won, the latest first."""
 
-    def can_hold(self, found: dict[Attack, Runs]) -> bool:
+    def can_hold(self, found: Found) -> bool:
         return all(runs.count.could_hold(self.runs) for runs in found.values())
 
-    def look(
-        self, setup: Setup, attacks: Sequence[Attack], accounts: int
-    ) -> Steps[dict[Attack, Runs]]:
-        """A few runs, with those that have failed with other rings. They can only rule out."""
-        seeds = dict.fromkeys([*self._known_hard(setup, attacks), *range(1, self._first + 1)])
-        size = 1 if is_slow(setup) else len(seeds)
-        return (yield from self._make(setup, attacks, accounts, list(seeds), size))
+    def look(self, setup: Setup, accounts: int, only: Attack | None = None) -> Steps[Found]:
+        """A few runs, and those that have failed elsewhere. They can only rule out."""
+        winners = [*dict.fromkeys(one for one, _ in self._wins if one.found or one.plans)]
+        quick = [one for one in self.repertoire.attacks if not one.plans]
+        attacks = [only] if only else [self.likeliest, *winners[:_REMEMBERED], *quick]
+        return (yield from self._test(setup, attacks, accounts, self._first_look, looking=True))
 
-    def verdict(
-        self, setup: Setup, attacks: Sequence[Attack], accounts: int
-    ) -> Steps[dict[Attack, Runs]]:
-        """All runs, or those until an attack has won too often."""
-        seeds = dict.fromkeys([*self._known_hard(setup, attacks), *range(1, self.runs + 1)])
-        size = 1 if is_slow(setup) and self.is_large else self._first
-        return (yield from self._make(setup, attacks, accounts, list(seeds), size))
+    def verdict(self, setup: Setup, accounts: int, attacks: Sequence[Attack]) -> Steps[Found]:
+        """All runs of the second set, or those until an attack has won too often."""
+        return (yield from self._test(setup, attacks, accounts, self._second_set))
 
-    def in_full(self, setup: Setup, attack: Attack, accounts: int, sets: int = 1) -> Steps[Runs]:
-        seeds = range(1, sets * self.runs + 1)
-        return (yield from self._make(setup, [attack], accounts, seeds, len(seeds)))[attack]
+    def confirm(self, setup: Setup, accounts: int) -> Steps[Found]:
+        """A verdict that is fit to be advice, as the search has had its go at this very set-up."""
+        found = yield from self.look(setup, accounts)
+        if not self.can_hold(found):
+            return found
+        nearest = min(found, key=lambda one: (one.plans, found[one].hardest[0].margin))
+        found |= yield from self._test(setup, [nearest], accounts, self.first_set)
+        if not self.can_hold(found):
+            return found
+        seeds = [run.trial.seed for run in found[nearest].hardest[:_SEARCH_SEEDS]]
+        worst = yield from self._search(setup, accounts, seeds, [one for one in found if one.found])
+        found |= yield from self._test(setup, [worst], accounts, seeds)
+        if not self.can_hold(found):
+            return found
+        attacks = [worst, nearest, *self.repertoire.attacks]
+        return (yield from self.verdict(setup, accounts, attacks))
 
-    def confirmed(
-        self,
-        setup: Setup,
-        attacks: Sequence[Attack],
-        accounts: int,
-        *,
-        searched: bool = True,
-        hurried: bool = False,
-    ) -> Steps[tuple[int, dict[Attack, Runs]]]:
-        """A verdict that is fit to be advice: the runs that settled it, and their ring's size.
+    def make(
+        self, setup: Setup, attack: Attack, accounts: int, seeds: Iterable[int]
+    ) -> Steps[Runs]:
+        forms = [self._forms(setup, attack, accounts, seed) for seed in seeds]
+        trials = [trial for some in forms for trial in some]
+        yield [*trials, *filter(None, map(self.bar.reference, trials))]
+        runs = ((self._run(attack, trial) for trial in some) for some in forms)
+        return Runs(min(some, key=lambda run: run.margin) for some in runs)
 
-        A search tends to end on a set-up that was lucky. So each attack gets as many runs again,
-        which must hold by themselves. If `hurried`, only rings with targets get them.
-        """
-        found: dict[Attack, Runs] = {}
-        # Rings with targets win most often, and one that plans takes ten times as long.
-        aimed = [one for one in attacks if one.has_targets]
-        others = [one for one in attacks if not (one.has_targets or one.plans)]
-        for some in filter(None, (aimed, others, [one for one in attacks if one.plans])):
-            found |= yield from self.verdict(setup, some, accounts)
-            if self.can_hold(found) and searched and (some is aimed or not hurried):
-                fresh = range(self.runs + 1, 2 * self.runs + 1)
-                again = yield from self._make(setup, some, accounts, fresh, self._first)
-                for attack, runs in again.items():
-                    found[attack] = found[attack] + runs if self.can_hold({attack: runs}) else runs
-            if not self.can_hold(found):
-                break
-            if some is aimed and (smaller := (yield from self._smaller(setup, aimed, accounts))):
-                return smaller
-        return accounts, found
+    def _search(
+        self, setup: Setup, accounts: int, seeds: Sequence[int], known: Sequence[Attack]
+    ) -> Steps[Attack]:
+        """The most harmful attack within the budget. It ends as soon as one wins."""
 
-    def _smaller(
-        self, setup: Setup, attacks: Sequence[Attack], accounts: int
-    ) -> Steps[tuple[int, dict[Attack, Runs]] | None]:
-        """A smaller ring that wins: a method that finds a large one can miss one half the size."""
-        sizes = sorted({accounts // part for part in SMALLER} - {0}) if finds_rings(setup) else []
-        looks = yield from together(self.look(setup, attacks, size) for size in sizes)
-        return next(
-            (one for one in zip(sizes, looks, strict=True) if not self.can_hold(one[1])), None
-        )
+        def written(behaviour: Behaviour) -> object:
+            attack = Attack.of(self._space, behaviour)
+            return accounts and self.trials.recording.possible(
+                attack.ring(setup, accounts, self.workload, attack.disguises[0])
+            )
 
-    def _known_hard(self, setup: Setup, attacks: Sequence[Attack]) -> list[int]:
-        return [seed for one in attacks for seed in self._hard[setup, one] if seed <= self.runs]
+        starts = [*(one.behaviour for one in known), *self.repertoire.starts]
+        search = Search(self._space, starts, SEARCH_TRIALS, written, accounts)
+        for behaviours in search if accounts else ():
+            attacks = [Attack.of(self._space, one) for one in behaviours]
+            found = yield from together(self.make(setup, one, accounts, seeds) for one in attacks)
+            search.tell([-fmean(run.margin for run in runs) for runs in found])
+            for attack, runs in zip(attacks, found, strict=True):
+                if not runs.count.could_hold(self.runs):
+                    return attack
+        return Attack.of(self._space, search.ranked()[0].behaviour) if accounts else self.likeliest
 
-    def _make(
+    def _test(
         self,
         setup: Setup,
         attacks: Sequence[Attack],
         accounts: int,
         seeds: Sequence[int],
-        size: int,
-    ) -> Steps[dict[Attack, Runs]]:
-        """`size` runs of each attack at first, and then more while all could still hold."""
-        found, done = {attack: Runs() for attack in attacks}, 0
-        while done < len(seeds) and self.can_hold(found):
-            wanted = [
-                (attack, self._forms(setup, attack, accounts, seed))
-                for attack in attacks
-                for seed in seeds[done : done + size]
-            ]
-            trials = [trial for _, forms in wanted for trial in forms]
-            yield [*trials, *filter(None, map(self.bar.reference, trials))]
-            for attack, forms in wanted:
-                margin, worst = min((self._margin(attack, one), one) for one in forms)
-                scores = self.trials.scores(worst)
-                found[attack] += Runs([worst.seed], [margin], [worst.disguise], [scores])
-            done, size = done + size, _SLOW_RUNS_AT_ONCE if is_slow(setup) else _RUNS_AT_ONCE
-        for attack, runs in found.items():
-            self._hard[setup, attack] |= dict.fromkeys(runs.failed[:1])
+        *,
+        looking: bool = False,
+    ) -> Steps[Found]:
+        """Ever more runs of each attack while all could hold, and the likeliest failures first."""
+        latest = [attack for attack, _ in self._wins]
+        order = sorted(
+            dict.fromkeys(attacks),
+            key=lambda one: (one.plans, latest.index(one) if one in latest else len(latest)),
+        )
+        found: Found = {}
+        for attack in order:
+            won = [seed for one, seed in self._wins if one == attack and (looking or seed in seeds)]
+            left = [*dict.fromkeys([*won[:_REMEMBERED], *seeds])]
+            runs = found[attack] = Runs()
+            while left and self.can_hold(found):
+                count = max(len(runs), 1) if is_slow(setup) or attack.plans else 3 * len(runs) + 3
+                runs += yield from self.make(setup, attack, accounts, left[:count])
+                del left[:count]
+            if not self.can_hold(found):
+                win = attack, runs.hardest[0].trial.seed
+                self._wins = [*dict.fromkeys([win, *self._wins])]
+                break
         return found
 
     def _forms(self, setup: Setup, attack: Attack, accounts: int, seed: int) -> list[Trial]:
-        """The trials of one run."""
+        """The trials of one run. A slow method meets the disguises in turn."""
         if not accounts:
             return [Trial(setup, None, 0.0, 0, 0.0, seed)]
-        disguises = attack.disguises
-        if seed > 1 and is_slow(setup):
-            # In turn, since the one that does most harm in a typical run need not be the one that
-            # now and then wins.
-            disguises = (disguises[seed % len(disguises)],)
+        every = attack.disguises
+        disguises = [every[seed % len(every)]] if is_slow(setup) else every
         return [Trial(setup, attack, one, accounts, self.workload, seed) for one in disguises]
 
-    def _margin(self, attack: Attack, trial: Trial) -> float:
+    def _run(self, attack: Attack, trial: Trial) -> Run:
         reference = self.bar.reference(trial)
         compared = self.trials.scores(reference) if reference else {}
         scores = self.trials.scores(trial)
         if scores.get("one_label") and not compared.get("one_label"):
-            return -math.inf
+            return Run(-1.0, trial, scores)
         margin = self.bar.margin(attack, scores, compared)
-        return math.inf if math.isnan(margin) else margin  # A tiny job can lack a scored target.
+        # A tiny job can lack a scored target.
+        return Run(1.0 if math.isnan(margin) else margin, trial, scores)
 
 
 def together(questions: Iterable[Steps[T]]) -> Steps[list[T]]:
@@ -216,4 +210,4 @@ def answer(question: Steps[T], trials: Trials, progress: Callable[[float], None]
             return result
         rounds += 1
         if progress:  # How many rounds there will be is not known, so the bar slows as it fills.
-            progress(1 - 0.96**rounds)
+            progress(1 - 0.995**rounds)

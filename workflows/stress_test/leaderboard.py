@@ -10,6 +10,7 @@ import pandas as pd
 
 from ...agents.voter.agent import MOST_BATTLES_PER_DAY
 from ...analysis.advice.results import JobFacts, Promotion, Setup
+from ...analysis.advice.words import attack_does
 from ...core.errors import InputError, suggest
 from ...core.job import Job
 from ...core.pair import LEFT, item_of
@@ -17,31 +18,12 @@ from ...inference.components import Answers
 from ...inference.ranking import BradleyTerry
 from ...scenarios.replay import RecordedVotes
 from ..origin import Origin
-from .attacks import Attack, Repertoire
+from .attacks import VOTES, Attack
 from .job import COPIES, LEAST_WORKERS, RealJob, inspected
 
 _RANKS_SHOWN = (2, 5, 10, 20)
 _MOST_VOTES = 4
 """Times the recorded votes."""
-
-_VOTES = Repertoire(
-    ("bradley_terry", "elo", "capped_bradley_terry", "screened_bradley_terry"),
-    None,
-    (
-        Attack(
-            "own_battles",
-            "skips every pair without its favourite, and votes for that one",
-            {"kind": "promote", "skip_others": True},
-            "target_rank",
-        ),
-        Attack(
-            "everywhere",
-            "takes the pairs as they come, and backs its favourite or else the lower-ranked side",
-            {"kind": "promote", "votes": "everywhere"},
-            "target_rank",
-        ),
-    ),
-)
 
 
 @dataclass(frozen=True)
@@ -68,7 +50,7 @@ class VoteJob(RealJob):
         sizes = len(names), len(job.workers), len(job), busiest
         facts = JobFacts(origin.name, "votes", *sizes, 0, False, suspects, notes)
         votes = Answers.at_once(job.worker, item_of(job.sides.left, job.sides.right), job.answer)
-        return cls(origin, job, RecordedVotes(votes, names, ranks, favourite), facts, _VOTES)
+        return cls(origin, job, RecordedVotes(votes, names, ranks, favourite), facts, VOTES)
 
     @property
     def contestant(self) -> str:
@@ -121,10 +103,10 @@ class VoteJob(RealJob):
             "max_votes": votes,
         }
         replay = {"answers": str(folder.resolve() / COPIES / "answers.csv"), "over": "1d"}
-        method = self.methods([setup])[setup.method].kind_name
+        method = self.methods([setup])[setup.method].plain()["kind"]
         return {
             "format": 1,
-            "description": f"{self.facts.name}, and a ring that {attack.description}.",
+            "description": f"{self.facts.name}, and a ring that {attack_does(attack.name)}.",
             "seed": 1,
             "duration": "2d",
             "environment": {"kind": "arena", "replay": replay},

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
@@ -12,9 +13,10 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup
 
-from ...analysis.advice.results import Advice, Limit, Setup, Step, StressResults, weakest
-from ...analysis.advice.stress_findings import stress_findings
+from ...analysis.advice.results import Advice, Limit, Setup, Step, StressResults
+from ...analysis.advice.stress_findings import opening, stress_findings, what_to_do
 from ...analysis.advice.stress_page import stress_page
 from ...analysis.sweep import Sweep, load_sweep
 from ...core.document import dump
@@ -24,7 +26,6 @@ from ...core.run_folder import SCENARIO, write_atomically
 from ...core.units import parse_share
 from ...formats.options import ReadOptions, takes_read_options
 from ...formats.reading import KnownLabels, Table, read
-from ...inference.truth import DEFAULT_METHOD
 from ...scenarios.recording import Progress
 from ...scenarios.studies.execution import Execution
 from ..origin import Origin
@@ -34,12 +35,13 @@ from .bars import Drop, Top
 from .fitted_file import HEADER, compare_fit, fitted_scenario
 from .folder import REPORT, RUNS, Workplace, check_seeds, working_in
 from .job import LabelJob, RealJob
-from .judge import Bar, Judge, Steps, together
+from .judge import Judge, Steps
 from .leaderboard import VoteJob
-from .search import LARGEST_RING, Search
+from .search import LARGEST_RING, Limits
 from .trials import CrashedError, Trial, Trials
 
 RESULTS = "stress.json"
+_FILES = (RESULTS, steps.GOLD)
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,20 @@ class StressTest:
     """Each `method`'s accuracy without attackers: on the `real` answers, and `simulated` by the
     fitted scenario, which only classes have."""
     notes: list[str]
+    """What was read and what was left out."""
     runs: Sweep
+    """Every trial, as a sweep."""
     recommendation: dict[str, Any] | None
     """The `method`, `gold` and `audits` that held against every attack by so many `accounts`,
     with a failure rate of `failure_at_most`. `None` if nothing held."""
-    commands: list[str]
-    """What to run next on the saved result."""
+    steps: list[Step]
+    """How to carry out the advice, once it is saved: each step's `purpose` and any `command`."""
     _save: Callable[[Path, bool], StressTest] = field(repr=False)
+
+    @property
+    def commands(self) -> list[str]:
+        """The commands among `steps`."""
+        return [step.command for step in self.steps if step.command]
 
     def save(self, folder: str | PathLike[str], *, force: bool = False) -> StressTest:
         """Write the report, its tables and a scenario into a folder, and return the result with
@@ -84,37 +93,48 @@ def stress(
     timeout: float | str | None = None,
     force: bool = False,
     progress: Progress | None = None,
+    on_finding: Callable[[str], None] | None = None,
     **options: Any,
 ) -> StressTest:
     """Attack real answers or votes. With `out`, the report is saved in that folder.
 
-    A run fails when its accuracy is `drop` below the plain vote's or mean's without attackers, or
+    A trial fails when its accuracy is `drop` below the plain vote's or mean's without attackers, or
     when `contestant` reaches the top of a leaderboard. `methods` are tried in place of the usual
-    ones. A first look at a ring has `seeds` runs, and a verdict that many or 29. The answers are
-    read as in `aggregate`, and the rest is as in `sweep`.
+    ones. Each ring size gets `seeds` trials at first, and the final check at least 29. `on_finding`
+    is given each finding as soon as it is known. The answers are read as in `aggregate`, and the
+    rest is as in `sweep`.
     """
     execution, reading = Execution(jobs, scheduler, timeout), ReadOptions.of(**options)
     margin = _checked_drop(drop)
     check_seeds(seeds)
     origin = Origin.of(answers, truth, reading)
-    place = Workplace(out, origin, [RESULTS], force)
+    place = Workplace(out, origin, _FILES, force)
     job = _prepared(read(answers, reading, truth=truth), origin, contestant, margin)
-    usual = job.repertoire.usual
-    plain = list(dict.fromkeys([usual, *map(Setup, methods or job.repertoire.methods)]))
+    named = list(dict.fromkeys(map(Setup, [job.repertoire.usual.method, *(methods or ())])))
+    plain = named if methods else [*map(Setup, job.repertoire.methods)]
     known = len(job.recording.scorable) if isinstance(job, LabelJob) else 0
-    guarded = job.repertoire.guarded(known)
+    setups = list(dict.fromkeys([*plain, *job.repertoire.guarded(known)]))
+    told: list[str] = []
 
-    setups = [*plain, *guarded]
-    with working_in(place.folder, job, setups, [RESULTS], execution, force=force) as trials:
+    def tell(findings: Sequence[Markup]) -> None:
+        for finding in findings[len(told) :]:
+            told.append(finding.striptags())
+            if on_finding:
+                on_finding(told[-1])
+
+    with working_in(place.folder, job, setups, _FILES, execution, force=force) as trials:
         test = _Test(job, trials, margin, seeds)
-        optional = [] if methods else [one for one in plain[1:] if one.method != DEFAULT_METHOD]
-        results = judge.answer(test.results(plain, optional, guarded), trials, progress)
+        results = judge.answer(test.results(setups, named, tell), trials, progress)
+        tell(stress_findings(results))
 
     def save(folder: Path, force: bool) -> StressTest:
         place.copy_to(folder, job, force=force)
         filled = replace(results, steps=test.next_steps(folder, results))
-        commands = [step.command for step in filled.steps]
-        saved = replace(result, path=folder, runs=load_sweep(folder / RUNS), commands=commands)
+        saved = replace(
+            result, path=folder, runs=load_sweep(folder / RUNS), steps=list(filled.steps)
+        )
+        if results.advice:
+            steps.write_gold(job, folder, results.advice.setup)
         write_atomically(folder / SCENARIO, test.scenario(folder, results.advice))
         write_atomically(folder / RESULTS, _as_json(saved, filled))
         write_atomically(folder / REPORT, stress_page(filled))
@@ -122,7 +142,7 @@ def stress(
 
     result = StressTest(
         None,
-        [sentence.striptags() for sentence in stress_findings(results)],
+        told,
         _frame(results.limits),
         test.fit(),
         list(job.facts.notes),
@@ -137,69 +157,64 @@ def stress(
 class _Test:
     def __init__(self, job: RealJob, trials: Trials, drop: float, seeds: int) -> None:
         self.job, self.trials, self.drop, self.seeds = job, trials, drop, seeds
-        facts, attacks = job.facts, job.repertoire.attacks
-        bar: Bar = Top() if isinstance(job, VoteJob) else Drop(job.repertoire.usual, drop)
-        self.average, self.busy = (
-            Search(Judge(trials, bar, seeds, workload), attacks, facts.workers)
-            for workload in (facts.workload, facts.busiest)
-        )
-        self.unattacked: dict[str, float] = {}
+        self.unattacked: dict[Setup, float] = {}
 
     def results(
-        self, plain: Sequence[Setup], optional: Sequence[Setup], guarded: Sequence[Setup]
+        self,
+        setups: Sequence[Setup],
+        named: Sequence[Setup],
+        tell: Callable[[Sequence[Markup]], None],
     ) -> Steps[StressResults]:
-        job, usual, attacks = self.job, plain[0], self.job.repertoire.attacks
-        yield from together([self.average.bracket(plain, optional), self.busy.bracket([usual])])
-        advice = yield from self.average.advise(plain, guarded)
-        for setup in plain:
-            try:
-                score = self.trials.scores(Trial(setup, None, 0.0, 0, 0.0, 1))[attacks[0].metric]
-            except CrashedError:
-                continue
-            self.unattacked[setup.method] = score
+        """The `named` set-ups get a limit for each attack. The first is the usual one."""
+        job, facts, usual = self.job, self.job.facts, setups[0]
+        attacks, is_board = job.repertoire.attacks, isinstance(job, VoteJob)
+        calm = [Trial(setup, None, 0.0, 0, 0.0, 1) for setup in setups]
+        yield calm
+        for trial in calm:
+            with suppress(CrashedError):
+                self.unattacked[trial.setup] = self.trials.scores(trial)[attacks[0].metric]
+        average, busy = self._limits(facts.workload), self._limits(facts.busiest)
+        yield from average.by_attack([usual], attacks)
+        yield from average.settle(usual)
+        breaking = yield from average.breaking(usual)
+        contestant = job.contestant if isinstance(job, VoteJob) else ""
+        results = StressResults(facts, breaking, self.unattacked, self.drop, contestant)
+        tell(opening(results))
 
-        at_breaking, mostly, first = None, None, weakest(self.average.limits([usual]))
-        if first.broke:
-            at_breaking = yield from self.average.at_breaking(first)
-            if 2 * at_breaking.failures <= at_breaking.runs:
-                mostly = yield from self.average.mostly_broken(usual)
-        light: list[Limit] = []
-        if isinstance(job, VoteJob) and advice:
-            light = yield from self._against_single_votes(advice.setup)
-        unattacked = self.unattacked.get(usual.method, math.nan)
-        return StressResults(
-            job.facts,
-            {attack.name: attack.description for attack in attacks},
-            self.average.limits([*plain, *guarded]),
-            at_breaking,
-            mostly,
-            self.busy.limits([usual]),
-            advice,
-            unattacked,
-            self.drop,
-            [],
-            *((job.contestant, job.promotions(), light) if isinstance(job, VoteJob) else ()),
+        yield from average.by_attack(named[1:], attacks)
+        advice = yield from average.advise(setups)
+        results = replace(results, advice=advice, limits=average.limits(setups))
+        tell([*opening(results), what_to_do(results)] if breaking else [])
+
+        yield from busy.by_attack([usual], [*attacks, busy.judge.likeliest])
+        # A ranking that judges accounts has nothing to go by if each votes once.
+        single = self._limits(1, facts.answers // LARGEST_RING + 1)
+        boards = [advice.setup] if is_board and advice else []
+        yield from single.by_attack(boards, attacks[:1])
+        promotions = job.promotions() if isinstance(job, VoteJob) else ()
+        return replace(
+            results,
+            busy=busy.limits([usual]),
+            single_votes=single.limits(boards),
+            promotions=promotions,
         )
 
-    def _against_single_votes(self, setup: Setup) -> Steps[list[Limit]]:
-        """A ranking that judges accounts has nothing to go by if each votes once."""
-        job, judge = self.job, self.average.judge
-        single = Judge(self.trials, judge.bar, self.seeds, 1)
-        search = Search(single, job.repertoire.attacks[:1], job.facts.answers // LARGEST_RING + 1)
-        yield from search.bracket([setup])
-        return search.limits([setup])
+    def _limits(self, workload: float, workers: int | None = None) -> Limits:
+        job = self.job
+        bar = Top() if isinstance(job, VoteJob) else Drop(job.repertoire.usual, self.drop)
+        referee = Judge(self.trials, job.repertoire, bar, self.seeds, workload)
+        return Limits(referee, workers or job.facts.workers)
 
     def next_steps(self, folder: Path, results: StressResults) -> list[Step]:
         job, advice = self.job, results.advice
         found = steps.using(job, folder, advice.setup) if advice else []
-        if isinstance(job, LabelJob) and not math.isnan(results.unattacked):
-            first = weakest(results.of(job.repertoire.usual))
-            accounts = advice.accounts if advice else first.broke or 1
-            found.append(steps.planning(job, folder, accounts, results.unattacked - self.drop))
+        if isinstance(job, LabelJob) and results.breaking:
+            accounts = advice.accounts if advice else 1
+            found.append(steps.planning(job, folder, accounts, results.baseline - self.drop))
         return found
 
     def fit(self) -> pd.DataFrame:
-        real = self.unattacked
+        real = {one.method: score for one, score in self.unattacked.items() if not one.gold}
         simulated = compare_fit(self._fitted, list(real)) if self._fitted else math.nan
         return pd.DataFrame({"method": list(real), "real": real.values(), "simulated": simulated})
 
@@ -283,6 +298,7 @@ def _as_json(result: StressTest, results: StressResults) -> str:
         "drop": results.drop,
         "limits": records(result.limits),
         "recommendation": result.recommendation,
+        "breaking": results.breaking and results.breaking.plain(),
         "busiest": {"answers": job.busiest, "limits": records(_frame(results.busy))},
         "ring": job.suspects.ring,
         "set_aside": list(job.suspects.set_aside),

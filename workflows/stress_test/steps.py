@@ -1,4 +1,4 @@
-"""The commands that a page offers next, filled in."""
+"""The commands that carry out the advice, filled in."""
 
 import math
 from dataclasses import replace
@@ -6,39 +6,46 @@ from pathlib import Path
 
 from ...analysis.advice.results import Setup, Step
 from ...analysis.advice.words import method_name
+from ...analysis.wording import counted
+from ...core.outputs import write_atomically
 from ...formats.options import ReadOptions
+from ...formats.spreadsheet import to_csv
 from ..origin import Origin
-from .job import COPIES, RealJob
+from .job import COPIES, LabelJob, RealJob
+
+GOLD = "gold.csv"
 
 
 def using(job: RealJob, folder: Path, setup: Setup) -> list[Step]:
-    """How to put a set-up to work on the job's answers."""
-    facts, given = job.facts, _readable(job, folder)
-    source = _copies(job, folder) if facts.suspects.set_aside else given
-    without = ", without the workers who were set aside" if facts.suspects.set_aside else ""
-    by = f"by {method_name(setup.method)}"
-    if facts.form == "votes":
-        command = source.command("aggregate", "--method", setup.method, "--out", "leaderboard.csv")
-        return [Step(f"Rank the contestants {by}{without}", command)]
-    known = ["--gold", given.known] if given.known else []
-    gold = known if source is given and (setup.gold or setup.audits) else []
-    labelling = source.command("aggregate", "--method", setup.method, *gold, "--out", "labels.csv")
-    if not (setup.gold or setup.audits):
-        return [Step(f"Label the tasks {by}{without}", labelling)]
-    if not setup.audits:
-        how = "" if gold else ". Give your gold with --gold, in a table of task and truth"
-        return [Step(f"Label the tasks {by}{without}{how}", labelling)]
-    then = f"Check those tasks, add their right answers to your truth file, and label all {by}"
-    if not gold:
-        then = "Put your gold and the checked answers in a table of task and truth, and give that "
-        then += "to this command with --gold"
-    return [
-        Step(
-            "List the tasks that are most worth checking, in check_next.csv",
-            given.command("inspect", *known, "--out", folder / "inspection"),
-        ),
-        Step(then + without, labelling),
-    ]
+    """How to put a set-up to work on the next batch. The job's own file stands in for that."""
+    given, method = _readable(job, folder), ["--method", setup.method]
+    if job.facts.form == "votes":
+        command = given.command("aggregate", *method, "--out", folder / "leaderboard.csv")
+        return [Step(f"Rank the contestants by {method_name(setup.method)}", command)]
+    steps, gold = [], ["--gold", folder / GOLD] * bool(setup.gold)
+    if setup.redundancy:
+        steps.append(Step(f"Ask for {counted(setup.redundancy, 'answer')} to each task"))
+    if setup.gold:
+        doubt = ", once you have checked their inferred labels" * job.facts.inferred
+        steps.append(Step(f"Mix the {counted(setup.gold, 'task')} of {GOLD} into the batch{doubt}"))
+    if setup.audits:
+        listing = ["--check", setup.audits, "--out", folder / "inspection"]
+        gold_now, gold = gold, ["--gold", folder / GOLD]
+        steps += [
+            Step(
+                f"When the answers are in, list the {counted(setup.audits, 'task')} to check",
+                given.command("inspect", *gold_now, *listing),
+            ),
+            Step(f"Check the tasks in check_next.csv, and add each with its truth to {GOLD}"),
+        ]
+    labelling = given.command("aggregate", *method, *gold, "--out", folder / "labels.csv")
+    return [*steps, Step(f"Label the tasks by {method_name(setup.method)}", labelling)]
+
+
+def write_gold(job: RealJob, folder: Path, setup: Setup) -> None:
+    """The table that the steps name. With audits alone, it has only its header."""
+    if isinstance(job, LabelJob) and (setup.gold or setup.audits):
+        write_atomically(folder / GOLD, to_csv(job.gold(setup.gold)))
 
 
 def planning(job: RealJob, folder: Path, accounts: int, accuracy: float) -> Step:
@@ -47,21 +54,18 @@ def planning(job: RealJob, folder: Path, accounts: int, accuracy: float) -> Step
     floor = max(math.floor(100 * accuracy + 1e-9) / 100, 0.01)
     threat = ["--accounts", accounts, "--accuracy", floor]
     return Step(
-        "Find the cheapest set-up that holds. Add your own --price for an answer, and "
-        "--check-price for a task that you check",
+        "To spend less, plan from this job, with your own --price and --check-price",
         given.command("plan", *truth, *threat, "--out", folder / "plan"),
     )
 
 
 def _readable(job: RealJob, folder: Path) -> Origin:
     """What was not given as a file is read from its copy."""
-    origin = job.origin if job.origin.answers else _copies(job, folder)
+    type = None if job.job.type == "classes" else job.job.type
+    copy = Origin(
+        folder / COPIES / "answers.csv", None, ReadOptions(type=type, range=job.job.range)
+    )
+    origin = job.origin if job.origin.answers else copy
     if job.job.truth is None:
         return origin
     return replace(origin, known=job.origin.known or folder / COPIES / "truth.csv")
-
-
-def _copies(job: RealJob, folder: Path) -> Origin:
-    type = None if job.job.type == "classes" else job.job.type
-    options = ReadOptions(type=type, range=job.job.range)
-    return Origin(folder / COPIES / "answers.csv", None, options)

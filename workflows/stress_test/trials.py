@@ -18,7 +18,7 @@ from ...core.files import sha256
 from ...core.kinds import Kind
 from ...core.run_folder import write_atomically
 from ...formats.spreadsheet import to_csv
-from ...scenarios.replay import AddedRing, Recording, Scores
+from ...scenarios.replay import Recording, Scores
 from ...scenarios.studies.execution import Execution
 from ...scenarios.studies.local_kinds import LocalKinds
 from ...scenarios.studies.store import Store, open_store
@@ -46,14 +46,13 @@ class Trial(NamedTuple):
     @property
     def key(self) -> tuple[Any, ...]:
         """Its value for each of `_PARAMETERS`, and its seed."""
-        attack = self.attack.name if self.attack else "none"
+        attack = f"{self.attack.name} {self.attack.found}".strip() if self.attack else "none"
         return (*self.setup, attack, self.disguise, self.accounts, self.workload, self.seed)
 
     def run(self, recording: Recording, method: Mapping[str, Any]) -> Scores:
         setup, ring = self.setup, None
         if self.attack is not None:
-            strategy = self.attack.ring(setup, len(recording))["strategy"]
-            ring = AddedRing(strategy, self.accounts, self.workload, self.disguise)
+            ring = self.attack.ring(setup, self.accounts, self.workload, self.disguise)
         component = {**method, "audits": setup.audits or None}
         return recording.run(
             component, ring, self.seed, gold=setup.gold, redundancy=setup.redundancy

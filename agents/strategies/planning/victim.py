@@ -61,7 +61,7 @@ class Victim:
     @property
     def acts(self) -> bool:
         """Whether it throws out the work of accounts that it distrusts."""
-        return self.component.action in ("reject", "ban")
+        return self.component.action not in ("none", "flag")
 
     def findings(self, ballots: Ballots, n_tasks: int, believed: Values | None = None) -> Findings:
         """With `believed` labels standing in for the truth, gold and audits are imagined too."""

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit, logit
 
-from crowdproof.workflows.stress_test import attacks, fitting
+from crowdproof.workflows.stress_test import attacks, fitting, judge
 
 
 @pytest.fixture
@@ -13,13 +13,15 @@ def few_fits(monkeypatch):
 
 @pytest.fixture
 def unguarded(monkeypatch):
-    """Leaves out the slow method."""
+    """Leaves out the slow method, and most of the search."""
+    monkeypatch.setattr(judge, "SEARCH_TRIALS", 4)
     monkeypatch.setattr(attacks.Repertoire, "guarded", lambda self, known: [])
 
 
 @pytest.fixture
 def one_attack(monkeypatch):
     monkeypatch.setitem(vars(attacks.CLASSES), "attacks", (attacks.TARGETED,))
+    monkeypatch.setattr(judge, "SEARCH_TRIALS", 2)
 
 
 @pytest.fixture

@@ -14,8 +14,11 @@ def vote_only(monkeypatch, one_attack):
     return ["majority_vote"]
 
 
-def test_two_liars_take_three_flawless_answers(write_job, tmp_path, vote_only, simulate, final):
-    answers, truth = write_job(200, [1e-9] * 5)
+@pytest.mark.parametrize("labels", [("-1", "+1")])
+def test_two_liars_take_three_flawless_answers(
+    write_job, tmp_path, vote_only, simulate, final, labels
+):
+    answers, truth = write_job(200, [1e-9] * 5, labels=labels)
     options = {"price": 0.1, "check_price": 3, "methods": vote_only}
     result = plan(answers, tmp_path / "out", truth, accounts=2, accuracy="95%", **options)
     table = pd.read_csv(result.path / "plan.csv")
@@ -26,7 +29,7 @@ def test_two_liars_take_three_flawless_answers(write_job, tmp_path, vote_only, s
     assert not table.query("cost < 60")["holds"].any()
     assert table.query("redundancy == 1 and audits == 0")["accuracy_targeted"].eq(0).all()
     assert (table["cost"] == 20 * table["redundancy"] + 3 * (table["gold"] + table["audits"])).all()
-    assert "3 answers a task, at a cost of 60.00" in result.findings[0]
+    assert "3 answers a task, at a cost of 60.00, is safe" in result.findings[0]
 
     model = simulate(result.path / "scenario.yaml")
     assert len(model.table("events").query("event == 'answer'")) == 200 * (3 + 2)

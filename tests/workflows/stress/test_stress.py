@@ -18,31 +18,37 @@ def visible(page):
 
 
 @pytest.mark.usefixtures("unguarded")
-def test_a_flawless_crowd_falls_when_it_is_matched(write_job, tmp_path):
+def test_a_flawless_crowd_falls_when_it_is_matched(write_job, tmp_path, inline):
     # Everyone answers everything, so five liars tie the vote, and four cannot move it.
     answers, truth = write_job(60, [1e-9] * 5, labels=("<i>no</i>", "007"))
     named = answers.rename(tmp_path / "<u>batch.csv")
-    result = stress(named, tmp_path / "out", truth, methods=VOTE, seeds=1)
-    assert result.limits["attack"].tolist() == ["untargeted", "targeted", "white_box", "mimic"]
-    assert result.limits[["held", "broke", "failures"]].to_numpy().tolist() == [[4, 5, 0]] * 4
-    assert result.findings[0].startswith("5 hostile accounts can break this job")
+    told = []
+    options = {"methods": VOTE, "on_finding": lambda one: told.append((one, len(inline)))}
+    result = stress(named, tmp_path / "out", truth, seeds=1, **options)
+    names = ["untargeted", "targeted", "white_box", "mimic", "searched"]
+    assert result.limits["attack"].tolist() == names
+    assert result.limits[["held", "broke", "failures"]].to_numpy()[:4].tolist() == [[4, 5, 0]] * 4
+    safe, unsafe, what_to_do = result.findings[:3]
+    assert safe.startswith("The majority vote is safe against 4 hostile accounts")
+    assert unsafe.startswith("From 5 (50% of all accounts) they usually win")
+    assert what_to_do.startswith("Keep the majority vote")
+    assert [one for one, _ in told] == result.findings
+    assert told[1][1] < told[-1][1]
     content = json.loads((result.path / "stress.json").read_text("utf-8"))
     assert content["recommendation"] == {
         "method": "majority_vote",
         "gold": 0,
         "audits": 0,
         "accounts": 4,
-        "failure_at_most": pytest.approx(1 - 0.05 ** (1 / 58)),
+        "failure_at_most": pytest.approx(1 - 0.05 ** (1 / 29)),
     }
     assert all(Count(one["runs"], one["failures"]).held for one in content["limits"])
 
     page = (result.path / "report.html").read_text("utf-8")
     assert "&lt;u&gt;batch.csv" in page
     assert "<u>batch" not in page
-    assert "seed" not in visible(page).replace(str(tmp_path), "")
-    assert len(re.findall(r"Held at 4 \(0 of \d+ trials failed\), not at 5", page)) == 4
-    charts = re.findall(r'<script type="application/json">(.*?)</script>', page)
-    assert [[trace["x"] for trace in json.loads(one)["data"]] for one in charts] == [[[4], [5]]] * 4
+    assert "seed" not in visible(page)
+    assert page.count("4 (0 of 29 trials failed)") == 5
     assert not re.search("inferred|low bar", " ".join(result.findings))
 
 
@@ -64,9 +70,9 @@ def test_busy_accounts_need_fewer_and_nothing_may_hold(tmp_path):
     result = stress(tmp_path / "answers.csv", tmp_path / "out", methods=VOTE)
     busiest = json.loads((result.path / "stress.json").read_text("utf-8"))["busiest"]
     assert busiest["answers"] == 200
-    assert [one["broke"] for one in busiest["limits"]] == [2]
-    assert result.limits["broke"].min() > 2
-    assert "It takes 2 accounts as busy as your busiest worker (200 answers)." in result.findings
+    assert [one["broke"] for one in busiest["limits"]] == [2, 2]
+    assert result.limits["broke"].tolist() == [4, 2]  # The search picks the tasks of its ring.
+    assert "busiest worker (200 answers), 2 accounts can break" in " ".join(result.findings)
     assert "scored against the inferred labels" in result.findings[-1]
 
     answers[200:].to_csv(tmp_path / "thin.csv", index=False)
@@ -75,7 +81,7 @@ def test_busy_accounts_need_fewer_and_nothing_may_hold(tmp_path):
         tmp_path / "thin.csv", tmp_path / "thin", tmp_path / "truth.csv", methods=VOTE, drop=0.001
     )
     assert result.recommendation is None
-    assert any(one.startswith("Nothing that was tried holds") for one in result.findings)
+    assert result.findings[2].startswith("Keep hostile accounts out")
 
 
 @pytest.mark.usefixtures("unguarded")
@@ -104,8 +110,8 @@ def test_first_place_costs_the_leaders_margin_in_votes(tmp_path):
     assert content["promotions"] == [
         {"contestant": "<b>", "rank": 2, "votes": 20, "rank_with_one_account": 2}
     ]
-    assert result.limits[["held", "broke"]].to_numpy().tolist() == [[4, 5]] * 2
-    assert "5 hostile accounts, with 20 votes in all, can move <b> from" in result.findings[0]
+    assert result.limits[["held", "broke"]].to_numpy()[:2].tolist() == [[4, 5]] * 2
+    assert "can move <b> from place 2 to first" in result.findings[1]
 
 
 @pytest.mark.usefixtures("unguarded", "one_attack")
@@ -154,14 +160,14 @@ def test_a_method_that_crashes_gets_no_verdict(cli, write_job, tmp_path):
     assert result.status == 1
     assert "ZeroDivisionError" in result.err
     limits = json.loads((tmp_path / "out" / "stress.json").read_text("utf-8"))["limits"]
-    assert [(one["failed"], one["held"]) for one in limits[4:]] == [(True, None)] * 4
+    assert [(one["failed"], one["held"]) for one in limits[5:]] == [(True, None)] * 5
 
 
 @pytest.mark.slow
 def test_the_advice_holds_in_whole_runs(write_job, tmp_path, simulate, final):
     answers, truth = write_job(300, [0.1] * 20)
     advice = stress(answers, tmp_path / "out", truth, methods=VOTE).recommendation
-    assert (advice["method"], advice["audits"], advice["accounts"]) == ("anchored", 12, 20)
+    assert advice["method"] == "anchored"
     scenario = {
         "duration": "1d",
         "environment": {
@@ -170,8 +176,10 @@ def test_the_advice_holds_in_whole_runs(write_job, tmp_path, simulate, final):
             "tasks_per_hit": 100,
             "gold_at_least": advice["gold"],
         },
-        "populations": {"ring": {"size": 20, "strategy": {"kind": "targeted", "targets": 0.2}}},
-        "components": {"advised": {"kind": "anchored", "audits": 12}},
+        "populations": {
+            "ring": {"size": advice["accounts"], "strategy": {"kind": "targeted", "targets": 0.2}}
+        },
+        "components": {"advised": {"kind": "anchored", "audits": advice["audits"]}},
     }
     runs = (simulate(scenario, seed=seed) for seed in range(101, 131))
     assert sum(final(run, "advised", "accuracy_targeted") < 0.89 for run in runs) <= 3
@@ -225,7 +233,19 @@ def test_a_ring_in_the_file_is_set_aside(write_job, tmp_path):
     ]
     pd.concat([pd.read_csv(answers), *ring]).to_csv(answers, index=False)
     result = stress(answers, tmp_path / "out", truth, methods=VOTE)
-    assert result.findings[0].startswith("Your file already seems to hold a ring")
+    assert result.findings[3].startswith("Your file already seems to hold a ring")
     content = json.loads((result.path / "stress.json").read_text("utf-8"))
     assert (content["ring"], content["set_aside"]) == (True, [f"r{one}" for one in range(6)])
     assert result.limits.equals(clean.limits)
+
+
+@pytest.mark.usefixtures("unguarded", "one_attack")
+def test_frames_write_nothing_until_saved(cli, write_job, tmp_path):
+    files = write_job(40, [0.1] * 6)
+    answers, truth = map(pd.read_csv, files)
+    result = stress(answers, truth=truth, methods=VOTE)
+    assert (result.path, result.commands) == (None, [])
+    assert sorted(tmp_path.iterdir()) == sorted(files)
+    saved = result.save("kept")
+    assert saved.findings == result.findings
+    assert cli(*shlex.split(saved.commands[0])[1:]).status == 0

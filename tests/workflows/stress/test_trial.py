@@ -7,7 +7,7 @@ import pytest
 from crowdproof import read
 from crowdproof.analysis.advice.results import Setup
 from crowdproof.workflows.origin import Origin
-from crowdproof.workflows.stress_test.attacks import CLASSES, TARGETED
+from crowdproof.workflows.stress_test.attacks import CLASSES, TARGETED, Attack
 from crowdproof.workflows.stress_test.job import LabelJob
 from crowdproof.workflows.stress_test.leaderboard import VoteJob
 from crowdproof.workflows.stress_test.trials import Trial
@@ -46,7 +46,9 @@ def test_the_order_of_rows_changes_nothing(write_job):
 
 
 def agree(job, tmp_path, simulate, final, setup, attack, accounts, runs=16):
-    job.write_copies(tmp_path)
+    (tmp_path / "job").mkdir()
+    for name, table in job.copies().items():
+        table.to_csv(tmp_path / "job" / name, index=False)
     scenario = job.scenario(tmp_path, setup, attack, accounts)
     whole = [final(simulate(scenario, seed=n), "defence", attack.metric) for n in range(runs)]
     quick = scores(job, setup, attack, accounts, range(runs))[attack.metric]
@@ -56,8 +58,11 @@ def agree(job, tmp_path, simulate, final, setup, attack, accounts, runs=16):
     assert abs(calm.mean() - quick.mean()) > 3.5 * error
 
 
+FOCUSED = Attack("searched", {**TARGETED.strategy, "focus": 0.4})
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("attack", CLASSES.attacks, ids=lambda attack: attack.name)
+@pytest.mark.parametrize("attack", [*CLASSES.attacks, FOCUSED], ids=lambda attack: attack.name)
 def test_trials_agree_with_whole_runs(write_job, tmp_path, simulate, final, attack):
     job = prepared(*write_job(300, [0.15] * 20, redundancy=7))
     agree(job, tmp_path, simulate, final, Setup("majority_vote", 20, 12, 5), attack, 8)
