@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
 from typing import Any
@@ -11,7 +12,7 @@ from ..core.errors import InputError, keys_under
 from ..core.model import Agent, Model
 from ..core.streams import Stream
 from ..core.units import DAY, HOUR, parse_number, parse_share
-from .population import Drift
+from .population import DriftRates
 from .traits import Intent
 
 
@@ -77,6 +78,7 @@ class Account(Agent):
         "_recognizes",
         "_strategy",
         "departure",
+        "is_suspended",
         "joined",
         "leaves_at",
         "name",
@@ -99,10 +101,10 @@ class Account(Agent):
     conformity: float = trait("conformity", parse_share)
     disguise: float = trait("disguise", parse_share)
     recognizes: float = trait("recognizes", parse_share)
-    drift: Drift | None = trait("drift")
+    drift: DriftRates | None = trait("drift")
     _class_errors: list[float] | None
     _disguise: float
-    _drift: Drift | None
+    _drift: DriftRates | None
     _population: str
 
     def __init__(self, model: Model) -> None:
@@ -116,12 +118,17 @@ class Account(Agent):
         self.leaves_at = math.inf
         """When it is due to leave, as far as is known when it joins."""
         self.departure: Timer | None = None
+        self.is_suspended = False
         self.turns = 0
         """How many turns it has finished."""
 
     def start(self) -> None:
         """It has joined and has its traits: schedule its first step."""
         self.wake_at(self.model.now)
+
+    def step(self) -> float | None:
+        """Act, and return the seconds until the next step, or `None` to wait to be woken."""
+        return None
 
     def traits_changed(self) -> None:
         """It has been given new traits."""
@@ -136,7 +143,38 @@ class Account(Agent):
             + self.drift.per_day * (self.model.now - self.joined) / DAY
         )
 
+    def wake_at(self, time: float) -> None:
+        """Take the next step at `time`, and no other, unless it is suspended."""
+        if not self.is_suspended:
+            super().wake_at(time)
+
+    def suspend(self, until: float) -> None:
+        self.sleep()
+        self.is_suspended = True
+        self.model.clock.wake(_Reinstatement(self.model, self.unique_id), until)
+        self._interrupt()
+
+    def _interrupt(self) -> None:
+        """It has been suspended, and must drop what it was doing."""
+
+    def _carry_on(self) -> None:
+        """Its suspension is over."""
+        self.wake_at(self.model.now)
+
     def remove(self) -> None:
         if self.departure is not None:
             self.departure.cancel()
         super().remove()
+
+
+@dataclass
+class _Reinstatement:
+    lets_turns_wait = True
+    model: Model
+    account: int
+
+    def step(self) -> None:
+        if isinstance(account := self.model.agents_by_id.get(self.account), Account):
+            account.is_suspended = False
+            account.log("resume", value="suspension")
+            account._carry_on()

@@ -1,9 +1,10 @@
 """A population's `attacker:` block: the means and habits of whoever runs its accounts."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
+from ..core.errors import SettingError
 from ..core.settings import Settings
 from ..core.units import DAY, MINUTE, Duration, Share
 
@@ -27,11 +28,15 @@ class Campaign(Settings):
     """What an attacker can spend, and how it reacts."""
 
     budget: float | None = Field(None, ge=0)
-    """What it can spend on accounts in the whole run. Without it, there is no limit."""
+    """What it can spend in the whole run. Without it, there is no limit."""
     account_cost: float = Field(0, ge=0, le=1e12)
     """The price of each new account, the first ones included."""
     upkeep: float = Field(0, ge=0, le=1e12)
     """The price of running one account for a day, paid at each review."""
+    answer_cost: float = Field(0, ge=0, le=1e12)
+    """The price of each answer. It stops when it could not pay for another turn like the last."""
+    reinvests: bool = False
+    """Whether what its accounts earn, less what is rejected, adds to its budget."""
     stop_at_goal: bool = False
     """Whether it closes its accounts for good once what is public shows that its goal is met."""
     goal: Share = 0.5
@@ -48,3 +53,9 @@ class Campaign(Settings):
         Tuning | None, BeforeValidator(_switch, json_schema_input_type=bool | Tuning)
     ] = None
     """`true`, or `{up, down, tolerance}`: adjust the ring's disguise to rejections and bans."""
+
+    @model_validator(mode="after")
+    def _has_a_budget(self) -> Self:
+        if self.reinvests and self.budget is None:
+            raise SettingError(("reinvests",), "there is no budget to add to")
+        return self

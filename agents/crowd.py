@@ -5,12 +5,15 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
+from itertools import compress, product
+from typing import get_args
 
 import numpy as np
 
-from ..core import limits
+from ..core import limits, needs
 from ..core.arrays import Ints, Keys, Values
-from ..core.errors import InputError, keys_under
+from ..core.distributions import Trait
+from ..core.errors import InputError, SettingError, keys_under
 from ..core.model import Model
 from ..core.streams import Stream, uniforms
 from ..core.units import DAY
@@ -20,7 +23,9 @@ from .attacker.victims import disclosed
 from .group import Group, started
 from .population import Population
 from .strategies import Brief
+from .traits import Intent
 
+_ZERO = Trait(0)
 _TRACED_TRAITS = ("intent", "fallibility", "disguise", "knowledge", "strategy")
 
 
@@ -43,7 +48,9 @@ class Crowd:
         self.quit = 0
         self.revision = 0
         """Counts the changes in who is malicious, and in what they are after."""
-        self._malicious_gone = array("q")
+        self._gone, self._gone_as = array("q"), array("i")
+        """The accounts that have left, each with its place in `_standings`."""
+        self._standings = list(product(populations, get_args(Intent)))
         for name, settings in populations.items():
             told = brief(name)
             stream = model.stream.child("population", name)
@@ -52,9 +59,10 @@ class Crowd:
                     name, settings, started(settings, told), told, stream
                 )
                 if people := settings.people():
-                    group.people, group.first_traits = people, settings.traits()
+                    group.people = people
+                    group.first_traits = settings.traits() | (settings.named_traits or {})
                     model.notes += people.notes
-                    model.recorder["agents"].admit(people.attributes)
+            model.recorder["agents"].admit(self._columns(group, []))
 
         self.capped = {name for name, one in populations.items() if one.max_answers}
         self.rowwise = all(group.strategy.rowwise for group in self.groups.values())
@@ -62,7 +70,13 @@ class Crowd:
 
     def check(self, population: str, settings: Population) -> None:
         """Raise a `SettingError` if the population could not have these settings."""
-        strategy = started(settings, self.groups[population].brief)
+        group = self.groups[population]
+        strategy = started(settings, group.brief)
+        if {*(settings.named_traits or ())} != {*(group.settings.named_traits or ())}:
+            raise SettingError(("traits",), "their names cannot change. Set one, as in traits.NAME")
+        if settings.attacker and settings.attacker.reinvests:
+            with keys_under("attacker", "reinvests"):
+                needs.check("this", [needs.PAID_WORK], group.brief.offers)
         with keys_under("strategy"):
             strategy.study(disclosed(self.world.components, settings))
         notes = (f"{population}: {note}." for note in (*strategy.notes(), *self._idle(settings)))
@@ -77,7 +91,7 @@ class Crowd:
             yield "what it sees has no effect while its conformity is 0"
         if strategy.needs != "black_box" and not strategy.planned and len(self.groups) == 1:
             yield "turn.others is empty, as it leaves out an agent's own population. Set sees"
-        if getattr(settings, "quits", 0) and settings.intent != "honest":
+        if not getattr(settings, "quits", _ZERO).is_zero and settings.intent != "honest":
             yield "only honest workers quit"
 
     def attackers(self) -> dict[str, float]:
@@ -99,13 +113,29 @@ class Crowd:
         """For metrics: the accounts that are malicious now, or were when they left."""
         rings = [group for group in self.groups.values() if group.settings.intent == "malicious"]
         present = [account for group in rings for account in group.members]
-        return np.concatenate([self._malicious_gone, np.array(present, dtype=np.int64)])
+        is_malicious = np.array([intent == "malicious" for _, intent in self._standings])
+        gone = np.array(self._gone)[is_malicious[self._gone_as]]
+        return np.concatenate([gone, np.array(present, dtype=np.int64)])
+
+    def standing(self, accounts: Ints) -> list[tuple[str, str]]:
+        """Each account's population and intent, now or when it left."""
+        ids = np.array(self._gone)
+        known = {
+            self._gone[row]: self._standings[self._gone_as[row]]
+            for row in np.flatnonzero(np.isin(ids, accounts)).tolist()
+        }
+        known |= {
+            one.unique_id: (one.population, one.intent) for one in self.present(accounts.tolist())
+        }
+        return [known.get(account, ("", "")) for account in accounts.tolist()]
 
     def forget_departed(self, except_for: Ints) -> None:
         """Drop what is known of the accounts that have left."""
         present = np.fromiter(self.model.agents_by_id, np.int64)
         self.model.joined.keep(np.union1d(present, except_for))
-        self._malicious_gone = array("q", np.intersect1d(self._malicious_gone, except_for).tolist())
+        kept = np.isin(self._gone, except_for).tolist()
+        self._gone = array("q", compress(self._gone, kept))
+        self._gone_as = array("i", compress(self._gone_as, kept))
 
     def join(
         self,
@@ -150,8 +180,16 @@ class Crowd:
                 account.departure = self.model.clock.wake(departure, now + span)
         for callback in self.on_joining if accounts else ():
             callback(accounts)
-        self._start(accounts, group.attributes(accounts) if group.people else {})
+        self._start(accounts, self._columns(group, accounts))
         return accounts
+
+    def _columns(self, group: Group, accounts: Sequence[Account]) -> dict[str, Values]:
+        """Those of `agents` that only some runs have."""
+        columns = group.attributes(accounts)
+        if group.may_have(wage := "reservation_wage"):
+            columns[wage] = np.array([getattr(one, wage) for one in accounts], dtype=np.float64)
+            self.model.recorder["agents"].admit(columns)
+        return columns
 
     def _start(self, accounts: Sequence[Account], attributes: Mapping[str, Values]) -> None:
         record = self.model.recorder["agents"].add
@@ -171,8 +209,8 @@ class Crowd:
     def leave(self, account: Account, event: str | None = "leave") -> None:
         if event:
             account.log(event)
-        if account.intent == "malicious":
-            self._malicious_gone.append(account.unique_id)
+        self._gone.append(account.unique_id)
+        self._gone_as.append(self._standings.index((account.population, account.intent)))
         del self.groups[account.population].members[account.unique_id]
         account.remove()
 
@@ -191,7 +229,7 @@ class Crowd:
         """To an honest worker, who did its best, every rejection is unfair."""
         for account, count in zip(*np.unique(accounts, return_counts=True), strict=True):
             for worker in self.present([int(account)]):
-                quits = getattr(self.groups[worker.population].settings, "quits", 0)
+                quits = getattr(worker, "quits", 0)
                 lot = worker.stream.child("quit", repr(self.model.now)).uniform() if quits else 1
                 if worker.intent == "honest" and lot < 1 - (1 - quits) ** count:
                     worker.log("leave", value="rejected")

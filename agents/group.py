@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..core import needs
+from ..core.answer_types import AnswerType
 from ..core.arrays import Ints, Keys, Values
 from ..core.clock import Timer
 from ..core.distributions import Trait
@@ -20,6 +21,7 @@ from ..formats.people import People
 from ..inference.components import Answers
 from .account import Account
 from .choice import Choice, Unguided
+from .formulas import AboutItems
 from .population import Population
 from .strategies import Brief, Strategy
 
@@ -99,15 +101,39 @@ class Group:
         if self.people is not None:
             now, rows = self.settings.traits(), rows % self.people.count
             for name, column in self.people.traits.items():
-                if now.get(name) == self.first_traits[name]:
+                if name in now and now[name] == self.first_traits[name]:
                     cells = zip(column[rows].tolist(), drawn[name], strict=True)
                     drawn[name] = [usual if math.isnan(own) else own for own, usual in cells]
         return drawn
 
     def attributes(self, accounts: Sequence[Account]) -> dict[str, Values]:
-        """The further columns of its table, for these accounts."""
+        """The further columns of its table, and its named traits, for these accounts."""
+        if self.people is None and self.settings.named_traits is None:
+            return {}
         columns = self.people.attributes if self.people else {}
-        return {name: column[self._rows(accounts)] for name, column in columns.items()}
+        values = {name: column[self._rows(accounts)] for name, column in columns.items()}
+        keys = np.array([account.stream.key for account in accounts], dtype=np.uint64)
+        for name, trait in (self.settings.named_traits or {}).items():
+            values[name] = trait.draw(keys, f"trait {name}")
+            if self.people and name in self.people.traits and trait == self.first_traits[name]:
+                given = self.people.traits[name][self._rows(accounts)]
+                values[name] = np.where(np.isnan(given), values[name], given)
+        return values
+
+    def may_have(self, trait: str) -> bool:
+        """Whether this trait can be other than 0 for some of its agents."""
+        setting = getattr(self.settings, trait, None)
+        in_table = self.people is not None and trait in self.people.traits
+        return in_table or not (setting is None or setting.is_zero)
+
+    def sight(self, settings: Population, kind: AnswerType) -> AboutItems | None:
+        """The formula under `perceives`, checked against the numbers that there are."""
+        if settings.perceives is None:
+            return None
+        own = [name for name, column in self.attributes([]).items() if column.dtype.kind == "f"]
+        with keys_under("perceives"):
+            needs.check("this", [needs.RIGHT_ANSWERS], self.brief.offers)
+            return AboutItems(settings.perceives, kind, self.brief.item_traits, own)
 
     def _rows(self, accounts: Sequence[Account]) -> Ints:
         assert self.people is not None

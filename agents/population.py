@@ -1,7 +1,7 @@
 """A population's settings: how many agents, and of what sort."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -10,6 +10,7 @@ from ..core import limits
 from ..core.arrays import Keys
 from ..core.distributions import Lifespan, Probability, Range, Real, Trait
 from ..core.errors import SettingError, keys_under
+from ..core.formula import Formula, VariableName
 from ..core.kinds import ByName
 from ..core.recorder import COLUMNS
 from ..core.settings import InputFile, Settings
@@ -25,15 +26,34 @@ from .traits import FallibilityField, Intent, KnowledgeField
 _DEFAULT_CAMPAIGN = Campaign()
 
 
+class DriftRates(NamedTuple):
+    """One agent's draws of its population's `drift`."""
+
+    learning: float
+    fatigue: float
+    per_day: float
+
+
 class Drift(Settings):
     """Changes in the log-odds of misperceiving an item."""
 
-    learning: float = Field(0, ge=0, le=10)
+    model_config = Settings.model_config | {"validate_default": True}
+
+    learning: Annotated[Trait, Range(0, 10)] = Field(0)  # type: ignore[assignment]
     """The fall for each doubling of the turns that an agent has taken."""
-    fatigue: float = Field(0, ge=0, le=1000)
+    fatigue: Annotated[Trait, Range(0, 1000)] = Field(0)  # type: ignore[assignment]
     """The rise for each hour of a sitting."""
-    per_day: float = Field(0, ge=-100, le=100)
+    per_day: Annotated[Trait, Range(-100, 100)] = Field(0)  # type: ignore[assignment]
     """The change for each day since the agent joined."""
+
+    def draws(self, keys: Keys) -> list[DriftRates]:
+        rates = [getattr(self, name) for name in DriftRates._fields]
+        if all(rate.constant is not None for rate in rates):
+            return [DriftRates(*(rate.constant for rate in rates))] * len(keys)
+        drawn = (
+            rate.draws(keys, name) for name, rate in zip(DriftRates._fields, rates, strict=True)
+        )
+        return list(map(DriftRates, *drawn))
 
 
 class Population(Settings):
@@ -44,7 +64,7 @@ class Population(Settings):
     changeable: ClassVar[tuple[str, ...]] = (
         "size", "share", "intent", "strategy", "fallibility", "disguise", "knowledge",
         "recognizes", "drift", "arrivals_per_day", "lifetime", "shared_disguise", "attacker",
-        "bias", "sees", "conformity", "chooses",
+        "bias", "sees", "conformity", "chooses", "traits", "perceives",
     )  # fmt: skip
 
     draws_on_joining: ClassVar[int] = 0
@@ -77,6 +97,11 @@ class Population(Settings):
     """`black_box`, `{gray_box: SHARE}` of the others' answers, or `white_box`."""
     recognizes: Probability = Field(0)  # type: ignore[assignment]
     """The probability of spotting a gold item or a check, and then answering it honestly."""
+    named_traits: dict[VariableName, Real] | None = Field(None, alias="traits")
+    """Numbers of your own that each agent draws, by name. Each is a column of `agents`."""
+    perceives: Formula | None = None
+    """What an agent would take the right answer to be without error: a formula over `truth`, its
+    own traits and the item's. `fallibility` comes on top."""
     perspective: PerspectiveField = None
     """A share of items that it sees differently without being wrong; or `{share, to, by}`."""
     chooses: Annotated[Choice, ByName("choice")] | None = None
@@ -123,6 +148,9 @@ class Population(Settings):
     def _possible(self) -> Self:
         if self.size is not None and self.share is not None:
             raise SettingError(("share",), "give a size or a share, not both")
+        for name in self.named_traits or ():
+            if name in (*self.key_names(), *self.traits(), *COLUMNS["agents"], "truth"):
+                raise SettingError(("traits", name), "this name is taken. Choose another")
         if self.size is None and self.share is None and (people := self.people()):
             vars(self)["size"] = people.count
         if not self.knowledge.grants(self.strategy.needs):
@@ -146,7 +174,7 @@ class Population(Settings):
             return None
         ranges = {
             name: Range(one.low, one.high, parse_share if one.high == 1 else parse_number)
-            for name, one in self.traits().items()
+            for name, one in (self.traits() | (self.named_traits or {})).items()
         }
         with keys_under("table"):
             return read_people(self.table, ranges, [*self.key_names(), *COLUMNS["agents"]])
@@ -159,7 +187,7 @@ class Population(Settings):
             "intent": [self.intent] * count,
             "knowledge": [str(self.knowledge)] * count,
             "strategy": [self.strategy.kind_name] * count,
-            "drift": [self.drift] * count,
+            "drift": self.drift.draws(keys) if self.drift else [None] * count,
             "fallibility": errors.mean(axis=1).tolist(),
             "class_errors": [None] * count if errors.shape[1] == 1 else errors.tolist(),
             "bias": self.bias.draws(keys, "bias"),

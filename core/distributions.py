@@ -27,7 +27,7 @@ from .errors import InputError, SettingError, keys_under, suggest
 from .mistakes import validating
 from .settings import Settings
 from .streams import uniforms
-from .units import format_duration, parse_duration, parse_number, parse_share
+from .units import Share, format_duration, parse_duration, parse_number, parse_share
 
 
 def _parse_parameter(value: object) -> float:
@@ -110,6 +110,16 @@ class PowerLaw(Uniform):
         return np.asarray(self.low * (1 - u * (1 - (self.high / self.low) ** power)) ** (1 / power))
 
 
+class Bernoulli(Distribution):
+    """1 with the probability `p`, and otherwise 0."""
+
+    name = "bernoulli"
+    p: Share
+
+    def quantile(self, u: Floats) -> Floats:
+        return np.asarray(u > 1 - self.p, dtype=np.float64)
+
+
 class Empirical(Distribution):
     """Straight lines between evenly spaced quantiles, from the least value to the greatest."""
 
@@ -127,7 +137,8 @@ class Empirical(Distribution):
 
 
 DISTRIBUTIONS: dict[str, type[Distribution]] = {
-    shape.name: shape for shape in (Beta, Normal, Uniform, Lognormal, Gamma, PowerLaw, Empirical)
+    shape.name: shape
+    for shape in (Beta, Normal, Uniform, Lognormal, Gamma, PowerLaw, Bernoulli, Empirical)
 }
 
 
@@ -142,6 +153,15 @@ class Trait:
     @property
     def constant(self) -> float | None:
         return self.value if isinstance(self.value, (float, int)) else None
+
+    @property
+    def is_zero(self) -> bool:
+        return self.constant == 0
+
+    def of(self, key: int, purpose: str) -> float:
+        """The draw for one key."""
+        constant = self.constant
+        return self.draws(np.array([key], np.uint64), purpose)[0] if constant is None else constant
 
     def quantile(self, u: Floats) -> Floats:
         if isinstance(self.value, Distribution):
@@ -240,4 +260,5 @@ PROBABILITY = Range(0, 1, parse_share)
 Probability = Annotated[Trait, PROBABILITY]
 Amount = Annotated[Trait, Range(low=0)]
 Real = Annotated[Trait, Range()]
+Count = Annotated[Trait, Range(low=1)]
 Lifespan = Annotated[Trait, Range(low=1, parse=parse_duration, write=format_duration)]

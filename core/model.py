@@ -1,7 +1,7 @@
 """Mesa's model and agent, on a SimPy clock. The differences between Mesa versions end here."""
 
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,6 +62,8 @@ class Model(mesa.Model):  # type: ignore[misc]
         self.agents_by_id: dict[int, Agent] = {}
         self.joined = JoinTimes()
         self.on_removal: list[Callable[[Agent], None]] = []
+        self.on_metrics: list[Callable[[str, Mapping[str, float]], None]] = []
+        """Each is given a component's name, or `environment`, and the metrics just recorded."""
         self.notes: list[str] = []
         """What the user should know about the input, such as rows that were left out."""
 

@@ -42,19 +42,21 @@ class Pair(Classes, kind="pair"):
 
 class PairTable(ItemTable):
     """Each ordered pair is an item, with the columns `left` and `right`: positions among
-    `contestants`. A contestant paired with itself stands for that contestant, in a leaderboard."""
+    `contestants`. A contestant paired with itself stands for that contestant, in a leaderboard.
 
-    def __init__(self, contestants: Sequence[str]) -> None:
-        super().__init__()
+    Where contestants have features, the column `features` is [item, side, feature]."""
+
+    def __init__(self, contestants: Sequence[str], features: Floats | None = None) -> None:
+        super().__init__({} if features is None else {"features": features})
         self.contestants = contestants
 
     @property
     def names(self) -> Collection[str]:
-        return ("left", "right")
+        return ("left", "right", *self.columns)
 
     def column(self, name: str, items: Ints) -> NDArray[Any]:
-        if name not in self.names:
-            return super().column(name, items)
+        if name not in ("left", "right"):
+            return super().column(name, np.column_stack(sides_of(items)))
         return sides_of(items)[name == "right"]
 
 

@@ -29,7 +29,7 @@ COLUMNS: dict[str, dict[str, ColumnType]] = {
     "events": {
         "time": "float", "agent": "id", "event": "text", "item": "id", "answer": "text",
         "correct": "flag", "disguised": "flag", "seconds": "float", "assignment": "id",
-        "component": "text", "field": "text", "value": "text",
+        "component": "text", "field": "text", "value": "text", "unfair": "flag",
     },
     "scores": {"time": "float", "component": "text", "agent": "id", "score": "float"},
     "estimates": {

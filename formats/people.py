@@ -1,7 +1,8 @@
-"""Reads a table with a row for each agent."""
+"""Reads a table with a row for each agent, or for each task."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,8 @@ from .tables import column_key, read_table
 from .tables.numbers import either_way, refuse_sums, with_points
 
 _NAMES = ("name", "id", "worker", "workerid")
+_A_SLIP = 0.75
+"""From this likeness on, a column's name is taken for a misspelt trait: `bais` is one."""
 
 
 @dataclass(frozen=True)
@@ -28,21 +31,28 @@ class People:
     notes: list[str]
 
 
-def read_people(path: Path, traits: Mapping[str, Range], reserved: Collection[str]) -> People:
-    """`reserved` are the names that are no trait of one agent, and cannot be an attribute's."""
+def read_people(
+    path: Path,
+    traits: Mapping[str, Range],
+    reserved: Collection[str],
+    titles: Collection[str] = _NAMES,
+) -> People:
+    """`reserved` are the names that are no trait of one row, and cannot be an attribute's.
+    `titles` are those that the column of names may have."""
     by_key = {column_key(name): name for name in (*reserved, *traits) if name != "name"}
 
     def is_header(cells: Collection[str]) -> bool:
-        return not set(map(column_key, cells)).isdisjoint([*by_key, *_NAMES])
+        return not set(map(column_key, cells)).isdisjoint([*by_key, *titles])
 
-    table = read_table(path, is_header, "a column for name or for a trait, such as fallibility")
+    usual = "fallibility" if "fallibility" in traits else "one under traits"
+    table = read_table(path, is_header, f"a column for name or for a trait, such as {usual}")
     table = table.loc[:, (table.columns != "") & (table != "").any()].map(from_text)
     if table.empty:
         raise InputError(f"{path} has no rows under its header")
     keys = pd.Index(map(column_key, table.columns))
     if keys.has_duplicates:
         raise InputError(f"{path} has the column {table.columns[keys.duplicated()][0]!r} twice")
-    naming = next((key for key in _NAMES if key in keys), None)
+    naming = next((key for key in titles if key in keys), None)
     refuse_sums(path, table.iloc[:, 0], "person")
     of_traits = table.loc[:, [by_key.get(key) in traits for key in keys]].to_numpy().ravel()
     spellings = pd.Series(pd.unique(of_traits)[:1000], dtype=str)
@@ -60,6 +70,11 @@ def read_people(path: Path, traits: Mapping[str, Range], reserved: Collection[st
         else:
             attributes[str(title)] = _attribute(cells, spellings)
             if match := nearest(title, traits):
+                if SequenceMatcher(None, key, column_key(match)).ratio() >= _A_SLIP:
+                    raise InputError(
+                        f"{path}: there is no trait {title!r}. Did you mean '{match}'? If it is "
+                        "a column of your own, rename it or name it under traits"
+                    )
                 notes.append(
                     f"{path.name}: {title!r} is kept as an attribute. Did you mean {match}?"
                 )

@@ -1,5 +1,6 @@
 """Goes through the timeline with head counts in place of agents, to find its mistakes early."""
 
+import math
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 from operator import attrgetter
@@ -7,12 +8,14 @@ from typing import Any
 
 from ..agents import Population
 from ..core import limits
-from ..core.errors import InputError, keys_under
+from ..core.errors import InputError, SettingError, keys_under
 from ..environments import Environment, World
 from ..environments.base.environment import Interval
+from ..inference.components import Component
 from .changes import Part
+from .conditions import check_condition
 from .schema import Scenario
-from .steps import Step, StepKind
+from .steps import Step, StepKind, unfold
 from .timeline import Entry
 from .timeline_runner import TimelineRunner
 
@@ -32,6 +35,7 @@ class DryRun:
         """The whole run. Head counts leave out random arrivals, lifetimes and bans."""
         self.populations = list(scenario.populations.values())
         """All the settings that a population has at some time."""
+        self._components: list[tuple[str, Component]] = []
         self.configure(Part("environment"), scenario.environment, {})
         for name, component in scenario.components.items():
             self.configure(Part("components", name), component, {})
@@ -39,6 +43,29 @@ class DryRun:
         for (start, now), (end, _) in pairwise([*stands.items(), (scenario.duration, None)]):
             assert now is not None
             self.intervals.append(Interval(start, end, *now))
+        certain = len(self._components)
+        for index, entry in enumerate(scenario.timeline):
+            if entry.when is not None:
+                check_condition(scenario, index, sizes)
+                self._sizes = dict(sizes)
+                self._try_out(scenario, index)
+        self.awaited = self._components[certain:]
+        """The settings that entries with a `when` may give components, by name."""
+        self._check_suspensions()
+
+    def _try_out(self, scenario: Scenario, index: int) -> None:
+        """An entry with a `when` must work on the settings of time 0, as it may come that soon."""
+        steps = unfold([scenario.timeline[index].replace(at=0.0)], math.inf)
+        runner = TimelineRunner(scenario, self)
+        for step in steps:
+            runner.take([step._replace(entry=index)])
+
+    def _check_suspensions(self) -> None:
+        suspending = {name for name, one in self._components if one.action == "suspend"}
+        for name, component in self._components:
+            if component.suspend_for is not None and name not in suspending:
+                problem = "this needs action: suspend"
+                raise SettingError(("components", name, "suspend_for"), problem)
 
     def _go_through(self, runner: TimelineRunner) -> dict[float, Standing]:
         """How things stand from each instant on.
@@ -83,6 +110,7 @@ class DryRun:
                 self._world.foresee_settings(settings)
             else:
                 self._world.foresee_component(settings)
+                self._components.append((part.name, settings))
 
     def resize(self, population: str, size: int, leaves_at: float = 0.0) -> Sequence[int]:
         added = range(size - self._sizes[population])

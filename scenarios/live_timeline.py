@@ -1,7 +1,7 @@
 """Lets the timeline act on a running world."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..agents import Account
@@ -9,6 +9,7 @@ from ..core.clock import Phase, Timer
 from ..environments import World
 from ..inference.components.operator import Operator
 from .changes import Part
+from .conditions import Conditions
 from .schema import Scenario
 from .timeline_runner import TimelineRunner
 
@@ -16,15 +17,44 @@ from .timeline_runner import TimelineRunner
 class LiveTimeline:
     def __init__(self, scenario: Scenario, world: World, operator: Operator) -> None:
         self.world = world
+        self.settings = scenario
+        """As they were at time 0, with the whole timeline."""
         self.crowd = world.crowd
         self.operator = operator
         self.runner = TimelineRunner(scenario, self)
         self._timer: Timer | None = None
+        self._conditions = Conditions(scenario.timeline)
+        if self._conditions.waiting:
+            world.model.on_metrics.append(self._measured)
         self.set_timer()
 
     def step(self) -> None:
-        self.runner.perform()
+        model, runner = self.world.model, self.runner
+        runner.perform(model.now)
+        for index in self._conditions.met():
+            if runner.fire(index, model.now):
+                condition = self._conditions.waiting.pop(index)
+                name = runner.scenario.timeline[index].name or index
+                model.recorder["events"].add(
+                    time=model.now, event="when", field=f"timeline.{name}", value=str(condition)
+                )
+                self.operator.peaks = self.peaks()
         self.set_timer()
+
+    def peaks(self) -> list[tuple[float, float]]:
+        """The attacks so far and to come, by which alarms are judged."""
+        return self.settings.replace(timeline=self.runner.entries).peaks()
+
+    def notes(self) -> list[str]:
+        """At the end of the run: the conditions that were never met."""
+        return self._conditions.notes(self.runner.scenario.timeline)
+
+    def _measured(self, component: str, values: Mapping[str, float]) -> None:
+        model = self.world.model
+        if self._conditions.update(component, values) and model.now < model.duration:
+            if self._timer is not None:
+                self._timer.cancel()
+            self._timer = model.clock.wake(self, model.now, Phase.TIMELINE)
 
     def set_timer(self) -> None:
         if self._timer is not None:

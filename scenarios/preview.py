@@ -45,8 +45,9 @@ class Preview:
         for word, days in (("on", entry.on), ("except", entry.excepted)):
             if days:
                 words.append(f"{word} {' '.join(str(day).title() for day in days)}")
-        first = next(entry.starts(self.scenario.duration))
-        return ", ".join([format_moment(first, start), *words])
+        first = next(entry.starts(self.scenario.duration), None)
+        moment = f"when {entry.when}" if first is None else format_moment(first, start)
+        return ", ".join([moment, *words])
 
 
 def check(scenario: Source, overrides: Mapping[str, Any] | None = None) -> Preview:

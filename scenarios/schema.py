@@ -110,7 +110,9 @@ class Scenario(Settings):
                     raise InputError(
                         "a name cannot be empty or hold a dot, which separates keys in a path"
                     )
-                checked[name] = read(settings)
+                checked[name] = one = read(settings)
+                if isinstance(one, Component):
+                    checked[name] = environment.completed_component(one)
         return checked
 
     @field_validator("environment")

@@ -53,6 +53,8 @@ def prepare(scenario: Scenario, model: Model | None = None) -> Prepared:
         world.foresee_sizes(sizes)
         dry_run = DryRun(scenario, world, sizes)
         operator = Operator(world.model, world, scenario.components, scenario.peaks())
+        for name, settings in dry_run.awaited:
+            operator.scheduled[name].actions.tally.awaited.append(settings)
         return Prepared(world, sizes, dry_run, operator)
 
 
@@ -108,6 +110,7 @@ class Simulation(Model):
         if not self.finished:
             self.operator.finish()
             self._gauge.read()
+            self.notes += self.timeline.notes()
             self.finished, self.running = True, False
 
     def change(self, changes: Mapping[str, Any]) -> None:
@@ -133,8 +136,9 @@ class Simulation(Model):
     def extend(self, scenario: Scenario) -> None:
         """Go on under a scenario that differs only in its duration, or in entries yet to come."""
         self.settings, self.duration, self.running = scenario, scenario.duration, True
-        self.operator.peaks = scenario.peaks()
+        self.timeline.settings = scenario
         self.timeline.runner.follow(scenario)
+        self.operator.peaks = self.timeline.peaks()
         self.timeline.set_timer()
 
     def table(self, name: str) -> pd.DataFrame:
@@ -158,6 +162,7 @@ class _Gauge:
 
     def read(self) -> None:
         values = self.world.measure_world() | self.world.measure_crowd()
+        values |= self.operator.harm(self.world.crowd.groups)
         if audits := self.operator.audit_spending:
             values["spent"] = values.get("spent", 0.0) + audits
         record_metrics(self.world.model, "environment", values)

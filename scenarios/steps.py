@@ -63,13 +63,14 @@ def _pattern(entry: Entry) -> list[tuple[float, StepKind, float]]:
 def check_entries(entries: Sequence[Entry], duration: float, start: str) -> None:
     names, room = [entry.name for entry in entries], limits.TIMELINE_STEPS
     for index, entry in enumerate(entries):
-        if entry.at >= duration:
+        if entry.at is not None and entry.at >= duration:
             at, end = format_time(entry.at, start), format_time(duration, start)
             raise SettingError((index, "at"), f"{at} is not before the run's end, at {end}")
         if entry.name is not None and entry.name in names[:index]:
             raise SettingError((index, "name"), f"an earlier entry is named '{entry.name}' too")
         each = len(_pattern(entry)) + bool(entry.lasts)
         repeats = len(list(islice(entry.starts(duration), math.ceil(room / each) + 1)))
+        repeats += entry.when is not None
         if not repeats:
             key = "on" if entry.on else "except"
             raise SettingError((index, key), "no repeat of the entry falls on a day that is left")

@@ -10,6 +10,7 @@ from pydantic import Field, PrivateAttr, model_validator
 from ..core import limits
 from ..core.dates import Days, DaySet, Moment, current_start
 from ..core.errors import InputError, SettingError
+from ..core.formula import Condition
 from ..core.kinds import IN_FILE
 from ..core.settings import Settings
 from ..core.units import DAY, Period, Share, Text
@@ -35,8 +36,11 @@ class Move(Settings):
 class Entry(Settings):
     name: Text | None = None
     """Gives the entry a path, as in `timeline.peak.at`, and a label in figures."""
-    at: Moment
+    at: Moment | None = None
     """When it happens: a time from midnight at the start of day 1, or a date if `start` is one."""
+    when: Condition | None = None
+    """In place of `at`: the first time that a condition on metrics holds, as in
+    `vote.accuracy < 0.8`."""
     lasts: Period | None = Field(None, alias="for")
     """After this long, counted from `at`, it is undone. Without it, the change is for good."""
     ramp: Period | None = None
@@ -66,11 +70,16 @@ class Entry(Settings):
     def _possible(self) -> Self:
         if sum(kind is not None for kind in (self.changes, self.move, self.arrive)) != 1:
             raise InputError("an entry does exactly one of set, move and arrive")
+        if self.at is None and self.when is None:
+            raise SettingError(("at",), "this key is required, unless there is a when")
+        if self.when is not None and (self.at is not None or self.every is not None):
+            problem = "an entry with a when happens once, and has neither at nor every"
+            raise SettingError(("every" if self.at is None else "at",), problem)
         if self.changes is None and self.population is None:
             raise SettingError(("population",), "this key is required with move and arrive")
         if self.move and self.move.to == self.population:
             raise SettingError(("move", "to"), "the accounts are in this population already")
-        if self.until is not None and (self.every is None or self.until <= self.at):
+        if self.until is not None and (self.every is None or self.until <= (self.at or 0)):
             raise SettingError(("until",), "needs an every, and must come after at")
         if self.ramp and self.lasts and self.ramp >= self.lasts:
             raise SettingError(("ramp",), "must be shorter than for, which includes it")
@@ -93,6 +102,9 @@ class Entry(Settings):
         return {prefix + key: value for key, value in (self.changes or {}).items()}
 
     def starts(self, duration: float) -> Iterator[float]:
+        """There are none while it waits for its condition."""
+        if self.at is None:
+            return
         if self.every is None:
             yield self.at
             return
@@ -108,7 +120,7 @@ class Entry(Settings):
 
     def start_after(self, start: float) -> float:
         """When the next repeat is due, whether or not it is on a day that is left out."""
-        if self.every is None:
+        if self.every is None or self.at is None:
             return math.inf
         return self.at + (round((start - self.at) / self.every) + 1) * self.every
 
@@ -151,7 +163,7 @@ def intervals(entries: Sequence[Entry], duration: float) -> list[dict[str, Any]]
             "start": start,
             "end": start + entry.lasts if entry.lasts else None,
             "population": entry.population,
-            "description": entry.describe(),
+            "description": entry.describe() + (f", when {entry.when}" if entry.when else ""),
         }
         for entry in entries
         for start in entry.starts(duration)

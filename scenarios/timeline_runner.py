@@ -11,10 +11,16 @@ from ..core.errors import InputError, SettingError, dotted, suggest
 from ..core.units import round_half_up
 from . import changes
 from .changes import Part
+from .ramps import Ramps, are_shares, can_ramp, part_way
 from .schema import Scenario
 from .sizes import later_sizes
 from .steps import Step, StepKind, unfold
 from .timeline import Entry
+
+_NOTHING_RAMPS = (
+    "only numbers can ramp, and this entry sets none. A list or a distribution can, if it had the "
+    "same form before"
+)
 
 
 class TimelineTarget(Protocol):
@@ -36,7 +42,7 @@ class _InForce:
     ends_at: float
     targets: dict[str, Any] = field(default_factory=dict)
     earlier: dict[str, Any] = field(default_factory=dict)
-    ramps: dict[str, tuple[float, float]] = field(default_factory=dict)
+    ramps: Ramps = field(default_factory=dict)
     added: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     """The accounts that it has added to each population, and how many it has removed."""
     removed: Counter[str] = field(default_factory=Counter)
@@ -52,6 +58,8 @@ class TimelineRunner:
         """The settings as they stand."""
         self.target = target
         self.steps = unfold(scenario.timeline, scenario.duration)
+        self.fired: dict[int, float] = {}
+        """When each entry with a `when` has begun, by its place."""
         self._position = 0
         self._in_force: dict[int, _InForce] = {}
         self._just_set: list[int] = []
@@ -67,22 +75,44 @@ class TimelineRunner:
         self.scenario = self.scenario.replace(
             duration=scenario.duration, timeline=scenario.timeline
         )
-        self.steps = unfold(scenario.timeline, scenario.duration)
+        self.steps = unfold(self.entries, scenario.duration)
 
-    def perform(self) -> None:
-        """Take all the steps of the next instant."""
-        time, first = self.due, self._position
-        while time is not None and self.due == time:
+    @property
+    def entries(self) -> list[Entry]:
+        """The timeline, in which an entry whose condition has been met has its time."""
+        return [
+            entry.replace(at=self.fired[index]) if index in self.fired else entry
+            for index, entry in enumerate(self.scenario.timeline)
+        ]
+
+    def perform(self, now: float) -> None:
+        """Take all the steps that are due at this instant."""
+        first = self._position
+        while self.due == now:
             self._position += 1
         self.take(self.steps[first : self._position])
 
+    def fire(self, index: int, now: float) -> bool:
+        """Begin an entry with a `when`, after this instant's other steps. It goes on waiting while
+        another entry holds a key that it sets."""
+        if self._holder(self.scenario.timeline[index].paths()):
+            return False
+        self.fired[index] = now
+        self.follow(self.scenario)
+        self._position += 1
+        self._take([step for step in self.steps if step.entry == index][:1])
+        return True
+
     def take(self, instant: Sequence[Step]) -> None:
+        self._just_set = []
+        self._take(instant)
+
+    def _take(self, instant: Sequence[Step]) -> None:
         actions = {
             StepKind.END: self._end,
             StepKind.ADVANCE: self._advance,
             StepKind.RETREAT: self._retreat,
         }
-        self._just_set = []
         for step in instant:
             entry = self.scenario.timeline[step.entry]
             try:
@@ -97,7 +127,7 @@ class TimelineRunner:
             self._in_force[step.entry] = self._begin(step, entry)
         state = self._in_force[step.entry]
         if entry.changes is not None:
-            self._set(state.targets | _part_way(state.ramps, step.progress), state)
+            self._set(state.targets | part_way(state.ramps, step.progress), state)
         elif count := round_half_up(state.total * step.progress) - state.done:
             state.done += count
             population = str(entry.population)
@@ -127,7 +157,7 @@ class TimelineRunner:
                 state.ramps = self._ramps(state.targets, headcounts)
                 if not state.ramps:
                     key = "ramp" if entry.ramp else "ramp_down"
-                    raise SettingError((key,), "only numbers can ramp, and this entry sets none")
+                    raise SettingError((key,), _NOTHING_RAMPS)
         return state
 
     def _retreat(self, step: Step, entry: Entry) -> None:
@@ -135,7 +165,7 @@ class TimelineRunner:
         if entry.changes is None:
             self._undo_accounts(entry, state, round_half_up(state.total * step.progress))
             return
-        values = _part_way(state.ramps, step.progress)
+        values = part_way(state.ramps, step.progress)
         self._configure(values)
         for population, size in self._sizes(values).items():
             present, added = self.target.headcounts()[population], state.added[population]
@@ -210,9 +240,7 @@ class TimelineRunner:
             for key in (f"populations.{population}.size", f"populations.{population}.share"):
                 state.earlier[key] = changes.current(self.scenario, key)
 
-    def _ramps(
-        self, targets: dict[str, Any], headcounts: dict[str, int]
-    ) -> dict[str, tuple[float, float]]:
+    def _ramps(self, targets: dict[str, Any], headcounts: dict[str, int]) -> Ramps:
         arrived, _ = changes.apply(self.scenario, targets)
         ramps = {}
         for path in targets:
@@ -222,12 +250,13 @@ class TimelineRunner:
                 start = (
                     start / max(sum(headcounts.values()), 1) if path.endswith("share") else start
                 )
-            if type(end) in (int, float):
-                if type(start) not in (int, float):
-                    raise SettingError(
-                        tuple(path.split(".")), "cannot ramp, as it is not a number before"
-                    )
+            if start is None and are_shares(end):
+                start = [1 / len(end)] * len(end)
+            if can_ramp(start, end):
                 ramps[path] = start, end
+            elif type(end) in (int, float):
+                keys = tuple(path.split("."))
+                raise SettingError(keys, "cannot ramp, as it is not a number before")
         return ramps
 
     def _check_names(self, entry: Entry, headcounts: dict[str, int]) -> None:
@@ -245,31 +274,28 @@ class TimelineRunner:
                 )
 
     def _check_free(self, step: Step, targets: dict[str, Any]) -> None:
+        if found := self._holder(targets):
+            name = self.scenario.timeline[found[0]].name or found[0]
+            when = format_time(step.time, self.scenario.start)
+            raise SettingError(
+                tuple(found[1].split(".")), f"at {when}, timeline.{name} holds this too"
+            )
+
+    def _holder(self, targets: dict[str, Any]) -> tuple[int, str] | None:
+        """An entry that holds one of these paths, and the path."""
         held = {index: list(state.targets) for index, state in self._in_force.items()}
         for index in reversed(self._just_set):
             held.setdefault(index, list(self.scenario.timeline[index].paths()))
         for index, paths in held.items():
             for path in targets:
-                if any(_overlap(path, other_path) for other_path in paths):
-                    name = self.scenario.timeline[index].name or index
-                    when = format_time(step.time, self.scenario.start)
-                    problem = f"at {when}, timeline.{name} holds this too"
-                    raise SettingError(tuple(path.split(".")), problem)
+                if any(overlap(path, other_path) for other_path in paths):
+                    return index, path
+        return None
 
 
-def _overlap(one: str, other: str) -> bool:
+def overlap(one: str, other: str) -> bool:
     one, other = (f"{path}.".replace(".share.", ".size.") for path in (one, other))
     return one.startswith(other) or other.startswith(one)
-
-
-def _part_way(ramps: dict[str, tuple[float, float]], progress: float) -> dict[str, float]:
-    if progress == 1:
-        return {}
-    values = {path: start + (end - start) * progress for path, (start, end) in ramps.items()}
-    return {
-        path: round_half_up(value) if isinstance(ramps[path][1], int) else value
-        for path, value in values.items()
-    }
 
 
 def _at_entry(error: InputError, entry: Entry) -> SettingError:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from ...core.arrays import Ints
+from ...core.clock import Phase
 from ...core.model import Agent
 from ...core.units import DAY, HOUR
 from ...inference.components import Answers, Component
@@ -55,9 +56,11 @@ class Attacker(Agent):
         super().__init__(crowd.model)
         self._crowd, self._world, self._group = crowd, arena, group
         self.spent = 0.0
+        self.earned = 0.0
+        self._last_turn = 0, 0.0  # Its size and its reward.
         self.registered = 0
         self.bans = 0
-        self.goal_met = self._has_stopped = False
+        self.goal_met = self._has_stopped = self._is_broke = False
         self.disguise: float | None = None
         """What tuning has arrived at. Without it, each account has its own."""
         self.memory = RepeatMemory()
@@ -86,18 +89,54 @@ class Attacker(Agent):
     def campaign(self) -> Campaign:
         return self._group.settings.campaign or _IDLE
 
+    @property
+    def _funds(self) -> float:
+        campaign = self.campaign
+        if campaign.budget is None:
+            return math.inf
+        return campaign.budget + campaign.reinvests * self.earned - self.spent
+
     # What the crowd asks of it
 
     def buy(self, wanted: int) -> int:
         """Pay for as many of these accounts as the budget allows. Returns how many."""
-        budget, cost, count = self.campaign.budget, self.campaign.account_cost, wanted
+        cost, count = self.campaign.account_cost, wanted
         if self._has_stopped:
             return 0
-        if budget is not None and cost:
-            count = max(math.floor(min(wanted, (budget - self.spent) / cost + 1e-9)), 0)
+        if cost:
+            count = max(math.floor(min(wanted, self._funds / cost + 1e-9)), 0)
         self.spent += count * cost
         self.registered += count
+        self._watch_funds()
         return count
+
+    def pay_for(self, answers: int, reward: float) -> None:
+        """One of its accounts has handed in a turn."""
+        self.earned += reward
+        if cost := self.campaign.answer_cost:
+            self.spent += answers * cost
+            self._last_turn = answers, reward
+            self._watch_funds()
+
+    def forfeit(self, rewards: float) -> None:
+        self.earned -= rewards
+        self._watch_funds()
+
+    def _watch_funds(self) -> None:
+        campaign, (answers, reward) = self.campaign, self._last_turn
+        due = max(answers, 1) * campaign.answer_cost
+        may_earn = campaign.reinvests and (not answers or self._funds + reward >= due - 1e-9)
+        if due and not (may_earn or self._funds >= due - 1e-9 or self._is_broke):
+            self._is_broke = True  # Accounts cannot leave in the middle of their own step.
+            self.model.clock.wake(_OutOfMoney(self), self.model.now, Phase.TIMELINE)
+
+    def stop(self, reason: str) -> None:
+        """Close all accounts for good."""
+        if not self._has_stopped:
+            self._has_stopped = True
+            self.log("stop", value=reason)
+            for account in list(self._group.members.values()):
+                self._crowd.leave(account)
 
     def enlist(self, accounts: Sequence[Account]) -> None:
         """Take over accounts, new or hijacked."""
@@ -180,15 +219,13 @@ class Attacker(Agent):
         """It stops when its goal is met, or when it can no longer keep its accounts running."""
         campaign, members = self.campaign, self._group.members
         due = campaign.upkeep * len(members) * seconds / DAY
-        left = math.inf if campaign.budget is None else campaign.budget - self.spent
+        left = self._funds
         self.spent += min(due, max(left, 0))
         if campaign.stop_at_goal and members:
             self.goal_met = bool(self._world.goal_met(self._group, campaign.goal))
         if members and (self.goal_met or (due and due >= left)):
-            self._has_stopped = True
-            self.log("stop", value="goal met" if self.goal_met else "out of money")
-            for account in list(members.values()):
-                self._crowd.leave(account)
+            self.stop("goal met" if self.goal_met else "out of money")
+        self._watch_funds()
 
     def _review(self) -> None:
         if self.campaign.learn_after:
@@ -238,6 +275,8 @@ class Attacker(Agent):
     def figures(self) -> dict[str, float]:
         """For metrics."""
         figures = {"spent": self.spent, "registered": self.registered, "banned": self.bans}
+        if self.campaign.reinvests or self.campaign.answer_cost:
+            figures["earned"] = round(self.earned, 6)
         if self.campaign.stop_at_goal:
             figures["goal_met"] = self.goal_met
         if self.campaign.learn_after:
@@ -246,6 +285,14 @@ class Attacker(Agent):
             start = self._group.settings.disguise.mean()
             figures["disguise"] = start if self.disguise is None else self.disguise
         return figures
+
+
+@dataclass
+class _OutOfMoney:
+    attacker: Attacker
+
+    def step(self) -> None:
+        self.attacker.stop("out of money")
 
 
 @dataclass

@@ -27,12 +27,12 @@ class Reading(Activity):
         {"lognormal": {"median": 6, "sigma": 0.35}}
     )
     """A respondent's own median time for an item of ten words, when attentive."""
-    variation: float = Field(0.2, ge=0, le=10)
+    variation: Annotated[Trait, Range(0, 10)] = Field(0.2)  # type: ignore[assignment]
     """The lognormal sigma of its questionnaires around that median; 0 if it is a plain number."""
 
 
 class Tiring(Drift):
-    fatigue: float = Field(1, ge=0, le=1000)
+    fatigue: Annotated[Trait, Range(0, 1000)] = Field(1)  # type: ignore[assignment]
     """The rise for each hour of a sitting."""
 
 
@@ -86,6 +86,9 @@ class Respondent(Worker):
 
     form: Form
     """The one in hand."""
+
+    def usual_seconds(self, tasks: float) -> float:
+        return super().usual_seconds(tasks) * (self.disguise + (1 - self.disguise) * self.pace)
 
     def work_seconds(self, tasks: float) -> float:
         assert self.hit is not None

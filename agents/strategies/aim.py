@@ -7,14 +7,16 @@ import numpy as np
 from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
 from ...core.arrays import Bools, Ints, Values
-from ...core.errors import InputError, SettingError, suggest
+from ...core.errors import InputError, SettingError, keys_under, suggest
+from ...core.formula import Condition
 from ...core.settings import Settings
 from ...core.units import Share, Text, parse_share, round_half_up
+from ..formulas import AboutItems
 from .strategy import Brief
 
 
 class Targets(Settings):
-    """The items that a ring is after. Exactly one of the three forms is set."""
+    """The items that a ring is after. One form is set, but `share` can go with `where`."""
 
     share: Share | None = None
     """A random share of the items. Each ring draws its own."""
@@ -22,11 +24,16 @@ class Targets(Settings):
     """Items by name, or by number where they have none. In a museum, the guide's answers."""
     of_class: Text | None = Field(None, alias="class")
     """The items of one class."""
+    where: Condition | None = None
+    """The items that meet a condition on `truth` and their traits. With `share`, a random part."""
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
-        if sum(form is not None for form in (self.share, self.items, self.of_class)) != 1:
-            raise InputError("give one of a share, {items: [...]} or {class: LABEL}")
+        if (
+            sum(form is not None for form in (self.where or self.share, self.items, self.of_class))
+            != 1
+        ):
+            raise InputError("give one of a share, {items: [...]}, {class: LABEL} or {where: ...}")
         return self
 
 
@@ -38,7 +45,12 @@ TargetsField = Annotated[
         ),
         json_schema_input_type=Share | Targets,
     ),
-    PlainSerializer(lambda targets: targets.plain().get("share", targets.plain()), Any),
+    PlainSerializer(
+        lambda targets: (
+            targets.plain() if targets.where else targets.plain().get("share", targets.plain())
+        ),
+        Any,
+    ),
 ]
 
 
@@ -47,14 +59,18 @@ class Aim:
 
     def __init__(self, targets: Targets, brief: Brief) -> None:
         self.targets, self._ring, self._table = targets, brief.ring, brief.item_table
-        self._share = targets.share or 0.0
+        self._share = 1.0 if targets.share is None else targets.share
+        self._where: AboutItems | None = None
         if targets.of_class is not None and not brief.classes:
             raise SettingError(("class",), "these answers have no classes. Give a share or items")
         self._class = None if targets.of_class is None else brief.code(targets.of_class, "class")
         self._items: Ints | None = None
         subjects = self._table.subjects
         names, count = subjects or brief.item_names, len(subjects) or brief.n_items
-        if targets.items is not None:
+        if targets.where is not None:
+            with keys_under("where"):
+                self._where = AboutItems(targets.where, brief.answer_type, brief.item_traits)
+        elif targets.items is not None:
             self._items = _ids(targets.items, names, count)
         elif targets.share is not None and count is not None:
             lots = brief.ring.at(np.arange(count), "targets" if subjects else "target")
@@ -65,7 +81,10 @@ class Aim:
         if self._class is not None:
             return np.asarray(classes == self._class)
         if self._items is None:
-            return self._ring.at(items, "target") < self._share
+            drawn = self._ring.at(items, "target") < self._share
+            return (
+                drawn if self._where is None else drawn & (self._where.values(items, classes) > 0)
+            )
         subjects = self._table.column("subject", items) if self._table.subjects else items
         return np.isin(subjects, self._items)
 

@@ -43,6 +43,8 @@ class Brief:
     """The needs that the environment meets."""
     public: Mapping[str, Any] = field(default_factory=dict)
     """What anyone can look up, such as a leaderboard. It is always current."""
+    item_traits: ItemTable = field(default_factory=ItemTable)
+    """The items' named `traits`, which agents see and components do not."""
 
     def __post_init__(self) -> None:
         vars(self)["answer_type"] = self.answer_type or Classes.of(self.classes)
@@ -58,18 +60,21 @@ class Turn:
     """Arrays with one entry for each answer that is due."""
 
     items: Ints
+    """The ids of the items."""
     perceived: Values
     """What the agent takes the right answer to be, through its fallibility."""
     accounts: Ints
+    """The id of the account that gives each answer."""
     keys: Keys
     brief: Brief
+    """What the population knows."""
     others: Answers | None = None
     """Other populations' answers so far, as far as its knowledge grants, if the strategy `needs`
     them. Its own population's are left out: `view` shows those."""
     view: View | None = None
     """What the platform shows, if the population `sees` anything."""
     attributes: Mapping[str, Values] = field(default_factory=dict)
-    """The further columns of a population's `table`, for each row's agent."""
+    """The population's `traits` and the further columns of its `table`, for each row's agent."""
 
     @property
     def n_classes(self) -> int:
@@ -81,6 +86,7 @@ class Turn:
 
     @property
     def item_table(self) -> ItemTable:
+        """What anyone may know of the items."""
         return self.brief.item_table
 
     def uniform(self, purpose: str) -> Floats:
@@ -97,12 +103,15 @@ class Outlook:
     """What an attacker knows when it plans."""
 
     brief: Brief
+    """What the population knew before its first turn."""
     others: Answers
-    """As far as its knowledge grants."""
+    """The other populations' answers so far, as far as its knowledge grants."""
     own: Answers
+    """Its own accounts' answers so far."""
     accounts: Ints
     """With `items`: the answers that its accounts have yet to give, where those are settled."""
     items: Ints
+    """The item of each answer that is still to come."""
     gold_share: float
     """With white-box knowledge, the share of items that are gold. It never learns which."""
 

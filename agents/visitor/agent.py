@@ -9,10 +9,10 @@ from pydantic import Field
 
 from ...core import limits
 from ...core.arrays import Keys
-from ...core.distributions import Probability, Range, Trait
+from ...core.distributions import Count, Probability, Range, Trait
 from ...core.model import Model
 from ...core.streams import Stream
-from ...core.units import Share, format_duration, parse_duration, parse_share
+from ...core.units import format_duration, parse_duration, parse_share
 from ..account import Account, trait
 from ..population import Population
 
@@ -55,9 +55,9 @@ class VisitorPopulation(Population):
     visits_per_day: Annotated[Trait, Range(0.001, 1000)] = Field(0.2)  # type: ignore[assignment]
     """How often an account holder comes, on an open day."""
 
-    gives_up_after: int | None = Field(None, ge=1)
+    gives_up_after: Count | None = None
     """A visitor leaves the kiosk after this many wrong answers in a row. Without it, never."""
-    discouragement: Share = 0.0
+    discouragement: Probability = Field(0)  # type: ignore[assignment]
     """How much less often an account holder comes after a visit in which every answer was wrong."""
 
     def draw_traits(self, keys: Keys, n_classes: int) -> dict[str, list[Any]]:
@@ -150,6 +150,13 @@ class Visitor(Account):
         self.visits += 1
         self.log("visit", seconds=self.model.now - self.arrived)
         self._wake_in(self.museum.converse(self))
+
+    def _interrupt(self) -> None:
+        if self.place is not Place.AWAY:
+            self._go()
+
+    def _carry_on(self) -> None:
+        self._plan_visit()
 
     def remove(self) -> None:
         self.museum.vacate(self)

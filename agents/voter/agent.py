@@ -6,9 +6,9 @@ from typing import Annotated, Any, ClassVar, Protocol
 from pydantic import Field
 
 from ...core.arrays import Keys
-from ...core.distributions import Probability, Range, Trait
+from ...core.distributions import Count, Probability, Range, Trait
 from ...core.model import Model
-from ...core.units import DAY
+from ...core.units import DAY, round_half_up
 from ..account import Account
 from ..population import Population
 
@@ -22,13 +22,14 @@ class VoterPopulation(Population):
     """The probability of telling who is in a battle. An account that cannot votes honestly."""
     battles_per_day: Annotated[Trait, Range(0, MOST_BATTLES_PER_DAY)] = Field(10)  # type: ignore[assignment]
     """How many pairs an account is dealt in a day, at random times."""
-    max_votes: int | None = Field(None, ge=1)
+    max_votes: Count | None = None
     """An account stops after so many votes. Without it, never."""
 
     def draw_traits(self, keys: Keys, n_classes: int) -> dict[str, list[Any]]:
+        most = self.max_votes.draws(keys, "max_votes") if self.max_votes else None
         return super().draw_traits(keys, n_classes) | {
             "battles_per_day": self.battles_per_day.draws(keys, "battles"),
-            "max_votes": [self.max_votes or math.inf] * len(keys),
+            "max_votes": [*map(round_half_up, most)] if most else [math.inf] * len(keys),
         }
 
 
@@ -63,6 +64,10 @@ class Voter(Account):
             self.sleep()
             if rate:
                 self.wake_at(self.model.now + self._gap())
+
+    def _carry_on(self) -> None:
+        self._rate = 0.0
+        self.traits_changed()
 
     def step(self) -> float | None:
         self.arena.battle(self)

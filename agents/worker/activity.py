@@ -61,7 +61,7 @@ class Activity(Settings):
         {"lognormal": {"median": 10, "sigma": _BETWEEN_WORKERS}}
     )
     """A worker's own median."""
-    variation: float = Field(_WITHIN_WORKER, ge=0, le=10)
+    variation: Annotated[Trait, Range(0, 10)] = Field(_WITHIN_WORKER)  # type: ignore[assignment]
     """The lognormal sigma of a worker's HITs around that median; 0 if it is a plain number."""
     abandons: Probability = Field(0)  # type: ignore[assignment]
     """The probability of accepting a HIT and never submitting it."""

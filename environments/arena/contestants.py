@@ -23,6 +23,13 @@ def tie_chances(gaps: Floats, ties: float) -> Floats:
     return np.asarray(2 * ties * special.expit(-np.abs(gaps)))
 
 
+def outcomes(gaps: Floats, lots: Floats, ties: float) -> Ints:
+    """How battles turn out. A weaker contestant sometimes gives the better showing."""
+    tie = tie_chances(gaps, ties)
+    left = special.expit(gaps) - tie / 2
+    return np.select([lots < left, lots < left + tie], [LEFT, TIE], RIGHT)
+
+
 class Contestants:
     def __init__(self, names: Sequence[str], scores: Floats, joins: Floats) -> None:
         self.names, self.scores, self.joins = list(names), scores, joins
@@ -65,16 +72,9 @@ class Contestants:
 
     def stronger(self, items: Ints) -> Ints:
         """The side that is truly better, or -1 if neither is."""
-        gaps = self._gaps(items)
+        gaps = self.gaps(items)
         return np.select([gaps > 1e-7, gaps < -1e-7], [LEFT, RIGHT], UNKNOWN)
 
-    def outcomes(self, items: Ints, lots: Floats, ties: float) -> Ints:
-        """How these battles turn out. A weaker contestant sometimes gives the better showing."""
-        gaps = self._gaps(items)
-        tie = tie_chances(gaps, ties)
-        left = special.expit(gaps) - tie / 2
-        return np.select([lots < left, lots < left + tie], [LEFT, TIE], RIGHT)
-
-    def _gaps(self, items: Ints) -> Floats:
+    def gaps(self, items: Ints) -> Floats:
         left, right = sides_of(items)
         return self.scores[left] - self.scores[right]

@@ -12,6 +12,7 @@ from ...core.model import Model
 from ...core.pair import PAIRS
 from ...core.units import format_duration
 from ...inference.components import Component
+from ...inference.components.train import Train
 from ..base.world import World
 from .contestants import Contestants, drawn_scores
 from .replay import ReplayedArena
@@ -33,6 +34,11 @@ class Arena(ArenaSettings, kind="arena"):
         if self.replay is None:
             return self.replace(ties=_TIES if self.ties is None else self.ties)
         return self.replace(replay=self.replay.replace(over=self.replay.over or duration))
+
+    def completed_component(self, component: Component) -> Component:
+        if isinstance(component, Train) and "labels" not in component.model_fields_set:
+            return Train.model_validate(component.plain() | {"labels": "bradley_terry"})
+        return component
 
     def check(
         self, populations: Mapping[str, Population], components: Mapping[str, Component]

@@ -98,11 +98,19 @@ class RecordedVoter(Voter):
     def traits_changed(self) -> None:
         pass
 
+    def _carry_on(self) -> None:
+        """The battles that it has missed are lost."""
+        times = self.arena.times[self._script]
+        self.battles = max(self.battles, int(np.searchsorted(times, self.model.now)))
+        if self.battles < len(times):
+            self.wake_at(float(times[self.battles]))
+
     def step(self) -> float | None:
-        self.arena.submit(self, ~int(self._script[self.turns]), 1, math.nan)
-        if self.turns == len(self._script):
+        self.arena.submit(self, ~int(self._script[self.battles]), 1, math.nan)
+        self.battles += 1
+        if self.battles == len(self._script):
             return None
-        return max(float(self.arena.times[self._script[self.turns]]) - self.model.now, 0)
+        return max(float(self.arena.times[self._script[self.battles]]) - self.model.now, 0)
 
     @property
     def _script(self) -> Ints:

@@ -9,10 +9,14 @@ from pydantic import AfterValidator, Field, model_validator
 from ...agents.voter import VoterPopulation
 from ...core.datasets import datasets
 from ...core.dates import Moment
+from ...core.distributions import Real
 from ...core.errors import InputError, SettingError, suggest
+from ...core.formula import VariableName
+from ...core.recorder import COLUMNS
 from ...core.settings import InputFile, Settings
 from ...core.units import Period, Share, Text
 from ..base.environment import Environment
+from ..base.held_out import Features
 
 MOST_CONTESTANTS = 1_000
 RECORDED = "recorded"
@@ -78,6 +82,10 @@ class ArenaSettings(Environment):
     """The standard deviation of generated scores. By default 0.5, or the replay's own."""
     ties: Share | None = None
     """How often a voter finds two equal contestants tied. By default 0.3, or as in the replay."""
+    traits: dict[VariableName, Real] | None = None
+    """Numbers of your own that each contestant draws, by name. Each is a column of `items`."""
+    features: Features | None = None
+    """What a reward model learns from. Generated contestants have features even without this."""
     leaderboard: Text | None = None
     """The component whose ranks are public. By default, the first that gives any."""
 
@@ -85,6 +93,11 @@ class ArenaSettings(Environment):
     def _possible(self) -> Self:
         if (self.contestants is None) == (self.replay is None):
             raise InputError("give either contestants, to generate them, or replay, for real votes")
+        if self.features is not None and self.replay is not None:
+            raise SettingError(("features",), "only generated contestants have features")
+        for name in self.traits or ():
+            if name in (*COLUMNS["items"], "left", "right", "strength"):
+                raise SettingError(("traits", name), "this name is taken. Choose another")
         drawn = self.contestants or any(one.strength is None for one in self.newcomers)
         if self.spread is not None and not drawn:
             raise SettingError(("spread",), "in a replay, the scores come from the votes")

@@ -10,13 +10,16 @@ from scipy import stats
 
 from ...agents import Account, Brief, Population
 from ...agents.answering import Response, Shown
+from ...agents.formulas import AboutItems
 from ...agents.group import Group
 from ...agents.strategies.simple import Truthful
 from ...agents.voter import Voter, VoterPopulation
 from ...agents.voter.rigging import ArenaBrief, Rigging
 from ...core import needs
-from ...core.arrays import UNKNOWN, Bools, Ints, Keys
+from ...core.answer_types import Number
+from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Keys
 from ...core.errors import SettingError, keys_under
+from ...core.item_traits import ItemTraits
 from ...core.model import Model
 from ...core.pair import (
     LEADERBOARD,
@@ -34,9 +37,11 @@ from ...core.streams import derive, uniforms
 from ...core.units import DAY
 from ...inference.components import Answers, Component, Findings, Observed
 from ..base.environment import Interval
+from ..base.held_out import Features, HeldOut
 from ..base.turns import Turns, assignment_id
 from ..base.world import World
-from .contestants import Contestants, drawn_scores
+from .contestants import Contestants, drawn_scores, outcomes
+from .features import ContestantFeatures
 from .settings import ArenaSettings
 
 
@@ -59,7 +64,21 @@ class ArenaWorld(World):
         stream, count = model.stream.child("newcomers"), len(settings.newcomers)
         contestants.add(settings.newcomers, drawn_scores(stream, count, settings.spread or spread))
         self.contestants, self._usual_ties = contestants, ties
-        self.answer_type, self.item_table = Pair(), PairTable(contestants.names)
+        self._item_traits = traits = ItemTraits(settings.traits or {}, model.stream.child("traits"))
+        self._features = features = None
+        if settings.replay is None:
+            self._features = ContestantFeatures(
+                settings.features or Features(),
+                traits,
+                settings.spread or spread,
+                model.stream.child("features"),
+            )
+            with keys_under("features"):
+                self._features.settings.check(traits.names)
+                if self._features.settings.test_sets:
+                    self._features.held_out().check()
+            features = self._features.of(np.arange(len(contestants)), contestants.scores)
+        self.answer_type, self.item_table = Pair(), PairTable(contestants.names, features)
         self._ranked: dict[str, dict[int, int]] = {}
         self._targets: dict[str, int] = {}
         """The first that each ring has at any time."""
@@ -67,7 +86,7 @@ class ArenaWorld(World):
 
     @property
     def offers(self) -> set[str]:
-        return super().offers - {needs.TIMES}
+        return super().offers - {needs.TIMES} | ({needs.FEATURES} if self._features else set())
 
     # Populations
 
@@ -137,10 +156,28 @@ class ArenaWorld(World):
         items = self.items_at(turns.slots)
         firsts = np.array([assignment_id(agent) - agent.turns for agent in turns.agents])
         numbers = turns.assignment - firsts[turns.who]
-        lots = uniforms(derive(_keys(turns.agents)[turns.who], numbers), "battle")
-        ties = self._usual_ties if self.settings.ties is None else self.settings.ties
-        outcomes = self.contestants.outcomes(items, lots, ties)
-        return Shown(items, outcomes, turns.drift, occasion=numbers, guessed=True)
+        ended = self._battles(self.contestants.gaps(items), turns.agents, turns.who, numbers)
+        return Shown(items, ended, turns.drift, occasion=numbers, guessed=True)
+
+    def _battles(self, gaps: Floats, agents: Sequence[Account], who: Ints, turns: Ints) -> Ints:
+        lots = uniforms(derive(_keys(agents)[who], turns), "battle")
+        return outcomes(
+            gaps, lots, self._usual_ties if self.settings.ties is None else self.settings.ties
+        )
+
+    def _sight(self, group: Group, settings: Population) -> AboutItems | None:
+        return group.sight(settings, Number())
+
+    def _without_error(
+        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown
+    ) -> Ints:
+        """Here `perceives` gives each contestant's score, and the battle follows from the two."""
+        sight, scores = self._sight(group, group.settings), self.contestants.scores
+        assert sight is not None
+        assert shown.occasion is not None
+        own = {name: column[who] for name, column in group.attributes(agents).items()}
+        left, right = (sight.finite(side, scores[side], own) for side in sides_of(shown.items))
+        return group.truth(shown.items, self._battles(left - right, agents, who, shown.occasion))
 
     def respond(
         self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
@@ -183,6 +220,10 @@ class ArenaWorld(World):
             left=Coded(np.where(alone, UNKNOWN, left), names),
             right=Coded(np.where(alone, UNKNOWN, right), names),
             strength=np.where(alone, contestants.scores[left], np.nan),
+            **{
+                name: np.where(alone, self._item_traits.column(name, left), np.nan)
+                for name in self._item_traits.names
+            },
         )
 
     # The leaderboard
@@ -199,10 +240,12 @@ class ArenaWorld(World):
     def measure(self, component: Component, seen: Observed, findings: Findings) -> dict[str, float]:
         ranks = ranks_among(findings.items, findings.labels, len(self.contestants))
         if not len(ranked := np.flatnonzero(ranks)):
-            return super().measure(component, seen, findings)
+            return super().measure(component, seen, findings) | self._of_model(
+                component, seen, findings
+            )
         truth = np.zeros_like(ranks)
         truth[ranked] = self.contestants.true_ranks(ranked)
-        metrics = {}
+        metrics = self._of_model(component, seen, findings)
         if ranks.max() > 1 and truth.max() > 1:
             metrics["rank_correlation"] = float(stats.spearmanr(ranks[ranked], truth[ranked])[0])
         for place, (ring, first) in enumerate(self._targets.items()):
@@ -213,6 +256,12 @@ class ArenaWorld(World):
                 metrics[f"target_rank{ending}"] = ranks[target]
                 metrics[f"target_shift{ending}"] = abs(ranks[target] - truth[target])
         return metrics
+
+    def held_out(self) -> HeldOut | None:
+        return self._features.held_out() if self._features else None
+
+    def _true_lessons(self, seen: Observed, findings: Findings) -> tuple[Ints, Ints]:
+        return seen.answers.item, self.truth(seen.answers.item)
 
     def measure_world(self) -> dict[str, float]:
         return super().measure_world() | {"contestants": self.contestants.present(self.model.now)}

@@ -8,11 +8,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ...agents import Account
+from ...agents import Account, Population
 from ...agents.answering import Response, Shown, respond
 from ...agents.crowd import Crowd
+from ...agents.formulas import AboutItems
 from ...agents.group import Group
-from ...core.arrays import UNKNOWN, Bools, Ints, Values, compact, known
+from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Values, compact, known
 from ...core.model import Model
 from ...core.recorder import Coded
 from ...core.view import View
@@ -44,6 +45,7 @@ class Answering(Choosing):
         """What anyone can look up, such as a leaderboard. Strategies find it in their brief."""
         self.exposures = Exposures()
         self._suggested: Values | None = None
+        self._earned: Floats | None = None
         self._clock = model.clock
         self._empty_queue()
         model.clock.settle = self.settle
@@ -61,11 +63,18 @@ class Answering(Choosing):
         return Shown(items, self.truth(items), turns.drift, known(self.gold(items)))
 
     def submit(
-        self, account: Account, first: int, size: int, seconds: float, sitting: float = 0.0
+        self,
+        account: Account,
+        first: int,
+        size: int,
+        seconds: float,
+        sitting: float = 0.0,
+        reward: float = 0.0,
     ) -> int:
         """Hand in a turn, now, on the items `first` to `first + size - 1`. Returns its assignment.
 
-        `seconds` is how long it took, and `sitting` how long the agent has been at work.
+        `seconds` is how long it took, `sitting` how long the agent has been at work, and `reward`
+        what it earns unless the work is rejected.
         """
         alone = not (self.crowd.rowwise or self.crowd.groups[account.population].strategy.rowwise)
         if alone or self._waiting_answers >= _WAITING_ANSWERS:
@@ -73,13 +82,19 @@ class Answering(Choosing):
         assignment = account.unique_id * TURNS_PER_ACCOUNT + account.turns
         drift = account.drifted(sitting) if account._drift else 0.0
         try:
-            turn = pack_turn(self._clock._now, assignment, first, size, seconds, drift)
+            turn = pack_turn(self._clock._now, assignment, first, size, seconds, drift, reward)
         except struct.error:  # Such as an item that was worked out from the time.
-            turn = pack_turn(self._clock._now, assignment, int(first), int(size), seconds, drift)
+            turn = pack_turn(
+                self._clock._now, assignment, int(first), int(size), seconds, drift, reward
+            )
         self._turns.append(turn)
         self._authors[account.unique_id] = account
         self._waiting_answers += size
         account.turns += 1
+        if account.owner is not None and (
+            attacker := self.crowd.groups[account._population].attacker
+        ):
+            attacker.pay_for(size, reward)
         if account._population in self.crowd.capped:
             self.crowd.count_turn(account._population, size)
         if not self.fixed_items:
@@ -113,6 +128,8 @@ class Answering(Choosing):
             if group.settings.perspective is not None:
                 met = replace(met, truth=group.truth(met.items, met.truth))
                 truth[rows] = group.truth(met.items, truth[rows])
+            if group.settings.perceives is not None:
+                met = replace(met, truth=self._without_error(group, agents, who, met))
             ask = partial(self._ask, group, agents, who, met, turns.slots[rows])
             if group.settings.sees is None:
                 answers[rows], disguised[rows] = ask()
@@ -126,11 +143,24 @@ class Answering(Choosing):
             turns.time, turns.account, shown.items, answers, turns.seconds, turns.assignment
         )
         is_judged = known(truth) & bool(self.answer_type.names)  # No number is ever exactly right.
+        self._earned = turns.earned
         self.record_answers(given, np.where(is_judged, answers == truth, UNKNOWN), disguised)
         for name, group in self.crowd.groups.items():
             if group.strategy.observes:
                 is_own = np.array([agent.population == name for agent in turns.agents])[turns.who]
                 group.strategy.observe(group.visible(given[~is_own]), given[is_own])
+
+    def _sight(self, group: Group, settings: Population) -> AboutItems | None:
+        return group.sight(settings, self.answer_type)
+
+    def _without_error(
+        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown
+    ) -> Values:
+        """What the agents of a population with `perceives` take the right answers to be."""
+        sight = self._sight(group, group.settings)
+        assert sight is not None
+        own = {name: column[who] for name, column in group.attributes(agents).items()}
+        return sight.answers(shown.items, shown.truth, own)
 
     def _ask(
         self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints,
@@ -163,6 +193,8 @@ class Answering(Choosing):
         self.answers_given += len(answers)
         if self._suggested is not None:
             own["suggested"] = self.answer_column(self._suggested)
+        if self._earned is not None and "earned" in self.model.recorder["events"].columns:
+            own["earned"], self._earned = self._earned, None
         self.model.recorder["events"].admit(own)
         columns = {
             "time": answers.time,

@@ -49,6 +49,17 @@ class Controls(Answering):
         """Refuse some work. Returns the assignments that could still be refused."""
         return compact(work.assignment)[0]
 
+    def rejection_columns(self, assignments: Ints) -> dict[str, Any]:
+        """Further columns for the rows in `events` of the work that has just been rejected."""
+        return {}
+
+    def suspend(self, accounts: Ints, until: float) -> Ints:
+        """Returns those that were still there, and not suspended already."""
+        active = [one for one in self.crowd.present(accounts.tolist()) if not one.is_suspended]
+        for account in active:
+            account.suspend(until)
+        return np.array([account.unique_id for account in active], dtype=np.int64)
+
     def rejected(self, accounts: Ints) -> None:
         """Tell the author of each assignment that has just been rejected."""
         self.crowd.rejected(accounts)

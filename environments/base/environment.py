@@ -65,6 +65,10 @@ class Environment(Kind):
         """These settings with the defaults that depend on the run's duration filled in."""
         return self
 
+    def completed_component(self, component: Component) -> Component:
+        """A component's settings, with the defaults that depend on the environment filled in."""
+        return component
+
     def check(
         self, populations: Mapping[str, Population], components: Mapping[str, Component]
     ) -> None:

@@ -36,6 +36,10 @@ class Items(ABC):
         """What anyone may know of the items. Unless it is set, nothing."""
         return ItemTable()
 
+    @cached_property
+    def _item_traits(self) -> ItemTable:
+        return ItemTable()
+
     @property
     def offers(self) -> set[str]:
         """The needs of strategies and components that it meets."""
@@ -55,7 +59,8 @@ class Items(ABC):
 
     def record_items(self, items: Ints, **columns: Any) -> None:
         """Write these items to `items`, once each and in order, with any further columns."""
-        table = self.model.recorder["items"]
+        table, traits = self.model.recorder["items"], self._item_traits
+        columns = {name: traits.column(name, items) for name in traits.names} | columns
         table.admit(columns)
         usual = {
             "truth": self.answer_type.column(self.truth(items)),

@@ -9,17 +9,21 @@ from ...core.answer_types import Numeric
 from ...core.arrays import Bools, Ints, Values, known
 from ...core.summed import Summed, root_of_ratio
 from ...inference.components import Component, Findings, Observed
+from ...inference.components.train import Train
+from ...inference.learners import Predictor
 from .answering import Answering
+from .held_out import HeldOut
 
 
 class Scoring(Answering):
     sums_metrics: ClassVar[bool] = False
     """A promise that `measure` gives `Summed` values, from which long runs save much time."""
+    _ideal: tuple[object, Predictor | None] = None, None
+    """The last learner and items that were trained on true labels, and the model."""
 
     def honest_among(self, accounts: Ints) -> Ints:
-        """Those of these accounts that are present and honest."""
-        present = self.crowd.present(accounts.tolist())
-        return np.array([one.unique_id for one in present if one.intent == "honest"], np.int64)
+        """Those of these accounts that are honest, or were when they left."""
+        return np.compress([one == "honest" for _, one in self.crowd.standing(accounts)], accounts)
 
     def scored(self, findings: Findings) -> Bools:
         """Which of the findings' items count: the truth is known, and not to the operator."""
@@ -29,6 +33,33 @@ class Scoring(Answering):
         """A component's metrics after a fit."""
         scored = self.scored(findings)
         return self.errors(findings.labels[scored], self.truth(findings.items)[scored])
+
+    def held_out(self) -> HeldOut | None:
+        """The examples on which trained models are scored."""
+        return None
+
+    def _true_lessons(self, seen: Observed, findings: Findings) -> tuple[Ints, Values]:
+        """The items that `train` has learnt from, with their true labels."""
+        return findings.items, self.truth(findings.items)
+
+    def _of_model(
+        self, component: Component, seen: Observed, findings: Findings
+    ) -> dict[str, float]:
+        if findings.predictor is None or (test := self.held_out()) is None:
+            return {}
+        metrics = test.score(findings.predictor, findings.reads, self.answer_type)
+        if not isinstance(component, Train):
+            return metrics
+        # Components that differ in their labels alone, as most do, share this fit.
+        items, labels = self._true_lessons(seen, findings)
+        if self._ideal[0] != (asked := (component.learner.plain(), items.tobytes())):
+            self._ideal = asked, component.model(seen, items, labels)
+        if (ideal := self._ideal[1]) is not None:
+            name = next(iter(metrics))
+            metrics[f"{name}_true_labels"] = test.score(ideal, findings.reads, self.answer_type)[
+                name
+            ]
+        return metrics
 
     def errors(self, labels: Values, truth: Values) -> dict[str, float]:
         """`accuracy`; or for ratings and numbers `rmse` and `mae`, of the labels there are."""
@@ -63,15 +94,12 @@ class Scoring(Answering):
             if (rated := np.isin(findings.accounts, list(group.members))).any():
                 own["trust"] = float(findings.trust[rated].mean())
             values |= {f"{metric}_{name}": value for metric, value in own.items()}
-            if punished:
-                values |= {
-                    key: punished.get(key, 0) for key in (f"rejections_{name}", f"bans_{name}")
-                }
+            values |= {key: punished.get(key, 0) for key in (f"rejections_{name}", f"bans_{name}")}
         return values
 
     def populations_of(self, accounts: Ints) -> list[str]:
-        """For each of these accounts that is present."""
-        return [account.population for account in self.crowd.present(accounts.tolist())]
+        """The population that each of these accounts is in, or was in when it left."""
+        return [population for population, _ in self.crowd.standing(accounts)]
 
     def measure_crowd(self) -> dict[str, float]:
         """The metrics that every environment has beside its own."""
@@ -79,6 +107,4 @@ class Scoring(Answering):
 
     def measure_world(self) -> dict[str, float]:
         """The environment's own metrics."""
-        values = {"answers": self.answers_given, "accounts": sum(self.crowd.headcounts().values())}
-        quitting = any(getattr(one.settings, "quits", 0) for one in self.crowd.groups.values())
-        return {**values, **({"quit": self.crowd.quit} if quitting or self.crowd.quit else {})}
+        return {"answers": self.answers_given, "accounts": sum(self.crowd.headcounts().values())}

@@ -11,8 +11,8 @@ from ...agents import Account
 from ...core.arrays import Floats, Ints, compact, ranges
 
 TURNS_PER_ACCOUNT = 10**8
-pack_turn = Struct("dqqqdd").pack
-"""Time, assignment, first slot, size, seconds and drift, as `Turns.of` reads them."""
+pack_turn = Struct("dqqqddd").pack
+"""Time, assignment, first slot, size, seconds, drift and reward, as `Turns.of` reads them."""
 
 
 def assignment_id(account: Account) -> int:
@@ -39,11 +39,13 @@ class Turns:
     agents: list[Account]
     who: Ints
     """Each answer's place in `agents`."""
+    earned: Floats
+    """The turn's reward, shared evenly among its answers."""
 
     @classmethod
     def of(cls, packed: Sequence[bytes], agents: Mapping[int, Account]) -> "Turns":
-        rows = np.frombuffer(b"".join(packed)).reshape(-1, 6).T
-        (time, _, _, _, seconds, drift), (assignments, first, sizes) = (
+        rows = np.frombuffer(b"".join(packed)).reshape(-1, 7).T
+        (time, _, _, _, seconds, drift, reward), (assignments, first, sizes) = (
             rows,
             rows[1:4].view(np.int64),
         )
@@ -58,6 +60,7 @@ class Turns:
             drift.repeat(sizes) if drift.any() else None,
             [agents[account] for account in ids.tolist()],
             who.repeat(sizes),
+            (reward / sizes).repeat(sizes),
         )
 
     def by_population(self) -> Iterator[tuple[str, list[Account], Ints, Ints | slice]]:

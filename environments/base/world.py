@@ -60,6 +60,7 @@ class World(Controls, Scoring):
     def foresee(self, name: str, population: Population) -> None:
         """Before the run: a population will have these settings at some time."""
         self.crowd.check(name, population)
+        self._sight(self.crowd.groups[name], population)
         if population.attacker and population.attacker.stop_at_goal:
             ring = replace(self.crowd.groups[name], strategy=started(population, self.brief(name)))
             if self.goal_met(ring, population.attacker.goal) is None:
@@ -112,7 +113,7 @@ class World(Controls, Scoring):
         return Brief(
             self.classes, self.item_names, self.model.stream.child("ring", population),
             answer_type=self.answer_type, item_table=self.item_table, offers=self.offers,
-            public=self.public,
+            public=self.public, item_traits=self._item_traits,
         )  # fmt: skip
 
     def start(self, sizes: Mapping[str, int]) -> None:

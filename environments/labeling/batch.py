@@ -67,6 +67,11 @@ class BatchWorker(Worker):
         self._due += 1
         self._wake()
 
+    def _carry_on(self) -> None:
+        """The turns that it has missed are lost."""
+        self._due = max(self._due, int(np.searchsorted(self.plan.times, self.model.now)))
+        self._wake()
+
     def slots_left(self) -> Ints:
         return np.arange(self.plan.slots[self._due], self.plan.slots[-1])
 
@@ -228,7 +233,10 @@ class Batch(LabelingWorld):
         assert strategy.aim is not None
         tasks = np.arange(len(self._truth))
         shown = Shown(tasks, self.apparent(tasks), self.difficulty(tasks))
-        perceived = preview(self.crowd.groups[worker.population], worker, shown)
+        group = self.crowd.groups[worker.population]
+        if group.settings.perceives is not None:
+            shown = replace(shown, truth=self._without_error(group, [worker], 0 * tasks, shown))
+        perceived = preview(group, worker, shown)
         return np.append(strategy.aim.covers(tasks, perceived), False)
 
     def _focused(self, worker: BatchWorker, strategy: Aimed, items: Ints) -> Ints:
@@ -261,12 +269,19 @@ class Batch(LabelingWorld):
         return first
 
     def hand_in_planned(self, worker: BatchWorker, first: int, size: int, seconds: float) -> None:
-        if self.qualifies(worker):
+        if self.qualifies(worker) and (not worker._reservation_wage or worker.decides_to_work()):
+            now, reward = self.model.now, self.settings.reward
             if self._rankings.by_answers:
-                self._rankings.count(self.model.now, self._planned[first : first + size])
-            assignment = self.submit(worker, first, size, seconds)
-            self.ledger.add([self.model.now, assignment, UNKNOWN, self.board.offer.price])
+                self._rankings.count(now, self._planned[first : first + size])
+            assignment = self.submit(worker, first, size, seconds, 0.0, reward)
+            price, population = self.board.offer.price, self._numbers[worker._population]
+            self.ledger.add([now, assignment, UNKNOWN, price, reward, population])
+            if worker.recent:
+                worker.recent.hand_in(now)
+
+    def terms(self) -> tuple[float, float]:
+        return self.settings.reward, self.settings.tasks_per_hit
 
 
 def drawn_workload(trait: Trait, worker: BatchWorker) -> float:
-    return trait.draws(np.array([worker.stream.key], dtype=np.uint64), "workload")[0]
+    return trait.of(worker.stream.key, "workload")

@@ -23,6 +23,10 @@ class GeneratedBatch(Batch, GeneratedWorld):
         self.tasks = GeneratedTasks(tasks, kind, model.stream.child("tasks"))
         truth = self.tasks.truth(np.arange(tasks.count))
         super().__init__(model, settings, kind, truth, tasks.over or model.duration)
+        self._item_traits = self.tasks.traits
+        if self.tasks.rows:
+            self.item_names = self.tasks.rows.names
+            model.notes += self.tasks.rows.notes
         self._workloads: Trait | None = None
         self._deck = np.arange(0)  # With `even`, the tasks that are one answer behind.
 

@@ -6,8 +6,8 @@ from ...agents import Population
 from ...core.arrays import Ints
 from ...core.needs import FEATURES
 from ...inference.components import Component
+from ..base.held_out import HeldOut
 from .generated import FeatureRows, GeneratedTasks
-from .held_out import HeldOut
 from .world import LabelingWorld
 
 

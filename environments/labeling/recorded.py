@@ -23,7 +23,7 @@ from ...formats.features import Inputs, read_features, read_test_set
 from ...formats.reading import read
 from ...formats.tables import place
 from ...inference.word_vectors import load_word_vectors
-from .held_out import HeldOut
+from ..base.held_out import HeldOut
 from .settings import Replay
 
 

@@ -3,23 +3,37 @@
 from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from ...agents import Account, Population
 from ...agents.answering import Response, Shown
 from ...agents.group import Group
 from ...core.answer_types import Numeric
 from ...core.arrays import Ints, Values, known
-from ...core.errors import keys_under
+from ...core.errors import InputError, keys_under
+from ...core.items import ItemTable
 from ...core.model import Model
 from ...inference.truth import Votes
 from ..base.environment import Interval
+from ..base.held_out import HeldOut
 from ..base.turns import Turns
 from .batch import Batch, BatchWorker, Plan
-from .held_out import HeldOut
+from .generated import numbers_of
 from .recorded import read_replay
 from .settings import RECORDED, LabelerPopulation, LabelingSettings, Replay
+from .tasks import read_task_table
+
+
+def _traits_of(path: Path, tasks: "pd.Index[str]") -> ItemTable:
+    rows = read_task_table(path, ())
+    if rows.names is None:
+        raise InputError(f"{path} needs a column of the tasks' names, such as task")
+    if ((places := pd.Index(rows.names).get_indexer(tasks)) < 0).any():
+        raise InputError(f"{path} has no row for the task {tasks[places < 0][0]!r}")
+    return ItemTable({name: column[places] for name, column in numbers_of(rows).items()})
 
 
 class ReplayedBatch(Batch):
@@ -34,6 +48,9 @@ class ReplayedBatch(Batch):
         super().__init__(model, settings, kind, truth, replay.over or model.duration)
         self.item_names, self.item_table = list(recorded.tasks), recorded.item_table
         self._held_out = recorded.held_out
+        if replay.traits is not None:
+            with keys_under("replay", "traits"):
+                self._item_traits = _traits_of(replay.traits, recorded.tasks)
         self.note_unused_redundancy("a replay has those recorded. For fewer, set replay.thin")
 
         task, worker, label = (answers[name].to_numpy() for name in ("task", "worker", "label"))

@@ -45,6 +45,8 @@ class Replay(Layout):
     """The column of `features` that holds text, if it has another name."""
     test: InputFile | None = None
     """A table of further examples' features and truth, on which trained models are scored."""
+    traits: InputFile | None = None
+    """A table with a row for each task: its name, and columns of numbers that formulas can use."""
     thin: int | None = Field(None, ge=1)
     """Keep at most this many recorded answers a task, drawn by the seed."""
     over: Period | None = None
@@ -70,7 +72,7 @@ class Replay(Layout):
         return dataset.fetch("label.csv"), dataset.fetch("truth.csv")
 
     def input_files(self) -> Iterator[Path]:
-        yield from filter(None, [*self.files(), self.features, self.test])
+        yield from filter(None, [*self.files(), self.features, self.test, self.traits])
 
 
 class LabelerPopulation(WorkerPopulation):

@@ -5,6 +5,7 @@ import numpy as np
 from ...agents import Population
 from ...agents.worker.agent import Worker
 from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Values
+from ...core.errors import SettingError
 from ...core.model import Model
 from ..base.environment import Environment
 from ..marketplace import Hit, Offer
@@ -19,6 +20,7 @@ class OpenStream(GeneratedWorld):
     def __init__(self, model: Model, settings: LabelingSettings, tasks: Tasks) -> None:
         super().__init__(model, settings, tasks.answer_type(settings.answer_type))
         self.tasks = GeneratedTasks(tasks, self.answer_type, model.stream.child("tasks"))
+        self._item_traits = self.tasks.traits
         self._gold_from = {0: settings.gold}  # The share of gold from each item on.
         self._shelves: dict[str, Shelf] = {}
 
@@ -50,7 +52,18 @@ class OpenStream(GeneratedWorld):
 
     def configure(self, settings: Environment) -> None:
         super().configure(settings)
-        self._gold_from[self.board.posted * self.settings.tasks_per_hit] = self.settings.gold
+        first = self.board.posted * self.settings.tasks_per_hit
+        self._gold_from[first] = self.settings.gold
+        assert self.settings.tasks is not None
+        self.tasks.change(first, self.settings.tasks)
+
+    def foresee_settings(self, settings: Environment) -> None:
+        super().foresee_settings(settings)
+        assert isinstance(settings, LabelingSettings)
+        assert settings.tasks is not None
+        if {*(settings.tasks.traits or ())} != {*self.tasks.traits.names}:
+            problem = "their names cannot change. Set one, as in traits.NAME"
+            raise SettingError(("tasks", "traits"), problem)
 
     def announce(self, hits: list[Hit]) -> None:
         size = self.settings.tasks_per_hit

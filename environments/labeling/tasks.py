@@ -1,33 +1,37 @@
 """What a scenario can say about generated tasks."""
 
+from collections.abc import Collection
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from ...core import limits
 from ...core.answer_types import AnswerType, Classes, Numeric
-from ...core.distributions import Real
-from ...core.errors import InputError, SettingError
-from ...core.settings import Settings
+from ...core.distributions import Range, Real
+from ...core.errors import InputError, SettingError, keys_under
+from ...core.formula import VariableName
+from ...core.recorder import COLUMNS
+from ...core.settings import InputFile, Settings
 from ...core.units import Period, Share, Text
+from ...formats.people import People, read_people
+from ..base.held_out import Features
+
+TAKEN = (*COLUMNS["items"], "difficulty", "posted", "copy_of")
+"""The columns of `items` that no trait can be named after."""
 
 
-class Features(Settings):
-    """What a model can learn from: normal noise around a point that a task's truth decides."""
-
-    dimensions: int = Field(10, ge=1, le=1_000)
-    """How many features a task has."""
-    separation: float = Field(3, ge=0, le=1_000)
-    """The distance in standard deviations between two classes, or across half of the range."""
-    test: int = Field(2_000, ge=1, le=100_000)
-    """How many more examples are drawn, to test a trained model on."""
+def read_task_table(path: Path, drawn: Collection[str]) -> People:
+    """`truth` is among its attributes, and any `difficulty` among its traits."""
+    ranges = dict.fromkeys(("difficulty", *drawn), Range())
+    return read_people(path, ranges, {*TAKEN} - {"truth", "item"}, ("name", "task", "item", "id"))
 
 
 class Tasks(Settings):
     """Generated tasks: a closed batch of `count`, or an open stream of `per_day`."""
 
     model_config = Settings.model_config | {"validate_default": True}
-    changeable: ClassVar[tuple[str, ...]] = ("per_day",)
+    changeable: ClassVar[tuple[str, ...]] = ("per_day", "prior", "truth", "difficulty", "traits")
 
     count: int | None = Field(None, ge=1, le=limits.BATCH_TASKS)
     """A closed batch, in which each account answers its `workload` of random tasks."""
@@ -43,6 +47,11 @@ class Tasks(Settings):
     """What a model learns from. With `train`, tasks have features even without this key."""
     difficulty: Real = Field(0)  # type: ignore[assignment]
     """Drawn for each task, and added to the log-odds of misperceiving it."""
+    traits: dict[VariableName, Real] | None = None
+    """Numbers of your own that each task draws, by name. Each is a column of `items`."""
+    table: InputFile | None = None
+    """A row for each task of a batch, with any of `name`, `truth`, `difficulty` and traits. It
+    sets the count, and a blank cell is drawn."""
     over: Period | None = None
     """The time that an account spreads its work on a batch across. By default, the duration."""
     power_law: float | None = Field(None, gt=1)
@@ -62,6 +71,14 @@ class Tasks(Settings):
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
+        for name in self.traits or ():
+            if name in TAKEN:
+                raise SettingError(("traits", name), "this name is taken. Choose another")
+        if rows := self.rows():
+            if self.per_day is not None or self.count not in (None, rows.count):
+                problem = f"its {rows.count:,} rows are the batch. Leave out count and per_day"
+                raise SettingError(("table",), problem)
+            vars(self)["count"] = rows.count
         if (self.count is None) == (self.per_day is None):
             raise InputError(
                 "give either count, for a closed batch, or per_day, for an open stream"
@@ -72,6 +89,11 @@ class Tasks(Settings):
         if self.prior is not None and self.truth is not None:
             raise SettingError(("truth",), "give this or a prior, not both")
         return self
+
+    def rows(self) -> People | None:
+        """Those of its `table`."""
+        with keys_under("table"):
+            return read_task_table(self.table, self.traits or ()) if self.table else None
 
     @property
     def class_names(self) -> list[str]:

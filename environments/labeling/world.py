@@ -13,10 +13,8 @@ from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Values, known
 from ...core.errors import keys_under
 from ...core.model import Model
 from ...inference.components import Component, Findings, Observed
-from ...inference.components.train import Train
 from ..base.turns import Turns
 from ..marketplace import MarketWorld
-from .held_out import HeldOut
 from .metrics import f1, recognizability
 from .rings import Rings
 from .settings import LabelingSettings
@@ -25,8 +23,6 @@ from .settings import LabelingSettings
 class LabelingWorld(MarketWorld):
     settings: LabelingSettings
     sums_metrics = True
-    _ideal: tuple[object, float] | None = None
-    """The last learner and items that were trained on true labels, and how well that did."""
 
     def __init__(self, model: Model, settings: LabelingSettings, answer_type: AnswerType) -> None:
         self.window_unit = "answer" if settings.stay_open else "item"
@@ -80,9 +76,6 @@ class LabelingWorld(MarketWorld):
         """What labels are scored against. On a scale it can lie between two points."""
         return self.truth(items)
 
-    def held_out(self) -> HeldOut | None:
-        return None
-
     def show(self, turns: Turns) -> Shown:
         items = self.items_at(turns.slots)
         log_odds = self.difficulty(items)
@@ -104,7 +97,8 @@ class LabelingWorld(MarketWorld):
         )
 
     def measure(self, component: Component, seen: Observed, findings: Findings) -> dict[str, float]:
-        return self._of_labels(seen, findings) | self._of_model(component, seen, findings)
+        metrics = self._of_labels(seen, findings) | self._shown_targets(findings)
+        return metrics | self._of_model(component, seen, findings)
 
     def _of_labels(self, seen: Observed, findings: Findings) -> dict[str, float]:
         scored = self.scored(findings)
@@ -123,22 +117,17 @@ class LabelingWorld(MarketWorld):
             metrics |= self._recognizability(seen, findings)
         return metrics
 
-    def _of_model(
-        self, component: Component, seen: Observed, findings: Findings
-    ) -> dict[str, float]:
-        if findings.predictor is None or (test := self.held_out()) is None:
+    def _shown_targets(self, findings: Findings) -> dict[str, float]:
+        """Of a method that shows some items and hides others, as `bridging` does."""
+        if (shown := findings.about_items.get("shown")) is None:
             return {}
-        name, value = test.score(findings.predictor, findings.reads, self.answer_type)
-        if not isinstance(component, Train):
-            return {name: value}
-        # Components that differ in their labels alone, as most do, share this fit.
-        asked = component.learner.plain(), findings.items.tobytes()
-        if self._ideal is None or self._ideal[0] != asked:
-            ideal = component.model(seen, findings.items, self.true_labels(findings.items))
-            if ideal is None:
-                return {name: value}
-            self._ideal = asked, test.score(ideal, findings.reads, self.answer_type)[1]
-        return {name: value, f"{name}_true_labels": self._ideal[1]}
+        subsets = self.rings.subsets(self.crowd.groups, findings.items, self.truth)
+        return {
+            f"shown_{end}": float(shown[rows].mean()) for end, rows in subsets.items() if rows.any()
+        }
+
+    def _true_lessons(self, seen: Observed, findings: Findings) -> tuple[Ints, Values]:
+        return findings.items, self.true_labels(findings.items)
 
     def _recognizability(self, seen: Observed, findings: Findings) -> dict[str, float]:
         malicious = self.crowd.malicious()

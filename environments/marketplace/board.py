@@ -19,13 +19,26 @@ class Offer(NamedTuple):
     assignments: int
     lifetime: float
     price: float
+    """What an assignment costs the requester, with the fee."""
 
 
 class Hit:
-    __slots__ = ("asked", "expires", "free", "id", "missing", "posted", "price", "size", "takers")
+    __slots__ = (
+        "asked",
+        "expires",
+        "free",
+        "id",
+        "missing",
+        "posted",
+        "price",
+        "reward",
+        "size",
+        "takers",
+    )
 
-    def __init__(self, number: int, posted: float, offer: Offer) -> None:
+    def __init__(self, number: int, posted: float, offer: Offer, reward: float) -> None:
         _, self.size, assignments, lifetime, self.price = offer
+        self.reward = reward
         self.id = number
         self.posted = posted
         self.expires = posted + lifetime
@@ -42,8 +55,8 @@ class Board:
     """HITs are posted when somebody looks, and each worker remembers how far it has read, so
     taking a HIT costs the same however many are open."""
 
-    def __init__(self, offer: Offer) -> None:
-        self.offer = offer
+    def __init__(self, offer: Offer, reward: float) -> None:
+        self.offer, self._reward = offer, reward
         self.posted = 0
         """How many HITs there have been."""
         self._hits: list[Hit] = []
@@ -62,19 +75,19 @@ class Board:
         (start, first), offer, add = self._origin, self.offer, self._hits.append
         number, due = self.posted, self._next_post
         while due < time:
-            add(Hit(number, due, offer))
+            add(Hit(number, due, offer, self._reward))
             number += 1
             due = start + (number - first) * DAY / offer.hits_per_day
         self.posted, self._next_post = number, due
 
-    def change_offer(self, offer: Offer, now: float) -> None:
+    def change_offer(self, offer: Offer, reward: float, now: float) -> None:
         self.post_before(now)
         was, rate = self.offer.hits_per_day, offer.hits_per_day
         if rate != was:
             hits_to_wait = (self._next_post - now) * was if was else 0.0
             self._next_post = now + hits_to_wait / rate if rate else math.inf
             self._origin = (self._next_post, self.posted)
-        self.offer = offer
+        self.offer, self._reward = offer, reward
 
     def take(self, worker: Worker, now: float) -> Hit | None:
         if self._next_post <= now:

@@ -2,6 +2,8 @@
 
 from array import array
 from bisect import bisect_left
+from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +12,15 @@ from ...core.arrays import Floats, Ints
 from ...core.model import Model
 from ..base.turns import author_of
 
-_WIDTH = 4  # time, assignment, HIT, price
+_TIME, _ASSIGNMENT, _HIT, _PRICE, _REWARD, _POPULATION, _WIDTH = range(7)
 _MILLIONTHS = 1_000_000  # Money is summed in whole numbers, so the order does not matter.
+
+
+class Refused(NamedTuple):
+    assignments: Ints
+    hits: Ints
+    rewards: Floats
+    populations: Ints
 
 
 class Ledger:
@@ -20,9 +29,10 @@ class Ledger:
         self.approval_delay = approval_delay
         self.rejected = 0
         self._paid = 0
+        self._approved: Counter[int] = Counter()  # Rewards, by population.
         self._waiting = array("d")
         self.add = self._waiting.fromlist
-        """Takes [time, assignment, HIT, price]."""
+        """Takes [time, assignment, HIT, price, reward, the number of the author's population]."""
 
     @property
     def paid(self) -> float:
@@ -35,6 +45,12 @@ class Ledger:
         self.approve_due()
         return _total(self._rows()) / _MILLIONTHS
 
+    def earnings(self) -> dict[int, float]:
+        """By population: the rewards for all work that has not been rejected."""
+        self.approve_due()
+        totals = self._approved + _rewards(self._rows())
+        return {population: total / _MILLIONTHS for population, total in totals.items()}
+
     def approve_due(self) -> None:
         cutoff = self.model.now - self.approval_delay
         if self._waiting and self._waiting[0] < cutoff:
@@ -44,29 +60,46 @@ class Ledger:
             due = np.array(self._waiting[:count]).reshape(-1, _WIDTH)
             del self._waiting[:count]
             self._paid += _total(due)
+            self._approved += _rewards(due)
             for worker, count in self._authors(due):
                 worker.approved += count
 
-    def reject(self, assignments: Ints) -> tuple[Ints, Ints]:
-        """Returns those that were still waiting, and the HIT of each."""
+    def reject(self, assignments: Ints) -> Refused:
+        """Returns those that were still waiting."""
         self.approve_due()
         rows = self._rows()
-        named = np.isin(rows[:, 1].astype(np.int64), assignments)
+        named = np.isin(rows[:, _ASSIGNMENT].astype(np.int64), assignments)
         self._waiting[:] = array("d", rows[~named].tobytes())
         self.rejected += int(named.sum())
         for worker, count in self._authors(rows[named]):
             worker.rejected += count
-        return rows[named, 1].astype(np.int64), rows[named, 2].astype(np.int64)
+        rows, whole = rows[named], rows[named].astype(np.int64)
+        authors = map(self.model.agents_by_id.get, author_of(whole[:, _ASSIGNMENT]).tolist())
+        for author, time in zip(authors, rows[:, _TIME].tolist(), strict=True):
+            if isinstance(author, Worker) and author.recent and time >= author.recent.since:
+                author.recent.reject(time)
+        return Refused(
+            whole[:, _ASSIGNMENT], whole[:, _HIT], rows[:, _REWARD], whole[:, _POPULATION]
+        )
 
     def _rows(self) -> Floats:
         return np.array(self._waiting).reshape(-1, _WIDTH)
 
     def _authors(self, rows: Floats) -> list[tuple[Worker, int]]:
-        ids, counts = np.unique(author_of(rows[:, 1].astype(np.int64)), return_counts=True)
+        ids, counts = np.unique(
+            author_of(rows[:, _ASSIGNMENT].astype(np.int64)), return_counts=True
+        )
         agents = map(self.model.agents_by_id.get, ids.tolist())
         pairs = zip(agents, counts.tolist(), strict=True)
         return [(agent, count) for agent, count in pairs if isinstance(agent, Worker)]
 
 
 def _total(rows: Floats) -> int:
-    return int(np.rint(rows[:, 3] * _MILLIONTHS).astype(np.int64).sum())
+    return int(np.rint(rows[:, _PRICE] * _MILLIONTHS).astype(np.int64).sum())
+
+
+def _rewards(rows: Floats) -> Counter[int]:
+    sums = np.bincount(
+        rows[:, _POPULATION].astype(np.int64), np.rint(rows[:, _REWARD] * _MILLIONTHS)
+    )
+    return Counter(dict(enumerate(map(int, sums))))

@@ -2,12 +2,13 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
+from ...agents import Population
 from ...agents.worker.agent import Worker, WorkerPopulation
 from ...core import limits, needs
 from ...core.arrays import Ints
@@ -34,7 +35,9 @@ class MarketWorld(World):
         super().__init__(model, settings)
         self.assignment_duration = settings.assignment_duration
         self.ledger = Ledger(model, settings.approval_delay)
-        self.board = Board(self.offer())
+        self.board = Board(self.offer(), settings.reward)
+        self._forfeited: dict[int, float] = {}  # The rewards of the work last rejected.
+        model.recorder["events"].declare({"earned": "float"})
         self._announced = 0
         self._choose_take()
 
@@ -49,12 +52,16 @@ class MarketWorld(World):
     def announce(self, hits: list[Hit]) -> None:
         """These HITs have been posted since the last call."""
 
+    def populate(self, populations: Mapping[str, Population]) -> None:
+        self._numbers = {name: float(number) for number, name in enumerate(populations)}
+        super().populate(populations)
+
     def new_account(self) -> Worker:
         return Worker(self.model, self)
 
     def configure(self, settings: Environment) -> None:
         super().configure(settings)
-        self.board.change_offer(self.offer(), self.model.now)
+        self.board.change_offer(self.offer(), self.settings.reward, self.model.now)
         self._choose_take()
 
     def foresee_settings(self, settings: Environment) -> None:
@@ -116,9 +123,17 @@ class MarketWorld(World):
         if self._has_choosers:
             self._rankings.count(now, range(hit.id * hit.size, (hit.id + 1) * hit.size))
         assignment = self.submit(
-            worker, hit.id * hit.size, hit.size, seconds, now - worker.sat_down
+            worker, hit.id * hit.size, hit.size, seconds, now - worker.sat_down, hit.reward
         )
-        self.ledger.add([now, assignment, hit.id, hit.price])
+        self.ledger.add(
+            [now, assignment, hit.id, hit.price, hit.reward, self._numbers[worker._population]]
+        )
+        if worker.recent:
+            worker.recent.hand_in(now)
+
+    def terms(self) -> tuple[float, float]:
+        """The reward now on offer for a HIT, and how many tasks' work that is."""
+        return self.settings.reward, self.board.offer.size
 
     def give_back(self, hit: Hit) -> None:
         self.board.give_back(hit)
@@ -137,11 +152,18 @@ class MarketWorld(World):
         return [hit.id for hit in self.board.unfinished(self.model.now - self.assignment_duration)]
 
     def reject(self, work: Answers) -> Ints:
-        assignments, hits = self.ledger.reject(work.assignment)
+        assignments, hits, rewards, populations = self.ledger.reject(work.assignment)
+        self._forfeited = dict(zip(assignments.tolist(), rewards.tolist(), strict=True))
+        for number, group in enumerate(self.crowd.groups.values()):
+            if group.attacker:
+                group.attacker.forfeit(float(rewards[populations == number].sum()))
         if self.settings.repost_rejected:
             for hit in hits[hits >= 0].tolist():
                 self.board.repost(hit)
         return assignments
+
+    def rejection_columns(self, assignments: Ints) -> dict[str, Any]:
+        return {"earned": [-self._forfeited.get(one, 0.0) for one in assignments.tolist()]}
 
     @property
     def sells_answers(self) -> bool:
@@ -169,3 +191,16 @@ class MarketWorld(World):
             "paid": self.ledger.paid,
             "spent": self.ledger.paid + self.ledger.owed,
         }
+
+    def measure_crowd(self) -> dict[str, float]:
+        groups, earnings = self.crowd.groups, self.ledger.earnings()
+        priced_out = sum(
+            not cast(Worker, worker).earns_enough()
+            for group in groups.values()
+            if group.may_have("reservation_wage")
+            for worker in group.members.values()
+        )
+        values = {f"earnings_{name}": earnings.get(place, 0.0) for place, name in enumerate(groups)}
+        return (
+            super().measure_crowd() | {"quit": self.crowd.quit, "priced_out": priced_out} | values
+        )

@@ -157,7 +157,7 @@ class MuseumWorld(World):
                 asked, self.settings.topics or {}, chosen, lots.child(visitor.visits)
             )
         shown = self.guides.live(self.settings.guide)[asked].tolist()
-        if habits.gives_up_after or habits.discouragement:
+        if habits.gives_up_after or not habits.discouragement.is_zero:
             count = self._react(visitor, np.array(asked) * self._n_answers + shown)
             asked, shown = asked[:count], shown[:count]
         if habits.visit_time is None:
@@ -176,13 +176,18 @@ class MuseumWorld(World):
     def _react(self, visitor: Visitor, pairs: Ints) -> int:
         """Returns how many of its questions the visitor stays to ask."""
         habits, wrong = visitor.habits, ~self.judge.right(pairs)
-        run = habits.gives_up_after or len(pairs)
+        key, limit = visitor.stream.key, habits.gives_up_after
+        run = (
+            min(round_half_up(limit.of(key, "gives_up_after")), len(pairs)) if limit else len(pairs)
+        )
         ends = np.flatnonzero(np.convolve(wrong, np.ones(run))[: len(pairs) - 1] == run)
         count = int(ends[0]) + 1 if len(ends) else len(pairs)
         if count < len(pairs):
             visitor.log("cut_short")
             self._cut_short += 1
-        visitor.keenness = 1 - habits.discouragement * float(wrong[:count].mean())
+        visitor.keenness = 1 - habits.discouragement.of(key, "discouragement") * float(
+            wrong[:count].mean()
+        )
         return count
 
     def hand_in(self, visitor: Visitor) -> None:
@@ -279,9 +284,7 @@ class MuseumWorld(World):
 
     def measure_world(self) -> dict[str, float]:
         values = {"answers": self.answers_given, **self.kiosks.metrics()}
-        populations: list[Any] = [group.settings for group in self.crowd.groups.values()]
-        if self._cut_short or any(population.gives_up_after for population in populations):
-            values["cut_short"] = self._cut_short
+        values["cut_short"] = self._cut_short
         if self.guides.installed:
             return values
         return values | self.guides.precision(self.guides.live(None), self._targets())

@@ -96,6 +96,9 @@ class SurveyWorld(MarketWorld):
         price = rules.price(rules.assignments)
         return Offer(rules.hits_per_day, self.size, rules.assignments, rules.hit_lifetime, price)
 
+    def terms(self) -> tuple[float, float]:
+        return self.settings.reward, self._items_effort + self.catalogue.count
+
     def configure(self, settings: Environment) -> None:
         super().configure(settings)
         self._first_check = self.catalogue.first_check(self.settings.checks.harden)
@@ -224,7 +227,7 @@ class SurveyWorld(MarketWorld):
         compares = False
         for component in self.components.values():
             self._longest_window = max(self._longest_window, component.window or math.inf)
-            if compares and component.action in ("reject", "ban"):
+            if compares and component.rejects:
                 self.model.notes.append(
                     f"{component.kind_name} comes after compare_arms, which therefore counts the "
                     "latest work before it is screened. Put the screens first"

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Ints, among, compact, positions
+from ...core.arrays import Bools, Ints, among, compact, positions
 from ...core.errors import InputError
 from ...core.model import Model
+from ...core.units import WEEK, format_duration
 from .answers import Answers
 from .component import Buy, Component, Findings, Observed
 from .operator_view import OperatorView
@@ -45,6 +46,8 @@ class Actions:
                     watcher.rejected(authors)
                 if component.action == "ban":
                     self._ban(np.unique(work.account))
+                elif component.action == "suspend":
+                    self._suspend(np.unique(work.account), component.suspend_for or WEEK)
                 self.world.rejected(authors)
         if component.buy is not None:
             self._buy(component.buy, seen, findings)
@@ -68,22 +71,33 @@ class Actions:
         authors = work.account[firsts][rejected]
         self.world.log.discard(assignments)
         self.tally.rejections += len(authors)
-        self.log("reject", agent=authors, assignment=assignments[rejected])
+        refused = assignments[rejected]
+        unfair = self._count("rejections", authors)
+        self._count("unfair_rejections", authors[unfair])
+        more = self.world.rejection_columns(refused)
+        self.log("reject", agent=authors, assignment=refused, unfair=unfair, **more)
         self.tally.discarded += len(assignments) - len(authors)
-        self._count("rejections", authors)
         return authors
 
-    def _count(self, action: str, accounts: Ints) -> None:
+    def _count(self, action: str, accounts: Ints) -> Bools:
+        """Returns which of these accounts are honest."""
         names = self.world.populations_of(accounts)
         self.tally.by_population.update(f"{action}_{name}" for name in names)
+        return np.isin(accounts, self.world.honest_among(accounts))
+
+    def _suspend(self, accounts: Ints, seconds: float) -> None:
+        suspended = self.world.suspend(accounts, self.model.now + seconds)
+        honest = self._count("suspensions", suspended)
+        self.tally.suspensions += len(suspended)
+        self.tally.honest_suspended += int(honest.sum())
+        self.log("suspend", agent=suspended, unfair=honest, value=format_duration(seconds))
 
     def _ban(self, accounts: Ints) -> None:
-        honest = self.world.honest_among(accounts)
-        self._count("bans", accounts)
         banned = self.world.ban(accounts)
+        honest = self._count("bans", banned)
         self.tally.bans += len(banned)
-        self.tally.honest_banned += int(np.isin(banned, honest).sum())
-        self.log("ban", agent=banned)
+        self.tally.honest_banned += int(honest.sum())
+        self.log("ban", agent=banned, unfair=honest)
         for watcher in self.world.watchers if len(banned) else ():
             watcher.banned(banned)
 

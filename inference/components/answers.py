@@ -16,10 +16,15 @@ class Answers:
     """Columns of equal length, in order of time. They are shared, and so read-only."""
 
     time: Floats
+    """When each answer was handed in, in seconds from the start."""
     account: Ints
+    """The id of the account that gave it."""
     item: Ints
+    """The id of its item."""
     answer: Values
+    """A position among the classes or points, or else a number."""
     seconds: Floats
+    """How long it took, or NaN where the environment has no work times."""
     assignment: Ints
     """The turn that the answer came in: a HIT, a questionnaire or a visit."""
 

@@ -37,7 +37,9 @@ class Known(NamedTuple):
     """Items whose label the operator knows."""
 
     items: Ints
+    """The ids of the items."""
     labels: Values
+    """The right answer to each."""
 
     def label_of(self, items: Ints) -> Values:
         """-1, or among numbers NaN, for an item that is not known."""
@@ -167,6 +169,8 @@ class Findings:
     """Warnings for the user. The latest go to the run's notes."""
     reads: str = "features"
     """The column of the item table that `predictor` takes."""
+    about_items: Mapping[str, Values] = field(default_factory=dict)
+    """Further columns for `estimates/`, each with a value for each item."""
 
     def __post_init__(self) -> None:
         self._align("items", {"labels": np.nan, "confidence": np.nan}, "probabilities")
@@ -184,6 +188,8 @@ class Findings:
                 raise ValueError(f"findings have {len(parts[name])} {name} for {len(ids)} {key}")
         if (ids[1:] < ids[:-1]).any():
             order = np.argsort(ids)
+            if key == "items":
+                parts["about_items"] = {name: one[order] for name, one in self.about_items.items()}
             for name in (key, *defaults, *[matrix] * (parts[matrix] is not None)):
                 parts[name] = parts[name][order]
 
@@ -210,6 +216,7 @@ class Component(Kind):
     changeable: ClassVar[tuple[str, ...]] = (
         "every",
         "action",
+        "suspend_for",
         "threshold",
         "audits",
         "audit_share",
@@ -232,8 +239,11 @@ class Component(Kind):
     """The time between fits. There is one more at the end, which takes no action."""
     window: Period | None = None
     """Fit only what was last answered this recently. Without it, everything so far."""
-    action: Literal["none", "flag", "reject", "ban"] = "none"
-    """What becomes of distrusted work. `flag` only records it; `ban` also rejects it."""
+    action: Literal["none", "flag", "reject", "suspend", "ban"] = "none"
+    """What becomes of distrusted work. `flag` only records it. `suspend` and `ban` reject it, and
+    shut its author out for a time or for good."""
+    suspend_for: Period | None = None
+    """With `action: suspend`, how long an account is shut out. By default, a week."""
     threshold: Share = 0.5
     """An account is distrusted when its score is below this."""
     audits: int | None = Field(None, ge=0)
@@ -246,6 +256,11 @@ class Component(Kind):
     """The answers of an account that joins after time 0 have no say until it is this old."""
     buy: Buy | None = None
     """Buy more answers for the items that it is unsure of."""
+
+    @property
+    def rejects(self) -> bool:
+        """Whether its action throws distrusted work out."""
+        return self.action in ("reject", "suspend", "ban")
 
     @property
     def audit_budget(self) -> int | None:

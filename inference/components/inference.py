@@ -92,6 +92,7 @@ class Inference(Component, Adapter):
             confusion=found.confusion,
             metrics=found.metrics,
             notes=found.notes,
+            about_items=found.about_items if "shown" in found.about_items else {},
         )
 
     def _job(self, seen: Observed) -> Job:

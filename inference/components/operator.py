@@ -1,9 +1,10 @@
 """Runs the components on the clock: schedule, windows, gold, audits, actions and records."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from .audits import with_audits
 from .component import Component, Findings, Known, Observed, no_ids, no_values
 from .history import History
 from .operator_view import OperatorView
-from .tally import Peak, Tally
+from .tally import BY_POPULATION, Peak, Tally
 
 
 @dataclass
@@ -105,6 +106,12 @@ class Operator:
     @property
     def audit_spending(self) -> float:
         return sum(one.actions.tally.on_audits for one in self.scheduled.values())
+
+    def harm(self, populations: Iterable[str]) -> dict[str, int]:
+        """Metrics: each population's unfair rejections, suspensions and bans."""
+        tallies = [one.actions.tally.by_population for one in self.scheduled.values()]
+        keys = (f"{count}_{name}" for count, name in product(BY_POPULATION, populations))
+        return {key: sum(tally[key] for tally in tallies) for key in keys}
 
     def configure(self, name: str, component: Component) -> None:
         one = self.scheduled[name]
@@ -226,7 +233,10 @@ class Operator:
         before, is_known = take(labels, earlier), known(findings.labels)
         changed = np.where(is_known, before != findings.labels, known(before))
         changed |= np.append(confidence, -1)[earlier] != rounded
+        changed |= bool(findings.about_items)
         one.estimates = findings.items, findings.labels, rounded
+        more = {name: column[changed] for name, column in findings.about_items.items()}
+        recorder["estimates"].admit(more)
         recorder["estimates"].extend(
             int(changed.sum()),
             time=now,
@@ -234,6 +244,7 @@ class Operator:
             **self.world.item_columns(findings.items[changed]),
             label=self.world.label_column(findings.labels[changed]),
             confidence=findings.confidence[changed],
+            **more,
         )
 
     def _forget(self) -> None:
@@ -249,3 +260,5 @@ def record_metrics(model: Model, component: str, values: Mapping[str, float]) ->
         model.recorder["metrics"].add(
             time=model.now, component=component, metric=metric, value=float(value)
         )
+    for callback in model.on_metrics:
+        callback(component, values)

@@ -8,7 +8,19 @@ from .component import Component
 
 Peak = tuple[float, float]
 
-LOWER_IS_BETTER = ("false_alarms", "time_to_detection", "honest_banned", "spent")
+LOWER_IS_BETTER = (
+    "false_alarms",
+    "time_to_detection",
+    "honest_banned",
+    "honest_suspended",
+    "spent",
+)
+BY_POPULATION = ("unfair_rejections", "suspensions", "bans")
+"""What each population has suffered from all components together."""
+_COUNTS = (
+    "rejections", "discarded", "bans", "honest_banned", "suspensions", "honest_suspended", "audits",
+    "spent", "bought",
+)  # fmt: skip
 
 
 @dataclass
@@ -18,6 +30,8 @@ class Tally:
     """Assignments that were thrown out too late to refuse payment."""
     bans: int = 0
     honest_banned: int = 0
+    suspensions: int = 0
+    honest_suspended: int = 0
     audits: int = 0
     bought: int = 0
     on_audits: float = 0.0
@@ -27,6 +41,9 @@ class Tally:
     """Rejections and bans, under their metrics' names."""
     delays: dict[float, float] = field(default_factory=dict)
     """For each peak that was detected, by its start, how long that took."""
+    awaited: list[Component] = field(default_factory=list)
+    """The settings that a timeline entry with a `when` may give the component."""
+    _counted: set[str] = field(default_factory=set)
 
     def alarm(self, since: float, now: float, peaks: Sequence[Peak]) -> None:
         """An alarm is true if a peak overlaps the period that it rang for."""
@@ -36,7 +53,7 @@ class Tally:
             self.delays.setdefault(start, now - start)
 
     def metrics(self, component: Component, ringing: bool | None) -> dict[str, float]:
-        """Only those that the component's settings give a meaning."""
+        """A count is there, if only as 0, once the component's settings give it a meaning."""
         values: dict[str, float] = {}
         if ringing is not None:
             values |= {
@@ -46,14 +63,25 @@ class Tally:
             }
         if self.delays:
             values["time_to_detection"] = sum(self.delays.values()) / len(self.delays)
-        if self.rejections or component.action in ("reject", "ban"):
-            values["rejections"] = self.rejections
-        if self.discarded:
-            values["discarded"] = self.discarded
-        if self.bans or component.action == "ban":
-            values |= {"bans": self.bans, "honest_banned": self.honest_banned}
-        if self.audits:
-            values |= {"audits": self.audits, "spent": self.on_audits + self.on_answers}
-        if self.bought or component.buy:
-            values |= {"bought": self.bought, "spent": self.on_audits + self.on_answers}
-        return values
+        for settings in (component, *self.awaited):
+            self._counted |= _counts_of(settings)
+        self._counted |= {"spent"} if self.audits else set()
+        counts = {name: getattr(self, name) for name in _COUNTS}
+        return values | {
+            name: count for name, count in counts.items() if count or name in self._counted
+        }
+
+    @property
+    def spent(self) -> float:
+        return self.on_audits + self.on_answers
+
+
+def _counts_of(component: Component) -> set[str]:
+    groups = {
+        ("rejections", "discarded"): component.rejects,
+        ("bans", "honest_banned"): component.action == "ban",
+        ("suspensions", "honest_suspended"): component.action == "suspend",
+        ("audits", "spent"): component.audit_budget,
+        ("bought", "spent"): component.buy,
+    }
+    return {name for names, applies in groups.items() if applies for name in names}

@@ -18,14 +18,18 @@ from .inference import Inference
 
 
 class Train(Component, kind="train"):
-    """Infers labels, and trains a new model on them at each fit."""
+    """Infers labels, and trains a new model on them at each fit.
+
+    In an arena it is a reward model: it learns from each vote which of two contestants is better.
+    """
 
     changeable: ClassVar[tuple[str, ...]] = (
         *Component.changeable, "labels", "learner", "probabilities",
     )  # fmt: skip
 
     labels: Annotated[Aggregator, ByName("method")] = Field("majority_vote", validate_default=True)
-    """The method that turns answers into labels. Audits and actions go by it too."""
+    """The method that turns answers into labels. Audits and actions go by it too. In an arena
+    it gives the leaderboard and the trust, and is `bradley_terry` by default."""
     learner: Annotated[Learner, ByName("learner")] = Field("linear", validate_default=True)
     """The model."""
     probabilities: bool = False
@@ -35,6 +39,8 @@ class Train(Component, kind="train"):
     def _has_probabilities(self) -> Self:
         if self.probabilities and "classes" not in self.labels.types:
             raise SettingError(("probabilities",), f"{self.labels.kind_name} gives none")
+        if self.labels.types == ("pair",) and not self.learner.learns_from_votes:
+            raise SettingError(("learner",), f"{self.learner.kind_name} cannot learn from votes")
         return self
 
     @property
@@ -51,7 +57,10 @@ class Train(Component, kind="train"):
     def fit(self, seen: Observed) -> Findings:
         found = self.labeller().fit(seen)
         soft = found.probabilities if self.probabilities else None
-        predictor = self.model(seen, found.items, found.labels, soft)
+        lessons = found.items, found.labels
+        if seen.job_type == "pair":
+            lessons = seen.answers.item, seen.answers.answer
+        predictor = self.model(seen, *lessons, soft)
         return replace(found, predictor=predictor, reads=self.learner.reads)
 
     def model(
@@ -67,4 +76,7 @@ class Train(Component, kind="train"):
             labels, probabilities, n_classes = labels.astype(np.float64), None, 0
         inputs = seen.item_table.column(self.learner.reads, items[rows])
         soft = None if probabilities is None else probabilities[rows]
-        return self.learner.learn(Examples(inputs, labels[rows], n_classes, seen.stream, soft))
+        are_votes = seen.job_type == "pair"
+        return self.learner.learn(
+            Examples(inputs, labels[rows], n_classes, seen.stream, soft, are_votes)
+        )

@@ -13,7 +13,12 @@ if TYPE_CHECKING:
 
 class NetworkLearner(Learner):
     """A subclass defines `network`. It is seeded, and trained by Adam on standardised features:
-    on cross-entropy for classes, and on squared error for ratings and numbers."""
+    on cross-entropy for classes, and on squared error for ratings and numbers.
+
+    From votes it learns a score s for each item, as a reward model does: the left side wins with
+    the probability logistic(s(left) - s(right)), and a tie is half a win."""
+
+    learns_from_votes = True
 
     in_batches: ClassVar[bool] = True
     """Otherwise L-BFGS finds the least loss on all examples at once, which suits a convex one."""
@@ -23,7 +28,7 @@ class NetworkLearner(Learner):
 
     @abstractmethod
     def network(self, inputs: int, outputs: int) -> "nn.Module":
-        """A new network, with an output for each class, or one for a number."""
+        """A new network, with an output for each class, or one for a number or a score."""
 
     def schedule(self) -> tuple[int, int, float]:
         """Epochs, batch size and learning rate."""

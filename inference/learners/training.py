@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from ...core.arrays import Floats, Values
+from ...core.pair import POINTS
 from .learner import Examples
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ class Network:
 
     def predict(self, inputs: Any, /) -> tuple[Values, Floats]:
         with _one_thread(), torch.no_grad():
-            scores = self.module(self.inputs.tensor(inputs))
+            scores = _scores(self.module, self.inputs.tensor(inputs))
             if self.outputs is None:
                 confidence, labels = scores.softmax(dim=1).max(dim=1)
                 return labels.numpy(), confidence.numpy()
@@ -54,9 +55,13 @@ class Network:
 
 
 def train(learner: "NetworkLearner", examples: Examples) -> Network:
-    inputs, outputs = Standard.of(np.asarray(examples.inputs, dtype=np.float64)), None
-    features = inputs.tensor(examples.inputs)
-    if examples.n_classes == 0:
+    given = np.asarray(examples.inputs, dtype=np.float64)
+    inputs, outputs = Standard.of(given.reshape(-1, given.shape[-1])), None
+    features, width = inputs.tensor(given), examples.n_classes or 1
+    if examples.are_votes:
+        points, width = POINTS[examples.labels], 1
+        targets = torch.tensor(np.column_stack([points, 1 - points]))
+    elif examples.n_classes == 0:
         outputs = Standard.of(examples.labels[:, np.newaxis])
         targets = outputs.tensor(examples.labels[:, np.newaxis])
     else:
@@ -65,7 +70,7 @@ def train(learner: "NetworkLearner", examples: Examples) -> Network:
 
     def error(rows: Tensor | slice) -> Tensor:
         if outputs is None:
-            return nn.functional.cross_entropy(module(features[rows]), targets[rows])
+            return nn.functional.cross_entropy(_scores(module, features[rows]), targets[rows])
         return nn.functional.mse_loss(module(features[rows]), targets[rows]) / 2
 
     def gradient(rows: Tensor | slice = slice(None)) -> Tensor:
@@ -79,7 +84,7 @@ def train(learner: "NetworkLearner", examples: Examples) -> Network:
     penalty = learner.penalty * (2 if examples.n_classes == 2 else 1)
     with _one_thread(), torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(examples.stream.child("network").key)
-        module = learner.network(features.shape[1], examples.n_classes or 1).double()
+        module = learner.network(features.shape[-1], width).double()
         if learner.in_batches:
             epochs, size, rate = learner.schedule()
             adam = torch.optim.Adam(module.parameters(), rate)
@@ -94,6 +99,12 @@ def train(learner: "NetworkLearner", examples: Examples) -> Network:
             ).step(gradient)  # type: ignore[no-untyped-call]  # fmt: skip
         module.eval().zero_grad()
         return Network(module, inputs, outputs, max(1 - 2 * error(slice(None)).item(), 0))
+
+
+def _scores(module: nn.Module, features: Tensor) -> Tensor:
+    """[example, class]. For a vote, the classes are its two sides, each scored on its own."""
+    scores: Tensor = module(features.flatten(end_dim=-2))
+    return scores.reshape(len(features), -1)
 
 
 @contextmanager
