@@ -67,7 +67,6 @@ class Table:
         self._packed: list[pa.RecordBatch] = []
         self._loose: list[dict[str, object]] = []
         self._written_columns = 0
-        self._spellings: list[tuple[str, str]] = []
         self.declare(columns)
 
     def declare(self, columns: Mapping[str, ColumnType]) -> None:
@@ -81,10 +80,6 @@ class Table:
             self.declare(new)
             self._batches = list(map(self._widened, self._batches))
             self._packed = list(map(self._widened, self._packed))
-
-    def write_as(self, text: str, spelling: str) -> None:
-        """From now on, write `spelling` wherever a value holds `text`."""
-        self._spellings.insert(0, (text, spelling))
 
     @property
     def parts(self) -> int:
@@ -173,19 +168,7 @@ class Table:
         self._pack()
         table = pa.Table.from_batches(self._batches + self._packed, schema=self.schema)
         # Parquet's writer gives up on a dictionary that changes between batches.
-        table = _in_order(table.unify_dictionaries())
-        return self._respelt(table) if self._spellings else table
-
-    def _respelt(self, table: pa.Table) -> pa.Table:
-        from pyarrow import compute
-
-        for place, field in enumerate(self.schema):
-            if field.type == ARROW_TYPES["text"]:
-                column = table.column(place).cast(pa.string())
-                for text, spelling in self._spellings:
-                    column = compute.replace_substring(column, text, spelling)
-                table = table.set_column(place, field, column.dictionary_encode())
-        return table
+        return _in_order(table.unify_dictionaries())
 
     def _widened(self, rows: Any) -> Any:
         had = dict(zip(rows.schema.names, rows.columns, strict=True))

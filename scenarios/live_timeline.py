@@ -6,6 +6,7 @@ from typing import Any
 
 from ..agents import Account
 from ..core.clock import Phase, Timer
+from ..core.kinds import without_folders
 from ..environments import World
 from ..inference.components.operator import Operator
 from .changes import Part
@@ -69,7 +70,7 @@ class LiveTimeline:
         model = self.world.model
         texts = {
             path: value if isinstance(value, str) else json.dumps(value)
-            for path, value in values.items()
+            for path, value in without_folders(values).items()
         }
         model.recorder["events"].extend(
             len(texts),

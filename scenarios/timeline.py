@@ -11,7 +11,7 @@ from ..core import limits
 from ..core.dates import Days, DaySet, Moment, current_start
 from ..core.errors import InputError, SettingError
 from ..core.formula import Condition
-from ..core.kinds import IN_FILE
+from ..core.kinds import IN_FILE, without_folders
 from ..core.settings import Settings
 from ..core.units import DAY, Period, Share, Text
 
@@ -142,7 +142,9 @@ class Entry(Settings):
             return f"{amount} of {self.population} move to {self.move.to}"
         if self.changes is None:
             return f"{self.arrive} {self.population} arrive"
-        changes = ", ".join(f"{key} = {value}" for key, value in self.changes.items())
+        changes = ", ".join(
+            f"{key} = {value}" for key, value in without_folders(self.changes).items()
+        )
         return f"{self.population}: {changes}" if self.population else changes
 
     def plugin_files(self) -> Iterator[Path]:

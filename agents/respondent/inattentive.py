@@ -7,7 +7,8 @@ from scipy import special
 from ...core import needs
 from ...core.arrays import Bools, Floats, Ints
 from ...core.units import Share
-from ..strategies import Brief, Turn
+from ..strategies import Between, Brief, Turn
+from ..strategies.ranges import Ranges
 from ..strategies.responding import Pace
 from .strategy import FormStrategy
 
@@ -36,6 +37,14 @@ class Inattentive(FormStrategy, kind="inattentive"):
     """The time that those take, as a share of the other accounts'."""
     wanders: float = Field(0.21, ge=0, le=10)
     """The standard deviation of its unread answers, as a share of the scale's length."""
+
+    @classmethod
+    def ranges(cls, brief: Brief) -> Ranges:
+        return {
+            "reads": Between(0.0, 1.0),
+            "gives_up": Between(0.0, 1.0),
+            "rush": Between(0.1, 1.0),
+        }
 
     def paces(self, brief: Brief, accounts: Ints) -> Floats:
         return np.where(self._has_given_up(brief, accounts), self.rush, 1.0)

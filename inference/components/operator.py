@@ -147,7 +147,7 @@ class Operator:
             fits.append((one, seen, findings))
         for one, seen, findings in fits:
             ringing = None if findings.alarm is None else bool(findings.alarm)
-            values = one.actions.tally.metrics(one.component, ringing)
+            values = one.actions.tally.metrics(one.component, ringing, self.model.now)
             if ringing is None:
                 values = {**self._measure(one, seen, findings), **values}
             split = self.world.measure_populations(findings, one.actions.tally.by_population)

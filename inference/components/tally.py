@@ -52,7 +52,7 @@ class Tally:
         for start in starts:
             self.delays.setdefault(start, now - start)
 
-    def metrics(self, component: Component, ringing: bool | None) -> dict[str, float]:
+    def metrics(self, component: Component, ringing: bool | None, now: float) -> dict[str, float]:
         """A count is there, if only as 0, once the component's settings give it a meaning."""
         values: dict[str, float] = {}
         if ringing is not None:
@@ -64,7 +64,7 @@ class Tally:
         if self.delays:
             values["time_to_detection"] = sum(self.delays.values()) / len(self.delays)
         for settings in (component, *self.awaited):
-            self._counted |= _counts_of(settings)
+            self._counted |= _counts_of(settings, now)
         self._counted |= {"spent"} if self.audits else set()
         counts = {name: getattr(self, name) for name in _COUNTS}
         return values | {
@@ -76,12 +76,12 @@ class Tally:
         return self.on_audits + self.on_answers
 
 
-def _counts_of(component: Component) -> set[str]:
+def _counts_of(component: Component, now: float) -> set[str]:
     groups = {
         ("rejections", "discarded"): component.rejects,
         ("bans", "honest_banned"): component.action == "ban",
         ("suspensions", "honest_suspended"): component.action == "suspend",
-        ("audits", "spent"): component.audit_budget,
+        ("audits", "spent"): component.audit_budget and now > 0,
         ("bought", "spent"): component.buy,
     }
     return {name for names, applies in groups.items() if applies for name in names}

@@ -75,8 +75,8 @@ def test_check_finds_a_bad_row(from_table, text, message):
         check(from_table(text))
 
 
-def test_a_misspelt_trait_gets_a_note(from_table):
-    assert "Did you mean fallibility" in check(from_table("name,falibility\na,0.1\n")).notes[0]
+def test_a_column_that_is_somewhat_like_a_trait_gets_a_note(from_table):
+    assert "Did you mean fallibility" in check(from_table("name,reliability_1\na,0.1\n")).notes[0]
 
 
 def test_metrics_show_whose_view_is_erased_and_who_is_banned(market, simulate, final):

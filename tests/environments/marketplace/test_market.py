@@ -15,7 +15,7 @@ DAY = 86_400
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 9000), st.booleans()), max_size=80))
 def test_the_board_matches_a_search_through_every_hit(visits):
-    board = Board(Offer(hits_per_day=12, size=1, assignments=2, lifetime=30_000, price=1))
+    board = Board(Offer(hits_per_day=12, size=1, assignments=2, lifetime=30_000, price=1), 1)
     workers = [SimpleNamespace(unique_id=number, next_hit=0) for number in range(5)]
     takers, free, held, now = {}, {}, [], 0
     for number, wait, abandons in visits:

@@ -10,6 +10,7 @@ import pytest
 from crowdproof.agents import Brief, Strategy, Turn
 from crowdproof.core.answer_types import Classes
 from crowdproof.core.errors import InputError
+from crowdproof.core.item_traits import Eras, ItemTraits
 from crowdproof.core.items import ItemTable
 from crowdproof.core.streams import Stream
 from crowdproof.inference.components import Answers, Component, Findings, Observed
@@ -115,6 +116,8 @@ def test_a_strategy_that_needs_nothing_reaches_only_its_own_turn(watch, knowledg
     assert {type(thing) for thing in things if not isinstance(thing, PLAIN)} == {
         Turn,
         Brief,
+        ItemTraits,
+        Eras,
         Stream,
         Classes,
         ItemTable,
