@@ -58,6 +58,7 @@ class Run:
 
     @property
     def status(self) -> str:
+        """`running`, `finished`, `interrupted` or `failed`."""
         return str(self.info["status"])
 
     @property
@@ -92,26 +93,32 @@ class Run:
 
     @property
     def agents(self) -> pd.DataFrame:
+        """A row for each agent, as it joined."""
         return self.table("agents")
 
     @property
     def items(self) -> pd.DataFrame:
+        """A row for each task, question or survey item."""
         return self.table("items")
 
     @property
     def events(self) -> pd.DataFrame:
+        """A row for each action, such as an answer or a ban."""
         return self.table("events")
 
     @property
     def scores(self) -> pd.DataFrame:
+        """Each component's trust in each agent, at each fit."""
         return self.table("scores")
 
     @property
     def estimates(self) -> pd.DataFrame:
+        """A row for each change in a component's label or confidence."""
         return self.table("estimates")
 
     @property
     def metrics(self) -> pd.DataFrame:
+        """A row for each measurement."""
         return self.table("metrics")
 
     def where(self, **filters: Unpack[Filters]) -> Self:
@@ -187,9 +194,9 @@ class Run:
         return int(next(iter(found)))
 
     def summary(self) -> pd.DataFrame:
-        """Each component's last value of each metric."""
+        """The last value of each metric, with a row for each component and then `environment`."""
         metrics = self.metrics
-        metrics = metrics[metrics["component"] != WORLD]
+        metrics = metrics.iloc[(metrics["component"] == WORLD).argsort(kind="stable")]
         return metrics.pivot_table("value", "component", "metric", aggfunc="last", sort=False)
 
     def __repr__(self) -> str:

@@ -15,6 +15,7 @@ from ..core.errors import InputError, suggest
 from ..core.units import parse_duration, parse_number
 from ..formats.spreadsheet import as_text
 from . import statistics
+from .counts import with_zero_counts
 from .sensitivity import INDICES, sobol_indices
 
 FORMAT = 1
@@ -73,20 +74,26 @@ class Sweep:
         return self._read(RESULTS, ["component", "metric"], ["time", "value"])
 
     @cached_property
+    def readings(self) -> pd.DataFrame:
+        """`results`, with a 0 for each count, such as bans, that a run did not record."""
+        return with_zero_counts(self.results, [*self.parameters, "seed"])
+
+    @cached_property
     def runs(self) -> pd.DataFrame:
         """The parameters, then `seed`, `status`, `seconds`, `error` and the `trace`'s folder."""
         return self._read(RUNS, ["status", "error", "trace"], ["seconds"])
 
     @property
     def failures(self) -> pd.DataFrame:
+        """The rows of `runs` for the runs that failed."""
         return self.runs[self.runs["status"] == "failed"]
 
     def final(self, metric: str | None = None, *, by: str | None = None) -> pd.DataFrame:
-        """The rows of `results` with each run's value of one metric, or of every metric.
+        """The rows of `readings` with each run's value of one metric, or of every metric.
 
         That is the `last`, `worst` or `mean` value, as `by` says or else as the sweep was told.
         """
-        rows = self.results if metric is None else self._rows_of(metric)
+        rows = self.readings if metric is None else self._rows_of(metric)
         keys = [*self.parameters, "seed", "component", "metric"]
         return outcomes(rows, keys, by or self.by, self.lower_is_better)
 
@@ -214,7 +221,7 @@ class Sweep:
         return list(self.info["values"][parameter])
 
     def _rows_of(self, metric: str) -> pd.DataFrame:
-        rows = self.results[self.results["metric"] == metric]
+        rows = self.readings[self.readings["metric"] == metric]
         if rows.empty:
             hint = suggest(metric, self.results["metric"].unique())
             raise InputError(f"the sweep has no metric '{metric}'. {hint}")

@@ -12,6 +12,10 @@ from ..core.errors import InputError
 from ..core.outputs import check_files
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_OTHER_FORMATS = (
+    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq", ".feather", ".sav", ".tsv", ".json"),
+    *(".jsonl", ".ndjson", ".html", ".xml", ".yaml", ".pdf", ".gz", ".zip"),
+)
 
 
 def as_text(value: object) -> object:
@@ -43,10 +47,10 @@ def to_csv(frame: pd.DataFrame) -> str:
 def check_outputs(
     outputs: Iterable[Path | None], inputs: Iterable[Path | None], *, force: bool
 ) -> None:
-    """`check_files` for a command that writes tables as text."""
+    """`check_files` for a command that writes CSV."""
     paths = list(filter(None, outputs))
     for path in paths:
-        if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq"):
+        if path.suffix.lower() in _OTHER_FORMATS:
             raise InputError(f"the output is CSV, so name it {path.with_suffix('.csv')}")
     check_files(paths, inputs, force=force)
 

@@ -69,14 +69,15 @@ def score(
     force: Force = False,
 ) -> None:
     """Print how often each solver passes a file's checks, plain and hardened."""
-    from ...core.outputs import write_files
+    from ...core.outputs import check_files, write_files
     from ...formats.spreadsheet import check_outputs, to_csv
     from ...inference import checks as engine
 
     solvers = [_kind("solver", name, changes) for name in solver or _SOLVERS]
     hardenings = [_kind("hardening", name) for name in harden or _HARDENINGS]
     _check_format(wording)
-    check_outputs([out, wording], [file], force=force)
+    check_outputs([out], [file], force=force)
+    check_files([out, wording], [file], force=force)
     found = engine.gather_checks(file, dict(map(_id_and_option, answer or [])), not_a_check or [])
     if file.suffix.lower() == ".qsf" or not found.checks:
         _list_checks(file, found)
@@ -117,7 +118,7 @@ def train(
     force: Force = False,
 ) -> None:
     """Train a network on WikiQA or on your own checks, and save its weights."""
-    from ...formats.spreadsheet import check_outputs
+    from ...core.outputs import check_files
     from ...inference import checks as engine
     from ...inference.checks.neural import NetworkSolver
 
@@ -125,7 +126,7 @@ def train(
     if not isinstance(network, NetworkSolver):
         raise InputError(f"{network.kind_name} has nothing to train. Choose ac_easypass or bcnn.")
     out = out or Path(f"{network.registered_as}.safetensors")
-    check_outputs([out], [Path(source), test, *network.input_files()], force=force)
+    check_files([out], [Path(source), test, *network.input_files()], force=force)
     tests = {str(test): engine.gather_checks(test).checks} if test else {}
     if source == "wikiqa":
         material = engine.wikiqa("train")
@@ -155,13 +156,13 @@ def augment(
     force: Force = False,
 ) -> None:
     """Make new checks by asking for each other option or, with --there, by back-translation."""
-    from ...formats.spreadsheet import check_outputs
+    from ...core.outputs import check_files
     from ...inference import checks as engine
 
     if back and not there:
         raise InputError("--back needs --there, the model that translates from English")
     _check_format(out)
-    check_outputs([out], [file], force=force)
+    check_files([out], [file], force=force)
     originals = engine.gather_checks(file).checks
     if there:
         translation = engine.BackTranslation(there=there, back=back or there, language=language)

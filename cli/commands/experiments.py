@@ -55,6 +55,13 @@ def sweep(
     ] = None,
     by: By = None,
     seeds: Seeds = None,
+    precision: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COMPONENT.METRIC=H",
+            help="Add seeds until each 95% interval is within ±H, up to --seeds (200). Repeatable.",
+        ),
+    ] = None,
     changes: Changes = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -75,6 +82,7 @@ def sweep(
             sample=sample,
             points=points,
             by=by,
+            precision=precision or (),
             jobs=jobs,
             scheduler=scheduler,
             timeout=timeout,
@@ -169,13 +177,16 @@ def _outcome(result: "Sweep") -> str:
 
 
 def _print_grid(result: "Sweep") -> None:
-    """The headline, and for an experiment how often it came out significant."""
+    """The headline, how often an experiment was significant, and what `--precision` names."""
     from ...analysis.arms import SIGNIFICANT
     from ...analysis.wording import label_text
 
     tables = {_outcome(result): result.summary(result.headline)}
-    if (result.results["metric"] == SIGNIFICANT).any():
+    if SIGNIFICANT in (metrics := set(result.results["metric"].unique())):
         tables[f"share {SIGNIFICANT}"] = result.summary(SIGNIFICANT, by="last")
+    for wanted in result.info.get("precision", ()):
+        if (name := wanted["metric"]) not in (result.headline, SIGNIFICANT) and name in metrics:
+            tables[name] = result.summary(name)
     for place, (heading, summary) in enumerate(tables.items()):
         print(end="\n" * bool(place))
         print_table(

@@ -128,7 +128,7 @@ def _print_summary(result: "Run") -> None:
         print()
     world = metrics[is_world & (metrics["time"] == end)].set_index("metric")["value"]
     is_periodic = world.index.isin(result.info.get("per_period", []))
-    print(_listed(world[~is_periodic]))
+    print(_listed(world[~is_periodic & ((world != 0) | (world.index == result.headline))]))
     if is_periodic.any():
         period = parse_duration(result.settings["record"]["every"])
         print(

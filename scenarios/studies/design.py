@@ -13,6 +13,7 @@ from . import sampling
 from .axes import Axis, axis_of
 from .cells import Cell
 from .points import Point, Variations, check_variable, label_of
+from .precision import Precision, run_until_precise
 from .study import Study
 
 _REHEARSED = 10
@@ -38,7 +39,13 @@ class Design:
         self._settings = self._sample(seed) if grid.sample else self._combinations()
         self.points = [point for case in self._cases for point in self._points_of(case)]
 
-    def run(self, study: Study, seeds: Sequence[int], progress: Progress | None) -> None:
+    def run(
+        self,
+        study: Study,
+        seeds: Sequence[int],
+        precision: Sequence[Precision],
+        progress: Progress | None,
+    ) -> None:
         grid = self._grid
         if grid.sample == "sobol":
             study.manifest["sample"] = [list(setting.values()) for setting in self._settings]
@@ -47,7 +54,10 @@ class Design:
                     f"Sobol' points are evenly spread only at powers of 2, and {grid.points} is "
                     f"none. {1 << grid.points.bit_length()} would give steadier indices."
                 )
-        study.run([Cell(point, seed) for point in self.points for seed in seeds], progress)
+        if precision:
+            run_until_precise(study, self.points, seeds, precision, progress)
+        else:
+            study.run([Cell(point, seed) for point in self.points for seed in seeds], progress)
         if grid.sample == "lhs" and len(self._axes) > 1:
             for path in self._axes:
                 for one, other in self._probes(path, seeds[0]):

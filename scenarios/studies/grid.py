@@ -1,7 +1,7 @@
 """A sweep: a grid of settings, or a sample from their ranges, each on the same seeds."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from .design import Design
 from .execution import Execution
 from .outcomes import By
 from .points import Variations, check_variable
+from .precision import MOST_SEEDS, Precision
 from .study import open_study
 
 MOST_RUNS = 1_000_000
@@ -32,6 +33,7 @@ def sweep(
     sample: str | None = None,
     points: int | None = None,
     by: By | None = None,
+    precision: str | Sequence[str] = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     timeout: float | str | None = None,
@@ -48,18 +50,29 @@ def sweep(
     number. `overrides` apply to every run. The runs are shared among `jobs` processes, by default
     one a core, or the workers of a Dask `scheduler`. A run that raises, dies or outlasts `timeout`
     seconds is listed in the result's `failures`.
+
+    With a `precision`, such as `"vote.accuracy=0.01"`, each setting gets more seeds until the 95%
+    interval of that metric is within ±0.01. `seeds` is then the limit, by default 200.
     """
     execution = Execution(jobs, scheduler, timeout, traces)
     variations = Variations(scenario, overrides)
     given = {"cases": cases, "seeds": seeds, "sample": sample, "points": points}
+    targets = [precision] if isinstance(precision, str) else list(precision)
+    if targets and seeds is None and "sweep.seeds" not in (overrides or {}):
+        given["seeds"] = MOST_SEEDS
     grid, base = _grid(variations, vary, given, overrides or {})
+    if targets and grid.sample == "sobol":
+        raise InputError("Sobol' indices need the same seeds for all settings. Drop --precision.")
+    if targets and grid.seeds < 2:
+        raise InputError("with --precision, --seeds is the limit, and an interval needs at least 2")
     design = Design(variations, grid, base.seed, from_flags=vary is not None)
+    wanted = [Precision.parse(text, design.points) for text in targets]
     numbers, folder = range(base.seed, base.seed + grid.seeds), Path(out)
     with open_study(
         folder, base, design.description, design.points, numbers, execution, force=force,
         by=by or grid.by,
     ) as study:  # fmt: skip
-        design.run(study, numbers, progress)
+        design.run(study, numbers, wanted, progress)
     result = load_sweep(folder)
     if figures and (result.results["metric"] == result.headline).any():
         from ...analysis.figures import plot_sweep

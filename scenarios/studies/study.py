@@ -44,7 +44,7 @@ class Study:
         missing = {
             cell.name: cell
             for cell in cells
-            if cell.name not in self.failures and not self._has(cell)
+            if cell.name not in self.failures and not self._is_done(cell)
         }
         for done, (name, outcome) in enumerate(self._make(list(missing.values())), 1):
             if outcome.metrics is None:
@@ -56,11 +56,15 @@ class Study:
 
     def changes_something(self, one: Cell, other: Cell) -> bool:
         """Whether two runs differ. `other` is made for this alone, and stays out of the tables."""
-        if self._store.read(other.name) is None:
+        if not self.has(other):
             list(self._make([other], traces=False))
         self._probes.append(other)
         first, second = map(self._signature, (one, other))
         return bool(first and second and (first.headline or first) != (second.headline or second))
+
+    def has(self, cell: Cell) -> bool:
+        """Whether the folder holds a result for it."""
+        return self._store.read(cell.name) is not None
 
     def metrics(self, cell: Cell) -> pd.DataFrame | None:
         """A run's metrics, if it has finished."""
@@ -121,8 +125,8 @@ class Study:
     def _trace(self, cell: Cell) -> Path:
         return self._traces / cell.name
 
-    def _has(self, cell: Cell) -> bool:
-        if self._store.read(cell.name) is None:
+    def _is_done(self, cell: Cell) -> bool:
+        if not self.has(cell):
             return False
         try:
             return (

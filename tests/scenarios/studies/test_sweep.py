@@ -1,12 +1,15 @@
 import shutil
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from crowdproof.analysis.sweep import load_sweep
 from crowdproof.core.errors import InputError
 from crowdproof.scenarios import studies
+from crowdproof.scenarios.studies.precision import FIRST_SEEDS, seeds_needed
 
 X = "environment.x"
 sweep = partial(studies.sweep, figures=False)
@@ -204,3 +207,46 @@ def test_areas_and_differences_pair_by_seed(toy, out):
     assert curve["value"].tolist() == pytest.approx([1.1, 2.1, 3.1])
     with pytest.raises(InputError, match="Also give duration"):
         result.curve({X: 1})
+
+
+def test_precision_gives_each_setting_the_seeds_that_it_needs(cli, toy, inline):
+    """With `per_seed` p, the levels are 0, p, 2p, ..., so the interval grows with the seeds."""
+    command = "sweep", toy, "--vary", "environment.per_seed=0.001,1", "--out", "out", "--seeds"
+    done = cli(*command, 20, "--precision", "environment.level=0.1")
+    assert done.status == 0
+    assert "in 1 of 2 settings: environment.per_seed=1 (±2.8 after 20 seeds)" in done.out
+    assert load_sweep("out").summary("level")["seeds"].tolist() == [15, 20]
+    looser = sweep(
+        toy, "out", {"environment.per_seed": [0.001, 1]}, precision="environment.level=5"
+    )
+    assert len(inline) == 35
+    assert looser.summary("level")["seeds"].tolist() == [15, 20]
+    assert looser.info["precision"][0]["missed"] == []
+
+
+@pytest.mark.parametrize(
+    ("precision", "message"),
+    [
+        ("level=1", "expected COMPONENT.METRIC=H"),
+        ("enviroment.level=1", "Did you mean 'environment'"),
+        ("environment.level=0", "above 0"),
+        ("environment.levle=1", "Did you mean 'level'"),
+    ],
+)
+def test_a_precision_that_means_nothing_is_refused(toy, out, precision, message):
+    with pytest.raises(InputError, match=message):
+        sweep(toy, out, seeds=2, precision=precision)
+
+
+def test_the_stopping_rule_keeps_the_coverage_of_a_known_mean():
+    held = []
+    quantiles = stats.t.ppf(0.975, np.arange(400))
+    for values in np.random.default_rng(0).normal(size=(2000, 400)):
+        seeds, needed = 0, FIRST_SEEDS
+        while needed > seeds:
+            seeds = needed
+            half = quantiles[seeds - 1] * values[:seeds].std(ddof=1) / seeds**0.5
+            needed = seeds_needed(seeds, half, 0.3)
+        assert half <= 0.3
+        held.append(abs(values[:seeds].mean()) <= half)
+    assert 0.93 < np.mean(held) < 0.965
