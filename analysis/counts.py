@@ -28,8 +28,9 @@ def with_zero_counts(rows: pd.DataFrame, run: Sequence[str]) -> pd.DataFrame:
     # A population's part is not recorded in every run, so it is known only if the whole is 0.
     begun = known[known["metric"].isin(_BY_POPULATION) & (known["value"] != 0)]
     wholes = missing[reading].assign(metric=[name.split("_")[0] for name in missing["metric"]])
-    is_unknown = pd.MultiIndex.from_frame(wholes).isin(
+    missing["unknown"] = pd.MultiIndex.from_frame(wholes).isin(
         pd.MultiIndex.from_frame(begun[[*reading, "metric"]])
     )
-    zeros = missing[~is_unknown].set_index("row").assign(value=0.0)[rows.columns]
+    is_unknown = missing.groupby([*run, "component", "metric"])["unknown"].transform("any")
+    zeros = missing[~is_unknown.astype(bool)].set_index("row").assign(value=0.0)[rows.columns]
     return pd.concat([rows, zeros]).sort_index(kind="stable").reset_index(drop=True)

@@ -118,6 +118,8 @@ class Recording:
 
     def _write_status(self, status: run_folder.Status, **more: str) -> None:
         state = {"status": status, "time": self.simulation.now, "notes": self.simulation.notes}
+        if (runner := self.simulation.timeline.runner).fired:  # An entry with `when` has begun.
+            self._manifest["intervals"] = intervals(runner.entries, self.simulation.duration)
         run_folder.write_manifest(self.folder, state | more | self._manifest)
 
     def _salvage(self, status: run_folder.Status, **more: str) -> None:

@@ -47,4 +47,5 @@ def matrix(
         )
     table = found.table.drop(columns=["low", "high"])
     print_table(list(table.columns), table.itertuples(index=False, name=None))
+    print("", *found.findings, "", sep="\n")
     conclude(found.sweep)

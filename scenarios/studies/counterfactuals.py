@@ -102,7 +102,7 @@ def _keep_sizes(scenario: Scenario, values: Values, population: str) -> list[str
             del settings["share"]
             settings["size"] = prepared.sizes[name]
     for entry, read in zip(values["timeline"], _entries(values), strict=True):
-        reached = read.at + (read.ramp or 0)
+        reached = (read.at or 0) + (read.ramp or 0)
         sizes = next((one.sizes for one in intervals if reached < one.end), intervals[-1].sizes)
         for key, path in zip(list(entry.get("set", ())), read.paths(), strict=True):
             if path.startswith("populations.") and path.split(".")[2:] == ["share"]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from ...analysis.advice.matrix_findings import matrix_findings, worst_cases
 from ...analysis.statistics import summarize
 from ...analysis.sweep import Sweep
 from ...core.errors import InputError
@@ -33,6 +34,11 @@ class Matrix:
     """A row for each `attack` and `defence`: the headline metric's mean over seeds with its 95%
     interval from `low` to `high`, then `operator_spent`, `attacker_spent` and `honest_banned`."""
     sweep: Sweep
+    """All its runs."""
+    defences: pd.DataFrame
+    """A row for each `defence`, the best first, with its `worst` mean and the `attack`."""
+    findings: list[str]
+    """The same in sentences."""
 
 
 def run_matrix(
@@ -79,7 +85,9 @@ def run_matrix(
         from ...analysis.figures.matrix import plot_matrix
 
         plot_matrix(table, result)
-    return Matrix(table, result)
+    is_harm = result.headline in result.info["lower_is_better"]
+    worst = worst_cases(table, result.headline, lower_is_better=is_harm)
+    return Matrix(table, result, worst, matrix_findings(worst, result.headline))
 
 
 def _side(side: str, scenario: Source, overrides: Mapping[str, Any] | None) -> Cases:

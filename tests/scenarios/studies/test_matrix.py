@@ -24,6 +24,9 @@ def test_each_cell_is_the_mean_of_its_own_runs(market, cli, simulate, final, tmp
     assert (tmp_path / "out/figures/matrix.png").stat().st_size > 10_000
     table = pd.read_csv("out/matrix.csv").set_index(["attack", "defence"])
     assert list(table.index) == [(a, d) for a in ("'=none", "$invert$") for d in ("vote", "bans")]
+    assert "The worst attack on “vote” is “$invert$”" in result.out
+    best = table["accuracy"].groupby("defence").min().idxmax()
+    assert f"The best defence, by its worst case, is “{best}”" in result.out
     assert list(table["attacker_spent"][:3]) == [0, 0, 30]
 
     changes = CASES["attack/$invert$"] | CASES["defence/bans"]
