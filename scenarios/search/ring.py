@@ -154,26 +154,22 @@ class Ring:
             for name, kind in installed
             if issubclass(kind, Strategy) and self._suits(kind)
         }
-        # A setting without a default, such as a contestant, is the scenario's to give.
-        needed = [
-            key for key, name in own.key_names().items() if own.model_fields[name].is_required()
-        ]
-        unsearched = [key for key in needed if key not in (own.ranges(self._brief) or {})]
-        given = {key: self._settings[key] for key in unsearched} | {"against": self.against}
-        if is_aimed and not unsearched:
-            if "targets" not in self._settings:
+        given: dict[str, Any] = {"against": self.against}
+        if is_aimed:  # The targets are then what it is judged by, and not its to choose.
+            aim = "target" if "target" in self._settings else "targets"
+            if aim not in self._settings:
                 self.notes.append(f"{self.name} names no targets, so it aims at {TARGETS:.0%}.")
-            given["targets"] = self._settings.get("targets", TARGETS)
-        if is_aimed:
-            aims = given.keys() - {"against"}
-            kinds = {name: one for name, one in kinds.items() if aims & one.key_names().keys()}
+            given[aim] = self._settings.get(aim, TARGETS)
+            kinds = {name: one for name, one in kinds.items() if aim in one.key_names()}
         times = (self._late, 0) if self._brief.picks_items else (0,)
         general: Choices = {
             "accounts": [self.accounts, Between(1, self.accounts)],
             "start": [*times, Between(0.0, _LATEST)],
             "haste": [1.0, Between(0.3, 30.0, log=True)],
         }
-        self.space = space = Space.of(kinds, self._brief, given, general)
+        space = Space.of(kinds, self._brief, given, general)
+        kept = {name: self._kept(name, kinds[name], space) | space.given[name] for name in kinds}
+        self.space = space = replace(space, given=kept)
         usual = {name: self._first(name) for name in space.strategies}
         possible = {name: one for name, one in usual.items() if self.written(one)}
         if not possible:
@@ -191,6 +187,17 @@ class Ring:
         }
         strategies = {name: space.strategies[name] for name in possible}
         return replace(space, general={**space.general, **offered}, strategies=strategies)
+
+    def _kept(self, name: str, kind: type[Strategy], space: Space) -> dict[str, Any]:
+        """What the scenario says and no search chooses. Another strategy gets what it cannot do
+        without, such as a contestant."""
+        keys = kind.key_names().items()
+        return {
+            key: self._settings[key]
+            for key, field in keys
+            if key in self._settings.keys() - space.strategies[name].keys()
+            and (name == self._kind or kind.model_fields[field].is_required())
+        }
 
     def _first(self, strategy: str) -> Behaviour:
         own = self._settings if strategy == self._kind else {}
