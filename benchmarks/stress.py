@@ -4,6 +4,7 @@ takes, and how well its scenario fits. `movies` is read from the folder CROWDPRO
 import argparse
 import os
 import resource
+import subprocess
 import sys
 import time
 from functools import cache
@@ -37,7 +38,8 @@ THREATS = {
     "movies": (20, 0.88),
 }
 """The accounts and the accuracy that `plan` is asked for."""
-SETS = {"advice": (*THREATS, "llmfao"), "plans": tuple(THREATS), "fit": CLASSES}
+SPEEDS = {"duck": {"stress": 1 / 5, "plan": 1 / 5}, "product": {"stress": 1 / 3}}
+SETS = {"advice": (*THREATS, "llmfao"), "plans": THREATS, "fit": CLASSES, "speed": SPEEDS}
 NEW_SEEDS = range(1001, 1031)
 
 
@@ -92,28 +94,27 @@ def advice(name: str, folder: Path, jobs: int) -> bool:
             return found[metric] == 1
         return score(job, found, metric) < score(job, unattacked(seed), metric) - 0.1 - 1e-9
 
-    files, before = source(name), _processor_seconds()
+    files, before = source(name), processor_seconds()
     result = stress(files.answers, folder, files.known, type=files.options.type, jobs=jobs)
-    busy = _processor_seconds() - before
+    busy = processor_seconds() - before
     print(name, *result.findings, result.recommendation, sep="\n")
     print(f"  {len(result.runs.runs):,} trials, {busy:.0f} s of processor time", flush=True)
-    quick = name != "product" or verdict("processor seconds on Product", busy, 220, at_most=True)
     if not (found := result.recommendation):
-        return quick
+        return True
     job = prepared(files)
     setup = Setup(found["method"], found["gold"], found["audits"])
     worst = failures(job, folder, setup, found["accounts"], fails)
-    return verdict(f"failures of stress's advice on {name}", worst, 3, at_most=True) and quick
+    return verdict(f"failures of stress's advice on {name}", worst, 3, at_most=True)
 
 
 def plans(name: str, folder: Path, jobs: int) -> bool:
     def fails(seed: int, metric: str, found: dict) -> bool:
         return min(score(job, found, "accuracy"), score(job, found, metric) + 0.1) < accuracy - 1e-9
 
-    files, (accounts, accuracy), before = source(name), THREATS[name], _processor_seconds()
+    files, (accounts, accuracy), before = source(name), THREATS[name], processor_seconds()
     threat = {"accounts": accounts, "accuracy": accuracy, "type": files.options.type}
     result = plan(files.answers, folder, files.known, jobs=jobs, **threat)
-    busy = _processor_seconds() - before
+    busy = processor_seconds() - before
     print(name, *result.findings[:2], sep="\n")
     print(f"  {len(result.options)} set-ups, {busy:.0f} s of processor time", flush=True)
     best, job = result.options.iloc[0], prepared(files)
@@ -140,19 +141,42 @@ def fit(name: str, folder: Path, jobs: int) -> bool:
     return verdict(f"gap in the vote's accuracy on {name}", gaps[-1], 0.04, at_most=True)
 
 
-def _processor_seconds() -> float:
+def speed(name: str, folder: Path, jobs: int) -> bool:
+    """Each command's processor time as a share of that under the interpreter in `--release`."""
+    files, (accounts, accuracy), met = source(name), THREATS[name], []
+    threat = ["--accounts", accounts, "--accuracy", accuracy]
+    for command, target in SPEEDS[name].items():
+        seconds = []
+        for place, python in enumerate([arguments.release, sys.executable]):
+            words = [python, "-m", "crowdproof.cli", command, files.answers, "--truth", files.known]
+            words += [*threat * (command == "plan"), "--jobs", jobs, "--out", f"{command}-{place}"]
+            folder.mkdir(parents=True, exist_ok=True)
+            before = processor_seconds()
+            subprocess.run([*map(str, words)], cwd=folder, check=True, capture_output=True)
+            seconds.append(processor_seconds() - before)
+        label = f"{command} on {name}, {seconds[1]:.0f} s against {seconds[0]:.0f} s"
+        met.append(verdict(label, seconds[1] / seconds[0], target, at_most=True))
+    return all(met)
+
+
+def processor_seconds() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
 if __name__ == "__main__":
-    parts = {one.__name__: one for one in (advice, plans, fit)}
+    parts = {one.__name__: one for one in (advice, plans, fit, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=parts, help="by default, all")
     parser.add_argument("--set", action="append", choices=SETS["advice"], help="by default, all")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--out", type=Path, help="keep the reports here")
+    parser.add_argument("--release", metavar="PYTHON", help="for speed: one that has 0.1.0")
     arguments, met = parser.parse_args(), []
+    if arguments.release is None:
+        del parts["speed"]
+        if arguments.part == "speed":
+            parser.error("speed needs --release")
     with TemporaryDirectory() as temporary:
         for part in [arguments.part] if arguments.part else parts:
             for name in (one for one in arguments.set or SETS[part] if one in SETS[part]):

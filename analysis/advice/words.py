@@ -37,6 +37,7 @@ _METHODS = {
     "crh": ("weighted average", "Raters count for more the nearer they are to the rest."),
     "rater_model": ("corrected average", "Learns how high and how erratically each rater rates."),
     "bradley_terry": ("standard ranking", "Fits each contestant's strength to all votes at once."),
+    "robust_bradley_terry": ("bounded ranking", "Limits how far one account can move a score."),
     "elo": ("running score", "Moves two scores after each vote, as in chess."),
     "capped_bradley_terry": ("capped ranking", "Limits how much one account can count."),
     "screened_bradley_terry": (

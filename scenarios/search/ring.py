@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -37,6 +38,8 @@ _AGAINST_BANS: Choices = {
     "lie_low": [0, Between(0.0, 0.9)],
     "attacker.tune_disguise": [None, True],
 }
+_OTHER_NAMES = ("kind", "against", "intent", "name", "population", "answers", "truth")
+"""Keys whose value may look like a component's name without the world depending on it."""
 _LATEST = 0.98
 _STRATEGIES = ByName("strategy")
 
@@ -237,13 +240,13 @@ def is_named(scenario: Scenario, component: str) -> bool:
     """Whether another part of the scenario refers to it."""
     rest = _without(scenario.plain(), "description", "sweep")
     rest["components"] = list(_without(rest["components"], component).values())
-    return any(component in text.replace(".", " ").split() for text in _texts(rest))
+    return any(re.search(rf"(?<!\w){re.escape(component)}(?!\w)", one) for one in _texts(rest))
 
 
 def _texts(values: Any) -> Iterator[str]:
     if isinstance(values, Mapping):
         yield from (key for key in values if "." in key)
-        yield from _texts([one for key, one in values.items() if key not in ("kind", "against")])
+        yield from _texts([one for key, one in values.items() if key not in _OTHER_NAMES])
     elif isinstance(values, str):
         yield values
     elif isinstance(values, Sequence):

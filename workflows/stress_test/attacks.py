@@ -128,7 +128,7 @@ RATINGS = Repertoire(
     (*_STARTS, {"strategy": "push"}),
 )
 VOTES = Repertoire(
-    ("bradley_terry", "elo", "capped_bradley_terry", "screened_bradley_terry"),
+    ("bradley_terry", "robust_bradley_terry", "capped_bradley_terry", "screened_bradley_terry"),
     None,
     (
         Attack("own_battles", {"kind": "promote", "skip_others": True}),

@@ -1,0 +1,174 @@
+"""How good and how quick the search for attacks is, and what it finds against our own defences.
+
+`rivals` holds it against the library's hand-written attacks and against random search, `worlds`
+attacks each defence of each environment, and `speed` counts trials a second.
+"""
+
+import argparse
+import sys
+import time
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import optuna
+from stress import processor_seconds
+from timing import verdict
+
+from crowdproof.scenarios import load_scenario
+from crowdproof.scenarios.search import attack, procedure, runs
+from crowdproof.scenarios.search.optimizer import Search
+from crowdproof.scenarios.search.runs import Gauge
+from crowdproof.scenarios.studies.processes import Processes
+from crowdproof.scenarios.studies.work import perform, run_for_metrics
+
+RING = {"intent": "malicious", "size": 0, "knowledge": "white_box"}
+FITTED = {
+    "ds": {"kind": "dawid_skene", "every": "2d"},
+    "anchored": {"kind": "anchored", "every": "2d"},
+}
+TARGETED = {"kind": "targeted", "targets": 0.2, "noise": 0.1}
+BY_HAND = {
+    "random": {"strategy": "random"},
+    "invert": {"strategy": "invert"},
+    "disguised": {"strategy": "invert", "disguise": 0.4},
+    "shared disguise": {"strategy": "invert", "disguise": 0.6, "shared_disguise": True},
+    "targeted": {"strategy": TARGETED},
+    "focused": {"strategy": TARGETED | {"focus": 0.5}},
+    "optimize": {"strategy": "optimize"},
+}
+
+
+def batch(environment: dict, **populations: dict) -> dict:
+    market = {"kind": "labeling", "tasks_per_hit": 100, "gold": 0.05} | environment
+    populations["ring"] = RING
+    return {
+        "duration": "2d",
+        "environment": market,
+        "populations": populations,
+        "components": FITTED,
+    }
+
+
+def replay(name: str) -> dict:
+    return batch({"replay": {"dataset": name, "over": "1d"}})
+
+
+CROWD = {"size": 30, "fallibility": {"beta": {"a": 3, "b": 12}}}
+BATCHES = {
+    "generated": (batch({"tasks": {"count": 300, "over": "1d"}}, crowd=CROWD), 8, 800),
+    "duck": (replay("duck"), 13, 1400),
+    "dog": (replay("dog"), 27, 2000),
+    "cf": (replay("cf"), 115, 430),
+    "product": (replay("product"), 44, 6200),
+}
+"""Each with the ring's accounts and answers. On real answers these are 20 or 25% of all."""
+SHORT = {"duration": "4d", "timeline": []}
+WORLDS = {
+    "labeling": (BATCHES["generated"][0], {}, "ring", ["ds", "anchored"], 8, 800),
+    "survey": ("survey", SHORT, "bots", ["checks", "speeders", "careless"], 60, 1400),
+    "arena": (
+        "arena",
+        SHORT | {"environment.newcomers": []},
+        "ring",
+        ["board", "capped", "screened"],
+        10,
+        600,
+    ),
+    "museum": ("museum", SHORT, "vandals", ["guide", "defended"], 100, 2000),
+}
+
+
+class RandomSearch(Search):
+    def __init__(self, space, starts, trials, written, seed):
+        super().__init__(space, (), trials, written, seed)
+        self._study.sampler = optuna.samplers.RandomSampler(seed)
+
+    def _variant(self):
+        return self._propose({}, None)
+
+
+def by_hand(scenario: dict, against: str, accounts: int, answers: int, keys: dict) -> float:
+    """On the seeds that measure the search's winner."""
+    changes = {
+        "populations.ring": RING | keys | {"workload": answers // accounts},
+        "timeline": [{"at": "1d", "population": "ring", "set": {"size": accounts}}],
+        "components": {against: FITTED[against]},
+    }
+    models = (run_for_metrics(load_scenario(scenario, changes, seed=seed)) for seed in range(20))
+    return fmean(map(Gauge(against, "accuracy", "ring").read, models))
+
+
+def rivals(name: str, folder: Path, options: argparse.Namespace) -> bool:
+    scenario, accounts, answers = BATCHES[name]
+    budget = {"accounts": accounts, "answers": answers, "jobs": options.jobs}
+    budget |= {"population": "ring", "against": options.against, "trials": options.trials}
+    found = attack(scenario, folder / "search", **budget)
+    with patch.object(procedure, "Search", RandomSearch):
+        chance = attack(scenario, folder / "random", **budget).value
+    hand = {
+        key: round(by_hand(scenario, options.against, accounts, answers, keys), 3)
+        for key, keys in BY_HAND.items()
+    }
+    print(name, found.findings[0], f"random search {chance:.3f}, by hand {hand}", sep="\n  ")
+    behind = found.value - min(hand.values())
+    near = verdict("behind the best by hand", behind, 0.03, at_most=True)
+    return verdict("ahead of random search", chance - found.value, 0) and near
+
+
+def worlds(name: str, folder: Path, options: argparse.Namespace) -> bool:
+    scenario, overrides, population, against, accounts, answers = WORLDS[name]
+    before = processor_seconds()
+    found = attack(
+        scenario, folder, population=population, against=against, accounts=accounts,
+        answers=answers, overrides=overrides, trials=options.trials, jobs=options.jobs,
+    )  # fmt: skip
+    print(name, *found.findings[:-1], f"{processor_seconds() - before:.0f} s", sep="\n  ")
+    return True
+
+
+def speed(name: str, folder: Path, options: argparse.Namespace) -> bool:
+    """A search's processor time against that of its simulations alone."""
+    scenario, overrides, population, against, accounts, answers = WORLDS[name]
+    inside = [0.0, 0]
+
+    def timed(settings):
+        start = time.process_time()
+        model = run_for_metrics(settings)
+        inside[:] = inside[0] + time.process_time() - start, inside[1] + 1
+        return model
+
+    def in_this_process(self, work):
+        return ((piece, perform(piece)) for piece in work)
+
+    with (
+        patch.object(runs, "run_for_metrics", timed),
+        patch.object(Processes, "run", in_this_process),
+    ):
+        before = time.process_time()
+        found = attack(
+            scenario, folder, population=population, against=against[0], accounts=accounts,
+            answers=answers, overrides=overrides, trials=options.trials,
+        )  # fmt: skip
+    whole = time.process_time() - before
+    print(name, found.findings[0], sep="\n  ")
+    print(f"  {len(found.trials) / whole:.2f} trials and {inside[1] / whole:.1f} runs a second")
+    return verdict("search over simulation", whole / inside[0], 1.3, at_most=True)
+
+
+if __name__ == "__main__":
+    parts = {"rivals": (rivals, BATCHES), "worlds": (worlds, WORLDS), "speed": (speed, WORLDS)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("names", nargs="*", help="by default, all")
+    parser.add_argument("--against", choices=FITTED, default="ds", help="for rivals")
+    parser.add_argument("--trials", type=int, default=procedure.TRIALS)
+    parser.add_argument("--jobs", type=int, default=2)
+    arguments, met = parser.parse_args(), []
+    part, names = parts[arguments.part]
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    for name in arguments.names or names:
+        with TemporaryDirectory() as temporary:
+            met.append(part(name, Path(temporary), arguments))
+    sys.exit(not all(met))
