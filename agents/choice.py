@@ -81,7 +81,8 @@ class Ranked(Choice, kind="ranked"):
         else:
             _, tie = np.unique(score, return_inverse=True)
         sizes = np.bincount(tie)
-        sums = np.add.reduceat(_by_rank(len(tie), self.power), np.cumsum(sizes) - sizes)
+        by_rank = _by_rank(1 << len(tie).bit_length(), self.power)[: len(tie)]
+        sums = np.add.reduceat(by_rank, np.cumsum(sizes) - sizes)
         return np.asarray((sums / sizes)[tie])
 
 

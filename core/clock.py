@@ -2,6 +2,10 @@
 
 It also keeps the one rule for turns that have been handed in: they wait only while accounts come,
 act and go. The clock has them answered before it runs anything else, and when it arrives.
+
+This module alone uses SimPy's private `_now`, `_queue` and `_eid`. SimPy has no public way to
+pickle its queue or to schedule at an exact time, and the loop in `advance` is faster than its
+`step`: `benchmarks/clock.py` measures by how much. A test fails if SimPy changes them.
 """
 
 import gc

@@ -48,7 +48,7 @@ class JoinTimes:
 class Model(mesa.Model):  # type: ignore[misc]
     """Simulated time is `now`. Mesa's own `steps` and `time` only count calls of `step()`."""
 
-    step_seconds = HOUR
+    step_seconds: float = HOUR
     """How far one `step()` moves the clock, for those who step by hand."""
 
     def __init__(self, seed: int, duration: float, start: str = "monday") -> None:
@@ -69,7 +69,8 @@ class Model(mesa.Model):  # type: ignore[misc]
 
     @property
     def now(self) -> float:
-        return self.clock._now
+        """The simulated time, in seconds from the start."""
+        return self.clock.now
 
     # Mesa's sets of agents are a quarter of an agent's memory, so they are filled on first use.
 
@@ -77,6 +78,9 @@ class Model(mesa.Model):  # type: ignore[misc]
         if self._tells_mesa or not isinstance(agent, Agent):
             self._tell_mesa()
             super().register_agent(agent)
+        if not isinstance(agent, Agent):  # Mesa's own count knows nothing of our agents.
+            _MESA_IDS.pop(self, None)
+            agent.unique_id = self.joined.add(self.now)
 
     def deregister_agent(self, agent: Any) -> None:
         if self._tells_mesa:
@@ -111,6 +115,7 @@ class Model(mesa.Model):  # type: ignore[misc]
         super().remove_all_agents()
 
     def step(self) -> None:
+        """Move the clock on by `step_seconds`."""
         self.run_to(self.now + self.step_seconds)
 
     def run_to(self, time: float) -> None:

@@ -9,13 +9,14 @@ import math
 from array import array
 from functools import lru_cache
 from hashlib import blake2b
-from statistics import _normal_dist_inv_cdf  # type: ignore[attr-defined]
+from statistics import NormalDist
 
 import numpy as np
 
 from .arrays import Floats, Ints, Keys
 from .slots import Slotted
 
+_normal_quantile = NormalDist().inv_cdf
 _MASK = 2**64 - 1
 _STEP = 0x9E3779B97F4A7C15
 _MIX_1 = 0xBF58476D1CE4E5B9
@@ -128,9 +129,9 @@ class Stream(Slotted):
         return (((mixed ^ (mixed >> 31)) >> 12) + 0.5) * _UNIT
 
     def normal(self) -> float:
-        # What `NormalDist.inv_cdf` calls, at half the cost.
-        lot = self._ahead.pop() if self._ahead else self.uniform()
-        return _normal_dist_inv_cdf(lot, 0.0, 1.0)  # type: ignore[no-any-return]
+        """The next draw from the standard normal distribution."""
+        return _normal_quantile(self._ahead.pop() if self._ahead else self.uniform())
 
     def exponential(self) -> float:
+        """The next draw from the exponential distribution with mean 1."""
         return -math.log(self.uniform())

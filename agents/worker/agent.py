@@ -129,7 +129,7 @@ class Worker(Account):
             self.start()
 
     def step(self) -> float | None:
-        market, now = self.market, self.model.clock._now
+        market, now = self.market, self.model.clock.now
         if self.hit is None:
             if self.turns and len(self.model.agents_by_id) < _FEW_AGENTS:
                 self.stream.draw_ahead(150 if self._hits_per_sitting < 30 else 400)

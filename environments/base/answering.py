@@ -82,10 +82,10 @@ class Answering(Choosing):
         assignment = account.unique_id * TURNS_PER_ACCOUNT + account.turns
         drift = account.drifted(sitting) if account._drift else 0.0
         try:
-            turn = pack_turn(self._clock._now, assignment, first, size, seconds, drift, reward)
+            turn = pack_turn(self._clock.now, assignment, first, size, seconds, drift, reward)
         except struct.error:  # Such as an item that was worked out from the time.
             turn = pack_turn(
-                self._clock._now, assignment, int(first), int(size), seconds, drift, reward
+                self._clock.now, assignment, int(first), int(size), seconds, drift, reward
             )
         self._turns.append(turn)
         self._authors[account.unique_id] = account

@@ -18,8 +18,8 @@ _TRIES = 30
 class Shelf:
     """A HIT weighs as much as its tasks together.
 
-    Up to 16 open HITs are weighed at each pick. A longer list is drawn up anew when a ranking is
-    published, when it has grown by a sixteenth, and when a worker finds little left on it.
+    Up to 16 open HITs are weighed at each pick. A longer list is weighed when a ranking is
+    published. It is drawn up anew when it has grown by a sixteenth, or a worker finds little on it.
     """
 
     def __init__(self, board: Board, rankings: Rankings, group: Group, now: float) -> None:
@@ -27,6 +27,7 @@ class Shelf:
         self._open = {hit.id: hit for hit in board.unfinished(now)}
         self._posted = board.posted
         self._listed: list[Hit] = []
+        self._ids, self._is_left = np.empty(0, np.int64), np.empty(0, bool)
         self._lottery = Lottery(np.empty(0))
         self._listed_for: object = None
         self._added = 0
@@ -44,8 +45,10 @@ class Shelf:
         ranking = self._rankings.of(choice)
         edition, hit = (choice, ranking.current(now)), None
         if len(self._open) > _FEW:
-            if edition != self._listed_for or self._added * _FEW > len(self._listed):
+            if self._added * _FEW > len(self._listed):
                 self._list(edition, now)
+            elif edition != self._listed_for:
+                self._weigh(edition)
             hit = self._draw(worker, now)
         if hit is None:
             hit = self._weigh_all(worker, edition, ranking.last, now)
@@ -60,12 +63,17 @@ class Shelf:
         self._open[hit.id] = hit
 
     def _list(self, edition: object, now: float) -> None:
-        hits = self._listed = self._still_open(now)
-        size = self._board.offer.size
-        tasks = np.array([hit.id for hit in hits], np.int64)[:, np.newaxis] * size + np.arange(size)
-        weights = self._rankings.weights(self._group, tasks.ravel())
-        self._lottery = Lottery(weights.reshape(-1, size).sum(axis=1))
-        self._listed_for, self._added = edition, 0
+        self._listed, self._added = self._still_open(now), 0
+        self._ids = np.array([hit.id for hit in self._listed], np.int64)
+        self._is_left = np.ones(len(self._ids), bool)
+        self._weigh(edition)
+
+    def _weigh(self, edition: object) -> None:
+        size, weights = self._board.offer.size, np.zeros(len(self._ids))
+        tasks = np.arange(size)[:, np.newaxis] + self._ids[self._is_left] * size
+        of_tasks = self._rankings.weights(self._group, tasks.ravel())
+        weights[self._is_left] = of_tasks.reshape(tasks.shape).sum(axis=0)
+        self._lottery, self._listed_for = Lottery(weights), edition
 
     def _still_open(self, now: float) -> list[Hit]:
         hits = [hit for hit in self._open.values() if hit.free and hit.expires > now]
@@ -76,8 +84,9 @@ class Shelf:
     def _draw(self, worker: Worker, now: float) -> Hit | None:
         lots = () if self._lottery.is_empty else islice(iter(worker.stream.uniform, None), _TRIES)
         for lot in lots:
-            hit = self._listed[self._lottery.place(lot)]
+            hit = self._listed[place := self._lottery.place(lot)]
             if hit.free and hit.expires > now and worker.unique_id not in hit.takers:
+                self._is_left[place] = hit.free > 1
                 return hit
         return None
 

@@ -127,7 +127,7 @@ class MuseumWorld(World):
         return self.calendar.after(self.model.now, attendance) - self.model.now
 
     def until_closing(self) -> float:
-        if (now := self._clock._now) >= self._closes:
+        if (now := self._clock.now) >= self._closes:
             self._closes = self.calendar.closes(now)
         return self._closes - now
 

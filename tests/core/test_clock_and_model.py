@@ -4,6 +4,7 @@ import weakref
 
 import mesa
 import pytest
+import simpy
 
 from crowdproof.core.clock import Phase
 from crowdproof.core.model import Agent, Model
@@ -146,3 +147,23 @@ def test_a_data_collector_reads_the_model():
         collector.collect(model)
     assert list(collector.get_model_vars_dataframe()["now"]) == [3600, 7200, 10_800]
     assert len(collector.get_agent_vars_dataframe()) == 15
+
+
+def test_simpy_keeps_its_queue_as_the_clock_expects():
+    plain = simpy.Environment(2.0)
+    event = plain.timeout(3)
+    assert set(vars(plain)) >= {"_now", "_queue", "_eid"}
+    assert plain._queue == [(5.0, simpy.events.NORMAL, 0, event)]
+    assert next(plain._eid) == 1
+    plain._now = 4.0
+    assert plain.now == 4.0
+    assert (event._ok, event._value) == (True, None)
+
+
+def test_a_plain_mesa_agent_gets_an_id_of_its_own():
+    model = Model(1, 10)
+    agents = [kind(model) for kind in (Agent, Agent, mesa.Agent, Agent, mesa.Agent)]
+    model = pickle.loads(pickle.dumps(model))
+    agents.append(mesa.Agent(model))
+    assert [agent.unique_id for agent in agents] == list(range(6))
+    assert sorted(agent.unique_id for agent in model.agents) == list(range(6))
