@@ -1,5 +1,6 @@
 """What differs between a run and the same seed without a population, or with it honest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -7,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats
+from .curves import of_components
 from .measures import gathered, right_and_wrong, uncoded
 from .run import Run
+from .statistics import summarize
+from .targets import Targets
 
 CHANGED = ["component", "item", "truth", "label", "label_without"]
 _KEYS = ["component", "item"]
@@ -26,6 +29,22 @@ class Explanation:
     honest: Run
     """The run itself, if the population was honest in it."""
     notes: list[str]
+    other_seeds: Sequence[pd.DataFrame] = ()
+    """The `harms` of each further seed."""
+
+    @property
+    def seeds(self) -> int:
+        return 1 + len(self.other_seeds)
+
+    @cached_property
+    def targets(self) -> Targets:
+        return Targets(self.run, self.population)
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        """The `harms` over seeds: their `mean`, in a 95% interval from `low` to `high`."""
+        own = harms(self.run, self.without if self.was_honest else self.honest, self.population)
+        return summarize(pd.concat([own, *self.other_seeds]), ["component", "on"])
 
     @property
     def was_honest(self) -> bool:
@@ -96,25 +115,6 @@ class Explanation:
         order = ["backing", "on_changed", "wrong"]
         return rows.sort_values(order, ascending=False, kind="stable", ignore_index=True)
 
-    def extra_losses(self, component: str, ending: str, *, targets: bool = False) -> Floats:
-        """For each label that differs in its loss from another version's, by how much it is worse.
-
-        The loss is 1 for a wrong class, a rank's distance, or the square of a number's. With
-        `targets`, only the items that the population chose count.
-        """
-        columns = ["truth", "label", f"label{ending}"]
-        chosen = self.labels["component"] == component
-        if targets:
-            rings = self.labels["targeted_by"].fillna("").astype(str).str.split(", ")
-            chosen &= rings.map(lambda names: self.population in names).astype(bool)
-        rows = self.labels.loc[chosen, columns].dropna()
-        if self.run.words.ranks and rows["label"].astype(str).str.isdecimal().all():
-            rows = rows.astype(float)
-        power = 1 if self.run.words.ranks else 2
-        ours, theirs = (_loss(rows[name], rows["truth"]) ** power for name in columns[1:])
-        extra = np.asarray(ours - theirs, dtype=np.float64)
-        return extra[np.abs(extra) > 1e-9]
-
     @cached_property
     def conduct_matters(self) -> bool:
         """Whether anything differs when the population is honest."""
@@ -132,6 +132,28 @@ class Explanation:
         return gathered(tallied, columns[:3], answers="sum", wrong="sum")
 
 
+def harms(run: Run, twin: Run, population: str) -> pd.DataFrame:
+    """How much worse each `component` did in a run than in its twin, as a `value`.
+
+    `on` the `headline`, that is the mean over the readings. On the population's `targets`, it is
+    their mean error at its worst.
+    """
+    headline, targets = run.headline, Targets(run, population)
+    ours, theirs = (
+        of_components(one.metrics, headline).groupby(["component", "time"])["value"].last()
+        for one in (run, twin)
+    )
+    rise = (ours - theirs).groupby("component").mean()
+    found = {"headline": rise if run.words.is_harm(headline) else -rise}
+    ours, theirs = (
+        labels.set_index(_KEYS)["worst_error"]
+        for labels in (targets.labels, targets.labels_in(twin))
+    )
+    found["targets"] = (ours - theirs).groupby("component").mean()
+    rows = [(name, on, value) for on, own in found.items() for name, value in own.dropna().items()]
+    return pd.DataFrame(rows, columns=["component", "on", "value"]).astype({"value": float})
+
+
 def differs(one: "pd.Series[Any]", other: "pd.Series[Any]") -> "pd.Series[bool]":
     """Two missing values are the same."""
     if one.dtype.kind == other.dtype.kind == "f":
@@ -145,9 +167,3 @@ def _last_labels(run: Run) -> "pd.Series[Any]":
     for rows in run.chunks("estimates", [*_KEYS, "label"]):
         last = pd.concat([last, uncoded(rows)]).drop_duplicates(_KEYS, keep="last")
     return last.set_index(_KEYS)["label"]
-
-
-def _loss(labels: "pd.Series[Any]", truth: "pd.Series[Any]") -> "pd.Series[float]":
-    if labels.dtype.kind == "f":
-        return (labels - pd.to_numeric(truth)).abs()
-    return differs(labels, truth).astype(float)

@@ -3,10 +3,10 @@
 Every text in a chart is plain text, and stays that in both.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -21,12 +21,22 @@ Values = Any
 Symbol = Literal["circle", "square", "triangle", "diamond", "wedge", "cross", "star", "ring"]
 SYMBOLS: tuple[Symbol, ...] = ("circle", "square", "triangle", "diamond", "wedge", "cross", "star")
 SOLID, DASHED, DOTTED = range(3)
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 _MARKED = 60
 """A line of more points than this shows no symbols."""
 
 
 class NothingToDrawError(InputError):
     """The run lacks what a figure shows, as when no component scored its agents."""
+
+
+def drawable(make: Callable[_P, _T], *arguments: _P.args, **more: _P.kwargs) -> _T | None:
+    """The chart that `make` gives, or `None` if it has nothing to draw."""
+    try:
+        return make(*arguments, **more)
+    except NothingToDrawError:
+        return None
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,9 @@
-"""Lines with their bands across seeds, ready for either Matplotlib or plotly to draw."""
+"""The readings of a metric in runs or a sweep, and its lines with their bands across seeds."""
 
-import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice, product
-from math import nan
 from typing import Any, Literal
 
 import pandas as pd
@@ -14,10 +11,11 @@ import pandas as pd
 from ..core.errors import InputError, suggest
 from ..core.units import DAY
 from .arms import EFFECT, contrast
+from .chart import DASHED, DOTTED, SYMBOLS, Axis, Chart, NothingToDrawError, Series, drawable
 from .palette import MUTED, ordered_colours, series_colours, setting_colours
 from .run import WORLD, Run
-from .series import Curves, smoothed
-from .sources import Source, calendar_of, components_of, variants, words_of
+from .series import on_one_scale, smoothed
+from .sources import Source, components_of, timeline_of, variants, words_of
 from .statistics import summarize, summarize_outcomes
 from .sweep import WHEN, Label, Sweep
 from .wording import counted, label_text
@@ -31,84 +29,55 @@ NOTICEABLE = 0.1
 """A change of this share of a metric's level is worth pointing out."""
 
 
-class NothingToDrawError(InputError):
-    """The run lacks what a figure shows, as when no component scored its agents."""
-
-
-def over_time(source: Source, metric: str | None = None, where: Where | None = None) -> Curves:
+def over_time(source: Source, metric: str | None = None, where: Where | None = None) -> Chart:
     """A line for each component and each setting, averaged over seeds."""
     rows, keys, first = results(source)
-    metric = metric or first.headline
+    metric, words = metric or first.headline, words_of(source)
     # A line is named by its setting even if the other settings lack this metric.
     varied = [key for key in keys[1:] if key not in (where or {}) and rows[key].nunique() > 1]
-    rows = _selected(rows, keys, metric, where)
-    summary = summarize(rows.assign(x=rows["time"] / DAY), [*keys, "x"])
-    title = titled(f"{words_of(source).metric(metric).name} over time", where)
-    summary = summary.sort_values("x", kind="stable")
-    lines = lines_of(
-        summary, [*varied, "component"], source, metric, title, calendar_of(source).axis
-    )
-    if not varied and (against := words_of(source).metric(metric).against):
-        with suppress(NothingToDrawError):
-            lines = lines.beside(
-                over_time(source, against, where), words_of(source).spoken(against)
+
+    def lines(name: str) -> Chart:
+        own = _selected(rows, keys, name, where)
+        summary = summarize(own.assign(x=own["time"] / DAY), [*keys, "x"])
+        summary = summary.sort_values("x", kind="stable")
+        return lines_of(summary, [*varied, "component"], source, name, "", Axis())
+
+    chart, against = lines(metric), words.metric(metric).against
+    series, name = list(chart.series), words.metric(metric).name
+    if against and not varied and (beside := drawable(lines, against)):
+        series += [
+            replace(
+                one, name=f"{one.name}: {words.spoken(against)}".removeprefix(": "), dash=DASHED
             )
+            for one in beside.series
+        ]
     if metric == EFFECT and not varied and isinstance(first, Run):
-        lines = _with_true_effect(lines, first)
-    series, step = smoothed(lines.series)
-    if not step:
-        return lines
-    band = "" if summary["seeds"].max() > 1 else ", in a band from the lowest to the highest"
-    return replace(lines, series=series, note=f"{lines.note} Means for each {step}{band}.".strip())
+        effects = {found.effect for one in series if (found := contrast(first.settings, one.name))}
+        if len(effects) == 1:
+            x = max((one.x for one in series), key=len)
+            series.append(Series("true effect", x, [*effects] * len(x), MUTED, dash=DASHED))
+    if chart.readings == 1:
+        series = [replace(one, x=[one.name]) for one in series]
+        return on_one_scale([replace(chart, title=titled(name, where), series=series)])[0]
+    has_bands = any(one.rows["low"].notna().any() for one in series)
+    (series, step), note = smoothed(series), chart.note
+    if step:
+        band = "" if has_bands else ", in a band from the lowest to the highest"
+        note = f"{note} Means for each {step}{band}.".strip()
+    title, timeline = titled(f"{name} over time", where), timeline_of(source)
+    return on_one_scale([replace(chart, title=title, series=series, note=note, timeline=timeline)])[
+        0
+    ]
 
 
-def _with_true_effect(lines: Curves, run: Run) -> Curves:
-    effects = {found.effect for name in lines.series if (found := contrast(run.settings, name))}
-    if len(effects) != 1:
-        return lines
-    rows = max(lines.series.values(), key=len).assign(mean=effects.pop(), low=nan, high=nan)
-    return lines.beside(replace(lines, series={"": rows}, colours={"": MUTED}), "true effect")
-
-
-def along(
-    sweep: Sweep,
-    parameter: str | None = None,
-    metric: str | None = None,
-    where: Where | None = None,
-    when: When = "end",
-) -> Curves:
-    """A metric against one parameter, with a line for each component and each other setting."""
-    parameter, metric = parameter or main_parameter(sweep), metric or sweep.headline
-    places, label = axis_of(sweep, parameter)
-    summary = outcome(sweep, metric, where, when)
-    order = {value: place for place, value in enumerate(sweep.info["values"][parameter])}
-    summary["x"] = summary[parameter].map(places or str)
-    summary = summary.loc[summary[parameter].map(places or order).sort_values(kind="stable").index]
-    varied = [key for key in sweep.parameters if key != parameter and summary[key].nunique() > 1]
-    title = titled(heading(sweep, metric, when), where)
-    return lines_of(summary, ["component", *varied], sweep, metric, title, label)
-
-
-def grid(
-    sweep: Sweep, x: str, y: str, metric: str | None, where: Where | None, when: When = "end"
-) -> pd.DataFrame:
-    """The mean at each pair of values, `x` across. Either may be `component`."""
-    summary = outcome(sweep, metric or sweep.headline, where, when)
-    keys = ["component", *sweep.parameters]
-    for name in (x, y):
-        if name not in keys:
-            raise InputError(f"the sweep does not vary '{name}'. {suggest(name, keys)}")
-    if loose := [key for key in keys if key not in (x, y) and summary[key].nunique() > 1]:
-        raise InputError(f"a cell would hold several settings. Choose the {loose[0]} with `where`.")
-
-    def ordered(name: str) -> list[Any]:
-        if name == "component":
-            return list(summary[name].unique())
-        places, labels = sweep.positions(name), sweep.info["values"][name]
-        return sorted(labels, key=places.__getitem__) if places else list(labels)
-
-    means = summary.pivot(index=y, columns=x, values="mean")
-    return means.reindex(index=ordered(y), columns=ordered(x))
+def time_charts(source: Source, metric: str) -> dict[str, Chart]:
+    """By name and on one scale. There are several for several components and settings."""
+    found = {
+        named(where): chart
+        for where in line_panels(source, metric)
+        if (chart := drawable(over_time, source, metric, where))
+    }
+    return dict(zip(found, on_one_scale(list(found.values())), strict=True))
 
 
 def outcome(
@@ -227,16 +196,6 @@ def line_panels(source: Source, metric: str, x: str | None = None) -> list[Where
     return panels({key: labels for key, labels in free.items() if key != ranked[0]})
 
 
-def heat_maps(sweep: Sweep) -> list[tuple[str, str, Where]]:
-    """`x`, `y` and `where` for each map of the headline. There are none for a single parameter."""
-    free, main = choices(sweep, sweep.headline), main_parameter(sweep)
-    others = [name for name in free if name not in ("component", main)]
-    if main not in free or not others:
-        return []
-    fixed = {key: labels for key, labels in free.items() if key not in (main, others[-1])}
-    return [(main, others[-1], where) for where in panels(fixed)]
-
-
 def setting(name: str, value: object) -> str:
     text = label_text(value)
     return text if name in ("component", "case", "run") else f"{short_path(name)} = {text}"
@@ -255,16 +214,9 @@ def titled(title: str, where: Where | None) -> str:
     return f"{title}: {described(where)}" if where else title
 
 
-def axis_of(sweep: Sweep, parameter: str) -> tuple[dict[Label, float] | None, str]:
-    """Where each value lies, if they are numbers or durations, and the axis's label."""
-    places = sweep.positions(parameter)
-    if places and any(re.match(r"\d{4}-\d\d-", str(label)) for label in places):
-        first = min(places, key=places.__getitem__)
-        days = {label: (at - places[first]) / DAY for label, at in places.items()}
-        return days, f"{parameter} (days after {first})"
-    if places and any(isinstance(label, str) and label[-1] in "ywdhms" for label in places):
-        return {label: at / DAY for label, at in places.items()}, f"{parameter} (days)"
-    return places, parameter
+def named(where: Where) -> str:
+    """For a panel's file."""
+    return "-".join(map(str, where.values()))
 
 
 def _selected(
@@ -287,8 +239,8 @@ def _selected(
 
 
 def lines_of(
-    summary: pd.DataFrame, columns: list[str], source: Source, metric: str, title: str, x: str
-) -> Curves:
+    summary: pd.DataFrame, columns: list[str], source: Source, metric: str, title: str, x: Axis
+) -> Chart:
     """`columns` tell the lines apart: the first by colour, and the rest by dashes."""
     if len(columns) > 1 and summary["component"].nunique() == 1:
         columns = [column for column in columns if column != "component"]
@@ -297,15 +249,18 @@ def lines_of(
     groups = sorted(
         summary.sort_index().groupby(columns, sort=False), key=lambda one: order[str(one[0][0])]
     )
-    series, colours, dashes, rests = {}, {}, {}, dict[tuple[Any, ...], int]()
-    for labels, rows in groups:
+    series, rests = [], dict[tuple[Any, ...], int]()
+    for place, (labels, rows) in enumerate(groups):
         pairs = zip(columns, labels, strict=True)
         name = str(labels[0]) if len(columns) == 1 else ", ".join(setting(*pair) for pair in pairs)
         name = "" if len(groups) == 1 and name == WORLD else name
-        series[name] = summary[summary.index.isin(rows.index)]
-        colours[name] = palette[str(labels[0])]
+        rows = summary[summary.index.isin(rows.index)]
         # The world's line often lies on a component's.
-        dashes[name] = 2 if name == WORLD else rests.setdefault(labels[1:], len(rests))
+        dash = DOTTED if name == WORLD else rests.setdefault(labels[1:], len(rests))
+        series.append(Series(
+            name, rows["x"], rows["mean"], palette[str(labels[0])], low=rows["low"],
+            high=rows["high"], dash=dash, symbol=SYMBOLS[place % len(SYMBOLS)],
+        ))  # fmt: skip
     words, seeds = words_of(source), int(summary["seeds"].max())
     note = words.caption(metric)
     if metric in words.per_period and (summary["component"] == WORLD).any():
@@ -313,7 +268,8 @@ def lines_of(
     if seeds > 1:
         note += f" Means of {counted(seeds, 'seed')}, with 95% intervals."
     legend = short_path(columns[0]) if len(columns) == 1 and columns != ["component"] else ""
-    return Curves(series, title, x, words.axis(metric), note.strip(), legend, colours, dashes)
+    chart = Chart(title, x, Axis(words.axis(metric)), series, note.strip(), legend=legend)
+    return on_one_scale([chart])[0]
 
 
 def _palette(source: Source, column: str) -> dict[str, str]:

@@ -1,17 +1,21 @@
 """An agent's events in words, for its trace and for the figure of its life."""
 
+import json
+from collections.abc import Callable
+
 import pandas as pd
 
 from ..core.units import HOUR
 from .measures import OUTCOMES, outcomes
 from .run import Run
+from .times import Calendar
 from .wording import number, phrase
 
 SUGGESTED = "suggested"
 """The column of `events` with what the platform showed an agent, if any population `sees`."""
 _SHOWN = (
     "time", "agent", "event", "item", "answer", "correct", "disguised", "assignment", "field",
-    "value", SUGGESTED,
+    "value", "unfair", SUGGESTED,
 )  # fmt: skip
 
 
@@ -22,8 +26,11 @@ def is_short(events: int, answers: int, answering: float) -> bool:
     return answering == 0 or (answering <= HOUR and events <= 200)
 
 
-def in_words(rows: pd.DataFrame, run: Run) -> pd.DataFrame:
-    """Rows of `events` as text. The columns' names are headings, and the last is `Details`."""
+def in_words(rows: pd.DataFrame, run: Run, may_show: Callable[[str], bool] = bool) -> pd.DataFrame:
+    """Rows of `events` as text. The columns' names are headings, and the last is `Details`.
+
+    `may_show` says whether a column of `items` may be quoted.
+    """
     words = run.words
     items = run.table("items", item=rows["item"].dropna().unique()).drop_duplicates("item")
     items = items.set_index("item")
@@ -32,31 +39,69 @@ def in_words(rows: pd.DataFrame, run: Run) -> pd.DataFrame:
         found = items[column] if column in items else pd.Series(dtype=object)
         return _text(rows["item"].map(found.astype(object)))
 
-    ids, texts = _text(rows["item"]), of_item(words.item_text)
-    texts = texts.where(texts != "", of_item("name"))
+    def worded(answers: pd.Series) -> pd.Series:
+        """The option or the contestant that an answer stands for."""
+        for side in ("left", "right") if words.ranks else ():
+            answers = answers.mask((answers == side) & (of_item(side) != ""), of_item(side))
+        if "labels" in items:
+            pairs = zip(answers, of_item("labels"), strict=True)
+            answers = pd.Series([_option(*pair) for pair in pairs], rows.index, dtype=object)
+        return answers
+
+    ids, texts = _text(rows["item"]), of_item("name" if may_show("name") else "")
+    if words.item_text != "name":  # The wording of a question is its author's, and no input.
+        texts = of_item(words.item_text).mask(lambda own: own == "", texts)
+    targets = of_item("targeted_by")
+    if words.ranks:
+        aimed = [one.dropna() for one in run.chunks("items", ["item", "targeted_by"])]
+        names = run.table("items", ["name", "targeted_by"], item=pd.concat(aimed)["item"])
+        for side in ("left", "right"):
+            rings = _text(of_item(side).map(dict(names.itertuples(False, None))))
+            targets = targets.mask(rings != "", rings)
     said = [
         ("Event", rows["event"].astype(object).map(words.event)),
-        (phrase(words.item), ids.where(texts == "", ids + ": " + texts)),
+        (phrase(words.item), ids.where(texts == "", texts if words.ranks else ids + ": " + texts)),
+        ("Target of", targets),
     ]
     for column in words.columns:
         cells = _text(rows[column.name]) if column.name in rows else of_item(column.name)
-        if column.texts:
+        if column.texts and may_show(column.texts[1]):
             cells = cells.map(_texts_by_id(run, *column.texts)).fillna(cells)
         said.append((column.heading, cells))
     if SUGGESTED in rows:
-        said.append(("It was shown", _text(rows[SUGGESTED])))
+        said.append(("It was shown", worded(_text(rows[SUGGESTED]))))
     verdicts = pd.Series(outcomes(rows), rows.index).map(
         {place: words.outcome(name) for place, name in enumerate(OUTCOMES[:-1])}
     )
     said += [
-        (phrase(words.answer), _text(rows["answer"])),
+        (phrase(words.answer), worded(_text(rows["answer"]))),
         (f"The {words.answer} was", _text(verdicts.where(rows["event"] == "answer"))),
-        (
-            "Details",
-            _details(rows.drop(columns=[one.name for one in words.columns], errors="ignore")),
-        ),
+        ("Details", _details(rows, run)),
     ]
     return pd.concat([cells.rename(heading) for heading, cells in said], axis=1)
+
+
+def _option(answer: str, labels: str) -> str:
+    """`labels` is a JSON list, and answers count from 1."""
+    options = json.loads(labels) if labels and answer.isdecimal() else ()
+    return str(options[int(answer) - 1]) if options and 0 < int(answer) <= len(options) else answer
+
+
+def _rejected(rows: pd.DataFrame, run: Run) -> pd.Series:
+    """For each rejection, which of the agent's turns it was, and when that was handed in."""
+    rejections = rows[rows["event"] == "reject"].dropna(subset=["agent", "assignment"])
+    columns, agents = ["time", "agent", "assignment"], rejections["agent"].unique()
+    pieces = run.chunks("events", columns, event="answer", agent=agents)
+    if not (found := [piece.drop_duplicates("assignment") for piece in pieces]):
+        return pd.Series(dtype=object)
+    turns, calendar = pd.concat(found).drop_duplicates("assignment"), Calendar.of(run.info)
+    turns = turns.assign(place=turns.groupby("agent").cumcount().to_numpy() + 1)
+    turns = turns[turns["assignment"].isin(rejections["assignment"])]
+    said = {
+        assignment: f"{run.words.turn} {place} of {calendar.instant(time)}"
+        for time, _, assignment, place in turns.itertuples(False, None)
+    }
+    return rejections["assignment"].map(said).dropna()
 
 
 def _text(cells: pd.Series) -> pd.Series:
@@ -82,7 +127,7 @@ def _texts_by_id(run: Run, ids: str, texts: str) -> dict[str, str]:
     return dict(zip(_text(pairs[ids]), pairs[texts], strict=True))
 
 
-def _details(rows: pd.DataFrame) -> pd.Series:
+def _details(rows: pd.DataFrame, run: Run) -> pd.Series:
     """The remaining columns, an environment's own included, as one line of text."""
     text = pd.Series("", rows.index, dtype=object)
 
@@ -90,13 +135,16 @@ def _details(rows: pd.DataFrame) -> pd.Series:
         if len(said):
             text[said.index] += ", " + said.astype(object)
 
-    for column in rows.columns.difference(list(_SHOWN), sort=False):
+    add(_rejected(rows, run))
+    shown_apart = [*_SHOWN, *(one.name for one in run.words.columns)]
+    for column in rows.columns.difference(shown_apart, sort=False):
         cells = rows[column].dropna()
         if column == "seconds":
             add(cells.map("{:.0f} s".format))
         else:
             shown = cells.astype(object).map(number if cells.dtype.kind == "f" else str)
             add(shown.map(("by " if column == "component" else f"{column}: ").__add__))
+    add(rows["value"][rows["field"].isna()].dropna().astype(str))
     changes = rows[["field", "value"]].dropna().astype(str)
     add(changes["field"] + " → " + changes["value"])
     return text.str[2:]

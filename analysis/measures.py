@@ -108,11 +108,6 @@ def by_bin(counts: pd.DataFrame, bins: Bins) -> pd.DataFrame:
     return table.reindex(range(bins.count), fill_value=0)
 
 
-def groups_in(counts: pd.DataFrame) -> list[tuple[str, str]]:
-    """The population and the intent of each of that table's columns."""
-    return [(group[0], group[1]) for group in counts.columns]
-
-
 def without_comb(counts: pd.DataFrame, bins: Bins) -> tuple[pd.DataFrame, Bins]:
     """Counts by bin, summed for each day if much of each day is empty, as with opening hours."""
     start, end = bins.edges[[0, -1]]

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pandas as pd
 
 from . import curves
+from .chart import Axis, Chart
 from .run import Run
-from .series import Curves
+from .series import on_one_scale
 from .sources import colours_of, intents_of
 
 
@@ -24,26 +25,30 @@ def split_metrics(run: Run) -> pd.DataFrame:
     return rows[rows.groupby(["component", "metric"])["population"].transform("size") > 1]
 
 
-def by_population(run: Run) -> dict[str, Curves]:
+def by_population(run: Run) -> dict[str, Chart]:
     """For each metric and component, a line for each population. Those that are all 0 have none."""
     found, intents, words = {}, intents_of(run), run.words
     for (metric, component), rows in split_metrics(run).groupby(
         ["metric", "component"], sort=False
     ):
-        series = {}
-        for key, population in rows[["key", "population"]].itertuples(False, None):
-            lines = curves.over_time(run, key, {"component": str(component)})
-            (series[population],) = lines.series.values()
-        if not any(one["mean"].any() for one in series.values()):
-            continue
-        colours = colours_of(run, [(name, intents.get(name, "honest")) for name in series])
-        found[f"{metric}-{component}"] = replace(
-            lines,
-            series=series,
-            title=f"{words.metric(str(metric)).name} by population: {component}",
-            y=words.axis(str(metric)),
-            note=words.caption_by_population(str(metric)),
-            colours={name: colour for (name, _), colour in colours.items()},
-            dashes={},
-        )
+        charts = {
+            population: curves.over_time(run, key, {"component": str(component)})
+            for key, population in rows[["key", "population"]].itertuples(False, None)
+        }
+        colours = colours_of(run, [(name, intents.get(name, "honest")) for name in charts])
+        series = [
+            replace(one, name=name, colour=colour, x=one.x if charts[name].timeline else [name])
+            for (name, _), colour in colours.items()
+            for one in charts[name].series
+        ]
+        if any(one.rows["y"].any() for one in series):
+            chart = Chart(
+                f"{words.metric(str(metric)).name} by population: {component}",
+                Axis(),
+                Axis(words.axis(str(metric))),
+                series,
+                words.caption_by_population(str(metric)),
+                timeline=next(iter(charts.values())).timeline,
+            )
+            (found[f"{metric}-{component}"],) = on_one_scale([chart])
     return found

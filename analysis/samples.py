@@ -6,8 +6,6 @@ from typing import NamedTuple
 import pandas as pd
 
 from . import curves
-from .series import Curves
-from .sources import words_of
 from .sweep import Sweep
 
 
@@ -24,21 +22,6 @@ class Influence(NamedTuple):
 
 def sampled_paths(sweep: Sweep) -> list[str]:
     return [name for name in sweep.parameters if name != "case"]
-
-
-def scatter(
-    sweep: Sweep, parameter: str, metric: str | None = None, where: curves.Where | None = None
-) -> Curves:
-    """A point for each setting, at its mean over seeds. The other parameters vary too."""
-    metric, when = metric or sweep.headline, curves.moments(sweep)[0]
-    summary = curves.outcome(sweep, metric, where, when)
-    places, label = curves.axis_of(sweep, parameter)
-    summary = summary.assign(x=summary[parameter].map(places or str), low=math.nan, high=math.nan)
-    columns = ["component", *(["case"] if "case" in sweep.parameters else [])]
-    title = f"{curves.heading(sweep, metric, when)} against {curves.short_path(parameter)}"
-    found = curves.lines_of(summary.sort_values("x"), columns, sweep, metric, title, label)
-    note = f"{words_of(sweep).caption(metric)} A point for each setting of all the parameters."
-    return found.as_points(note.strip())
 
 
 def strongest(sweep: Sweep) -> Influence | None:

@@ -1,116 +1,66 @@
-"""A chart's lines: their names, colours and range, and the smoothing of long ones."""
+"""The smoothing of long lines, and the range of a metric's axis."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from ..core.units import DAY
+from .chart import Chart, Series
 from .measures import Bins
 from .wording import may_be_share
 
 _JAGGED = 0.06
-"""A line is a comb if its mean step is more than this share of its range."""
+"""A line is jagged if its mean step is more than this share of its range."""
 _READABLE = 120
 """So many readings can be told apart, however jagged."""
 
 
-@dataclass(frozen=True)
-class Curves:
-    series: dict[str, pd.DataFrame]
-    """Each has `x`, `mean`, `low` and `high`."""
-    title: str
-    x: str
-    y: str
-    note: str
-    legend: str = ""
-    colours: dict[str, str] = field(default_factory=dict)
-    dashes: dict[str, int] = field(default_factory=dict)
-    """Tells apart the lines that share a colour. 0 is solid."""
-    joined: bool = True
-
-    def beside(self, other: "Curves", label: str) -> "Curves":
-        """With another metric's lines, dashed."""
-        names = {name: f"{name}: {label}".removeprefix(": ") for name in other.series}
-        return replace(
-            self,
-            series=self.series | {names[name]: rows for name, rows in other.series.items()},
-            colours=self.colours | {names[name]: one for name, one in other.colours.items()},
-            dashes=self.dashes | dict.fromkeys(names.values(), 1),
-        )
-
-    def side_by_side(self) -> "Curves":
-        """Lines of one reading each, as points along an axis of their names."""
-        series = {name: rows.assign(x=name) for name, rows in self.series.items()}
-        return replace(self, series=series, title=self.title.replace(" over time", ""), x="")
-
-    def as_points(self, note: str) -> "Curves":
-        return replace(self, joined=False, note=note)
-
-    @property
-    def readings(self) -> int:
-        """Of the longest line."""
-        return max(map(len, self.series.values()))
-
-    @property
-    def is_flat(self) -> bool:
-        """Whether it has lines, none of which ever moves."""
-        means = [rows["mean"] for rows in self.series.values()]
-        moves = any(one.max() - one.min() > 1e-9 * one.abs().max() for one in means)
-        return self.readings > 2 and not moves
-
-
-def smoothed(series: Mapping[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFrame], str]:
-    """Lines over days, as means for each day or week if one is a comb; and the name of that step.
+def smoothed(series: Sequence[Series]) -> tuple[list[Series], str]:
+    """Lines over days, as means for each day or week if one is jagged; and that step's name.
 
     A line without a band gets one from its lowest to its highest reading, so that no dip is lost.
     """
-    combs = [
+    jagged = [
         rows
-        for rows in series.values()
+        for rows in (one.rows for one in series)
         if len(rows) > _READABLE
-        and rows["mean"].diff().abs().mean() > _JAGGED * (rows["mean"].max() - rows["mean"].min())
+        and rows["y"].diff().abs().mean() > _JAGGED * (rows["y"].max() - rows["y"].min())
     ]
-    if not combs:
-        return dict(series), ""
-    end = max(rows["x"].max() for rows in combs) * DAY
-    bins = Bins.whole_days(0, end)
+    end = max((rows["x"].max() for rows in jagged), default=0) * DAY
+    if not jagged or (bins := Bins.whole_days(0, end)).step < DAY:
+        return list(series), ""
     whole = int(end // bins.step)  # A few days left over would not be like the rest of a week.
-    if bins.step < DAY:
-        return dict(series), ""
-    found = {}
-    for name, rows in series.items():
+    found = []
+    for one in series:
         # A reading at midnight is of the day before.
-        groups = rows.groupby(bins.of(rows["x"] * DAY - 1).clip(max=whole - 1))
-        found[name] = groups[["x", "mean", "low", "high"]].mean()
-        if rows["low"].isna().all():
-            found[name] = found[name].assign(low=groups["mean"].min(), high=groups["mean"].max())
+        groups = one.rows.groupby(bins.of(one.rows["x"] * DAY - 1).clip(max=whole - 1))
+        means = groups[["x", "y", "low", "high"]].mean()
+        if means["low"].isna().all():
+            means = means.assign(low=groups["y"].min(), high=groups["y"].max())
+        found.append(replace(one, x=means["x"], y=means["y"], low=means["low"], high=means["high"]))
     return found, bins.name
 
 
-def y_range(panels: Sequence[Curves]) -> tuple[float, float]:
-    """From zero, unless that would flatten the lines. Shares stay within 0 and 1.
+def on_one_scale(charts: Sequence[Chart]) -> list[Chart]:
+    """Charts of one metric, from zero unless that would flatten their lines.
 
-    Ranks run downwards.
+    Shares stay within 0 and 1, ranks run downwards, and a small count has no halves.
     """
-    lines = [rows for panel in panels for rows in panel.series.values()]
-    rows = pd.concat(lines)
-    heights = rows[["mean", "low", "high"]]
+    if not charts:
+        return []
+    rows = pd.concat([one.rows for chart in charts for one in chart.series])
+    heights, unit = rows[["y", "low", "high"]], charts[0].y.label.partition(" (")[2]
     low, high = float(heights.min().min()), float(heights.max().max())
-    if rows["mean"].min() >= 0:
-        is_share = rows["mean"].max() <= 1 and may_be_share(panels[0].y.partition(" (")[2])
-        has_no_course = low == high or max(map(len, lines)) == 1
+    if rows["y"].min() >= 0:
+        is_share = rows["y"].max() <= 1 and may_be_share(unit)
+        has_no_course = low == high or all(chart.readings == 1 for chart in charts)
         high = 1 if is_share and (high > 0.9 or has_no_course) else high
         low = low if low > (0.25 if is_share else 0.6) * high and not has_no_course else 0
-    if is_rank := "1 at the top" in panels[0].y:
+    if is_rank := "1 at the top" in unit:
         low = max(low, 1)
     margin = 0.04 * (high - low) or 1
-    return (high + margin, low - margin) if is_rank else (low - margin, high + margin)
-
-
-def whole_step(panels: Sequence[Curves]) -> int | None:
-    """1 for a count whose range is so small that an axis would otherwise show halves of it."""
-    means = pd.concat([rows["mean"] for panel in panels for rows in panel.series.values()]).dropna()
-    first, last = y_range(panels)
-    is_count = not may_be_share(panels[0].y.partition(" (")[2] or "count")
-    return 1 if is_count and (means % 1 == 0).all() and 1 < abs(last - first) < 7 else None
+    limits = (high + margin, low - margin) if is_rank else (low - margin, high + margin)
+    is_count = not may_be_share(unit or "count") and (rows["y"].dropna() % 1 == 0).all()
+    step = 1 if is_count and 1 < high - low + 2 * margin < 7 else None
+    return [replace(chart, y=replace(chart.y, limits=limits, step=step)) for chart in charts]

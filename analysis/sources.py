@@ -11,6 +11,8 @@ from ruamel.yaml import YAML
 
 from ..core.run_folder import SCENARIO
 from . import sweep
+from .chart import Timeline
+from .entries import paired
 from .palette import SHADES, population_colours
 from .run import Run, load_run
 from .sweep import Sweep, load_sweep
@@ -46,8 +48,11 @@ def _sweep_words(source: Sweep) -> Words:
     return Words.of(source.info, scenario, map(str, scenario.get("populations") or ()))
 
 
-def settings_of(source: Sweep) -> dict[str, Any]:
+@lru_cache(maxsize=8)
+def settings_of(source: Run | Sweep) -> dict[str, Any]:
     """Its scenario as plain values, before any is varied."""
+    if isinstance(source, Run):
+        return source.settings
     return dict(YAML(typ="safe").load((source.path / SCENARIO).read_text("utf-8")))
 
 
@@ -73,18 +78,23 @@ def intents_of(run: Run) -> dict[str, str]:
     return {str(name): one.get("intent", "honest") for name, one in settings.items()}
 
 
-def peaks(source: Source, most: int = 30) -> list[dict[str, Any]]:
-    """The timeline's intervals that have begun and that all runs share, each with its `shade`.
-
-    Past `most`, the entries with the longest intervals are shaded, and the rest are `frequent`.
-    """
-    start, end = span_of(source)
-    first, *others = (one.info.get("intervals", []) for one in _each(source))
+def timeline_of(source: Source, span: tuple[float, float] | None = None) -> Timeline:
+    """With the intervals that all the runs share."""
+    first, *others = (
+        paired(one.info.get("intervals", []), settings_of(one)) for one in _each(source)
+    )
     shared = [{(one["start"], one["end"]) for one in other} for other in others]
-    named: dict[str, list[dict[str, Any]]] = {}
-    for one in first:
-        has_begun = one["start"] <= end and (one["end"] or one["start"]) >= start
-        if has_begun and all((one["start"], one["end"]) in times for times in shared):
+    common = [one for one in first if all((one["start"], one["end"]) in own for own in shared)]
+    return shaded(common, span or span_of(source), calendar_of(source))
+
+
+def shaded(
+    intervals: Iterable[Mapping[str, Any]], span: tuple[float, float], calendar: Calendar
+) -> Timeline:
+    """Up to 30 of the intervals within the span get a shade, the longest first."""
+    most, named = 30, dict[str, list[Mapping[str, Any]]]()
+    for one in intervals:
+        if one["start"] <= span[1] and (one["end"] or one["start"]) >= span[0]:
             named.setdefault(one["name"] or one["description"], []).append(one)
 
     def priority(name: str) -> tuple[float, int]:
@@ -96,20 +106,10 @@ def peaks(source: Source, most: int = 30) -> list[dict[str, Any]]:
         if len(named[name]) <= most:
             most -= len(named[name])
             shades[name] = next(colours)
-    return [
-        one | {"name": name, "shade": shades.get(name), "frequent": name not in shades}
-        for name, own in named.items()
-        for one in own
+    marked = [
+        {**one, "name": name, "shade": shades.get(name)} for name in named for one in named[name]
     ]
-
-
-def frequent(intervals: Sequence[Mapping[str, Any]]) -> tuple[str, list[float]]:
-    """Of `peaks`: a name for those that are too many to shade, and at most 400 of their starts."""
-    own = [one for one in intervals if one.get("frequent")]
-    first, *others = dict.fromkeys(one["name"] for one in own) or [""]
-    starts = sorted(one["start"] for one in own)
-    name = f"{first} and {len(others):,} more" if others else first
-    return name, starts[:: len(starts) // 400 + 1]
+    return Timeline(span, calendar, marked)
 
 
 def _each(source: Source) -> Sequence[Any]:

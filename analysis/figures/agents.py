@@ -7,10 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from ...core.units import DAY
-from ..curves import NothingToDrawError
+from ..chart import NothingToDrawError
 from ..measures import Bins, gathered, right_and_wrong, sample_each
 from ..palette import INK, INTENT_COLOURS, MUTED
 from ..run import Run
+from ..sources import timeline_of
 from ..words import Words
 from .drawing import axes, describe, legend, line_key, literal, time_axis
 
@@ -60,7 +61,7 @@ def agent_raster(run: Run, *, most: int = 150, ax: Axes | None = None) -> Axes:
     ax.set_yticks(blocks.mean(), [literal(name, 24) for name in blocks.mean().index])
     for last in blocks.max().iloc[:-1]:
         ax.axhline(last + (gap + 1) / 2, color=MUTED, linewidth=0.6)
-    keys = _raster_keys(cells, run.words) | time_axis(ax, run)
+    keys = _raster_keys(cells, run.words) | time_axis(ax, timeline_of(run))
     for key in ax.patches:
         # A tint would pass for a pale cell.
         key.set(facecolor="none", edgecolor=INK, linewidth=0.9, linestyle="--", zorder=3)

@@ -1,6 +1,6 @@
 """What all figures share: the look, the time axis, and users' text kept as text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from textwrap import wrap
@@ -15,8 +15,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from ...core.units import DAY
+from ..chart import Timeline
 from ..palette import GRID, INK, MUTED, SERIES_COLOURS
-from ..sources import Source, calendar_of, frequent, peaks, span_of
 from ..wording import shortened
 
 SIZE = (9.0, 4.8)
@@ -152,46 +152,34 @@ def line_key(colour: str, marker: str = "", **more: Any) -> Line2D:
     return key
 
 
-def time_axis(ax: Axes, source: Source, span: Sequence[float] | None = None) -> dict[str, Artist]:
-    """Days since the start, named by date if the run has dates, with the timeline behind them.
-
-    Returns the timeline's legend entries.
-    """
-    start, end = span or span_of(source)
+def time_axis(ax: Axes, time: Timeline) -> dict[str, Artist]:
+    """Days since the start, named by date if the run has dates. Returns the legend's entries."""
     keys: dict[str, Artist] = {}
-    intervals = [
-        one
-        for one in peaks(source)
-        if one["start"] <= end and (one["end"] or one["start"]) >= start
-    ]
-    instants = list(dict.fromkeys(one["name"] for one in intervals if one["end"] is None))
-    for peak in (one for one in intervals if not one["frequent"]):
-        if peak["end"] is None:
-            dashes = DASHES[1:][(instants.index(peak["name"]) + 1) % (len(DASHES) - 1)]
-            keys[peak["name"]] = ax.axvline(peak["start"] / DAY, color=MUTED, ls=dashes, lw=1.2)
+    instants = list(dict.fromkeys(one["name"] for one in time.shaded if one["end"] is None))
+    for one in time.shaded:
+        if one["end"] is None:
+            dashes = DASHES[1:][(instants.index(one["name"]) + 1) % (len(DASHES) - 1)]
+            keys[one["name"]] = ax.axvline(one["start"] / DAY, color=MUTED, ls=dashes, lw=1.2)
         else:
-            # A short entry lies on top of a long one.
-            depth = 0.2 - 0.1 * min((peak["end"] - peak["start"]) / max(end - start, 1), 1)
-            keys[peak["name"]] = ax.axvspan(
-                peak["start"] / DAY, peak["end"] / DAY, color=peak["shade"], lw=0, zorder=depth
-            )
-    name, starts = frequent(intervals)
+            ends = one["start"] / DAY, one["end"] / DAY
+            keys[one["name"]] = ax.axvspan(*ends, color=one["shade"], lw=0, zorder=0.1)
+    name, starts = time.ticks
     if starts:
         (keys[name],) = ax.plot(
-            [time / DAY for time in starts], [1] * len(starts), linestyle="", marker=2, mew=0.7,
+            [start / DAY for start in starts], [1] * len(starts), linestyle="", marker=2, mew=0.7,
             color=MUTED, markersize=3.5, clip_on=False,
             transform=ax.get_xaxis_transform(), scaley=False,
         )  # fmt: skip
-    margin, calendar = max(end - start, 1) / 80, calendar_of(source)
+    (start, end), calendar = time.span, time.calendar
     ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     if calendar.start:
-        date_ticks(ax, calendar.start, start / DAY, max(end, start + 60) / DAY)
-    ax.set(xlim=((start - margin) / DAY, (end + margin) / DAY), xlabel=calendar.axis)
+        _date_ticks(ax, calendar.start, start / DAY, max(end, start + 60) / DAY)
+    ax.set(xlim=[limit / DAY for limit in time.limits], xlabel=calendar.axis)
     ax.grid(False, axis="x")
     return keys
 
 
-def date_ticks(ax: Axes, origin: datetime, first: float, last: float) -> None:
+def _date_ticks(ax: Axes, origin: datetime, first: float, last: float) -> None:
     """The data stay in days, so that what a user adds to the axes lands in its place."""
     from matplotlib import dates
 

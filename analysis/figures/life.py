@@ -14,6 +14,7 @@ from ..lives import in_words, is_short
 from ..measures import OUTCOMES, Bins, evenly, fair_shares, outcomes
 from ..palette import INK, INTENT_COLOURS, MUTED, OUTCOME_COLOURS, SHADE, series_colours
 from ..run import Run
+from ..sources import timeline_of
 from ..times import Calendar
 from ..wording import phrase, role, shortened
 from .drawing import MARKERS, axes, describe, legend, line_key, literal, room, time_axis
@@ -132,7 +133,7 @@ def _over_time(ax: Axes, run: Run, who: pd.Series, events: pd.DataFrame, title: 
     floor -= _LANE * 0.6
     ticks[floor] = "intent"
     keys |= _intent_strip(ax, floor, who, events, span)
-    keys |= time_axis(ax, run, (bins.edges[0], bins.edges[-1]))
+    keys |= time_axis(ax, timeline_of(run, (bins.edges[0], bins.edges[-1])))
     ax.set_yticks(list(ticks), list(ticks.values()))
     ax.set_ylim(floor - 0.1, 0 if scores.empty else 1.06)
     legend(ax, keys)

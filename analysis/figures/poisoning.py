@@ -1,17 +1,19 @@
 """Figures 2 to 14 of the poisoning study, under the paper's numbers."""
 
+from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
+from ..chart import SYMBOLS, Axis, Chart, Series
 from ..palette import series_colours
+from ..sweep_charts import susceptibility
 from ..wording import phrase
-from .drawing import MARKERS, describe, legend, line_key, new_figure, style
-from .sweeps import susceptibility_plot
+from .charts import draw
+from .drawing import new_figure, style
 
 _DATA = {"product": "Product", "possent": "PosSent", "synthetic": "Generated tasks"}
 _X = {
@@ -62,51 +64,48 @@ def draw_figures(points: pd.DataFrame, areas: pd.DataFrame, folder: Path) -> Non
     with style():
         for number, (title, panels) in FIGURES.items():
             if all(panel in by_panel for panel in panels):
-                figure = new_figure((1.8 + 4.4 * len(panels), 4.0))
-                axes = figure.subplots(1, len(panels), squeeze=False)[0]
-                for ax, panel in zip(axes, panels, strict=True):
-                    _curves(ax, panel, by_panel[panel], has_legend=ax is axes[-1])
+                charts = [_curves(panel, by_panel[panel]) for panel in panels]
+                figure = _figure(charts, (1.8 + 4.4 * len(panels), 4.0))
                 _save(figure, folder, number, title)
         if areas.groupby(["experiment", "data"]).ngroups == 8:
-            _save(_susceptibility(areas), folder, 14, "Susceptibility, up to 50% attackers")
+            figure = _figure(_susceptibility(areas), (11.0, 8.0))
+            _save(figure, folder, 14, "Susceptibility, up to 50% attackers")
 
 
-def _curves(ax: Axes, panel: Panel, rows: pd.DataFrame, *, has_legend: bool) -> None:
-    keys = {}
-    for (method, colour), marker in zip(
-        series_colours(rows["method"]).items(), MARKERS, strict=False
-    ):
-        if panel.metric != "recognizability" or method in _RATE_WORKERS:
-            curve = rows[rows["method"] == method]
-            x = curve["x"].astype(float)
-            ax.plot(x, curve["mean"], color=colour, marker=marker, markersize=4.5, linewidth=1.4)
-            low, high = curve["low"].clip(0, 1), curve["high"].clip(0, 1)
-            ax.fill_between(x, low, high, color=colour, alpha=0.08, linewidth=0)
-            keys[method] = line_key(colour, marker)
-    if panel.experiment not in ("redundancy", "engagement"):
-        ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+def _curves(panel: Panel, rows: pd.DataFrame) -> Chart:
+    series = [
+        Series(
+            method, own["x"].astype(float), own["mean"], colour, low=own["low"].clip(0, 1),
+            high=own["high"].clip(0, 1), symbol=symbol,
+        )
+        for (method, colour), symbol in zip(series_colours(rows["method"]).items(), cycle(SYMBOLS))
+        if panel.metric != "recognizability" or method in _RATE_WORKERS
+        for own in [rows[rows["method"] == method]]
+    ]  # fmt: skip
     seeds = rows["seeds"].min()
     note = "One seed" if seeds == 1 else f"Means of {seeds} seeds, with 95% intervals"
-    x_label = _X.get(panel.experiment, "Attackers' share of accounts")
-    describe(ax, _DATA[panel.data], note, x_label, phrase(panel.metric))
-    if has_legend:
-        legend(ax, keys)
+    is_share = panel.experiment not in ("redundancy", "engagement")
+    across = Axis(_X.get(panel.experiment, "Attackers' share of accounts"), percent=is_share)
+    return Chart(_DATA[panel.data], across, Axis(phrase(panel.metric)), series, note)
 
 
-def _susceptibility(areas: pd.DataFrame) -> Figure:
-    figure = new_figure((11.0, 8.0))
-    areas = areas.rename(columns={"method": "component"})
-    for row, data in zip(figure.subplots(2, 2), ("product", "possent"), strict=True):
-        own = areas[areas["data"] == data]
-        for ax, (attack, pair) in zip(row, _PAIRS.items(), strict=True):
-            untargeted, targeted = (own[own["experiment"] == name] for name in pair)
-            susceptibility_plot(untargeted, targeted, ax=ax)
-            ax.set_title(f"{attack} attacks on {_DATA[data]}", loc="left", fontweight="bold", pad=8)
-            ax.locator_params(nbins=5)
-            for note in ax.texts:
-                note.remove()
-    for ax in figure.axes:
-        if ax is not figure.axes[1] and (box := ax.get_legend()):
+def _susceptibility(areas: pd.DataFrame) -> list[Chart]:
+    rows = dict(list(areas.rename(columns={"method": "component"}).groupby(["data", "experiment"])))
+    labels = "Untargeted attack", "Targeted attack"
+    return [
+        replace(chart, title=f"{attack} attacks on {_DATA[data]}", note="")
+        for data in ("product", "possent")
+        for attack, (untargeted, targeted) in _PAIRS.items()
+        for chart in [susceptibility(rows[data, untargeted], rows[data, targeted], labels)]
+    ]
+
+
+def _figure(charts: list[Chart], size: tuple[float, float]) -> Figure:
+    """The charts share the legend of the one at the top right."""
+    figure, columns = new_figure(size), min(len(charts), 2)
+    for place, chart in enumerate(charts, 1):
+        ax = draw(chart, figure.add_subplot(len(charts) // columns, columns, place))
+        if place != columns and (box := ax.get_legend()):
             box.remove()
     return figure
 

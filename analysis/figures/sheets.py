@@ -16,7 +16,8 @@ from matplotlib.figure import Figure
 from ...core.errors import InputError
 from ...core.run_folder import FIGURES, note_drawn
 from ...formats.spreadsheet import check_writable
-from ..curves import NothingToDrawError
+from ..chart import Chart, HeatMap, NothingToDrawError
+from .charts import draw
 from .drawing import NARROW, NOTE, SIZE, new_figure, style
 
 FORMATS = ("png", "svg", "pdf")
@@ -31,8 +32,8 @@ _SMALL_TYPE: dict[Any, Any] = {
 }  # fmt: skip
 
 Size = tuple[float, float]
-Panel = Callable[..., Axes]
-"""A figure function that lacks only its `ax`."""
+Panel = Chart | HeatMap | Callable[..., Axes]
+"""A chart, or a figure function that lacks only its `ax`."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,8 @@ class Sheet:
     panels: Mapping[str, Panel]
     size: Size = SIZE
     """Of a figure with one panel."""
-    same_scale: bool = False
-    below: Panel | None = None
-    """A low panel under the only one, on the same time axis, if it has anything to draw."""
+    below: Chart | None = None
+    """A low panel under the only one, on the same time axis."""
 
     def apart(self, size: Size | None) -> Iterator["Sheet"]:
         for name, panel in self.panels.items():
@@ -55,34 +55,24 @@ class Sheet:
     def draw(self) -> Figure:
         panels = list(self.panels.values())[:_PANELS]
         if self.below is not None:
-            with suppress(NothingToDrawError):
-                figure = new_figure((self.size[0], self.size[1] + 1.2))
-                upper, lower = figure.subplots(2, height_ratios=(2.3, 1), sharex=True)
-                panels[0](ax=upper).set_xlabel("")
-                self.below(ax=lower)
-                figure.align_ylabels()
-                return figure
-        figure = self._grid(panels)
-        if self.same_scale:
-            lows, highs = zip(*(ax.get_ybound() for ax in figure.axes), strict=True)
-            for ax in figure.axes:
-                ax.set_ybound(min(lows), max(highs))
-        return figure
-
-    def _grid(self, panels: list[Panel]) -> Figure:
-        """The panels that have something to draw, in a column or in two."""
-        if not panels:
-            raise NothingToDrawError("there is nothing to draw")
+            figure = new_figure((self.size[0], self.size[1] + 1.2))
+            upper, lower = figure.subplots(2, height_ratios=(2.3, 1), sharex=True)
+            _draw(panels[0], upper).set_xlabel("")
+            draw(self.below, lower)
+            figure.align_ylabels()
+            return figure
         columns = 1 if len(panels) <= 3 else 2
         rows = math.ceil(len(panels) / columns)
         several = (self.size[0] if columns == 1 else 15, 3.6 * rows)
         figure = new_figure(self.size if len(panels) == 1 else several)
-        cells, drawable = figure.add_gridspec(rows, columns, hspace=0.06), []
+        cells = figure.add_gridspec(rows, columns, hspace=0.06)
         for place, panel in enumerate(panels):
-            with suppress(NothingToDrawError):
-                panel(ax=figure.add_subplot(cells[place]))
-                drawable.append(panel)
-        return figure if len(drawable) == len(panels) else self._grid(drawable)
+            _draw(panel, figure.add_subplot(cells[place]))
+        return figure
+
+
+def _draw(panel: Panel, ax: Axes) -> Axes:
+    return panel(ax=ax) if callable(panel) else draw(panel, ax)
 
 
 def parse_size(size: str | Size) -> Size:

@@ -1,142 +1,162 @@
 """The page of `explain`."""
 
+from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from markupsafe import Markup
 
-from ...core.arrays import Floats
 from ...core.units import DAY
 from ..causes import Explanation, differs
-from ..palette import series_colours
+from ..chart import Axis, Chart, Series
+from ..palette import SERIES_COLOURS
 from ..run import WORLD
-from ..series import Curves
-from ..sources import calendar_of
-from ..statistics import sign_flip_p_value
-from ..wording import listed
-from . import page
-from .sections import Charts
+from ..series import on_one_scale
+from ..sources import calendar_of, timeline_of
+from ..wording import listed, phrase
+from .page import render
+from .private import item_names, without_ids
+from .story import TOLD
+from .targets import label, ranked
 
 _CHARTS = 12
 _ROWS = 40
-_LEVEL = 0.05
-_TWIN = (
-    ", and again with its accounts answering honestly. Removing any population moves some results, "
-    "so only the difference from the honest run is due to how it behaves."
-)
 
 
 def findings(found: Explanation) -> list[str]:
     """What the population did, in sentences. Only the run with it honest can lay blame."""
-    name, sentences = found.population, []
+    name = found.population
     if found.changed.empty and not found.metrics["widest_gap"].any():
-        sentences.append(f"Without {name}, no label and no metric changes.")
-    elif not found.was_honest and not found.conduct_matters:
-        sentences.append(
+        return [f"Without {name}, no label and no metric changes."]
+    if found.was_honest or found.conduct_matters:
+        sentences = [*_about_targets(found)] or [*_about_headline(found)]
+        sentences += _verdicts(found)
+    else:
+        sentences = [
             f"No harm can be laid to how {name} behaves: made honest, it gives exactly the same "
             "labels and metrics. What changes without it comes from there being fewer accounts."
-        )
+        ]
     alike: dict[str, list[str]] = {}
     for component in [*found.run.info["components"], WORLD]:
         if told := [*_about_metrics(found, component), *_about_labels(found, component)]:
             alike.setdefault(" ".join(told), []).append(component)
-    sentences += [f"{listed(components)}: {text}" for text, components in alike.items()]
-    return sentences or [f"Without {name}, only the metrics in the table change."]
+    return sentences + [f"{listed(components)}: {text}" for text, components in alike.items()]
 
 
-def _about_metrics(found: Explanation, component: str) -> list[str]:
-    """The headline, the first metric that only its strategy gives a meaning (of its targets), and
-    the first two others that lead."""
-    rows = found.metrics.query("component == @component").dropna(subset=["value", "value_without"])
-    aimed = list(rows["metric"][rows["value_honest"].isna() & (component != WORLD)])
-    shared = rows["metric"][rows["value_honest"].notna()]
-    leading = [metric for metric in shared if found.run.words.metric(metric).leads]
-    metrics = dict.fromkeys([found.run.headline, *aimed[:1], *leading[:2]])
-    return [told for metric in metrics for told in _about_metric(found, component, metric)]
+def _about_targets(found: Explanation) -> Iterator[str]:
+    """Under the component that they moved most: at the end, or else at their worst."""
+    targets = found.targets
+    theirs = targets.labels_in(found.without)
+    rows = targets.labels.merge(theirs, on=["component", "item"], suffixes=("", "_without"))
+    for stage, when in (("last", "at the end"), ("worst", "at the worst")):
+        rows["harm"] = rows[f"{stage}_error"] - rows[f"{stage}_error_without"]
+        if len(rows) and (harm := rows.groupby("component")["harm"].sum()).max() > 0:
+            own = rows[(rows["component"] == harm.idxmax()) & (rows["harm"] > 0)]
+            moves = [
+                f"{row['name']} {'' if place else 'went '}from "
+                f"{label(targets, row[f'{stage}_without'])} to {label(targets, row[stage])}"
+                for place, row in enumerate(ranked(targets, own, "harm")[:TOLD].to_dict("records"))
+            ]
+            moves += [f"{len(own) - TOLD:,} more targets got worse"] * (len(own) > TOLD)
+            yield (
+                f"{listed(moves)}. That is under {harm.idxmax()}, {when}, without "
+                f"{found.population} and then with it."
+            )
+            return
 
 
-def _about_metric(found: Explanation, component: str, metric: str) -> list[str]:
-    name = found.population
-    rows = found.metrics.query("component == @component and metric == @metric")
-    if rows[["value", "value_without"]].dropna().empty:
-        return []
-    row, figure = rows.iloc[0], partial(found.run.words.number, metric)
-    has_twin = not found.was_honest and pd.notna(row["value_honest"])
-    twin = f", and {figure(row['value_honest'])} with it honest" if has_twin else ""
-    told = [
-        f"{found.run.words.metric(metric).name} ends at {figure(row['value'])}, against "
-        f"{figure(row['value_without'])} without {name}{twin}."
-    ]
-    if abs(row["widest_gap"]) > 2 * abs(row["value"] - row["value_without"]) + 0.01:
-        told.append(
-            f"It was furthest from the run without it {calendar_of(found.run).at(row['time'])}: "
-            f"{figure(abs(row['widest_gap']))} {'above' if row['widest_gap'] > 0 else 'below'}."
-        )
-    return told
-
-
-def _about_labels(found: Explanation, component: str) -> list[str]:
-    labels, name = found.labels[found.labels["component"] == component], found.population
-    if labels.empty:
-        return []
-    changed = found.changed[found.changed["component"] == component]
-    told = [f"{len(changed):,} of {len(labels):,} {_labels(found)} differ without {name}"]
-    if len(changed):
-        told[0] += f": with it {_worse_and_better(found.extra_losses(component, '_without'))}"
-    if lone := int(changed[["label", "label_without"]].isna().any(axis=1).sum()):
-        told[0] += f", and {lone:,} are given in only one of the runs"
-    told[0] += "."
-    if found.was_honest or not found.conduct_matters:
-        return told
-    if len(extra := found.extra_losses(component, "_honest")):
-        verdict = _verdict(found, component, extra)
-        told.append(f"Beside the run with it honest, {_worse_and_better(extra)}, {verdict}.")
-    # A ring that hurts a few targets is lost among the many labels that it leaves to chance.
-    aimed = found.extra_losses(component, "_honest", targets=True)
-    if sign_flip_p_value(aimed) < _LEVEL and aimed.sum() > 0:
-        told.append(f"Of its targets, {_worse_and_better(aimed)}, so it did harm there.")
-    return told
-
-
-def _worse_and_better(extra: Floats) -> str:
-    worse, better = int((extra > 0).sum()), int((extra < 0).sum())
-    return f"{worse:,} {'is' if worse == 1 else 'are'} worse and {better:,} better"
-
-
-def _verdict(found: Explanation, component: str, extra: Floats) -> str:
-    """By the size of the changes, as many labels can be a little better and a few much worse."""
-    if sign_flip_p_value(extra) >= _LEVEL:
-        return "which over all of them could be chance"
+def _about_headline(found: Explanation) -> Iterator[str]:
+    """Where it was furthest from the run without the population, which may be long past."""
     metric, words = found.run.headline, found.run.words
-    rows = found.metrics.query("component == @component and metric == @metric")
-    rise = (rows["value"] - rows["value_honest"]).sum()
-    harm = rise if words.is_harm(metric) else -rise
-    if harm * extra.sum() < 0:
-        return f"though {words.spoken(metric)} at the end points the other way"
-    sizes = "and by the size of those changes" if np.ptp(np.abs(extra)) else "so"
-    return f"{sizes} its behaviour did {'harm' if extra.sum() > 0 else 'good'}"
+    rows = found.history[found.history["metric"] == metric].dropna(
+        subset=["value", "value_without"]
+    )
+    rows = rows[rows["component"] != WORLD] if (rows["component"] != WORLD).any() else rows
+    if (gaps := rows["value"] - rows["value_without"]).any():
+        row, figure = rows.iloc[int(gaps.abs().argmax())], partial(words.number, metric)
+        gap = row["value"] - row["value_without"]
+        yield (
+            f"{found.population} {'raised' if gap > 0 else 'lowered'} {words.spoken(metric)} by as "
+            f"much as {figure(abs(gap))}: for {row['component']} it was {figure(row['value'])} "
+            f"{calendar_of(found.run).at(row['time'])}, against {figure(row['value_without'])} "
+            f"without {found.population}."
+        )
+
+
+def _verdicts(found: Explanation) -> Iterator[str]:
+    """An effect counts if its 95% interval over seeds leaves out 0."""
+    if found.seeds == 1:
+        yield "One seed cannot tell that from chance. For a verdict, use more --seeds."
+        return
+    words, rows = found.run.words, found.verdicts
+    twin = "without it" if found.was_honest else "with it honest"
+    doer = found.population if found.was_honest else "its behaviour"
+    measures = {
+        "targets": ("On its targets", "the rise in their error at its worst"),
+        "headline": (
+            "Overall",
+            f"how much worse {words.spoken(found.run.headline)} was on average",
+        ),
+    }
+    for on, (opening, measure) in measures.items():
+        groups: dict[str, list[str]] = {}
+        for row in rows[rows["on"] == on].sort_values("mean", ascending=False).to_dict("records"):
+            verdict = "had an effect that could be chance" if row["mean"] else "changed nothing"
+            if row["low"] > 0 or row["high"] < 0:
+                verdict = "did harm" if row["mean"] > 0 else "did good"
+            figures = f"{row['mean']:.2g}, from {row['low']:.2g} to {row['high']:.2g}"
+            groups.setdefault(verdict, []).append(f"{row['component']} ({figures})")
+        if parts := [f"{verdict} under {listed(names)}" for verdict, names in groups.items()]:
+            yield (
+                f"{opening}, {doer} {'; it '.join(parts)}. The figures are {measure}, beside the "
+                f"run {twin}, with a 95% interval over {found.seeds} seeds."
+            )
+
+
+def _about_metrics(found: Explanation, component: str) -> Iterator[str]:
+    """The headline, and the first two others that lead."""
+    words, rows = found.run.words, found.metrics[found.metrics["component"] == component]
+    rows = rows.dropna(subset=["value", "value_without"]).set_index("metric")
+    leading = [key for key in rows.index if words.metric(key).leads and key != found.run.headline]
+    for metric in [key for key in (found.run.headline, *leading[:2]) if key in rows.index]:
+        value, without, honest = rows.loc[
+            metric, ["value", "value_without", "value_honest"]
+        ].to_numpy(float)
+        figure, has_twin = partial(words.number, metric), not found.was_honest and pd.notna(honest)
+        yield (
+            f"{words.metric(metric).name} ends at {figure(value)}, against {figure(without)} without "
+            f"{found.population}{f', and {figure(honest)} with it honest' if has_twin else ''}."
+        )
+
+
+def _about_labels(found: Explanation, component: str) -> Iterator[str]:
+    if total := (found.labels["component"] == component).sum():
+        changed = (found.changed["component"] == component).sum()
+        yield f"{changed:,} of {total:,} {_labels(found)} differ without {found.population}."
 
 
 def html(found: Explanation) -> str:
-    run, name = found.run, found.population
-    method = (
-        f"The same seed was run again without {name}"
-        + ("." if found.was_honest else _TWIN)
-        + " This is one seed: a sweep says how typical it is."
-    )
-    return page.page(
-        f"What {name} changed",
-        [
-            page.findings(findings(found), plain=True),
-            *map(page.warning, found.notes),
-            page.note(method),
-            page.section("Metrics", _metrics(found), page.grid(_charts(found))),
-            page.section(f"{_labels(found).capitalize()} that changed", *_changed(found)),
-            page.section(f"Whose {run.words.plural(run.words.answer)} did it", *_accounts(found)),
-        ],
+    run = found.run
+    return render(
+        "explain.html",
+        for_others=True,
+        title=f"What {found.population} changed",
         about=run.info.get("description", ""),
-        facts=[run.path.resolve().name, run.info["environment"], f"seed {run.info['seed']}"],
+        facts=[
+            run.path.resolve().name,
+            Path(run.info["environment"]).name,
+            f"seed {run.info['seed']}",
+        ],
+        found=found,
+        findings=findings(found),
+        notes=without_ids(found.notes, run),
+        metrics=_metrics(found),
+        charts=_charts(found),
+        changed={
+            name: (len(rows), _changed(found, rows))
+            for name, rows in found.changed.groupby("component", sort=False)
+        },
+        accounts=_accounts(found),
     )
 
 
@@ -158,32 +178,26 @@ def _moved(found: Explanation) -> pd.DataFrame:
     return rows.loc[order.sort_values(kind="stable").index]
 
 
-def _charts(found: Explanation) -> list[Markup]:
-    run, drawn, charts = found.run, [], Charts(found.run, 1)
-    moved = _moved(found).dropna(subset="widest_gap")
+def _charts(found: Explanation) -> Iterator[Chart]:
+    run, moved = found.run, _moved(found).dropna(subset="widest_gap")
     shown = moved[(moved["component"] != WORLD) | (moved["metric"] == run.headline)]
-    headings = list(_headings(found).values())
-    # Dashes let a line show where another lies on it.
-    colours, dashes = series_colours(headings), {name: at for at, name in enumerate(headings)}
     for component, metric in shown[["component", "metric"]].head(_CHARTS).itertuples(index=False):
         rows = found.history.query("component == @component and metric == @metric")
-        series = {
-            heading: pd.DataFrame(
-                {"x": rows["time"] / DAY, "mean": values, "low": np.nan, "high": np.nan}
-            ).dropna(subset="mean")
-            for ending, heading in _headings(found).items()
-            if (values := rows[f"value{ending}"]).notna().any()
-        }
-        lines = Curves(
-            series, f"{component}: {run.words.metric(metric).name}", calendar_of(run).axis,
-            run.words.axis(metric), run.words.caption(metric), colours=colours, dashes=dashes,
+        # Dashes let a line show where another lies on it.
+        series = [
+            Series(heading, own["time"] / DAY, own[f"value{ending}"], SERIES_COLOURS[at], dash=at)
+            for at, (ending, heading) in enumerate(_headings(found).items())
+            if len(own := rows.dropna(subset=f"value{ending}"))
+        ]
+        chart = Chart(
+            f"{component}: {run.words.metric(metric).name}", Axis(), Axis(run.words.axis(metric)),
+            series, run.words.caption(metric), timeline=timeline_of(run),
         )  # fmt: skip
-        if lines.readings > 1:  # The table has single readings.
-            drawn.append(charts.drawn([lines], timed=True))
-    return drawn
+        if chart.readings > 1:  # The table has single readings.
+            yield from on_one_scale([chart])
 
 
-def _metrics(found: Explanation) -> Markup:
+def _metrics(found: Explanation) -> pd.DataFrame:
     rows = _moved(found)
     columns = {
         "Component": rows["component"],
@@ -195,46 +209,35 @@ def _metrics(found: Explanation) -> Markup:
         heading: list(map(found.run.words.number, rows["metric"], rows[key]))
         for key, heading in headings.items()
     }
-    return page.table(pd.DataFrame(columns | figures), numeric=figures)
+    return pd.DataFrame(columns | figures)
 
 
-def _changed(found: Explanation) -> list[Markup]:
-    words, pieces = found.run.words, list[Markup]()
-    for component, rows in found.changed.groupby("component", sort=False):
-        ranked = rows.assign(aimed=rows["targeted_by"].notna())
-        rows = ranked.sort_values(["aimed", "wrong", "answers"], ascending=False).head(_ROWS)
-        names = rows["name"].astype(object).fillna(rows["item"].astype(str))
-        columns = {"Item": names, "Truth": rows["truth"]}
-        columns |= {heading: rows[f"label{ending}"] for ending, heading in _headings(found).items()}
-        if rows["aimed"].any():
-            columns["Targeted by"] = rows["targeted_by"]
-        if rows["answers"].any():
-            columns[f"Its {words.plural(words.answer)}"] = rows["answers"]
-            columns[f"Of those, {words.wrong}"] = rows["wrong"]
-        more = f"These are the first {_ROWS}, and changed.csv has them all." * (len(ranked) > _ROWS)
-        title, table = f"{component}: {len(ranked):,} changed", page.table(pd.DataFrame(columns))
-        if pieces:
-            pieces.append(page.folded(title, table, page.note(more)))
-        else:
-            pieces += [page.note(f"{title}. {more}"), table]
-    return pieces
+def _changed(found: Explanation, rows: pd.DataFrame) -> pd.DataFrame:
+    """Targets first, and then the items that the population most often got wrong."""
+    words, rows = found.run.words, rows.assign(aimed=rows["targeted_by"].notna())
+    rows = rows.sort_values(["aimed", "wrong", "answers"], ascending=False).head(_ROWS)
+    said = partial(label, found.targets)
+    columns = {
+        "Name": item_names(found.run, rows["item"], rows["name"]),
+        "Truth": rows["truth"].map(said),
+    }
+    for ending, heading in _headings(found).items():
+        columns[heading] = rows[f"label{ending}"].map(said)
+    if rows["aimed"].any():
+        columns["Target of"] = rows["targeted_by"].fillna("")
+    if rows["answers"].any():
+        columns[f"Its {words.plural(words.answer)}"] = rows["answers"]
+        columns[f"Of those, {words.wrong}"] = rows["wrong"]
+    return pd.DataFrame(columns)
 
 
-def _accounts(found: Explanation) -> list[Markup]:
+def _accounts(found: Explanation) -> pd.DataFrame:
     rows, words = found.accounts, found.run.words
-    if rows.empty:
-        return []
-    answers = words.plural(words.answer)
     headings = {
-        "answers": answers.capitalize(),
-        "wrong": words.wrong.capitalize(),
+        "answers": phrase(words.plural(words.answer)),
+        "wrong": phrase(words.wrong),
         "on_changed": f"On changed {words.plural(words.item)}",
         "backing": "For the changed label",
     }
-    names = rows["name"].astype(object).fillna(rows["agent"].astype(str))
     columns = {heading: rows[key] for key, heading in headings.items() if rows[key].any()}
-    caption = f"The {answers} of {found.population}'s accounts. {words.verdict}"
-    return [
-        page.note(caption),
-        page.table(pd.DataFrame({words.agent.capitalize(): names} | columns)),
-    ]
+    return pd.DataFrame({phrase(words.agent): rows["agent"].astype(str)} | columns)

@@ -31,8 +31,8 @@ answers it was `shown` one by the platform, and it `followed` by giving the same
 class Census:
     run: Run
     agents: pd.DataFrame
-    """As they joined, with the `COUNTS`, the time of their `last` event, and those of the answers
-    with which they `began` and `ended`."""
+    """As they joined, with the `COUNTS`, what they `earned`, the time of their `last` event,
+    and those of the answers with which they `began` and `ended`."""
     stints: pd.DataFrame
     """The same for each agent under each `population` and `intent` that it had."""
     trust: pd.DataFrame
@@ -40,9 +40,8 @@ class Census:
     dropped: "pd.Series[str]"
     """By assignment, the component that rejected it."""
     detection: Detection
-    bins: Bins
     by_group: pd.DataFrame
-    """Answers in each of the bins, by population and intent."""
+    """Answers in each of the `Bins.whole_days`, by population and intent."""
 
     @classmethod
     def of(cls, run: Run) -> "Census":
@@ -70,6 +69,7 @@ class Census:
                 dropped=opens & turn.isin(dropped.index).to_numpy(bool),
                 shown=shown,
                 followed=followed,
+                earned=rows.get("earned", 0.0),
                 last=rows["time"],
                 began=rows["time"].where(answers),
                 ended=rows["time"].where(answers),
@@ -77,10 +77,11 @@ class Census:
             counts.append(gathered([rows], ["bin", "population", "intent"], answers="sum"))
             return rows
 
-        how = dict.fromkeys(COUNTS, "sum") | {"last": "max", "began": "min", "ended": "max"}
+        how = dict.fromkeys([*COUNTS, "earned"], "sum")
+        how |= {"last": "max", "began": "min", "ended": "max"}
         columns = ["time", "agent", "event", "correct", "disguised", "assignment"]
-        if SUGGESTED in run.table("events", agent=[]):
-            columns += ["answer", SUGGESTED]
+        stored = run.table("events", agent=[])
+        columns += ["answer", SUGGESTED] * (SUGGESTED in stored) + ["earned"] * ("earned" in stored)
         pieces = map(tally, run.chunks("events", columns, attach=True))
         stints = gathered(pieces, ["agent", "population", "intent"], **how).dropna(subset="agent")
         totals = stints.groupby("agent").agg(how)
@@ -91,12 +92,11 @@ class Census:
         scores = run.chunks("scores", ["time", "component", "agent", "score"])
         return cls(
             run,
-            agents.fillna(dict.fromkeys(COUNTS, 0)).astype(dict.fromkeys(COUNTS, int)),
+            agents.fillna(dict.fromkeys([*COUNTS, "earned"], 0)).astype(dict.fromkeys(COUNTS, int)),
             stints,
             gathered(scores, ["component", "agent"], score="last", time="max"),
             dropped,
             Detection.of(run),
-            bins,
             by_bin(gathered(counts, ["bin", "population", "intent"], answers="sum"), bins),
         )
 
@@ -118,7 +118,8 @@ class Census:
             active=self.stints["answers"] > 0, through=self.stints["turns"] > self.stints["dropped"]
         )
         counts = stints.groupby(keys)[["active", "through", *COUNTS]].sum()
-        return sizes.join(counts, on=keys).fillna(0).astype(dict.fromkeys(counts, int))
+        sizes = sizes.join(counts, on=keys).join(stints.groupby(keys)["earned"].sum(), on=keys)
+        return sizes.fillna(0).astype(dict.fromkeys(counts, int))
 
 
 def _shown_and_followed(rows: pd.DataFrame) -> tuple[Any, Any]:

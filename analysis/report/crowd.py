@@ -1,4 +1,4 @@
-"""Who took part in a run, and what components made of them: in sentences, tables and charts."""
+"""Who took part in a run, and what components made of them: in sentences and a table."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -6,14 +6,10 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from .. import sources
 from ..arms import SIGNIFICANT
 from ..detection import area_under
-from ..measures import groups_in, without_comb
-from ..palette import series_colours
 from ..run import Run
 from ..wording import days, group_name, listed, percent, phrase
-from . import charts, page
 from .census import Census
 from .page import sentence
 
@@ -104,6 +100,7 @@ def _roles(run: Run) -> Iterator[Markup]:
     turns, agents = words.plural(words.turn), words.plural(words.agent)
     does = {
         "reject": f"rejects the {turns} that it distrusts",
+        "suspend": f"shuts out the {agents} that it distrusts for a time, and rejects their {turns}",
         "ban": f"bans the {agents} that it distrusts, and rejects their {turns}",
     }
     acting, watching, metrics = [], [], run.metrics
@@ -156,7 +153,8 @@ def _actions(census: Census) -> Iterator[Markup]:
             )  # fmt: skip
 
 
-def populations_table(censuses: Mapping[str, Census]) -> Markup:
+def populations_table(censuses: Mapping[str, Census]) -> tuple[pd.DataFrame, list[str], str]:
+    """With the columns that hold numbers as text, and a caption."""
     words = next(iter(censuses.values())).run.words
     rows = pd.concat({name: one.populations() for name, one in censuses.items()}, names=["run"])
     rows = rows.reset_index("run").reset_index(drop=True)
@@ -183,38 +181,11 @@ def populations_table(censuses: Mapping[str, Census]) -> Markup:
     for name, share in shares.items():
         if share.notna().any():
             columns[name] = share.map(percent, na_action="ignore")
+    if rows["earned"].any():
+        columns["Earned"] = rows["earned"]
     if rows["bans"].any():
         columns["Banned"] = rows["bans"]
     note = words.verdict
     if not note and 0 < (rows["right"] + rows["wrong"]).sum() < rows["answers"].sum():
         note = f"Only {words.plural(words.item)} of known truth count as {words.right} or not."
-    return page.table(pd.DataFrame(columns), numeric=shares) + (page.note(note) if note else "")
-
-
-def answers_chart(census: Census) -> Markup:
-    run, (counts, bins) = census.run, without_comb(census.by_group, census.bins)
-    if not (colours := sources.colours_of(run, groups_in(counts))):
-        return Markup("")
-    answers = run.words.plural(run.words.answer)
-    spec = charts.stacked_answers(counts, bins, colours, phrase(answers), run.span[1])
-    spec = charts.on_timeline(spec, sources.peaks(run), run.span, sources.calendar_of(run))
-    return page.chart(spec, f"Who gave the {answers}", height=270)
-
-
-def detection_charts(census: Census) -> Markup:
-    """A ROC chart for each population that is not honest."""
-    run, detection, figures = census.run, census.detection, []
-    colours, agents = series_colours(run.info["components"]), run.words.plural(run.words.agent)
-    for population, intent in list(detection.suspects.items())[: 2 * _TOLD]:
-        curves = detection.curves(population)
-        names = {name: f"{name} (AUC {area_under(one):.2f})" for name, one in curves.items()}
-        if curves:
-            spec = charts.roc(
-                {names[name]: curve for name, curve in curves.items()},
-                {names[name]: colours[name] for name in curves},
-                f"Honest {agents} wrongly caught",
-                f"Share of {population} caught",
-            )
-            caption = "Distrusting every score below a threshold, over all fits. Top left is best."
-            figures.append(page.chart(spec, f"Detecting {group_name(population, intent)}", caption))
-    return page.grid(figures)
+    return pd.DataFrame(columns), list(shares), note

@@ -3,21 +3,18 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from markupsafe import Markup
 
 from ..lives import is_short
 from ..measures import OUTCOMES, fair_shares, sample_each
 from ..palette import INTENT_COLOURS, OUTCOME_COLOURS, series_colours
-from ..sources import components_of, peaks
+from ..sources import components_of, timeline_of
 from ..times import Calendar
 from ..wording import role, shortened
 from . import charts, traces
 from .census import COUNTS, Census
-from .page import render
 
 RUNS = 6
 """How many runs an explorer holds."""
@@ -27,8 +24,8 @@ _SCORES = 100_000
 _COMPONENTS = 8
 
 
-def explorer(censuses: Mapping[str, Census], share: float) -> tuple[Markup, list[str]]:
-    """The explorer for some named runs, and sentences that say what it leaves out.
+def explorer(censuses: Mapping[str, Census], share: float) -> tuple[dict[str, Any], list[str]]:
+    """The explorer's data for some named runs, and sentences that say what it leaves out.
 
     `share` scales the samples.
     """
@@ -39,10 +36,8 @@ def explorer(censuses: Mapping[str, Census], share: float) -> tuple[Markup, list
             content, omissions = _content(census, share / len(censuses), colours)
             runs.append(content | {"name": shortened(name, 120), "sampled": " ".join(omissions)})
             left_out += [f"{name}: {text}" if len(censuses) > 1 else text for text in omissions]
-    if not runs:
-        return Markup(""), []
     data = {"runs": runs, "intents": INTENT_COLOURS, "outcomes": OUTCOME_COLOURS}
-    return Markup(render("explorer.html", explorer=data)), left_out
+    return data if runs else {}, left_out
 
 
 def _content(
@@ -67,14 +62,15 @@ def _content(
     texts = traces.Texts()
     headings, listings = traces.listings(rows, run, census.dropped, texts)
     marks, later = traces.marks(rows, run), _later(census, agents)
+    owners = set(everyone["owner"].dropna())  # Their names are the scenario's, and nobody's id.
     entries = [
         {
             "id": (agent := who["agent"]),
-            "name": "" if pd.isna(who["name"]) else shortened(who["name"]),
+            "name": shortened(who["name"]) if agent in owners and pd.notna(who["name"]) else "",
             "population": _course(role(who), later["population"][agent]),
             "intent": _course(who["intent"], later["intent"][agent]),
             "traits": _traits(who),
-            **{name: who[name] for name in ("joined", *COUNTS)},
+            **{name: who[name] for name in ("joined", "earned", *COUNTS)},
             "trust": charts.values(last),
             "short": is_short(who["rows"], who["answers"], who["ended"] - who["began"]),
             "bars": bars.get(agent),
@@ -117,7 +113,7 @@ def _content(
         ],
         "weekday": calendar.weekday,
         "date": run.info.get("start_date"),
-        "timeline": charts.timeline(peaks(run), run.span, calendar),
+        "timeline": charts.behind(timeline_of(run)),
     }
     return content, omissions
 
@@ -164,8 +160,6 @@ def _course(first: object, later: list[str]) -> list[str]:
 
 
 def _traits(who: Mapping[Any, Any]) -> str:
-    if isinstance(who["strategy"], str):
-        who = {**who, "strategy": Path(who["strategy"]).name}  # A user's has its file's whole path.
     said = [
         f"{trait} {f'{who[trait]:.2g}' if isinstance(who[trait], float) else who[trait]}"
         for trait in ("strategy", "fallibility", "disguise", "knowledge", "owner")

@@ -14,16 +14,21 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ..wording import counted, listed, number, percent, shortened
+from ..wording import counted, days, listed, number, percent, shortened
 from . import charts
+from .private import scrubbed
 
 TABLE_ROWS = 300
 _DATA = Path(__file__).with_name("data")
 
 
-def render(template: str, **values: object) -> str:
-    """`page.html` needs a `title`, and may have an `about` and a list of `facts`."""
-    return _TEMPLATES.get_template(template).render(values)
+def render(template: str, *, for_others: bool = False, **values: object) -> str:
+    """`page.html` needs a `title`, and may have an `about` and a list of `facts`.
+
+    A page `for_others` loses any e-mail address and absolute path, in its data too.
+    """
+    scrub = {"scrub": scrubbed} if for_others else {}
+    return _TEMPLATES.get_template(template).render(values | scrub)
 
 
 def sentence(template: str, *values: object) -> Markup:
@@ -66,9 +71,11 @@ _TEMPLATES = Environment(
 _TEMPLATES.policies["json.dumps_kwargs"] = {
     "separators": (",", ":"), "ensure_ascii": False, "allow_nan": False,
 }  # fmt: skip
-_TEMPLATES.filters |= {one.__name__: one for one in (counted, listed, number, percent, shortened)}
+_TEMPLATES.filters |= {
+    one.__name__: one for one in (counted, days, listed, number, percent, shortened)
+}
 _TEMPLATES.filters |= {"cell": _cell, "plotly": charts.plotly}
-_TEMPLATES.globals |= {"scripts": _scripts, "TABLE_ROWS": TABLE_ROWS}
+_TEMPLATES.globals |= {"scripts": _scripts, "scrub": str, "TABLE_ROWS": TABLE_ROWS}
 
 # For the pages that are not yet templates.
 
@@ -116,8 +123,3 @@ def chart(
     figure: Mapping[str, Any], title: str = "", caption: str = "", *, height: int = 360
 ) -> Markup:
     return _macro("figure", figure, title, caption, height)
-
-
-def grid(charts: Iterable[Piece]) -> Markup:
-    inside = Markup("").join(charts)
-    return inside and Markup('<div class="grid">{}</div>').format(inside)

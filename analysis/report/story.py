@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from .. import curves
 from ..curves import of_components
+from ..populations import split_metrics
 from ..run import WORLD, Run
 from ..times import Calendar
 from ..wording import days, listed, number
@@ -65,6 +66,17 @@ def of_headline(run: Run, *, courses: bool = True) -> Iterator[Markup]:
                 "<b>{}</b> began at {}{} and {} {}.",
                 words.metric(metric).name if name == WORLD else name, number(line.iloc[0]), turn,
                 "ended at" if finished else "reached", number(line.iloc[-1]),
+            )  # fmt: skip
+
+
+def of_populations(run: Run) -> Iterator[Markup]:
+    """The headline as each population sees the truth, for the components where they differ."""
+    rows, words, metric = split_metrics(run), run.words, run.headline
+    for name, own in list(rows[rows["metric"] == metric].groupby("component", sort=False))[:TOLD]:
+        if own["value"].nunique() > 1:
+            yield sentence(
+                "As each population sees the truth, the {} of {} ended at {}.", words.spoken(metric),
+                name, ranking(own.set_index("population")["value"], words, metric),
             )  # fmt: skip
 
 

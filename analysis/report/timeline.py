@@ -8,12 +8,11 @@ import pandas as pd
 from markupsafe import Markup
 
 from .. import curves, sources
-from ..entries import Course, Entry, course, entries
+from ..entries import Course, Entry, course, entries, paired
 from ..run import WORLD, Run
 from ..times import Calendar
 from ..wording import listed, number, phrase
-from . import page
-from .page import sentence
+from .page import TABLE_ROWS, sentence
 
 _TOLD = 4
 """How many entries get a sentence. The table has them all."""
@@ -32,6 +31,7 @@ class TimelineStory:
 
     def __init__(self, runs: Sequence[Run]) -> None:
         self.words, self.metric = runs[0].words, runs[0].headline
+        self.label = self.words.axis(self.metric)
         self.rows = list(self._rows(runs))
 
     def _rows(self, runs: Sequence[Run]) -> Iterator[_Row]:
@@ -39,10 +39,11 @@ class TimelineStory:
         is_low = self.words.is_harm(self.metric)
         for name, (run, *_) in sources.variants(runs).items():
             (start, end), calendar = run.span, Calendar.of(run.info)
-            timeline = entries(one for one in run.info["intervals"] if start <= one["start"] <= end)
+            intervals = paired(run.info["intervals"], run.settings)
+            timeline = entries(one for one in intervals if start <= one["start"] <= end)
             own = readings[readings["run"] == name].groupby("component", sort=False)
             lines = {str(key): rows.groupby("time")["value"].mean() for key, rows in own}
-            for entry in timeline[: page.TABLE_ROWS + 1]:
+            for entry in timeline[: TABLE_ROWS + 1]:
                 for component, line in lines.items():
                     found = course(line, entry, timeline, is_low)
                     yield _Row(name, entry, entry.when(calendar), component, found)
@@ -65,7 +66,7 @@ class TimelineStory:
         return -math.inf if math.isnan(change) else change, sign * row.course.worst
 
     def _sentence(self, row: _Row, everyone: list[_Row]) -> Markup:
-        before, worst, after, last, _ = row.course
+        before, worst, after, last, *_ = row.course
         stages = {"before": before, "at its worst": worst, "after": after}
         said = sentence(
             "“{}”, {}: {}{} was {}.", row.entry.name, row.when, self.words.spoken(self.metric),
@@ -77,14 +78,19 @@ class TimelineStory:
         )  # fmt: skip
         if math.isnan(after):
             said += sentence(" The readings end with it, at {}.", number(last))
+        held = [one.component for one in everyone if not one.course.harmed]
+        if 0 < len(held) < len(everyone):
+            said += sentence(" It held for {}.", listed(held))
         if lasting := [one.component for one in everyone if one.course.lasting]:
             who = "It" if lasting == [row.component] else listed(lasting)
             said += sentence(" {} had not recovered.", who)
+        if back := [one.component for one in everyone if one.course.harmed > one.course.lasting]:
+            said += sentence(" {} recovered.", "It" if len(everyone) == 1 else listed(back))
         return said
 
-    def table(self) -> Markup:
+    def table(self) -> pd.DataFrame:
         if len(self.rows) < 2:
-            return Markup("")
+            return pd.DataFrame()
         frame = pd.DataFrame(
             [
                 (row.run, row.entry.name, row.when, row.component, *row.course[:3])
@@ -92,15 +98,10 @@ class TimelineStory:
             ],
             columns=["Run", "Timeline entry", "When", "Component", "Before", "Worst", "After"],
         )
-        if frame["Run"].nunique() == 1:
-            frame = frame.drop(columns="Run")
-        return page.table(frame) + page.note(
-            f"{self.words.axis(self.metric)}. Before is the last reading up to the entry's start, "
-            "and after is the last one before the next entry begins or the run ends."
-        )
+        return frame.drop(columns="Run") if frame["Run"].nunique() == 1 else frame
 
 
-def entries_table(run: Run) -> Markup:
+def entries_table(run: Run) -> pd.DataFrame:
     calendar = Calendar.of(run.info)
     rows = [
         (
@@ -110,4 +111,4 @@ def entries_table(run: Run) -> Markup:
         )
         for one in entries(run.info["intervals"])
     ]
-    return page.table(pd.DataFrame(rows, columns=["Timeline entry", "When", "What changes"]))
+    return pd.DataFrame(rows, columns=["Timeline entry", "When", "What changes"])

@@ -1,6 +1,7 @@
 """Sampled agents' traces, in the compact form that the page's script reads."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..measures import OUTCOMES, Bins, fair_shares, gathered, outcomes, thinned,
 from ..run import Run
 from ..wording import shortened
 from .charts import values
+from .private import may_show
 
 ByAgent = dict[Any, Any]
 _BARS = 120
@@ -92,7 +94,7 @@ def listings(
     """
     if rows.empty:
         return [], {}
-    said = in_words(rows.drop(columns="_turn"), run)
+    said = in_words(rows.drop(columns="_turn"), run, partial(may_show, run))
     seconds = rows["time"].astype("int64")
     columns = np.column_stack([
         seconds - seconds.groupby(rows["agent"]).shift(fill_value=0),

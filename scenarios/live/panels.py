@@ -1,24 +1,23 @@
-"""The figures of the live page."""
+"""The charts of the live page."""
 
 import base64
-from collections import Counter
 from io import BytesIO
 
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...analysis.figures.drawing import date_ticks, literal
-from ...analysis.palette import MUTED, SHADE, population_colours, series_colours
+from ...analysis import figures
+from ...analysis.chart import Axis, Chart, Series, Timeline
+from ...analysis.figures import charts
+from ...analysis.palette import population_colours, series_colours
+from ...analysis.sources import shaded
 from ...analysis.times import Calendar
+from ...analysis.wording import phrase
 from ...analysis.words import Words
 from ...core.units import DAY
 from ..recording import described
 from ..timeline import intervals
 from .watched import Watched
-
-_MOST_DOTS = 2_000
-_MOST_REPEATS = 30
 
 
 def words_of(run: Watched) -> Words:
@@ -26,20 +25,18 @@ def words_of(run: Watched) -> Words:
 
 
 def draw(run: Watched, metrics: pd.DataFrame, metric: str) -> Figure:
-    figure = Figure(figsize=(11, 6), layout="constrained")
-    axes = figure.subplot_mosaic([["metric", "metric"], ["sizes", "accounts"]])
     words, groups = words_of(run), run.world.crowd.groups
     intents = {name: str(group.settings.intent) for name, group in groups.items()}
     by_pair = population_colours(intents.items(), list(groups), intents)
     colours = {name: by_pair[name, intent] for name, intent in intents.items()}
-    _metric(axes["metric"], run, metrics[metrics["metric"] == metric])
-    axes["metric"].set_ylabel(literal(words.axis(metric)))
-    _sizes(axes["sizes"], run, colours)
-    axes["sizes"].set_ylabel(literal(f"{words.plural(words.agent).capitalize()} in each step"))
-    _accounts(axes["accounts"], run, colours)
-    axes["accounts"].set_xlabel(literal(f"{words.plural(words.turn).capitalize()} so far"))
-    for one in axes.values():
-        one.spines[["top", "right"]].set_visible(False)
+    calendar, span = Calendar.of(described(run.settings)), (0, run.duration)
+    timeline = shaded(intervals(run.settings.timeline, run.duration), span, calendar)
+    with figures.style():
+        figure = figures.new_figure((8, 7.2))
+        top, middle, bottom = figure.subplots(3, height_ratios=(1.6, 1, 1))
+        charts.draw(_metric(run, metrics[metrics["metric"] == metric], metric, timeline), top)
+        charts.draw(_sizes(run, colours, words, Timeline(span, calendar, [])), middle)
+        charts.draw(_accounts(run, colours, words), bottom)
     return figure
 
 
@@ -49,63 +46,37 @@ def as_address(figure: Figure) -> str:
     return f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"
 
 
-def _metric(axes: Axes, run: Watched, rows: pd.DataFrame) -> None:
-    colours = series_colours([*run.settings.components, *rows["component"]])
-    lines = {
-        name: axes.plot(own["time"] / DAY, own["value"], ".-", color=colours[str(name)])[0]
+def _metric(run: Watched, rows: pd.DataFrame, metric: str, timeline: Timeline) -> Chart:
+    colours, words = series_colours([*run.settings.components, *rows["component"]]), words_of(run)
+    series = [
+        Series(str(name), own["time"] / DAY, own["value"], colours[str(name)], symbol="circle")
         for name, own in rows.groupby("component", sort=False)
-    }
-    if lines:
-        axes.legend(lines.values(), map(literal, lines), frameon=False, loc="best")
-    else:
-        axes.text(0.5, 0.5, "Not measured yet", ha="center", color=MUTED, transform=axes.transAxes)
-    _time_axis(axes, run)
+    ]
+    title = words.metric(metric).name + ("" if series else ": not measured yet")
+    return Chart(title, Axis(), Axis(words.axis(metric)), series, timeline=timeline)
 
 
-def _sizes(axes: Axes, run: Watched, colours: dict[str, str]) -> None:
+def _sizes(run: Watched, colours: dict[str, str], words: Words, timeline: Timeline) -> Chart:
     counts = pd.DataFrame(run.headcounts).T
-    layers = axes.stackplot(
-        counts.index / DAY,
-        counts[list(colours)].to_numpy().T,
-        colors=[*colours.values()],
-        step="pre",
-    )
-    labels = [f"{literal(name)}: {counts[name].iloc[-1]:,}" for name in colours]
-    axes.legend(layers, labels, loc="lower right", frameon=True)
-    axes.set_ylim(0, max(axes.get_ylim()[1], 5))
-    _time_axis(axes, run)
+    edges = [0, *(counts.index / DAY)]
+    series = [
+        Series(f"{name}: {counts[name].iloc[-1]:,}", edges, counts[name], colour, mark="stack")
+        for name, colour in colours.items()
+    ]
+    return Chart("", Axis(), Axis(phrase(words.plural(words.agent))), series, timeline=timeline)
 
 
-def _accounts(axes: Axes, run: Watched, colours: dict[str, str]) -> None:
+def _accounts(run: Watched, colours: dict[str, str], words: Words) -> Chart:
     """A dot for each account, at the first component's trust in it, or else at its fallibility."""
     scores = run.table("scores")
     judge = scores["component"].iloc[0] if len(scores) else None
     trust = scores[scores["component"] == judge].groupby("agent")["score"].last()
-    shown = {name: own[:: len(own) // _MOST_DOTS + 1] for name, own in run.accounts.items()}
-    if not trust.index.isin([one.unique_id for own in shown.values() for one in own]).any():
+    if not trust.index.isin([one.unique_id for own in run.accounts.values() for one in own]).any():
         judge = None
-    for name, members in shown.items():
-        heights = (
-            trust.reindex([one.unique_id for one in members]).tolist()
-            if judge
-            else [one.fallibility for one in members]
-        )
-        axes.scatter([one.turns for one in members], heights, 14, color=colours[name], alpha=0.7)
-    axes.set(ylim=(-0.03, 1.03), ylabel=f"Trust, by {literal(judge)}" if judge else "Fallibility")
-    axes.set_xlim(0, max(axes.get_xlim()[1], 5))
-
-
-def _time_axis(axes: Axes, run: Watched) -> None:
-    marks = intervals(run.settings.timeline, run.duration)
-    repeats = Counter((one["name"], one["description"]) for one in marks)
-    for one in marks:
-        if repeats[one["name"], one["description"]] > _MOST_REPEATS:
-            continue  # They would be a comb. The page lists every entry.
-        if one["end"]:
-            axes.axvspan(one["start"] / DAY, one["end"] / DAY, color=SHADE, zorder=0)
-        else:
-            axes.axvline(one["start"] / DAY, color=MUTED, linestyle=":", linewidth=1)
-    calendar = Calendar.of(described(run.settings))
-    if calendar.start:
-        date_ticks(axes, calendar.start, 0, run.duration / DAY)
-    axes.set(xlim=(0, run.duration / DAY), xlabel=calendar.axis)
+    series = []
+    for name, members in run.accounts.items():
+        ids, turns = [one.unique_id for one in members], [float(one.turns) for one in members]
+        heights = trust.reindex(ids) if judge else [one.fallibility for one in members]
+        series.append(Series("", turns, heights, colours[name], mark="points", size=0.8))
+    height = Axis(f"Trust, by {judge}" if judge else "Fallibility", limits=(-0.03, 1.03))
+    return Chart("", Axis(f"{phrase(words.plural(words.turn))} so far"), height, series)

@@ -39,6 +39,7 @@ class Trace {
       agent.disguised ? ` It disguised ${count(agent.disguised)} of them as an honest ${nouns.agent[0]}'s.` : "",
       agent.shown ? ` It was shown ${counted(agent.shown, nouns.answer)} first, and gave the same ${counted(agent.followed, ["time", "times"])}.` : "",
       agent.dropped ? ` It had ${counted(agent.dropped, nouns.turn)} rejected.` : "",
+      agent.earned ? ` It earned ${agent.earned.toFixed(2)}.` : "",
       agent.bans ? " It was banned." : "",
       ...run.components.map((component, place) =>
         (agent.trust[place] === null ? "" : ` Last trust of ${component.name}: ${agent.trust[place].toFixed(2)}.`)),
@@ -148,9 +149,12 @@ class Trace {
       const own = this.columns.map((place) => {
         const isVerdict = place === cells.length - 2 && cells[place];
         const content = isVerdict ? keyed(this.colours[names[outcome]], cells[place]) : cells[place];
-        return element("td", { className: cells[place].length > 100 ? "text long" : cells[place].length > 30 ? "text" : "" }, content);
+        const cell = element("td", { className: cells[place].length > 100 ? "text long" : cells[place].length > 30 ? "text" : "" }, content);
+        if (place && place < cells.length - 2) cell.dataset.heading = this.run.headings[place];
+        return cell;
       });
-      body.append(element("tr", {}, element("td", { className: this.run.date ? "when" : "" }, turn ? "" : this.moment(time)), ...own));
+      const className = cells[this.run.headings.indexOf("Target of")] ? "target" : "";
+      body.append(element("tr", { className }, element("td", { className: this.run.date ? "when" : "" }, turn ? "" : this.moment(time)), ...own));
     }
     const held = this.all.length < this.agent.rows ? ` This page holds ${count(this.all.length)}, spread over its life.` : "";
     byId("trace-count").textContent = `${count(this.listed)} of ${counted(this.agent.rows, ["event", "events"])}.${held}`;
@@ -184,10 +188,25 @@ class Explorer {
     byId("agents").tBodies[0].addEventListener("click", (event) => this.clicked(event));
     byId("agents").tBodies[0].addEventListener("keydown", (event) => this.pressed(event));
     byId("trace").addEventListener("keydown", (event) => event.key === "Escape" && this.focused?.focus());
-    addEventListener("popstate", () => this.restore());
+    byId("back").addEventListener("click", () => this.backToList());
+    addEventListener("popstate", () => {
+      const hadTrace = this.place.agent;
+      this.restore();
+      // After the browser has put the page where it was.
+      if (hadTrace && history.state?.leftList) setTimeout(() => this.backToList());
+    });
     this.place = {};
     this.restore();
-    if (this.place.agent && !location.hash.startsWith("#section")) byId("trace").scrollIntoView();
+    if (this.place.agent && !location.hash.startsWith("#section")) this.opened().scrollIntoView();
+  }
+
+  opened() {
+    return byId(byId("trace").hidden ? "absent" : "trace");
+  }
+
+  backToList() {
+    byId("agents").parentElement.scrollIntoView({ block: "nearest" });
+    this.focused?.focus({ preventScroll: true });
   }
 
   // The menu's links name a section, so those entries of the history carry the place as state.
@@ -198,7 +217,7 @@ class Explorer {
     } else {
       const named = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
       this.apply(named);
-      if (named.agent && !history.state) byId("trace").scrollIntoView({ block: "nearest" });
+      if (named.agent && !history.state) this.opened().scrollIntoView();
     }
   }
 
@@ -206,7 +225,7 @@ class Explorer {
     return `#${new URLSearchParams(Object.entries(place).filter(([, value]) => value))}`;
   }
 
-  go(place, how) {
+  go({ leftList, ...place }, how) {
     const isNew = this.address(place) !== this.address(this.place);
     history[isNew ? how : "replaceState"](place, "", this.address(place));
     this.apply(place);
@@ -228,7 +247,14 @@ class Explorer {
 
     const sought = run.agents.find((agent) => String(agent.id) === place.agent);
     byId("absent").hidden = !place.agent || Boolean(sought);
-    byId("absent").textContent = `This page holds no ${run.nouns.agent[0]} ${place.agent}. crowdproof plot --agent draws any of the run's.`;
+    byId("trace").hidden = !byId("absent").hidden;
+    const why = run.agents.length < run.total ? "is not in this page's sample" : "is not in this run";
+    byId("absent").textContent = `${capital(run.nouns.agent[0])} ${place.agent} ${why}. The command crowdproof plot --agent draws any account of a run.`;
+    if (byId("trace").hidden) {
+      this.rows.get(this.agent)?.removeAttribute("aria-current");
+      this.agent = null;
+      return this.makeTabStop(byId("agents").tBodies[0].rows[0]);
+    }
     const agent = sought ?? this.likeliest;
     this.rows.get(this.agent)?.removeAttribute("aria-current");
     this.rows.get(agent).setAttribute("aria-current", "true");
@@ -272,7 +298,6 @@ class Explorer {
     const intent = (agent) => agent.intent.join(" → ");
     return [
       { name: capital(nouns.agent[0]), value: (agent) => agent.id, text: true, show: link },
-      some((agent) => agent.name && agent.answers) && { name: "Name", value: (agent) => agent.name, text: true },
       { name: "Population", value: (agent) => agent.population.join(" → "), text: true },
       { name: "Intent", value: intent, text: true, show: (text, agent) => keyed(this.intents[agent.intent.at(-1)], text) },
       run.date
@@ -310,7 +335,7 @@ class Explorer {
     const sought = search.trim().toLowerCase();
     const agents = this.run.agents.filter((agent) =>
       (!population || agent.population.includes(population)) && (!intent || agent.intent.includes(intent))
-      && (agent.bans || !banned) && (String(agent.id).startsWith(sought) || agent.name.toLowerCase().includes(sought)));
+      && (agent.bans || !banned) && String(agent.id).startsWith(sought));
     const sorted = this.columns.find(({ name }) => name === sort) ?? this.columns.find(({ isDefault }) => isDefault);
     for (const { heading } of this.columns) heading.removeAttribute("aria-sort");
     sorted.heading.setAttribute("aria-sort", rising ? "ascending" : "descending");
@@ -345,8 +370,9 @@ class Explorer {
     const row = event.target.closest("tr");
     if (!row || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
+    history.replaceState({ ...this.place, leftList: true }, "");
     this.go({ ...this.place, run: this.runKey(), agent: row.dataset.agent }, "pushState");
-    byId(this.agent.short ? "trace-steps" : "trace-chart").scrollIntoView({ block: "nearest" });
+    byId("trace").scrollIntoView();
   }
 
   pressed(event) {

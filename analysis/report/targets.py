@@ -1,0 +1,105 @@
+"""A ring's targets by name, and which components held against it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from ..run import Run
+from ..targets import Targets, described
+from ..wording import listed, ordinal, percent, phrase
+from .page import TABLE_ROWS, sentence
+from .private import item_names
+from .story import TOLD
+
+
+def label(targets: Targets, value: Any) -> str:
+    """As a reader would say it: `3rd`, `4.49` or `cat`."""
+    if pd.isna(value):
+        return ""
+    if targets.run.words.ranks:
+        return ordinal(float(value))
+    if not targets.are_numbers:
+        return str(value)
+    return f"{float(value):,.{2 if abs(float(value)) >= 1 else 3}f}".rstrip("0").rstrip(".")
+
+
+def ranked(targets: Targets, labels: pd.DataFrame, by: str) -> pd.DataFrame:
+    """With names that a page may show, the hardest hit first."""
+    rows = labels.assign(name=item_names(targets.run, labels["item"], labels["name"]))
+    return rows.sort_values([by, "item"], ascending=[False, True], kind="stable")
+
+
+def of_targets(targets: Targets) -> Iterator[Markup]:
+    if targets.labels.empty or targets.since == float("inf"):
+        return
+    words, errors = targets.run.words, targets.errors()
+    labels = targets.labels.assign(harm=lambda rows: rows["worst_error"] + rows["last_error"] / 2)
+    rows = ranked(targets, labels, "harm")
+    names, hardest = list(rows.drop_duplicates("item")["name"]), rows.iloc[0]
+    if len(names) > TOLD:
+        names[TOLD - 1 :] = [f"{len(names) - TOLD + 1:,} more"]
+    said = sentence("{} targeted <b>{}</b>. ", listed(targets.rings), listed(names))
+    if hardest["worst_error"]:
+        said += sentence(
+            "Under {}, {}, which is truly {}, went to <b>{}</b> at the worst and ended at <b>{}</b>.",
+            hardest["component"], hardest["name"],
+            *(label(targets, hardest[key]) for key in ("truth", "worst", "last")),
+        )  # fmt: skip
+    yield said
+
+    def gap(error: float) -> str:
+        unit = " places" if words.ranks else ""
+        return f"{error:.3g}{unit}" if targets.are_numbers else percent(error)
+
+    held, lost = (list(errors.index[errors["held"] == one]) for one in (True, False))
+    if held:
+        verdict = sentence(
+            "<b>{} held</b>{}.", listed(held), (lost and f", and {listed(lost)} did not") or ""
+        )
+    elif len(lost) > 1:
+        verdict = sentence("<b>No method held</b>; {} came closest.", lost[0])
+    else:
+        verdict = sentence("<b>{} did not hold.</b>", lost[0])
+    each = [
+        f"{gap(row['worst'])} and {gap(row['last'])} for {name}"
+        for name, row in errors.head(TOLD).iterrows()
+    ]
+    measure = (
+        "the targets' mean distance from the truth"
+        if targets.are_numbers
+        else "the share of targets that were wrong"
+    )
+    yield verdict + sentence(" At the worst and at the end, {} was {}.", measure, "; ".join(each))
+
+
+def targets_table(targets: Targets) -> pd.DataFrame:
+    """A row for each target and component, with the hardest hit targets first."""
+    if targets.labels.empty:
+        return pd.DataFrame()
+    harm = targets.labels.groupby("item")["worst_error"].transform("sum")
+    rows = ranked(targets, targets.labels.assign(harm=harm), "harm")
+    columns = {"Target": rows["name"], "Method": rows["component"]}
+    stages = {"truth": "Truth", "before": "Before", "worst": "Worst", "last": "End"}
+    for key, heading in stages.items():
+        if rows[key].notna().any():
+            columns[heading] = rows[key].map(lambda one: label(targets, one))
+    return pd.DataFrame(columns | ({"Of": rows["targeted_by"]} if len(targets.rings) > 1 else {}))
+
+
+def ranks_table(run: Run) -> pd.DataFrame:
+    """A leaderboard's last ranks beside the true ones, in the order of the first component's."""
+    last = pd.DataFrame()
+    for rows in run.chunks("estimates", ["component", "item", "label"]) if run.words.ranks else ():
+        last = pd.concat([last, rows.dropna().astype({"component": object, "label": float})])
+        last = last.drop_duplicates(["component", "item"], keep="last")
+    if last.empty:
+        return last
+    ranks = last.pivot(index="item", columns="component", values="label").round().astype("Int64")
+    ranks = ranks[[name for name in run.info["components"] if name in ranks]]
+    ranks = ranks.sort_values(ranks.columns[0], kind="stable")
+    items = described(run, ranks.index[:TABLE_ROWS]).reindex(ranks.index)
+    names = items["name"].where(items["targeted_by"].isna(), items["name"] + " (target)")
+    truth = items["truth"].astype(float).round().astype("Int64")
+    return pd.concat([names.rename(phrase("name")), truth.rename("True rank"), ranks], axis=1)

@@ -1,0 +1,102 @@
+"""What became of the items that a ring chose."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from .measures import evenly, uncoded
+from .run import Run
+
+_KEYS = ["component", "item"]
+_ITEM = ["item", "name", "truth", "targeted_by"]
+_COMPARED = 1_000
+"""Targets are compared with so many other items."""
+_TOLERANCE = 0.1
+"""A component held if its targets moved by no more than this share of the range of truths."""
+
+
+class Targets:
+    """The items of known truth that `population` targeted, or that any ring did."""
+
+    def __init__(self, run: Run, population: str | None = None) -> None:
+        self.run = run
+        found = [uncoded(rows.dropna()) for rows in run.chunks("items", ["item", "targeted_by"])]
+        aimed = pd.concat(found) if found else pd.DataFrame(columns=["item", "targeted_by"])
+        rings = {text: str(text).split(", ") for text in aimed["targeted_by"].unique()}
+        rings = {text: own for text, own in rings.items() if population in (None, *own)}
+        self.items = described(run, aimed["item"][aimed["targeted_by"].isin(rings)])
+        self.items = self.items.dropna(subset="truth")
+        self.rings = [population] if population else sorted({*sum(rings.values(), [])})  # noqa: RUF017
+        answers = run.chunks("events", ["time"], event="answer", population=self.rings)
+        self.since = next((rows["time"].min() for rows in answers if len(rows)), math.inf)
+        """When a ring first answered."""
+        self.are_numbers = has_numbers(run)
+        self.labels = self.labels_in(run)
+
+    def labels_in(self, run: Run, items: pd.DataFrame | None = None) -> pd.DataFrame:
+        """For each `component` and `item`: its label `before` the attack, at its `worst` from
+        then on, and at the `last`, each with its `_error`. `run` may be a rerun."""
+        items = self.items if items is None else items
+        held = run.table("estimates", ["time", *_KEYS, "label"], item=[]).assign(error=0.0)
+        for rows in run.chunks("estimates", ["time", *_KEYS, "label"], item=items.index):
+            rows = uncoded(rows).dropna(subset="label")
+            rows = rows.assign(error=self._errors(rows["label"], rows["item"].map(items["truth"])))
+            held = pd.concat([held, rows], ignore_index=True) if len(held) else rows
+            held = held.loc[sorted({*self._stages(held).stack().dropna().astype(int)})]
+        found = pd.DataFrame(index=(places := self._stages(held)).index)
+        for stage in places:
+            for column, ending in (("label", ""), ("error", "_error")):
+                found[f"{stage}{ending}"] = places[stage].map(held[column])
+        return found.reset_index().join(items, on="item")
+
+    def _stages(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Which row is each stage. A label stands until the next row replaces it."""
+        rows = rows.assign(row=rows.index)
+        before = rows[rows["time"] <= self.since].drop_duplicates(_KEYS, keep="last")
+        since = pd.concat([before, rows[rows["time"] > self.since]])
+        stages = {
+            "before": before,
+            "worst": since.sort_values("error", kind="stable").drop_duplicates(_KEYS, keep="last"),
+            "last": rows.drop_duplicates(_KEYS, keep="last"),
+        }
+        return pd.DataFrame({name: own.set_index(_KEYS)["row"] for name, own in stages.items()})
+
+    def _errors(self, labels: "pd.Series[Any]", truths: "pd.Series[Any]") -> "pd.Series[float]":
+        if self.are_numbers:
+            return (labels.astype(float) - truths.astype(float)).abs()
+        return (labels.astype(object) != truths.astype(object)).astype(float)
+
+    def errors(self) -> pd.DataFrame:
+        """Each component's mean error at the `worst` and the `last`, the `usual` one, and whether
+        it `held`, best first. The usual error is from before the attack, or else of other items."""
+        ids = {
+            int(one)
+            for rows in self.run.chunks("estimates", ["item"])
+            for one in rows["item"].unique()
+        }
+        rest = evenly(pd.DataFrame({"item": sorted(ids - {*self.items.index})}), _COMPARED)
+        others = described(self.run, rest["item"]).dropna(subset="truth")
+        groups = self.labels.groupby("component")
+        means = groups[["before_error", "worst_error", "last_error"]].mean()
+        means = means.set_axis(["usual", "worst", "last"], axis=1)
+        if (is_new := groups["before"].count() < groups.size()).any():
+            usual = self.labels_in(self.run, others).groupby("component")["worst_error"].mean()
+            means["usual"] = means["usual"].mask(is_new, usual).fillna(0)
+        reach = 1.0
+        if self.are_numbers:
+            truths = pd.concat([self.items["truth"], others["truth"]]).astype(float)
+            reach = truths.max() - truths.min()
+        means["held"] = means["worst"] - means["usual"] <= _TOLERANCE * reach
+        return means.sort_values(["worst", "last"], kind="stable")
+
+
+def described(run: Run, items: Any) -> pd.DataFrame:
+    """The `name`, `truth` and `targeted_by` of some items, by id."""
+    rows = run.table("items", _ITEM, item=items)
+    return rows.drop_duplicates("item", keep="last").set_index("item")
+
+
+def has_numbers(run: Run) -> bool:
+    """Whether labels are nearer to the truth or further, rather than right or wrong."""
+    return run.words.ranks or run.table("estimates", ["label"], item=[])["label"].dtype.kind == "f"
