@@ -2,7 +2,7 @@
 
 from ..core.vocabulary import Metric, Vocabulary
 
-_LEADING = ("accuracy_targeted", "rmse_targeted", "test_")
+_LEADING = ("accuracy_targeted", "rmse_targeted", "test_", "shown_targeted", "attention_targeted")
 
 
 def common_metrics(words: Vocabulary, answer_unit: str = "") -> dict[str, Metric]:
@@ -39,7 +39,24 @@ def common_metrics(words: Vocabulary, answer_unit: str = "") -> dict[str, Metric
         "answers": (_heading(answers), "total so far", f"How many {answers} have been given."),
         "accounts": ("Accounts", f"{agents} present", f"How many {agents} have an account."),
         "trust": ("Mean trust", "0 to 1", f"The component's mean score for the {agents}."),
+        "attention_gini": (
+            "Inequality of attention", "0 to 1",
+            f"How unevenly honest {answers} are spread over the {items}. 0 is perfectly even."),
+        "attention_targeted": (
+            "Attention on targets", f"share of honest {answers}",
+            f"The share of honest {answers} that go to the {items} that attackers have chosen."),
+        "shown": ("Shown", share, f"The share of {items} that the method shows to everyone."),
+        "shown_targeted": (
+            "Targets shown", "share of targets",
+            f"Of the {items} that attackers have chosen, the share that the method shows."),
         # A marketplace's
+        "earnings": ("Earnings", f"{money} so far", "The rewards for work that was not rejected."),
+        "unfair_rejections": (
+            "Unfair rejections", f"{turns} so far",
+            f"How many {turns} of honest {agents} have been rejected."),
+        "priced_out": (
+            "Priced out", f"{agents} present",
+            f"How many {agents} do not work, because it pays less than they ask."),
         "quit": (
             "Quit", f"{agents} so far", f"How many {agents} have left after unfair rejections."),
         "open_hits": ("Open HITs", "HITs", "How many HITs still have work to be done."),
@@ -60,6 +77,10 @@ def common_metrics(words: Vocabulary, answer_unit: str = "") -> dict[str, Metric
         "honest_banned": (
             f"Honest {agents} banned", f"{agents} so far",
             f"How many of the banned {agents} were honest."),
+        "suspensions": ("Suspensions", "suspensions so far", "How often an account was suspended."),
+        "honest_suspended": (
+            f"Honest {agents} suspended", "suspensions so far",
+            "How many of the suspensions fell on an honest account."),
         "audits": ("Audits", f"{items} so far", f"How many {items} the component has had checked."),
         "bought": (
             "Work bought", f"{turns} so far",
@@ -76,7 +97,10 @@ def common_metrics(words: Vocabulary, answer_unit: str = "") -> dict[str, Metric
             "The mean time from the start of a detected attack to its first alarm."),
         # An attacker's
         "attacker_spent": (
-            "Attacker's spending", f"{money} so far", "What attackers have paid for accounts."),
+            "Attacker's spending", f"{money} so far",
+            f"What attackers have paid for accounts and {answers}."),
+        "attacker_earned": (
+            "Attacker's earnings", f"{money} so far", "The rewards of the attackers' accounts."),
         "attacker_registered": (
             "Attacker's accounts", "accounts so far", "How many accounts attackers have opened."),
         "attacker_banned": (

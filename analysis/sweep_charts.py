@@ -147,8 +147,9 @@ def sensitivity(sweep: Sweep) -> dict[str, Chart]:
             for (key, name), colour, symbol in zip(marks, SERIES_COLOURS, SYMBOLS, strict=False)
         ]  # fmt: skip
         found["-".join(names)] = Chart(
-            f"{', '.join(names)}: what moves {metric}", Axis(), Axis("Share of the variance", rule=0),
-            series, "Sobol' indices, with 95% intervals.", sideways=True,
+            f"{', '.join(names)}: what moves {metric}", Axis(),
+            Axis("Share of the variance", rule=0), series, "Sobol' indices, with 95% intervals.",
+            sideways=True,
         )  # fmt: skip
     return found
 

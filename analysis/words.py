@@ -1,5 +1,6 @@
 """A run's or a sweep's words for its agents, items and metrics."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Self
@@ -11,6 +12,7 @@ from ..core.vocabulary import Metric, Vocabulary
 from .common_metrics import common_metrics
 from .wording import may_be_share, number, phrase
 
+_TEST_SET = re.compile("(test_(?:accuracy|rmse)(?:_true_labels)?)_(.+)")
 _BY_VIEW = ("accuracy", "rmse", "mae")
 """For a population these cover every item, against that population's own view of it."""
 
@@ -48,6 +50,10 @@ class Words(Vocabulary):
         """One that nobody has described is called by its key."""
         whole, population = self.split(key)
         found = self._described.get(whole, Metric(name=phrase(whole)))
+        if whole not in self._described and (test := _TEST_SET.fullmatch(whole)):
+            usual = self._described[test[1]]
+            meaning = f"{usual.meaning} These are the test set {test[2]}."
+            return usual.replace(name=f"{usual.name} on {test[2]}", meaning=meaning, against="")
         if not population:
             return found
         part = f"As {population} sees the truth" if whole in _BY_VIEW else f"For {population} only"

@@ -64,7 +64,8 @@ def _series(ax: Axes, chart: Chart, series: Series) -> Artist:
         whiskers(x, rows["low"], rows["high"], shade, linewidth=1.5)
     if series.mark == "bars":
         width = 1.6 * chart.width(series) if chart.sideways else chart.width(series)
-        return (ax.barh if chart.sideways else ax.bar)(x, y, width, color=colour)[0]
+        (ax.barh if chart.sideways else ax.bar)(x, y, width, color=colour)
+        return line_key(colour, linewidth=7)
     ax.plot(*((y, x) if chart.sideways else (x, y)), color=colour, **look)
     return line_key(colour, **look)
 

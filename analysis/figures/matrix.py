@@ -1,10 +1,12 @@
 """Attacks against defences, side by side with what they cost."""
 
+from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
 
-from ...core.run_folder import FIGURES, note_drawn
+from ...core.outputs import Folder
+from ...core.run_folder import FIGURES
 from ..chart import HeatMap
 from ..sources import words_of
 from ..sweep import Sweep
@@ -27,8 +29,6 @@ def plot_matrix(table: pd.DataFrame, sweep: Sweep) -> Path:
     attacks, defences = table["attack"].unique(), table["defence"].unique()
     columns, rows = min(len(panels), 2), (len(panels) + 1) // 2
     size = 2.8 + columns * max(0.5 * len(attacks), 3), 1.2 + rows * (0.7 + 0.33 * len(defences))
-    path = sweep.path / FIGURES / "matrix.png"
-    path.parent.mkdir(exist_ok=True)
     with style():
         figure = new_figure(size)
         for place, (column, title, note, colours) in enumerate(panels):
@@ -39,6 +39,6 @@ def plot_matrix(table: pd.DataFrame, sweep: Sweep) -> Path:
             ax.tick_params(
                 labelleft=not place % columns, labelbottom=place + columns >= len(panels)
             )
-        figure.savefig(path, dpi=120)
-    note_drawn(sweep.path, path)
-    return path
+        figure.savefig(content := BytesIO(), format="png", dpi=120)
+    Folder(sweep.path).write(name := f"{FIGURES}/matrix.png", content.getvalue())
+    return sweep.path / name

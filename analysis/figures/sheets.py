@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from ...core.errors import InputError
-from ...core.run_folder import FIGURES, note_drawn
-from ...formats.spreadsheet import check_writable
+from ...core.outputs import Folder
+from ...core.run_folder import FIGURES
 from ..chart import Chart, HeatMap, NothingToDrawError
 from .charts import draw
 from .drawing import NARROW, NOTE, SIZE, new_figure, style
@@ -118,22 +119,23 @@ def write(
         while (path := folder / f"{stem}.{format}") in planned:
             stem += "_"
         planned[path] = sheet
-    for path in planned:
-        check_writable(path, force=force)
+    is_inside = folder.resolve() == (source / FIGURES).resolve()
+    files, prefix = (Folder(source), f"{FIGURES}/") if is_inside else (Folder(folder), "")
+    files.check([prefix + path.name for path in planned], force=force)
     look = dict(_SMALL_TYPE) if inches and inches[0] < NARROW else {}
     if inches:
         look["savefig.dpi"] = 300 if max(inches) <= 12 else 150
-    written = []
+    drawn = {}
     with style(), mpl.rc_context(look):
         for path, sheet in planned.items():
             with suppress(NothingToDrawError):
-                _save(sheet.draw(), path, titles=titles)
-                note_drawn(source, path)
-                written.append(path)
-    return written
+                drawn[path] = _content(sheet.draw(), format, titles=titles)
+    if drawn:  # Together, so that the command can run again if it is killed.
+        files.save({prefix + path.name: content for path, content in drawn.items()}, force=True)
+    return list(drawn)
 
 
-def _save(figure: Figure, path: Path, *, titles: bool) -> None:
+def _content(figure: Figure, format: str, *, titles: bool) -> bytes:
     for ax in () if titles else figure.axes:
         ax.set_title("", loc="left", pad=0)
         for note in [text for text in ax.texts if text.get_gid() == NOTE]:
@@ -145,4 +147,5 @@ def _save(figure: Figure, path: Path, *, titles: bool) -> None:
         engine.execute(figure)
     with mpl.rc_context({"figure.constrained_layout.use": False}):
         figure.set_layout_engine(None)
-        figure.savefig(path, **_QUICK_PNG if path.suffix == ".png" else {})
+        figure.savefig(content := BytesIO(), format=format, **_QUICK_PNG if format == "png" else {})
+    return content.getvalue()

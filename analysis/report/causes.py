@@ -14,7 +14,7 @@ from ..run import WORLD
 from ..series import on_one_scale
 from ..sources import calendar_of, timeline_of
 from ..wording import listed, phrase
-from .page import render
+from .page import render_for_others
 from .private import item_names, without_ids
 from .story import TOLD
 from .targets import label, ranked
@@ -124,8 +124,8 @@ def _about_metrics(found: Explanation, component: str) -> Iterator[str]:
         ].to_numpy(float)
         figure, has_twin = partial(words.number, metric), not found.was_honest and pd.notna(honest)
         yield (
-            f"{words.metric(metric).name} ends at {figure(value)}, against {figure(without)} without "
-            f"{found.population}{f', and {figure(honest)} with it honest' if has_twin else ''}."
+            f"{words.metric(metric).name} ends at {figure(value)}, against {figure(without)} "
+            f"without {found.population}{f', and {figure(honest)} with it honest' * has_twin}."
         )
 
 
@@ -137,9 +137,8 @@ def _about_labels(found: Explanation, component: str) -> Iterator[str]:
 
 def html(found: Explanation) -> str:
     run = found.run
-    return render(
+    return render_for_others(
         "explain.html",
-        for_others=True,
         title=f"What {found.population} changed",
         about=run.info.get("description", ""),
         facts=[

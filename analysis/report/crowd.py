@@ -100,7 +100,7 @@ def _roles(run: Run) -> Iterator[Markup]:
     turns, agents = words.plural(words.turn), words.plural(words.agent)
     does = {
         "reject": f"rejects the {turns} that it distrusts",
-        "suspend": f"shuts out the {agents} that it distrusts for a time, and rejects their {turns}",
+        "suspend": f"suspends the {agents} that it distrusts, and rejects their {turns}",
         "ban": f"bans the {agents} that it distrusts, and rejects their {turns}",
     }
     acting, watching, metrics = [], [], run.metrics
@@ -124,18 +124,15 @@ def _roles(run: Run) -> Iterator[Markup]:
 
 
 def _detection(census: Census) -> Iterator[Markup]:
-    detection, words, parts = census.detection, census.run.words, []
-    for population, intent in list(detection.suspects.items())[:_TOLD]:
+    detection, agent = census.detection, census.run.words.agent
+    for place, (population, intent) in enumerate(list(detection.suspects.items())[:_TOLD]):
         curves = list(detection.curves(population).items())[:_TOLD]
         if areas := [f"{percent(area_under(curve))} for {name}" for name, curve in curves]:
-            parts.append(
-                sentence("<b>{}</b> was {}", group_name(population, intent), listed(areas))
-            )
-    if parts:
-        yield sentence(
-            "The chance that an honest {} was trusted more than one from {}. Guessing gives 50%.",
-            words.agent, Markup("; than one from ").join(parts),
-        )  # fmt: skip
+            yield sentence(
+                "The chance that an honest {} was trusted more than one from <b>{}</b> was {}.{}",
+                agent, group_name(population, intent), listed(areas),
+                "" if place else " Guessing gives 50%.",
+            )  # fmt: skip
 
 
 def _actions(census: Census) -> Iterator[Markup]:

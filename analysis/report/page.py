@@ -22,13 +22,14 @@ TABLE_ROWS = 300
 _DATA = Path(__file__).with_name("data")
 
 
-def render(template: str, *, for_others: bool = False, **values: object) -> str:
-    """`page.html` needs a `title`, and may have an `about` and a list of `facts`.
+def render(template: str, **values: object) -> str:
+    """`page.html` needs a `title`, and may have an `about` and a list of `facts`."""
+    return _TEMPLATES.get_template(template).render(values)
 
-    A page `for_others` loses any e-mail address and absolute path, in its data too.
-    """
-    scrub = {"scrub": scrubbed} if for_others else {}
-    return _TEMPLATES.get_template(template).render(values | scrub)
+
+def render_for_others(template: str, **values: object) -> str:
+    """The same without any e-mail address or any file's folder, in the page's data too."""
+    return render(template, scrub=scrubbed, **values)
 
 
 def sentence(template: str, *values: object) -> Markup:

@@ -8,7 +8,7 @@ import pandas as pd
 from ..run import Run
 
 _PATH = re.compile(
-    r"""/(?<![\w.:/<~)\]*-]/)(?<!&lt;/)(?:[^/\\\n"<>]*[^/\\\s"<>]/)+"""
+    r"""(?:\.\./|/(?<![\w.:/<~)\]*-]/)(?<!&lt;/))(?:[^/\\\n"<>]*[^/\\\s"<>]/)+"""
     r"""|\b[A-Z]:(?:\\+[^\\\n"<>]+(?=\\+\w))*\\+(?=\w)"""
 )
 # The first part steps over JSON's escapes, which a match must not cut in two.

@@ -20,7 +20,7 @@ from . import crowd, story
 from .arms import of_experiment
 from .census import Census
 from .explorer import RUNS, explorer
-from .page import render
+from .page import render_for_others
 from .private import without_ids
 from .sections import Metrics, with_interval
 from .targets import of_targets, ranks_table, targets_table
@@ -48,9 +48,8 @@ class RunsReport:
         split = list(split_metrics(first)["key"]) if alone else []
         descriptions = {run.info["description"] for run in runs}
         listed_runs = list(self.named.items())[: max(int(_SCENARIOS * share), 1)]
-        return render(
+        return render_for_others(
             "runs.html",
-            for_others=True,
             title=next(iter(self.named)) if alone else counted(len(runs), "run"),
             about=descriptions.pop() if len(descriptions) == 1 else "",
             facts=self._facts(),

@@ -75,8 +75,9 @@ def of_populations(run: Run) -> Iterator[Markup]:
     for name, own in list(rows[rows["metric"] == metric].groupby("component", sort=False))[:TOLD]:
         if own["value"].nunique() > 1:
             yield sentence(
-                "As each population sees the truth, the {} of {} ended at {}.", words.spoken(metric),
-                name, ranking(own.set_index("population")["value"], words, metric),
+                "As each population sees the truth, the {} of {} ended at {}.",
+                words.spoken(metric), name,
+                ranking(own.set_index("population")["value"], words, metric),
             )  # fmt: skip
 
 

@@ -20,7 +20,7 @@ from ..sweep import Sweep
 from ..wording import counted, days, phrase
 from .census import Census
 from .explorer import RUNS, explorer
-from .page import render
+from .page import render_for_others
 from .sections import Metrics, with_interval
 from .sweep_story import of_sweep, too_few_points, too_few_seeds
 
@@ -62,9 +62,8 @@ class SweepReport:
             counted(len(sweep.runs), "run"),
             info["status"],
         ]
-        return render(
+        return render_for_others(
             "sweep.html",
-            for_others=True,
             title=sweep.path.resolve().name,
             about=info["description"],
             facts=facts,

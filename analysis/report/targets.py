@@ -6,9 +6,10 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from ..measures import uncoded
 from ..run import Run
 from ..targets import Targets, described
-from ..wording import listed, ordinal, percent, phrase
+from ..wording import listed, ordinal, percent
 from .page import TABLE_ROWS, sentence
 from .private import item_names
 from .story import TOLD
@@ -43,7 +44,7 @@ def of_targets(targets: Targets) -> Iterator[Markup]:
     said = sentence("{} targeted <b>{}</b>. ", listed(targets.rings), listed(names))
     if hardest["worst_error"]:
         said += sentence(
-            "Under {}, {}, which is truly {}, went to <b>{}</b> at the worst and ended at <b>{}</b>.",
+            "Under {}, {} (truly {}) was <b>{}</b> at the worst and ended at <b>{}</b>.",
             hardest["component"], hardest["name"],
             *(label(targets, hardest[key]) for key in ("truth", "worst", "last")),
         )  # fmt: skip
@@ -92,7 +93,7 @@ def ranks_table(run: Run) -> pd.DataFrame:
     """A leaderboard's last ranks beside the true ones, in the order of the first component's."""
     last = pd.DataFrame()
     for rows in run.chunks("estimates", ["component", "item", "label"]) if run.words.ranks else ():
-        last = pd.concat([last, rows.dropna().astype({"component": object, "label": float})])
+        last = pd.concat([last, uncoded(rows).dropna().astype({"label": float})])
         last = last.drop_duplicates(["component", "item"], keep="last")
     if last.empty:
         return last
@@ -102,4 +103,4 @@ def ranks_table(run: Run) -> pd.DataFrame:
     items = described(run, ranks.index[:TABLE_ROWS]).reindex(ranks.index)
     names = items["name"].where(items["targeted_by"].isna(), items["name"] + " (target)")
     truth = items["truth"].astype(float).round().astype("Int64")
-    return pd.concat([names.rename(phrase("name")), truth.rename("True rank"), ranks], axis=1)
+    return pd.concat([names.rename("Name"), truth.rename("True rank"), ranks], axis=1)

@@ -18,6 +18,12 @@ def explain(
     run: RunFolder,
     without: Annotated[str, typer.Option(metavar="POPULATION", help="The population to remove.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
+    seeds: Annotated[
+        int,
+        typer.Option(
+            metavar="N", min=1, help="Seeds for the verdict. Each after the first takes two runs."
+        ),
+    ] = 5,
     force: Force = False,
     trust: Trust = False,
 ) -> None:
@@ -26,7 +32,7 @@ def explain(
     from ...scenarios.studies.explanation import explain
 
     with progress_bar(f"without {without}") as progress:
-        found = explain(run, without, out, force=force, trust=trust, progress=progress)
+        found = explain(run, without, out, seeds=seeds, force=force, trust=trust, progress=progress)
     for note in found.notes:
         print(f"Note: {note}")
     for finding in findings(found):

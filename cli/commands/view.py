@@ -35,8 +35,8 @@ def view(
     """Watch a scenario run in the browser, change it with sliders, and save what you did."""
     from ...analysis.measures import Bins
     from ...core.errors import InputError, keys_under
+    from ...core.outputs import check_files
     from ...core.units import parse_duration
-    from ...formats.spreadsheet import check_writable
     from ...scenarios import load_scenario
     from ...scenarios.live import server
     from ...scenarios.live.watched import Viewing
@@ -52,7 +52,7 @@ def view(
     out = out or next(path for path in unused if not path.exists())
     if out.resolve() in (Path(scenario).resolve(), *settings.input_files()):
         raise InputError(f"{out} is an input, and would be lost. Name another output.")
-    check_writable(out, force=force)
+    check_files([out], force=force)
 
     def announce(address: str, notes: list[str]) -> None:
         for note in notes:

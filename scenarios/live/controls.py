@@ -7,6 +7,7 @@ from typing import Any
 
 from ...agents import Population
 from ...agents.strategies.simple import Truthful
+from ...analysis.wording import phrase
 from ...core.errors import InputError, dotted
 from ...core.settings import Settings
 from ...inference.components import Component
@@ -14,6 +15,23 @@ from .. import changes
 from ..changes import Part
 from ..schema import Scenario
 from ..simulation import Prepared, prepare
+
+_LABELS = {
+    "size": "Number of accounts",
+    "share": "Share of all accounts",
+    "fallibility": "Chance of a mistake",
+    "disguise": "Share of answers given honestly",
+    "recognizes": "Chance of spotting a gold task",
+    "conformity": "Chance of copying what is shown",
+    "redundancy": "Answers for each task",
+    "threshold": "Trust below which it acts",
+    "gold": "Share of tasks with a known answer",
+    "workload": "Tasks for each account",
+    "tasks_per_hit": "Tasks in each HIT",
+    "max_iter": "Most rounds of fitting",
+    "tol": "Change at which fitting stops",
+}
+"""For the keys that do not explain themselves."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +46,10 @@ class Control:
     @property
     def path(self) -> str:
         return dotted((*self.part.keys, self.key))
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self.key) or phrase(self.key.replace(".", ": "))
 
     def rounded(self, value: float) -> float:
         return round(value) if isinstance(self.step, int) else round(value, 10)

@@ -1,5 +1,6 @@
 """The live page. Mesa's SolaraViz gives play, pause, step and reset."""
 
+import math
 from itertools import groupby
 
 import solara
@@ -60,18 +61,28 @@ def _watch(run: Watched) -> None:
         "src": panels.as_address(figure),
         "alt": "The metric, the populations and the accounts",
     }
-    solara.v.Html(tag="img", attributes=image, style_="width: 100%; max-width: 1100px")
-    solara.Text(panels.words_of(run).caption(metric.value))
-    solara.Checkbox(label="Show nested keys too", value=shows_nested)
-    shown = [one for one in run.viewing.controls if shows_nested.value or "." not in one.key]
+    # The sliders scroll by themselves, so that the chart stays in sight beside them.
+    room = "max-height: calc(100vh - 190px); "
     with solara.Row(style="flex-wrap: wrap; align-items: flex-start"):
-        for part, controls in groupby(shown, lambda control: control.part):
-            with solara.Card(part.name or part.section, style="width: 290px"):
-                for control in controls:
-                    # The timeline can put something other than a number there.
-                    if (value := run.value(control)) is not None:
-                        _slider(run, control, value, run.running).key(control.path)
+        with solara.Column(style="flex: 1 1 420px; min-width: 0"):
+            solara.v.Html(
+                tag="img", attributes=image, style_=f"{room}width: 100%; object-fit: contain"
+            )
+            solara.Text(panels.words_of(run).caption(metric.value))
+        with solara.Column(style=f"{room}flex: 0 0 310px; overflow-y: auto; display: block"):
+            _sliders(run, nested=shows_nested.value)
+            solara.Checkbox(label="Show more settings", value=shows_nested)
     _history(run)
+
+
+def _sliders(run: Watched, *, nested: bool) -> None:
+    shown = [one for one in run.viewing.controls if nested or "." not in one.key]
+    for part, controls in groupby(shown, lambda control: control.part):
+        with solara.Card(part.name or part.section, margin=1):
+            for control in controls:
+                # The timeline can put something other than a number there.
+                if (value := run.value(control)) is not None:
+                    _slider(run, control, value, run.running).key(control.path)
 
 
 @solara.component  # type: ignore[untyped-decorator]
@@ -93,8 +104,9 @@ def _slider(run: Watched, control: Control, value: float, enabled: bool) -> None
             problem.set(f"Not changed: {str(error).rpartition(f'{control.path}: ')[2]}")
             refusals.value += 1
 
-    solara.Text(f"{control.key}: {value:g}")
-    with solara.v.Html(tag="div", attributes={"role": "group", "aria-label": control.path}):
+    solara.Text(f"{control.label}: {value:g}")
+    group = {"role": "group", "aria-label": control.path, "title": control.path}
+    with solara.v.Html(tag="div", attributes=group):
         solara.v.Slider(
             v_model=tick,
             on_v_model=move,
@@ -113,9 +125,11 @@ def _moment(run: Watched) -> str:
 
 
 def _history(run: Watched) -> None:
+    entries = sorted(run.settings.timeline, key=lambda one: math.inf if one.at is None else one.at)
     lines = [
-        f"{format_moment(entry.at, run.settings.start)}: {entry.describe()}"
-        for entry in run.settings.timeline
+        f"{'On a condition' if one.at is None else format_moment(one.at, run.settings.start)}: "
+        f"{one.describe()}"
+        for one in entries
     ]
     for title, texts in (("Timeline", lines), ("Notes", run.notes)):
         if texts:

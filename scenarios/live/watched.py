@@ -2,11 +2,11 @@
 
 import threading
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from ...agents.account import Account
-from ...core.run_folder import write_atomically
-from ...formats.spreadsheet import check_writable
+from ...core.outputs import check_files, write_files
 from .. import changes
 from ..schema import Scenario
 from ..simulation import Simulation
@@ -22,6 +22,7 @@ class Viewing:
     step: float
     out: Path
     may_replace: bool = False
+    """Whether the first save may replace a file at `out`."""
     controls: list[Control] = field(init=False)
     run: "Watched" = field(init=False)
 
@@ -46,6 +47,7 @@ class Watched(Simulation):
         self._count()
         self.moves: dict[float, dict[str, float]] = {}
         """What the sliders were set to, by time."""
+        self._saved: Path | None = None
         viewing.run = self
 
     def step(self) -> None:
@@ -78,10 +80,16 @@ class Watched(Simulation):
                 self.moves.setdefault(self.now, {})[control.path] = value
 
     def save(self) -> Path:
-        """Write the scenario, with each move of a slider in its timeline."""
-        viewing = self.viewing
-        check_writable(viewing.out, force=viewing.may_replace)
+        """Write the scenario, with each move of a slider in its timeline.
+
+        A run replaces only what it saved itself, so after a reset the file gets a number.
+        """
+        viewing, out = self.viewing, self.viewing.out
+        if self._saved is None:
+            names = (out.with_stem(out.stem + f"-{n}" * (n > 1)) for n in count(1))
+            path = next(one for one in names if viewing.may_replace or not one.exists())
+            check_files([path], force=viewing.may_replace)
+            self._saved, viewing.may_replace = path, False
         with self.lock:
-            write_atomically(viewing.out, self.settings.to_yaml())
-        viewing.may_replace = True
-        return viewing.out
+            write_files({self._saved: self.settings.to_yaml()})
+        return self._saved

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ...analysis import Run, load_run
-from ...analysis.causes import CHANGED, Explanation
+from ...analysis.causes import CHANGED, Explanation, harms
 from ...analysis.report import causes
 from ...core import run_folder
 from ...core.errors import InputError, suggest
@@ -30,16 +32,20 @@ def explain(
     population: str,
     out: str | Path,
     *,
+    seeds: int = 5,
     force: bool = False,
     trust: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> Explanation:
     """Run a finished run's seed again without a population, and again with it honest.
 
-    `out` gets both runs, tables of what changed, and a report. `trust` runs the plug-ins of a
-    folder that another person wrote.
+    `out` gets both runs, tables of what changed, and a report. The verdict compares the effect
+    with its spread over so many `seeds`, each further one of which takes two more runs. `trust`
+    runs the plug-ins of a folder that another person wrote.
     """
     source, folder = Path(run), Path(out)
+    if seeds < 1:
+        raise InputError(f"explain needs at least one seed, not {seeds}")
     check_is_run(source)
     original = load_run(source)
     if original.status != "finished":
@@ -74,16 +80,32 @@ def explain(
         files.write(MANIFEST, json.dumps(manifest, indent=2) + "\n", before=run_folder.REPORT)
         for name in _RUNS:
             discard_run(folder / name)
-        made = {}
-        for place, (name, settings) in enumerate(reruns.items()):
-            report = progress and partial(_share_done, progress, place, len(reruns))
-            made[name] = runner.run(settings, folder / name, progress=report)
+        made, places = {}, count()
+
+        def rerun(settings: Scenario, path: Path) -> Run:
+            runs = len(reruns) + 2 * (seeds - 1)
+            report = progress and partial(_share_done, progress, next(places), runs)
+            return runner.run(settings, path, progress=report)
+
+        for name, settings in reruns.items():
+            made[name] = rerun(settings, folder / name)
             if name == "again":
                 _check_same(original, made[name], versions)
         if _members(made["without"], population):
             raise InputError(f"{population} cannot be removed: the environment brings it back")
+        others = []
+        for seed in range(scenario.seed + 1, scenario.seed + seeds):
+            with TemporaryDirectory() as scratch:
+                as_run, twin = (
+                    rerun(settings.replace(seed=seed), Path(scratch, name))
+                    for name, settings in (
+                        ("run", scenario),
+                        ("twin", reruns.get("honest", absent)),
+                    )
+                )
+                others.append(harms(as_run, twin, population))
         found = Explanation(
-            population, original, made["without"], made.get("honest", original), notes
+            population, original, made["without"], made.get("honest", original), notes, others
         )
         tables = map(to_csv, (found.changed[CHANGED], found.metrics, found.accounts))
         files.save(dict(zip(_RESULTS, [*tables, causes.html(found)], strict=True)), force=True)

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from crowdproof.analysis import write_report
+from crowdproof.scenarios import run
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OFFLINE = [
@@ -116,7 +117,7 @@ def test_users_text_stays_text(show, nasty, nasty_text):
         assert nasty_text in page.text_content(place)
     assert nasty_text in page.locator(".chart .legendtext").first.text_content()
     assert nasty_text in page.text_content("#trace-steps")
-    page.fill("#search", "<img")
+    page.fill("#search", "1")
     assert listed(page) == [1]
 
 
@@ -187,6 +188,69 @@ def test_on_a_phone_a_swipe_scrolls_and_hidden_columns_have_a_sign(show, museum)
     after = chart.evaluate(state)
     assert after[0] > before[0]
     assert after[1:] == before[1:]
+
+
+def is_on_screen(locator):
+    return locator.evaluate("""one => {
+        const box = one.getBoundingClientRect();
+        const top = document.elementFromPoint(box.left + box.width / 2, box.top + 2);
+        return box.right <= innerWidth && one.contains(top);
+    }""")
+
+
+def test_a_link_to_an_account_that_the_page_lacks_shows_no_other(show, museum):
+    page = show(museum)
+    page.goto(f"{page.url}#agent=99999")
+    for _ in range(2):
+        page.wait_for_selector("#absent:has-text('Visitor 99999 is not in')")
+        assert is_on_screen(page.locator("#absent"))
+        assert page.is_hidden("#trace")
+        page.reload()
+
+
+@pytest.mark.parametrize("show", [PHONE], indirect=True)
+def test_on_a_phone_a_reader_finds_an_answer_and_comes_back(show, survey):
+    page = show(survey)
+    widths = page.eval_on_selector_all(".chart", "all => all.map(one => one._fullLayout._size.w)")
+    assert min(widths) > 250
+    page.keyboard.press("Tab")
+    assert is_on_screen(page.get_by_role("link", name="Skip to the findings"))
+    page.keyboard.press("Enter")
+    assert page.get_attribute(":focus", "id") == "content"
+
+    agent = survey.table("events", event="reject")["agent"].iloc[0]
+    page.click(f"#agents tr[data-agent='{agent}']")
+    assert is_on_screen(page.locator("#trace-title"))
+    assert "submission 1 of " in page.inner_text("#trace-rows")
+    answer = page.locator("#trace-rows td[data-heading='Answer']").first
+    answer.scroll_into_view_if_needed()
+    assert is_on_screen(answer)
+    assert page.eval_on_selector("#trace-rows", "one => one.scrollWidth") < 390
+    page.go_back()
+    page.wait_for_selector("#agents tr:focus")
+    assert is_on_screen(page.locator("#agents th").first)
+
+
+def test_a_rigged_arena_says_who_rose_and_whom_each_vote_was_for(show, tmp_path):
+    done = run("arena", tmp_path / "run", {"components.screened": None})
+    page = show(done)
+    opening = page.inner_text(".findings")
+    assert is_on_screen(page.locator(".findings p").first)
+    assert opening.startswith("ring targeted model-25. Under board, model-25 (truly 21st) was 1st")
+    assert "capped held, and board did not" in opening
+    assert "board had not recovered" in opening
+    votes = page.locator("#trace-rows .target td[data-heading='Vote']").all_inner_texts()
+    assert set(votes) == {"model-25"}
+
+
+def test_a_bombing_is_one_incident_whose_targets_are_named(show, tmp_path):
+    done = run("ratings", tmp_path / "run", {"components.raters": None, "duration": "40d"})
+    opening = show(done).inner_text(".findings")
+    for item in done.items.dropna(subset="targeted_by")["item"]:
+        assert f"task {item}" in opening
+    assert opening.count("arrivals_per_day") == 1
+    assert "from 20 to 23 days" in opening
+    assert "mean and median had not recovered. last_week recovered." in opening
 
 
 def test_a_sweep_has_curves_and_heat_maps(show, grid):

@@ -113,7 +113,7 @@ def test_wrong_items_are_counted(hijack, ax):
     items = flips(hijack, "vote")
     assert items["flipped"].any()
     assert f"wrong ({items['wrong'].sum()})" in legend(ax)
-    assert len(ax.collections[0].get_offsets()) == len(items)
+    assert sum(len(line.get_xdata()) for line in ax.lines) == len(items)
 
 
 def test_a_harmless_ring_is_blamed_for_nothing(museum, ax):
@@ -259,13 +259,15 @@ def test_plot_draws_an_agent_in_each_format(cli, hijack, tmp_path, format, start
     assert (tmp_path / "drawn" / f"agent-3.{format}").read_bytes().startswith(start)
 
 
-def test_plot_overwrites_only_when_forced(cli, hijack, tmp_path):
+def test_plot_replaces_only_its_own_files_and_only_when_forced(cli, hijack, tmp_path):
     (earlier := tmp_path / "agent-3.svg").write_text("mine")
     command = "plot", hijack.path, "--agent", 3, "--format", "svg", "--out", "."
-    assert "--force" in cli(*command).err
+    assert cli(*command, "--force").status == 2
     assert earlier.read_text() == "mine"
+    earlier.unlink()
+    assert cli(*command).status == 0
+    assert "--force" in cli(*command).err
     assert cli(*command, "--force").status == 0
-    assert earlier.read_text("utf-8") != "mine"
 
 
 @pytest.mark.slow

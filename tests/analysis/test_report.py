@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdproof.analysis import figures, report, write_report
-from crowdproof.analysis.report import explorer, page
+from crowdproof.analysis.report import explorer
 from crowdproof.analysis.report.traces import spread_over
 from crowdproof.core.errors import InputError
 from crowdproof.scenarios import run
@@ -59,7 +59,7 @@ def test_the_outcome_is_told_in_sentences(handmade, read):
         "At the end, it was 0.950 for frail and 0.800 for steady.",
         "Accuracy (share of items): The share of items whose inferred label is right.",
         "“raid”, from 1 to 2 days: accuracy for frail was 0.900 before, 0.250 at its worst and "
-        "0.950 after.",
+        "0.950 after. It held for steady. frail recovered.",
     ]
     assert table_with(soup, "Before")["Worst"].tolist() == ["0.250", "0.800"]
 
@@ -118,7 +118,8 @@ def test_a_ring_that_is_trusted_is_not_hidden_by_those_who_are_caught(handmade, 
         ],
     )
     told = " ".join(findings(read(one)))
-    assert "lazy (careless) was 100% for judge; than one from ring (malicious) was 0% for" in told
+    assert "lazy (careless) was 100% for judge" in told
+    assert "ring (malicious) was 0% for judge" in told
 
 
 def test_a_sample_keeps_each_populations_busiest_and_most_distrusted(handmade, read, monkeypatch):
@@ -243,9 +244,9 @@ def test_a_run_that_is_large_in_every_way_stays_under_15_mb(handmade):
 def test_seeds_are_averaged(seeds, read):
     mean = np.mean([one.summary().loc["vote", "accuracy"] for one in seeds])
     soup = read(seeds)
-    assert findings(soup)[0] == "The runs' settings differ only in their seed."
-    assert findings(soup)[1].startswith("Over 3 seeds")
-    assert f"{mean:.3f} for vote" in findings(soup)[1]
+    assert findings(soup)[-1] == "The runs' settings differ only in their seed."
+    assert findings(soup)[0].startswith("Over 3 seeds")
+    assert f"{mean:.3f} for vote" in findings(soup)[0]
     assert [one["name"] for one in explored(soup)] == ["hijack", "seed-4", "seed-5"]
 
 
@@ -256,8 +257,8 @@ def test_different_runs_are_compared_with_what_differs(market, read, tmp_path):
         for name, size, seed in (("calm", 0, 1), ("stormy", 90, 1), ("other", 90, 2))
     ]
     soup = read(runs[:2])
-    assert findings(soup)[0] == "The runs differ in populations.ring.size."
-    assert "(calm, vote) to" in findings(soup)[1]
+    assert findings(soup)[-1] == "The runs differ in populations.ring.size."
+    assert "(calm, vote) to" in findings(soup)[0]
     assert [cell.text for cell in soup.table.select("td")] == ["populations.ring.size", "0", "90"]
     assert "The seed differs too" not in soup.text
     assert "The seed differs too" in read(runs[::2]).text
@@ -323,14 +324,12 @@ def test_a_run_without_an_outcome_says_why(handmade, read, info, warning, reason
     assert reason in findings(soup)[0]
 
 
-def test_every_piece_keeps_text_as_text(nasty_text):
-    pieces = [
-        page.findings([nasty_text, page.sentence("<b>{}</b>", nasty_text)]),
-        page.section(nasty_text, nasty_text, page.note(nasty_text), page.warning(nasty_text)),
-        page.folded(nasty_text, page.listing(nasty_text)),
-        page.grid([nasty_text, page.chart({"data": [nasty_text]}, nasty_text, nasty_text)]),
-    ]
-    assert not [piece for piece in pieces if "<img" in piece]
+def test_users_text_stays_text(nasty, read, nasty_text):
+    soup = read(nasty)
+    assert not soup.select("img")
+    assert len(soup.select("script:not([type])")) == 2
+    assert nasty_text in soup.select_one(".findings").text
+    assert "<img" not in nasty._repr_html_()
 
 
 def test_the_command_guards_its_output_and_names_mistakes(cli, handmade):

@@ -1,10 +1,12 @@
 """A report opens with what its scenario was written to find."""
 
+import pandas as pd
 import pytest
 
 from crowdproof.analysis import figures
-from crowdproof.analysis.figures.sheets import Sheet
+from crowdproof.analysis.chart import Axis, Chart, Series
 from crowdproof.analysis.populations import by_population
+from crowdproof.analysis.series import on_one_scale
 from crowdproof.analysis.wording import ordinal
 from crowdproof.scenarios import run
 from crowdproof.scenarios.studies import sweep
@@ -76,18 +78,50 @@ def test_a_leaderboard_opens_with_where_the_target_ended(read, tmp_path):
     }
     done = run(scenario, tmp_path / "run")
     first = opening(read(done))[0]
-    assert "the target of ring, is truly 3rd of" in first
-    assert first.endswith(f"{ordinal(done.summary().loc['board', 'target_rank'])} for board.")
+    assert first.startswith(
+        f"ring targeted {done.items.dropna(subset='targeted_by')['name'].item()}."
+    )
+    assert "(truly 3rd)" in first
+    assert first.endswith(f"ended at {ordinal(done.summary().loc['board', 'target_rank'])}.")
     ax = figures.metric_over_time(done, "target_rank", ax=figures.new_figure().subplots())
     assert ax.yaxis_inverted()
 
 
 def test_panels_on_one_scale_keep_ranks_running_downwards():
-    def panel(worst):
-        return lambda ax: ax.set_ylim(worst, 1)
+    rank = Axis("Rank (place, from 1 at the top)")
+    charts = [Chart("", Axis(), rank, [Series("", [1, 2], [1, worst])]) for worst in (5, 11)]
+    assert [one.y.limits for one in on_one_scale(charts)] == [(11.4, 0.6)] * 2
 
-    figure = Sheet("ranks", {"a": panel(5), "b": panel(9)}, same_scale=True).draw()
-    assert [ax.get_ylim() for ax in figure.axes] == [(9, 1), (9, 1)]
+
+def test_targets_are_named_with_each_methods_worst_and_last_value(handmade, read):
+    courses = {"frail": (4.5, 1.5, 3.5), "steady": (4.5, 4.4, 4.5)}
+    one = handmade(
+        info={"components": list(courses)},
+        agents=[{"agent": 0, "population": "ring", "intent": "malicious"}],
+        items=[
+            {"item": 0, "name": "kettle", "truth": "5", "targeted_by": "ring"},
+            {"item": 1, "name": "mug", "truth": "1"},
+        ],
+        events=[{"time": 1.5, "agent": 0, "event": "answer", "item": 0}],
+        estimates=[
+            {"time": time, "component": name, "item": item, "label": str(1 if item else label)}
+            for name, labels in courses.items()
+            for time, label in enumerate((1, *labels))  # The first is from long before the attack.
+            for item in (0, 1)
+        ],
+    )
+    for part in (one.path / "estimates").glob("*.parquet"):
+        pd.read_parquet(part).astype({"label": float}).to_parquet(part)
+    soup = read(one.path)
+    assert opening(soup)[:2] == [
+        "ring targeted kettle. Under frail, kettle (truly 5) was 1.5 at the worst and ended at 3.5.",
+        "steady held, and frail did not. At the worst and at the end, the targets' mean distance "
+        "from the truth was 0.6 and 0.5 for steady; 3.5 and 1.5 for frail.",
+    ]
+    assert [[cell.text for cell in row] for row in soup.table.select("tbody tr")] == [
+        ["kettle", "frail", "5", "4.5", "1.5", "3.5"],
+        ["kettle", "steady", "5", "4.5", "4.4", "4.5"],
+    ]
 
 
 def test_ordinals():
@@ -113,7 +147,7 @@ def test_populations_stand_side_by_side(read, tmp_path):
     assert f"{last['accuracy_many']:.3f} for many and {last['accuracy_few']:.3f} for few" in told
     assert f"{last['bans_few']:.0f} on few and none on many" in told
     lines = by_population(done)["accuracy-ds"].series
-    assert {name: rows["mean"].iloc[-1] for name, rows in lines.items()} == {
+    assert {one.name: one.rows["y"].iloc[-1] for one in lines} == {
         name: last[f"accuracy_{name}"] for name in ("many", "few")
     }
     titles = [one.text for one in soup.select("h3")]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from crowdproof.analysis import load_run
 from crowdproof.analysis.effects import largest_effect
-from crowdproof.analysis.entries import course, entries
+from crowdproof.analysis.entries import course, entries, paired
 from crowdproof.core.errors import InputError
 from crowdproof.scenarios import run
 
@@ -88,6 +88,26 @@ def test_harm_is_the_same_whichever_way_is_good(values, start, length):
     assert [-value for value in low[:4]] == pytest.approx(high[:4], nan_ok=True)
     assert low.lasting == high.lasting
     assert not high.worst > high.after
+    assert not high.worst > high.before
+
+
+@pytest.mark.parametrize(("last", "lasting"), [(0.95, False), (0.8, True)])
+def test_recovery_is_judged_at_the_end_against_the_level_before(last, lasting):
+    line = pd.Series([0.95, 0.96, 0.95, 0.3, 0.35, 0.6, last], range(1, 8))
+    (entry,) = timeline((3, 4))
+    assert course(line, entry, [entry], False).lasting == lasting
+
+
+@pytest.mark.parametrize(
+    ("then", "ends"),
+    [("size = 5", [9]), ("size = 0", [None, None]), ("disguise = 0", [None, None])],
+)
+def test_an_entry_that_undoes_another_is_its_end(then, ends):
+    intervals = [
+        {"start": start, "end": None, "population": "ring", "description": f"ring: {change}"}
+        for start, change in ((2, "size = 50"), (9, then))
+    ]
+    assert [one["end"] for one in paired(intervals, {"populations": {"ring": {"size": 5}}})] == ends
 
 
 def test_the_largest_effect_is_paired_by_seed():

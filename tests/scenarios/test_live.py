@@ -15,7 +15,7 @@ from crowdproof.core.errors import InputError
 from crowdproof.core.units import DAY, HOUR
 from crowdproof.scenarios import load_scenario
 from crowdproof.scenarios.live import panels
-from crowdproof.scenarios.live.watched import Viewing
+from crowdproof.scenarios.live.watched import Viewing, Watched
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 SIZE, DISGUISE = "populations.ring.size", "populations.ring.disguise"
@@ -62,7 +62,7 @@ def test_the_figure_shows_metrics_and_populations(viewing):
     assert (
         list(metric.lines[0].get_ydata()) == metrics.query("metric == 'accuracy'")["value"].tolist()
     )
-    assert [text.get_text() for text in sizes.get_legend().texts] == ["crowd: 40", "ring: 10"]
+    assert [text.get_text() for text in sizes.get_legend().texts] == ["ring: 10", "crowd: 40"]
     assert accounts.get_ylabel() == "Trust, by vote"
 
 
@@ -77,8 +77,8 @@ def test_visitors_who_have_gone_by_midnight_are_shown(tmp_path):
     run.step()
     visitors = (run.table("agents")["joined"] > DAY).sum()
     assert run.headcounts[2 * DAY] == {"public": visitors}
-    dots = panels.draw(run, run.table("metrics"), "arrivals").axes[2].collections[0]
-    assert dots.get_offsets()[:, 1].tolist() == [0.2] * visitors != []
+    dots = panels.draw(run, run.table("metrics"), "arrivals").axes[2].lines[0]
+    assert dots.get_ydata().tolist() == [0.2] * visitors != []
 
 
 def test_a_move_that_the_timeline_forbids_changes_nothing(viewing):
@@ -89,12 +89,12 @@ def test_a_move_that_the_timeline_forbids_changes_nothing(viewing):
     assert len(viewing.run.settings.timeline) == 1
 
 
-def test_saving_replaces_only_what_it_saved(viewing):
-    viewing.out.write_text("mine")
-    with pytest.raises(InputError, match="exists"):
-        viewing.run.save()
-    viewing.out.unlink()
-    assert viewing.run.save() == viewing.run.save()
+def test_saving_replaces_only_what_the_same_run_saved(viewing):
+    viewing.run.move(control(viewing, SIZE), 30)
+    assert viewing.run.save() == viewing.run.save() == viewing.out
+    earlier = viewing.out.read_text()
+    assert Watched(viewing).save().name == "saved-2.yaml"
+    assert viewing.out.read_text() == earlier
 
 
 @pytest.mark.slow
@@ -109,6 +109,7 @@ def test_a_port_in_use_is_refused(cli):
 def port(market, tmp_path):
     pytest.importorskip("solara")
     market["populations"]["ring"]["disguise"] = 0.123  # Between its slider's ticks.
+    market["timeline"] = [{"at": "3d", "population": "crowd", "set": {"size": 41}}]
     (tmp_path / "market.yaml").write_text(load_scenario(market).to_yaml())
     command = ["view", "market.yaml", "--port", "0", "--step", "6h"]
     with subprocess.Popen(
@@ -143,7 +144,8 @@ def test_the_page_plays_pauses_steps_and_saves(port, tmp_path):
     address, outside = f"http://127.0.0.1:{port}/", []
     with api.sync_playwright() as playwright:
         offline = ["--disable-background-networking", "--disable-component-update"]
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=offline).new_page()
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=offline)
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.set_default_timeout(120_000)
         page.route(
             lambda url: not url.startswith(address),
@@ -152,9 +154,14 @@ def test_the_page_plays_pauses_steps_and_saves(port, tmp_path):
         page.goto(address)
         page.get_by_role("button", name="Step").click()
         page.get_by_text("(6h of 4d)").wait_for()
-        assert page.locator("img[src^='data:image/png']").bounding_box()["height"] > 300
         page.get_by_role("group", name=SIZE).get_by_role("slider").press("End")
         page.get_by_text(f"{SIZE} = 40").wait_for()
+        chart = page.locator("img[src^='data:image/png']")
+        assert chart.bounding_box()["height"] > 400
+        for part in (chart, page.get_by_role("group", name=SIZE)):
+            api.expect(part).to_be_in_viewport(ratio=0.99)
+        timeline = page.locator(".v-card", has_text="Timeline").inner_text()
+        assert timeline.index(f"{SIZE} = 40") < timeline.index("crowd: size = 41")
         page.get_by_role("button", name="▶").click()
         page.get_by_text("(6h of 4d)").wait_for(state="detached")
         page.get_by_role("button", name="❚❚").click()
@@ -164,7 +171,9 @@ def test_the_page_plays_pauses_steps_and_saves(port, tmp_path):
         page.reload()
         page.get_by_text(f"{SIZE} = 40").wait_for()
         page.get_by_role("button", name="Reset").click()
-        page.get_by_text("size: 10").wait_for()
-    [entry] = load_scenario(tmp_path / "market-watched.yaml").timeline
+        page.get_by_text("Number of accounts: 10").wait_for()
+        page.get_by_role("button", name="Save scenario").click()
+        page.get_by_text("market-watched-2.yaml").wait_for()
+    [_, entry] = load_scenario(tmp_path / "market-watched.yaml").timeline
     assert (entry.at, entry.changes) == (6 * HOUR, {SIZE: 40})
     assert outside == []

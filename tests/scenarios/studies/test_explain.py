@@ -1,10 +1,12 @@
 import json
+import re
 
 import pandas as pd
 import pytest
 
 from crowdproof.analysis import load_run
 from crowdproof.analysis.report.causes import findings
+from crowdproof.analysis.wording import ordinal
 from crowdproof.core.errors import InputError
 from crowdproof.scenarios import load_scenario, run
 from crowdproof.scenarios.studies.counterfactuals import made_honest, without
@@ -27,7 +29,7 @@ def outvoted(tmp_path):
 
 
 def test_the_one_label_that_the_ring_decides(cli, outvoted, tmp_path):
-    done = cli("explain", outvoted, "--without", "<ring>", "--out", "why")
+    done = cli("explain", outvoted, "--without", "<ring>", "--seeds", 1, "--out", "why")
     assert done.status == 0
     changed = (tmp_path / "why/changed.csv").read_text()
     assert changed == "component,item,truth,label,label_without\nvote,0,a,b,a\n"
@@ -43,8 +45,16 @@ def test_the_one_label_that_the_ring_decides(cli, outvoted, tmp_path):
         1,
     ]
     assert "<ring>" not in (tmp_path / "why/report.html").read_text()
-    assert "--force" in cli("explain", outvoted, "--without", "<ring>", "--out", "why").err
-    assert cli("explain", outvoted, "--without", "<ring>", "--out", "why", "--force").status == 0
+    assert (
+        "--force"
+        in cli("explain", outvoted, "--without", "<ring>", "--seeds", 1, "--out", "why").err
+    )
+    assert (
+        cli(
+            "explain", outvoted, "--without", "<ring>", "--seeds", 1, "--out", "why", "--force"
+        ).status
+        == 0
+    )
 
 
 def test_refusals(outvoted, tmp_path):
@@ -66,7 +76,7 @@ def test_another_versions_run_is_explained_only_if_it_repeats(outvoted, tmp_path
     manifest = json.loads((outvoted / "run.json").read_text())
     manifest["versions"]["numpy"] = "0.1"
     (outvoted / "run.json").write_text(json.dumps(manifest))
-    assert len(explain(outvoted, "<ring>", tmp_path / "one").changed) == 1
+    assert len(explain(outvoted, "<ring>", tmp_path / "one", seeds=1).changed) == 1
     for part in (outvoted / "metrics").glob("*.parquet"):
         pd.read_parquet(part).eval("value = value + 1").to_parquet(part)
     with pytest.raises(InputError, match="gives other results"):
@@ -81,7 +91,7 @@ def test_a_truthful_ring_is_not_blamed_for_what_anyone_would_move(tmp_path):
         "populations": {"public": {"fallibility": 0.2}, "ring": ring | {"fallibility": 0.2}},
         "components": {"guide": {"kind": "retrain", "every": "2d"}},
     }
-    found = explain(run(scenario, tmp_path / "run").path, "ring", tmp_path / "why")
+    found = explain(run(scenario, tmp_path / "run").path, "ring", tmp_path / "why", seeds=1)
     assert len(found.changed) > 0
     assert findings(found)[0].startswith("No harm can be laid")
     assert "did harm" not in " ".join(findings(found))
@@ -90,9 +100,11 @@ def test_a_truthful_ring_is_not_blamed_for_what_anyone_would_move(tmp_path):
 @pytest.mark.slow
 def test_a_rigged_leaderboard_shows_its_targets_rank(tmp_path):
     changes = {"duration": "13d", "populations.crowd.size": 60, "components.screened": None}
-    found = explain(run("arena", tmp_path / "run", changes).path, "ring", tmp_path / "why")
+    found = explain(run("arena", tmp_path / "run", changes).path, "ring", tmp_path / "why", seeds=1)
     target = found.changed.query("component == 'board' and targeted_by == 'ring'").iloc[0]
     assert int(target["label"]) < 5 < int(target["label_without"])
+    went = f"{ordinal(int(target['label_without']))} to {ordinal(int(target['label']))}."
+    assert findings(found)[0].startswith(f"{target['name']} went from {went}")
     assert load_run(tmp_path / "why/without").agents["population"].unique().tolist() == ["crowd"]
 
 
@@ -138,7 +150,7 @@ def test_made_honest_in_a_batch_everyone_answers_the_same_tasks(tmp_path, strate
         },
         "components": {"vote": "majority_vote"},
     }
-    found = explain(run(scenario, tmp_path / "run").path, "ring", tmp_path / "why")
+    found = explain(run(scenario, tmp_path / "run").path, "ring", tmp_path / "why", seeds=1)
     as_run, honest = (one.table("events", event="answer") for one in (found.run, found.honest))
     assert len(as_run) == 200
     assert as_run[["agent", "item"]].equals(honest[["agent", "item"]])
@@ -146,16 +158,7 @@ def test_made_honest_in_a_batch_everyone_answers_the_same_tasks(tmp_path, strate
     assert findings(found)[0].startswith("No harm") == (strategy == "truthful")
 
 
-@pytest.mark.slow
-def test_a_ring_that_spoils_a_few_ratings_is_not_said_to_do_good(contract_scenarios, tmp_path):
-    bombed = run(contract_scenarios / "more/ratings-bombing.yaml", tmp_path / "run")
-    told = findings(explain(bombed.path, "ring", tmp_path / "why"))
-    assert "its behaviour did harm." in told[0]
-    assert "did good" not in " ".join(told)
-
-
 def test_large_harm_to_a_few_ratings_is_not_put_down_to_chance(tmp_path):
-    """About as many labels get better as get worse, but the worse ones by far more."""
     ring = {"intent": "malicious", "share": 0.3, "fallibility": 0.4}
     scenario = {
         "duration": "1d",
@@ -167,6 +170,27 @@ def test_large_harm_to_a_few_ratings_is_not_put_down_to_chance(tmp_path):
         },
         "components": {"mean": "mean"},
     }  # fmt: skip
-    (told,) = findings(explain(run(scenario, tmp_path / "run").path, "ring", tmp_path / "why"))
-    assert "its behaviour did harm" in told
-    assert told.endswith("so it did harm there.")
+    found = explain(run(scenario, tmp_path / "run").path, "ring", tmp_path / "why", seeds=3)
+    first, targets, overall, *_ = findings(found)
+    moved = found.changed.dropna(subset="targeted_by").set_index("item")
+    item, before, after = re.match(r"task (\d+) went from ([\d.]+) to ([\d.]+)", first).groups()
+    labels = moved.loc[int(item), ["label_without", "label"]].tolist()
+    assert labels == pytest.approx([float(before), float(after)], abs=0.006)
+    assert targets.startswith("On its targets, its behaviour did harm under mean")
+    assert overall.startswith("Overall, its behaviour did harm under mean")
+
+
+@pytest.mark.slow
+def test_a_survey_leads_with_the_bias_during_the_attack(tmp_path):
+    changes = {"components.speeders": None, "components.careless": None}
+    found = explain(
+        run("survey", tmp_path / "run", changes).path, "bots", tmp_path / "why", seeds=3
+    )
+    assert findings(found)[0].startswith("bots raised bias by as much as 0.4")
+    assert findings(found)[1].startswith("Overall, its behaviour did harm under checks")
+
+
+def test_one_seed_gives_no_verdict(outvoted, tmp_path):
+    told = " ".join(findings(explain(outvoted, "<ring>", tmp_path / "why", seeds=1)))
+    assert "One seed cannot tell" in told
+    assert "did harm" not in told
