@@ -114,7 +114,8 @@ def test_targets_are_named_with_each_methods_worst_and_last_value(handmade, read
         pd.read_parquet(part).astype({"label": float}).to_parquet(part)
     soup = read(one.path)
     assert opening(soup)[:2] == [
-        "ring targeted kettle. Under frail, kettle (truly 5) was 1.5 at the worst and ended at 3.5.",
+        "ring targeted kettle. "
+        "Under frail, kettle (truly 5) was 1.5 at the worst and ended at 3.5.",
         "steady held, and frail did not. At the worst and at the end, the targets' mean distance "
         "from the truth was 0.6 and 0.5 for steady; 3.5 and 1.5 for frail.",
     ]
