@@ -60,6 +60,14 @@ def check(scenario: ScenarioName, changes: Changes = None) -> None:
             print(f"... and {len(sizes) - _MOST_ROWS:,} more changes")
 
 
+@app.command()
+def describe(scenario: ScenarioName, changes: Changes = None) -> None:
+    """Print the model in the ODD protocol, as Markdown for a paper's appendix."""
+    from ...scenarios.description import describe
+
+    print(describe(scenario, overrides(changes)), end="")
+
+
 @app.command("list")
 def list_all(
     kind: Annotated[
@@ -71,7 +79,7 @@ def list_all(
     from ...scenarios import catalog
 
     if kind is not None:
-        _describe(kind)
+        _print_kind(kind)
         return
     print("scenarios")
     for name, description in catalog.scenario_descriptions().items():
@@ -87,7 +95,7 @@ def list_all(
     )
 
 
-def _describe(name: str) -> None:
+def _print_kind(name: str) -> None:
     from ...environments import Environment
     from ...inference.components import Inference
     from ...scenarios import catalog

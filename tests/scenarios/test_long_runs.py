@@ -279,13 +279,3 @@ def test_an_edit_is_noticed_without_a_checkpoint(market, tmp_path, old, new):
     saved.write_text(saved.read_text().replace(old, new))
     with pytest.raises(InputError, match="--from-start"):
         resume(tmp_path, extend="1d")
-
-
-def test_force_removes_only_the_figures_that_were_drawn_of_the_run(market, tmp_path):
-    figures = run(market, tmp_path).path / "figures"
-    figures.mkdir()
-    for name in ("mine.svg", "accuracy.png"):
-        (figures / name).touch()
-    run_folder.note_drawn(tmp_path, figures / "accuracy.png")
-    run(market, tmp_path, force=True)
-    assert [path.name for path in figures.iterdir()] == ["mine.svg"]

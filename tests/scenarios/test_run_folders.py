@@ -1,11 +1,13 @@
 """A run goes on only from what is its own, wherever its project has moved."""
 
+import hashlib
 import os
 import shutil
 import signal
 import subprocess
 import sys
 import uuid
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -108,7 +110,7 @@ def test_a_moved_project_resumes_and_forks(project, tmp_path, assert_same_tables
     forked = fork(new / "runs" / "one", "23h", {"environment.reward": 1}, new / "runs" / "two")
     assert len(forked.table("agents")) == len(whole.table("agents"))
     resumed = resume(new / "runs" / "one")
-    assert_same_tables(resumed, whole, ["agents", "metrics"])
+    assert_same_tables(resumed, whole)
     assert set(resumed.info["inputs"]) == {"./plugins/liar.py", "../../data/answers.csv"}
 
     again = new.rename(tmp_path / "again") / "runs" / "one"
@@ -125,6 +127,107 @@ def test_an_edited_plug_in_counts_only_from_the_start(project, caplog):
     assert answers(resume(folder)) == {"0"}
     assert "liar.py has been edited" in caplog.text
     assert answers(resume(folder, from_start=True)) == {"1"}
+
+
+def test_a_run_folder_stands_alone(project, tmp_path, assert_same_tables):
+    whole = run(project / "replay.yaml", tmp_path / "whole")
+    sent = shutil.move(interrupted(project / "replay.yaml", project / "run"), tmp_path / "sent")
+    data = (project / "data" / "answers.csv").read_bytes()
+    shutil.rmtree(project)
+    for path in filter(Path.is_file, sent.rglob("*")):
+        assert data not in path.read_bytes()
+        assert path.suffix == ".pickle" or str(tmp_path).encode() not in path.read_bytes()
+    with pytest.raises(InputError, match=r"answers\.csv has changed or gone"):
+        resume(sent)
+    (sent / "answers.csv").write_bytes(data)
+    assert_same_tables(run(sent / "scenario.yaml", tmp_path / "again"), whole)
+    assert_same_tables(resume(sent), whole)
+    assert_same_tables(run(sent / "scenario.yaml", sent, force=True), whole)
+    assert (sent / "plugins" / "liar.py").exists()
+
+
+def test_two_plug_ins_of_one_name_are_both_kept(project, tmp_path):
+    (project / "other").mkdir()
+    other = project / "other" / "liar.py"
+    other.write_text((project / "liar.py").read_text().replace("* 0", "* 0 + 1"))
+    second = {"intent": "malicious", "size": 1, "workload": 5, "strategy": f"{other}:Liar"}
+    folder = run(project / "replay.yaml", tmp_path / "run", {"populations.second": second}).path
+    assert len({path.read_text() for path in (folder / "plugins").rglob("liar.py")}) == 2
+
+
+@pytest.fixture
+def theirs(project, tmp_path, monkeypatch):
+    """A finished run by another user, whose plug-in has not yet run in this process."""
+    with (project / "liar.py").open("a") as file:
+        file.write(f"open({str(tmp_path / 'ran')!r}, 'w').close()\n")
+    with monkeypatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path / "their-home"))
+        folder = run(project / "replay.yaml", project / "run", checkpoint_every="0s").path
+    for name in [name for name in sys.modules if name.startswith("crowdproof_plugin_")]:
+        monkeypatch.delitem(sys.modules, name)
+    (tmp_path / "ran").unlink()
+    return folder
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "resume RUN --extend 1h",
+        "resume RUN --from-start",
+        "fork RUN --at 1h --set environment.reward=1",
+        "explain RUN --without ring --out why",
+        "new mine --from RUN",
+        "new mine --from RUN/scenario.yaml",
+    ],
+)
+def test_another_persons_plug_in_runs_only_with_trust(cli, theirs, tmp_path, command):
+    arguments = [word.replace("RUN", str(theirs)) for word in command.split()]
+    refused = cli(*arguments)
+    assert (refused.status, "--trust" in refused.err) == (2, True)
+    assert not (tmp_path / "ran").exists()
+    if not command.startswith("explain"):  # It takes a second.
+        assert cli(*arguments, "--trust").status == 0
+        assert (tmp_path / "ran").exists()
+
+
+def test_a_plug_in_that_was_changed_in_ones_own_folder_needs_trust(project):
+    folder = run(project / "replay.yaml", project / "run").path
+    (folder / "plugins" / "liar.py").write_text("raise SystemExit('it ran')")
+    with pytest.raises(InputError, match=r"liar\.py has changed"):
+        resume(folder, extend="1h")
+    with pytest.raises(InputError, match="--trust"):
+        resume(folder, from_start=True)
+
+
+@pytest.mark.parametrize("trust", [False, True])
+def test_another_persons_checkpoint_is_loaded_only_with_trust(
+    market, simulate, assert_same_tables, tmp_path, monkeypatch, trust
+):
+    with monkeypatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path / "their-home"))
+        folder = interrupted(market, tmp_path / "run")
+    if not trust:
+        monkeypatch.delattr("pickle.load")
+    shares = []
+    assert_same_tables(resume(folder, trust=trust, progress=shares.append), simulate(market))
+    assert (shares[0] > 0.3) == trust
+
+
+def test_a_signature_does_not_fit_another_pickle(market, tmp_path, monkeypatch):
+    path = interrupted(market, tmp_path) / "checkpoint" / "model.pickle"
+    forged = path.read_bytes()[:-32].replace(b"majority_vote", b"majority_veto")
+    path.write_bytes(forged + hashlib.sha256(forged).digest())
+    monkeypatch.delattr("pickle.load")
+    assert resume(tmp_path).status == "finished"
+
+
+def test_the_same_command_goes_on_with_a_run_that_was_stopped(market, tmp_path):
+    interrupted(market, tmp_path)
+    with pytest.raises(InputError, match="--force"):
+        run(market, tmp_path, seed=2)
+    shares = []
+    assert run(market, tmp_path, progress=shares.append).status == "finished"
+    assert shares[0] > 0.3
 
 
 def test_a_plug_in_is_named_before_it_runs(cli, project):
