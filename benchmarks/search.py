@@ -16,6 +16,7 @@ import optuna
 from stress import processor_seconds
 from timing import verdict
 
+from crowdproof.core.kinds import ByName
 from crowdproof.scenarios import load_scenario
 from crowdproof.scenarios.search import attack, procedure, runs
 from crowdproof.scenarios.search.optimizer import Search
@@ -132,6 +133,7 @@ def speed(name: str, folder: Path, options: argparse.Namespace) -> bool:
     """A search's processor time against that of its simulations alone."""
     scenario, overrides, population, against, accounts, answers = WORLDS[name]
     inside = [0.0, 0]
+    ByName("strategy").choices()  # Imports are paid for once, however long the search.
 
     def timed(settings):
         start = time.process_time()

@@ -35,8 +35,9 @@ from ..schema import Scenario
 from ..studies.execution import Execution
 from ..studies.store import open_store
 from ..studies.work import run_for_metrics
+from .defences import bystanders, without_rivals
 from .optimizer import Search
-from .ring import Ring, bystanders, is_named
+from .ring import Ring
 from .runs import Gauge, Runner
 from .space import Behaviour
 
@@ -171,14 +172,7 @@ class _Case:
     ) -> None:
         self._gauge, self._sign, self._seed = gauge, sign, settings.seed
         self._idle = [name for name in bystanders(settings) if name != gauge.component]
-        # One defence must not get the credit for another's bans.
-        others = set(rivals) - {gauge.component, *self._idle}
-        kept = {
-            name: one
-            for name, one in settings.components.items()
-            if name not in others or is_named(settings, name)
-        }
-        alone = settings.replace(components=kept)
+        alone = without_rivals(settings, set(rivals) - {gauge.component})
         self.ring = ring = Ring(
             alone, gauge.population, gauge.component, gauge.metric, accounts, answers
         )

@@ -2,8 +2,7 @@
 
 import json
 import math
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +10,7 @@ from ...agents.strategies import Between, Strategy
 from ...agents.strategies.targeted import Aimed
 from ...core.errors import InputError
 from ...core.kinds import Adapter, ByName
-from ...core.pair import PAIRS
 from ...core.units import DAY, MINUTE, format_duration
-from ...inference.components import Inference
 from ..loader import load_scenario
 from ..paths import assign, lookup
 from ..replay import TARGETS
@@ -38,8 +35,6 @@ _AGAINST_BANS: Choices = {
     "lie_low": [0, Between(0.0, 0.9)],
     "attacker.tune_disguise": [None, True],
 }
-_OTHER_NAMES = ("kind", "against", "intent", "name", "population", "answers", "truth")
-"""Keys whose value may look like a component's name without the world depending on it."""
 _LATEST = 0.98
 _STRATEGIES = ByName("strategy")
 
@@ -116,7 +111,8 @@ class Ring:
             keys[rate] = min(max(float(f"{turns * DAY / span:.3g}"), 0.001), _RATES[rate])
         if lie_low := _in_minutes(behaviour.get("lie_low", 0) * min(span, duration - start)):
             keys["attacker.lie_low"] = format_duration(lie_low)
-        if self._reacts or not self._brief.picks_items:
+        # In a batch the workloads keep to the budget, unless banned accounts can be replaced.
+        if not self._brief.picks_items or (self._reacts and accounts < self.accounts):
             keys["max_answers"] = answers
         return keys
 
@@ -221,37 +217,6 @@ class Ring:
         own = f"populations.{self.name}."
         changes = {path: one for path, one in entry["set"].items() if not path.startswith(own)}
         return entry | {"set": changes} if changes else None
-
-
-def bystanders(scenario: Scenario) -> list[str]:
-    """The components that change nothing in the world, so that no other's result needs them."""
-    return [
-        name
-        for name, one in scenario.components.items()
-        if isinstance(one, Inference)
-        and one.action == "none"
-        and one.buy is None
-        and PAIRS not in one.requires  # A leaderboard is public.
-        and not is_named(scenario, name)
-    ]
-
-
-def is_named(scenario: Scenario, component: str) -> bool:
-    """Whether another part of the scenario refers to it."""
-    rest = _without(scenario.plain(), "description", "sweep")
-    rest["components"] = list(_without(rest["components"], component).values())
-    return any(re.search(rf"(?<!\w){re.escape(component)}(?!\w)", one) for one in _texts(rest))
-
-
-def _texts(values: Any) -> Iterator[str]:
-    if isinstance(values, Mapping):
-        yield from (key for key in values if "." in key)
-        yield from _texts([one for key, one in values.items() if key not in _OTHER_NAMES])
-    elif isinstance(values, str):
-        yield values
-    elif isinstance(values, Sequence):
-        for inner in values:
-            yield from _texts(inner)
 
 
 def _without(values: Mapping[str, Any], *keys: str) -> dict[str, Any]:
