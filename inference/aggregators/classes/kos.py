@@ -7,13 +7,14 @@ and the messages themselves are never stored.
 
 import numpy as np
 from pydantic import Field
-from scipy import sparse
+from scipy import sparse, special
 
-from ....core.arrays import Floats
+from ....core.arrays import Bools, Floats
 from .method import Inferred, TruthMethod
 from .votes import Votes, normalised
 
 _ROUNDING = 1e-9
+_FAR_FROM_THE_VOTE = 0.1
 
 
 class KOS(TruthMethod, kind="kos"):
@@ -21,8 +22,9 @@ class KOS(TruthMethod, kind="kos"):
 
     Answers are +1 or -1. A task tells each of its workers the weighted sum of the others' answers,
     and a worker tells each of its tasks how well it agreed with the messages of its other tasks.
-    The label is the sign of the last sum. Where a task has one answer, or the sum is 0, the vote
-    decides.
+    The label is the sign of the last sum, with the classes the way round that most workers have
+    them. The vote decides where a task has one answer or the sum is 0, and on a job that is too
+    small for the messages to settle.
 
     Karger, Oh and Shah 2011, "Iterative learning for reliable crowdsourcing systems".
 
@@ -39,18 +41,22 @@ class KOS(TruthMethod, kind="kos"):
     """How many rounds of messages."""
 
     def infer(self, votes: Votes) -> Inferred:
-        messages = self.first_messages(votes)
+        messages, start = self.first_messages(votes), 2 * votes.start() - 1
+        leans, notes = np.empty(start.shape), []
+        for label in [1] if votes.n_classes == 2 else range(votes.n_classes):
+            lean = self._lean(votes, label, messages)
+            # Messages fit the answers as well with every sign reversed.
+            leans[:, label] = lean if np.sign(lean) @ start[:, label] >= 0 else -lean
+            if _is_noise(votes, label, leans[:, label], start[:, label]):
+                leans[:, label] = start[:, label]
+                notes = ["there are too few answers for its messages to settle, so it took a vote."]
         if votes.n_classes == 2:
-            lean = self._lean(votes, 1, messages)
-            leans = np.column_stack([-lean, lean])
-        else:
-            leans = np.column_stack(
-                [self._lean(votes, label, messages) for label in range(votes.n_classes)]
-            )
+            leans[:, 0] = -leans[:, 1]
         alone = np.diff(votes.matrix.indptr) == 1
         undecided = alone | (np.abs(leans) @ np.ones(votes.n_classes) < _ROUNDING)
         weights = np.maximum(1 + leans, _ROUNDING)
-        return Inferred(np.where(undecided[:, np.newaxis], votes.shares(), normalised(weights)))
+        probabilities = np.where(undecided[:, np.newaxis], votes.shares(), normalised(weights))
+        return Inferred(probabilities, notes=notes)
 
     def first_messages(self, votes: Votes) -> Floats:
         """For each answer, Normal(1, 1). Gold or a warm start gives each worker its own mean."""
@@ -83,3 +89,18 @@ class KOS(TruthMethod, kind="kos"):
         alive = np.abs(at_task) > _ROUNDING * unit
         most = np.bincount(votes.task, np.abs(at_worker)[votes.worker]) + np.abs(echo)
         return np.asarray(np.divide(at_task, most, out=np.zeros(votes.n_tasks), where=alive))
+
+
+def _is_noise(votes: Votes, label: int, lean: Floats, vote: Floats) -> bool:
+    """Whether it overturns the vote on many tasks, and yet explains the answers less well."""
+    overturned = lean * vote < 0
+    if overturned.mean() <= _FAR_FROM_THE_VOTE:
+        return False
+
+    def fit(is_label: Bools) -> float:
+        """The log likelihood if accuracies follow Beta(4, 1), as in `bcc`."""
+        right = np.bincount(votes.worker, (votes.label == label) == is_label[votes.task])
+        return float(special.betaln(right + 4, votes.workload - right + 1).sum())
+
+    own = np.where(lean == 0, vote, lean) > 0
+    return fit(own) < fit(own ^ overturned)

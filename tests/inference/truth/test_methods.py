@@ -126,7 +126,7 @@ def test_kos_equals_passing_every_message(seed):
     for _ in range(method.max_iter):
         from_worker = same_worker @ (signs * (same_task @ (signs * from_worker)))
     expected = np.bincount(votes.task, signs * from_worker) > 0
-    assert (method.infer(votes).probabilities[:, 1] > 0.5).tolist() == expected.tolist()
+    assert (method._lean(votes, 1, method.first_messages(votes)) > 0).tolist() == expected.tolist()
 
 
 def test_kos_is_the_vote_where_its_messages_die_out():

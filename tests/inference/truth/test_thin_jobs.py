@@ -1,5 +1,7 @@
 """One to three answers a task, where a model has little to go on."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,15 +58,26 @@ def test_the_textbook_method_collapses_and_says_so_where_the_default_holds(seed)
     assert pooled.notes_ == vote.notes_ == []
 
 
+@pytest.mark.parametrize("n_workers", [8, 30, 100])
+def test_kos_never_swaps_the_classes_of_a_small_job(n_workers):
+    for seed in range(15):
+        answers, truth = job(3, n_workers, [0.5, 0.5], accuracy=0.8, n_tasks=100, seed=seed)
+        vote, kos = (kind(seed=seed).fit_predict(answers) == truth for kind in (MajorityVote, KOS))
+        assert kos.mean() >= vote.mean() - 0.11
+
+
+def test_kos_still_overturns_a_vote_that_liars_have_spoilt():
+    answers, truth = job(5, 20, [0.5, 0.5], accuracy=0.95)
+    answers["label"] ^= answers["worker"] < 7
+    assert (MajorityVote().fit_predict(answers) == truth).mean() < 0.8
+    for seed in range(10):
+        assert (KOS(seed=seed).fit_predict(answers) == truth).mean() > 0.97
+
+
 def test_a_method_that_swaps_two_equal_classes_says_so():
-    swaps = 0
-    for seed in range(60):
-        answers, truth = job(3, 8, [0.5, 0.5], accuracy=0.8, n_tasks=50, seed=seed)
-        method = KOS(seed=seed).fit(answers)
-        if (method.labels_ == truth).mean() < 0.3:
-            swaps += 1
-            assert method.notes_
-    assert swaps
+    answers, truth = job(3, 8, [0.5, 0.5])
+    method = DawidSkene().fit(replace(job_of(answers), earlier=np.eye(2)[1 - truth]))
+    assert "overturns the vote" in method.notes_[0]
 
 
 def test_agreement_gives_the_crowds_accuracy():
