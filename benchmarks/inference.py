@@ -1,7 +1,7 @@
 """Truth inference: accuracy on the public sets, whole and thinned; speed against crowd-kit; growth
 with size; and the cost of `aggregate` on a large file.
 
-    python benchmarks/inference.py [accuracy] [thin] [speed] [scale] [file] [limit]
+    python benchmarks/inference.py [accuracy thin calibration equal speed scale file limit]
 
 `speed` needs the `benchmarks` extra. `file` measures against a plain script of pandas and
 crowd-kit, or against the release if CROWDPROOF_RELEASE names its Python. `limit` takes
@@ -15,6 +15,7 @@ import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -22,6 +23,7 @@ import numpy as np
 import pandas as pd
 from timing import best_seconds, verdict
 
+from crowdproof import read
 from crowdproof.core import limits
 from crowdproof.core.datasets import datasets
 from crowdproof.formats.answers.reader import read_answers
@@ -102,6 +104,55 @@ def thin():
     print("Accuracy at 1, 2 and 3 answers a task, mean of 10 draws", table.round(3), sep="\n")
     loss = (table["majority_vote"] - table[truth.DEFAULT_METHOD]).max()
     return verdict("the default's greatest mean loss to the vote", loss, 0.02, at_most=True)
+
+
+def calibration_error(confidence, right):
+    """The mean gap between confidence and accuracy, over ten bins of equal width."""
+    bins = np.minimum((confidence * 10).astype(int), 9)
+    return np.abs(np.bincount(bins, confidence - right)).sum() / len(bins)
+
+
+def calibration():
+    def error(method, answers, known, gold=None):
+        method.fit(answers, gold)
+        known = known if gold is None else known.drop(gold.index)
+        right = method.labels_[known.index] == known
+        return calibration_error(method.confidence_[known.index], right)
+
+    table, default = {}, METHODS[truth.DEFAULT_METHOD]
+    for name in SETS:
+        job = read(datasets()[name].fetch("label.csv"), truth=datasets()[name].fetch("truth.csv"))
+        answers, known = job.frame(), job.truth
+        thinned = answers.sample(frac=1, random_state=0).groupby("task").head(3)
+        golds = [known.sample(min(100, len(known) // 3), random_state=n) for n in range(10)]
+        table[name] = {
+            "dawid_skene": error(METHODS["dawid_skene"], answers, known),
+            "default": error(default, answers, known),
+            "with gold": np.mean([error(default, answers, known, gold) for gold in golds]),
+            "3 answers a task": error(default, thinned, known),
+        }
+    table = pd.DataFrame(table)
+    print("Expected calibration error", table.assign(mean=table.mean(axis=1)).round(3), sep="\n")
+    return verdict("the default's mean", table.loc["default"].mean(), 0.06, at_most=True)
+
+
+def equal():
+    """Independent workers who are all right 80% of the time, on 1,000 tasks of two classes."""
+    rows, kinds = [], ("majority_vote", "dawid_skene", truth.DEFAULT_METHOD)
+    for each, workers, seed in product((3, 5), (30, 500), range(10)):
+        rng = np.random.default_rng(seed)
+        known, task = rng.integers(2, size=1000), np.arange(1000).repeat(each)
+        worker = rng.random((1000, workers)).argsort()[:, :each].ravel()
+        label = known[task] ^ (rng.random(len(task)) < 0.2)
+        answers = pd.DataFrame({"task": task, "worker": worker, "label": label})
+        right = {kind: METHODS[kind].fit_predict(answers) == known for kind in kinds}
+        error = calibration_error(METHODS[kinds[-1]].confidence_, right[kinds[-1]])
+        row = {"answers a task": each, "workers": workers, "calibration error": error}
+        rows.append(row | {kind: one.mean() for kind, one in right.items()})
+    table = pd.DataFrame(rows).groupby(["answers a task", "workers"]).mean()
+    print("Equally good workers, mean of 10 seeds", table.round(3).to_string(), sep="\n")
+    loss = (table[kinds[0]] - table[kinds[-1]]).max()
+    return verdict("the default's greatest loss to the vote", loss, 0.01, at_most=True)
 
 
 def speed():
@@ -213,6 +264,7 @@ def limit():
 
 
 if __name__ == "__main__":
-    parts = {"accuracy": accuracy, "thin": thin, "speed": speed, "scale": scale, "file": file}
+    parts = {"accuracy": accuracy, "thin": thin, "calibration": calibration, "equal": equal}
+    parts |= {"speed": speed, "scale": scale, "file": file}
     results = [(parts | {"limit": limit})[name]() for name in sys.argv[1:] or parts]
     sys.exit(not all(results))

@@ -29,7 +29,7 @@ _DEFAULTS: dict[JobType, str] = {
     "classes": DEFAULT_METHOD,
     "scale": "rater_model",
     "number": "rater_model",
-    "pair": "bradley_terry",
+    "pair": "robust_bradley_terry",
 }
 
 

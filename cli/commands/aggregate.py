@@ -25,7 +25,7 @@ def aggregate(
         typer.Option(
             metavar="KIND",
             help="A method from `crowdproof list`. By default pooled_dawid_skene for classes, "
-            "rater_model for ratings and bradley_terry for pairs.",
+            "rater_model for ratings and robust_bradley_terry for pairs.",
         ),
     ] = None,
     gold: Annotated[Path | None, _file("Known labels, which the method is told.")] = None,

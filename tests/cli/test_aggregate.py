@@ -39,7 +39,7 @@ def test_gold_is_obeyed_and_not_scored(cli, answers):
 
 
 def test_settings_reach_the_method(cli, answers):
-    assert cli("aggregate", answers, "--set", "smoothing=5").out != cli("aggregate", answers).out
+    assert cli("aggregate", answers, "--set", "smoothing=500").out != cli("aggregate", answers).out
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from crowdproof.formats.frames import job_of
+from crowdproof.inference.aggregators.classes.calibration import visible_correlation
 from crowdproof.inference.aggregators.classes.dawid_skene import _two_class_step, confusion_counts
-from crowdproof.inference.aggregators.classes.pooled import _crowd_confusion
+from crowdproof.inference.aggregators.classes.pooled import _crowd_confusion, _likeness
 from crowdproof.inference.truth import (
     BCC,
     KOS,
@@ -107,3 +108,59 @@ def test_on_public_sets_the_default_keeps_up_with_the_vote_and_the_textbook(data
     for each in (1, 2, 3):
         thin = answers.sample(frac=1, random_state=each).groupby("task").head(each)
         assert accuracy(PooledDawidSkene, thin) >= accuracy(MajorityVote, thin) - 0.02
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_with_equally_good_workers_the_default_is_as_good_as_the_vote(seed):
+    answers, truth = job(3, 300, [0.5, 0.5], accuracy=0.8, n_tasks=600, seed=seed)
+    vote, textbook, pooled = (
+        (kind().fit_predict(answers) == truth).mean()
+        for kind in (MajorityVote, DawidSkene, PooledDawidSkene)
+    )
+    assert textbook + 0.03 < vote <= pooled + 0.01
+
+
+def test_the_spread_of_the_workers_is_recovered():
+    """Accuracies from Beta(16, 4) amount to 20 imagined answers."""
+    answers, _ = job(9, 300, [0.5, 0.5], accuracy=1, n_tasks=2000)
+    rng = np.random.default_rng(1)
+    answers["label"] ^= rng.random(len(answers)) > rng.beta(16, 4, 300)[answers["worker"]]
+    votes = Votes.from_job(job_of(answers))
+    assert _likeness(votes, _crowd_confusion(votes)) == pytest.approx(20, rel=0.3)
+
+
+def test_the_correlation_of_hard_tasks_is_recovered():
+    """Chances from Beta(7, 2) have a correlation of 0.1."""
+    answers, _ = job(15, 40, [0.5, 0.5], accuracy=1, n_tasks=2000)
+    rng = np.random.default_rng(1)
+    answers["label"] ^= rng.random(len(answers)) > rng.beta(7, 2, 2000)[answers["task"]]
+    found = visible_correlation(Votes.from_job(job_of(answers)), np.arange(2000))
+    assert found == pytest.approx(0.1, abs=0.025)
+
+
+def calibration_error(method, truth):
+    confidence, right = method.confidence_[truth.index], method.labels_[truth.index] == truth
+    bins = np.minimum(confidence * 10, 9).astype(int)
+    return np.abs(np.bincount(bins, confidence - right)).sum() / len(truth)
+
+
+def test_confidence_is_a_probability_for_independent_workers():
+    answers, truth = job(7, 40, [0.5, 0.5], accuracy=0.7, n_tasks=2000)
+    assert calibration_error(PooledDawidSkene().fit(answers), pd.Series(truth)) < 0.05
+
+
+def test_gold_reveals_tasks_that_fool_everybody():
+    answers, seeming = job(7, 40, [0.5, 0.5], accuracy=0.8, n_tasks=2000)
+    truth = pd.Series(seeming ^ (np.arange(2000) % 8 == 0))
+    alone, told = (PooledDawidSkene().fit(answers, gold) for gold in (None, truth[:200]))
+    assert calibration_error(told, truth[200:]) < calibration_error(alone, truth[200:]) / 2
+
+
+def test_confidence_is_a_probability_on_public_sets(data):
+    errors = []
+    for folder in (data / "labels").glob("*/"):
+        answers = pd.read_csv(folder / "label.csv").rename(columns={"item": "task"})
+        truth = pd.read_csv(folder / "truth.csv", index_col="item")["truth"]
+        errors.append(calibration_error(PooledDawidSkene().fit(answers), truth))
+    assert len(errors) == 6
+    assert np.mean(errors) <= 0.06
