@@ -39,14 +39,17 @@ _READ_OPTIONS = {
     "type": (
         str,
         "TYPE",
-        "classes, scale, number or pair. By default classes, or pair for a file of votes.",
+        "classes, scale, number or pair. By default, what the file shows.",
     ),
     "range": (str, "LOW..HIGH", "Refuse a rating outside this range."),
     "answer": (list[str], "COLUMN", "The answers' column. Repeat it or use * to name several."),
-    "task": (str, "COLUMN", "The column that names the task."),
+    "task": (str, "COLUMN", "The column that names the task, or A+B for two."),
     "worker": (str, "COLUMN", "The column that names the worker."),
     "wide": (bool, None, "The table has a row for each task and a column for each worker."),
+    "counts": (bool, None, "The table has a column for each class, which counts its votes."),
     "missing": (list[str], "TEXT", "Text that means no answer, such as NA."),
+    "keep": (list[str], "TEXT", "An answer that only looks like none, such as NA or 99."),
+    "lists": (str, "KIND", "sets or rankings: whether the order matters in a list such as a|b."),
     "encoding": (str, "NAME", "The encoding of files that are not UTF-8, such as cp1251."),
 }
 

@@ -6,6 +6,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -14,6 +15,7 @@ from .errors import InputError
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".ods", ".numbers")  # These are zip archives too.
 _NOT_DATA = (".md", ".pdf", ".html", ".xml", ".png", ".jpg", ".jpeg", ".qsf", ".docx")
+_DAMAGE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 # A word in another alphabet, a letter of UTF-8, or a symbol where other code pages have a letter.
 _NOT_WESTERN = re.compile(
     rb"[\xc0-\xff]{3}|[\x80-\xff]{4}|(?<![a-zA-Z])[\x81-\xff][\xa1-\xff](?![a-zA-Z])"
@@ -66,6 +68,13 @@ class Source:
         return text
 
 
+class SeveralFilesError(InputError):
+    """An archive holds more than one table. A reader that can join them may go on."""
+
+    path: Path
+    sources: Callable[[], list[Source]]
+
+
 def open_source(path: Path | Source, limit: int = limits.TABLE_BYTES) -> Source:
     """The limit holds both for the file and for what it unpacks to."""
     if isinstance(path, Source):
@@ -77,7 +86,7 @@ def open_source(path: Path | Source, limit: int = limits.TABLE_BYTES) -> Source:
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
         elif content.startswith(b"PK\x03\x04") and path.suffix.lower() not in _WORKBOOKS:
             name, content = _unzipped(path, content, limit)
-    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except _DAMAGE as error:
         raise InputError(f"{path} cannot be unpacked: {error}") from None
     if len(content) > limit:
         raise InputError(f"{path} unpacks past the limit of {limit / 1e6:,.0f} MB")
@@ -92,12 +101,23 @@ def _unzipped(path: Path, content: bytes, limit: int) -> tuple[str, bytes]:
     if not names:
         raise InputError(f"{path} is an archive with no table in it")
     if len(names) > 1:
-        raise InputError(
+        error = SeveralFilesError(
             f"{path} holds {len(names):,} files: {', '.join(names[:10])}. "
             "Unpack it, and name the one you mean."
         )
+        error.path, error.sources = path, lambda: _members(path, archive, names, limit)
+        raise error
     with archive.open(names[0]) as file:
         return names[0], file.read(limit + 1)
+
+
+def _members(path: Path, archive: zipfile.ZipFile, names: list[str], limit: int) -> list[Source]:
+    if sum(archive.getinfo(name).file_size for name in names) > limit:
+        raise InputError(f"{path} unpacks past the limit of {limit / 1e6:,.0f} MB")
+    try:
+        return [Source(path / name.lstrip("/"), name, archive.read(name)) for name in names]
+    except _DAMAGE as error:
+        raise InputError(f"{path} cannot be unpacked: {error}") from None
 
 
 def _holds_data(entry: zipfile.ZipInfo) -> bool:

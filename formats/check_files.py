@@ -16,6 +16,7 @@ import pandas as pd
 from ..core.datasets import datasets
 from ..core.errors import InputError, suggest
 from ..core.files import read_text
+from ..core.outputs import write_files
 from .check import Check
 from .spreadsheet import from_text, to_csv
 from .tables import column_key, has_columns, pick_columns, read_table
@@ -62,7 +63,7 @@ def write_checks(checks: Sequence[Check], path: str | Path) -> None:
             if len(set(map(_key, check.options))) < len(check.options) or not record["correct"]:
                 record["correct"] = json.dumps(check.correct)
         content = to_csv(pd.DataFrame(records, columns=list(Check.__dataclass_fields__)))
-    Path(path).write_text(content, "utf-8")
+    write_files({Path(path): content})
 
 
 def find_options(answer: str, options: Sequence[str]) -> tuple[int, ...]:

@@ -14,6 +14,7 @@ from ..core.arrays import Values
 from ..core.errors import InputError, suggest
 from .answers.exports import TASK
 from .answers.labels import to_numbers
+from .answers.values import plain_cells
 from .spreadsheet import from_text
 from .tables import column_key, describe_columns, has_columns, pick_columns, place, read_table
 
@@ -45,7 +46,7 @@ def read_features(path: Path, *, task: str | None = None, text: str | None = Non
     table = read_table(path, has_columns(wanted), describe_columns(wanted))
     own = _named(table, [task or "task", "task", *TASK])
     table = table.drop_duplicates()
-    ids = table[own[0]].map(from_text)
+    ids = plain_cells(table[own[0]])
     if (again := ids.duplicated()).any():
         name = ids[again].iloc[0]
         raise InputError(f"{place(path, ids, again)}: task {name!r} has a second row")
@@ -67,7 +68,7 @@ def read_test_set(path: Path, like: Inputs) -> tuple[Inputs, pd.Series[str]]:
     """Examples with the columns of `like`, in any order, and their truth by line."""
     wanted = {"truth": _TRUTH}
     table = read_table(path, has_columns(wanted), describe_columns(wanted))
-    truth = pick_columns(path, table, wanted)["truth"].map(from_text)
+    truth = pick_columns(path, table, wanted)["truth"].pipe(plain_cells)
     if truth.empty:
         raise InputError(f"{path} holds no examples")
     if (truth == "").any():

@@ -21,9 +21,18 @@ Labels: TypeAlias = "pd.Series[Any] | Mapping[Any, Any]"
 
 PROBABILITIES = 100_000_000
 _SPELLINGS = {
-    LEFT: ("left", "modela", "a"),
-    RIGHT: ("right", "modelb", "b"),
-    TIE: ("tie", "draw", "tiebothbad", "bothbad", "tiebothgood", "bothgood"),
+    LEFT: ("left", "modela", "model1", "a"),
+    RIGHT: ("right", "modelb", "model2", "b"),
+    TIE: (
+        "tie",
+        "draw",
+        "tiebothbad",
+        "bothbad",
+        "tiebothgood",
+        "bothgood",
+        "tieinconsistent",
+        "equal",
+    ),
 }
 
 

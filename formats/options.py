@@ -1,9 +1,8 @@
 """The options that say how to read a file of answers."""
 
 import inspect
-import math
 from collections.abc import Callable
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, model_validator
 
@@ -32,13 +31,19 @@ class Layout(Settings):
     answer: Annotated[list[Text], BeforeValidator(_as_list)] = []
     """The answers' column, where that is not evident. Several, or `*`, make a task of each."""
     task: Text | None = None
-    """The tasks' column, where that is not evident."""
+    """The tasks' column, where that is not evident. `A+B` makes a task of two columns."""
     worker: Text | None = None
     """The workers' column, where that is not evident."""
     wide: bool = False
     """Whether the file has a row for each task and a column for each worker."""
+    counts: bool = False
+    """Whether the file has a row for each task, and a column of vote counts for each class."""
     missing: Annotated[list[Text], BeforeValidator(_as_list)] = []
     """What stands for no answer, besides a blank: `NA`, or a list."""
+    keep: Annotated[list[Text], BeforeValidator(_as_list)] = []
+    """What is a real answer although it looks like none: `NA`, `99`, or a list."""
+    lists: Literal["sets", "rankings"] | None = None
+    """Whether a list such as `a|b` is a set of ticked boxes or a ranking, where not evident."""
     encoding: Text | None = None
     """The encoding of files that are not UTF-8, such as `cp1251`."""
 
@@ -58,8 +63,8 @@ class ReadOptions(Layout):
 
     @model_validator(mode="after")
     def _range_is_for_ratings(self) -> Self:
-        if self.range and self.type not in RATINGS:
-            raise InputError("a range is for ratings. Add --type scale or --type number.")
+        if self.range and self.type not in (None, *RATINGS):
+            raise InputError(f"a range is for ratings, and has no effect on the type {self.type}")
         if self.range and not self.range[0] < self.range[1]:
             raise InputError(f"the range from {self.range[0]:g} to {self.range[1]:g} is empty")
         return self
@@ -71,9 +76,9 @@ class ReadOptions(Layout):
             return cls.model_validate(options)
 
     @property
-    def numbers(self) -> tuple[float, float] | None:
-        """The bounds of the labels, if they are numbers."""
-        return (self.range or (-math.inf, math.inf)) if self.type in RATINGS else None
+    def are_ratings(self) -> bool:
+        """Whether these options say that the labels are numbers."""
+        return self.type in RATINGS or self.range is not None
 
     def flags(self) -> list[str]:
         """These options as words of a command line."""

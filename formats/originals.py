@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ..core.job import Job
+from .answers.values import plain
 from .tables.cells import cell_text, distinct, with_index
 
 
@@ -51,7 +52,7 @@ class _Originals:
         for column in columns:
             for value in distinct(column)[1]:
                 if not isinstance(value, list | dict | set):  # A label must be hashable.
-                    self._by_text.setdefault(cell_text(value), value)
+                    self._by_text.setdefault(plain(cell_text(value)), value)
 
     def __call__(self, texts: pd.Index[Any]) -> pd.Index[Any]:
         values = [self._by_text.get(text, text) for text in texts.tolist()]

@@ -12,16 +12,18 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
-from ..core.job import RATINGS, Clock, Job
-from .answers.labels import in_order
-from .answers.reader import AnswerFile, read_answers
-from .answers.scales import looks_like_ratings, stray_rating
+from ..core.files import SeveralFilesError
+from ..core.job import Clock, Job
+from .answers import doccano
+from .answers.labels import like_classes
+from .answers.reader import read_answers
 from .answers.truth import read_truth
 from .frames import Labels, job_of, with_gold
 from .history import with_history
 from .options import ReadOptions
 from .originals import with_originals
 from .tables import TableFile
+from .tables.cells import cell_text
 from .votes import holds_votes, names_contestants, read_votes, votes_of
 
 Table: TypeAlias = "str | PathLike[str] | pd.DataFrame"
@@ -55,17 +57,25 @@ def read(
             raise InputError("these answers have been read already. Give the options to read().")
         if gold is None and truth is None and models is None and history is None:
             return answers
-        options, clock = ReadOptions(type=answers.type, range=answers.range), answers.clock
+        clock, given = (
+            answers.clock,
+            map(cell_text, answers.named(np.unique(answers.answer)[:1000])),
+        )
+        options = ReadOptions(
+            type=answers.type, range=answers.range, keep=list(given), lists="rankings"
+        )
         answers, gold, truth, models, history = _unpacked(answers, gold, truth, models, history)
 
     job, columns = _answers(answers, options, times)
-    options = options.replace(type=job.type)
+    options = options.replace(type=job.type, range=job.range)
     if history is not None:
-        job = with_history(job, _beside(history, "history", options, times))
+        job = with_history(job, _beside(history, "history", job, options, times))
     if job.time is not None:
         zero = float(np.nanmin(job.time) // _DAY * _DAY)
         job = replace(job, time=job.time - zero, clock=Clock(zero, (clock or job.clock).per_second))
     notes = list(job.notes)
+    if "+" in columns.get("task", ""):  # Known labels name their tasks by the same columns.
+        options = options.replace(task=columns["task"])
     if gold is not None:
         if job.type == "pair" and not gold_for_votes:
             raise _no_effect_on_votes("gold", job)
@@ -75,11 +85,11 @@ def read(
             raise _no_effect_on_votes("truth", job)
         job = replace(job, truth=_known(truth, "truth", job, options, notes))
     if models is not None:
-        theirs = _beside(models, "models", options, False)
+        theirs = _beside(models, "models", job, options, False)
         if theirs.type != "pair":  # That each vote is a different voter's holds for no model.
             notes += theirs.notes
         job = replace(job, models=theirs)
-    job = replace(job, notes=notes, range=options.range)
+    job = replace(job, notes=notes)
     return with_originals(job, answers, columns) if isinstance(answers, pd.DataFrame) else job
 
 
@@ -117,35 +127,25 @@ def _answers(
     table: Table, options: ReadOptions, times: bool | None, name: str = "answers"
 ) -> tuple[Job, Mapping[str, str]]:
     """Also gives the columns that held the tasks, the workers and the labels."""
-    source = _opened(table, name, options)
+    try:
+        source = _opened(table, name, options)
+    except SeveralFilesError as archive:
+        source = doccano.unpacked(archive, options)
     path, is_pair = source.path, options.type == "pair"
-    is_open = options.type is None and not (options.answer or options.wide)
-    if (is_pair or is_open) and holds_votes(source, despite_labels=is_pair):
-        if given := [key for key in ("answer", "task", "wide") if getattr(options, key)]:
+    is_open = options.type is None and not (options.answer or options.wide or options.counts)
+    if (is_pair or is_open) and holds_votes(source, is_told=is_pair):
+        unused = ("answer", "task", "wide", "counts", "lists", "range")
+        if given := [key for key in unused if getattr(options, key)]:
             raise InputError(f"--{given[0]} has no effect on a file of votes between pairs")
         return read_votes(source, options, times=times)
     file = read_answers(source, options, times=times)
     if is_pair or (is_open and names_contestants(file)):
         return votes_of(path, file), file.columns
-    job = job_of(file.answers.set_axis(file.lines), options.type or "classes", source=str(path))
-    notes = [*file.notes, *_about_type(path, file, options)]
-    return replace(job, notes=notes, clock=file.clock), file.columns
-
-
-def _about_type(path: Path, file: AnswerFile, options: ReadOptions) -> list[str]:
-    if options.type in RATINGS and not options.range and (stray := stray_rating(path, file)):
-        if options.type == "scale":
-            raise InputError(stray)
-        return [stray]
+    job, notes = job_of(file.answers.set_axis(file.lines), file.type, source=str(path)), file.notes
     if options.type is None and file.sides is not None and file.sides.shape[1]:
         names = " and ".join(file.sides.columns)
-        return [f"{path.name}: for a leaderboard of what {names} hold, add --type pair."]
-    if options.type is None and looks_like_ratings(file.answers):
-        return [
-            f"{path.name}: the labels look like ratings, but were taken as classes with no order. "
-            "For ratings, add --type scale or --type number."
-        ]
-    return []
+        notes = [*notes, f"{path.name}: for a leaderboard of what {names} hold, add --type pair."]
+    return replace(job, notes=notes, clock=file.clock, range=file.range), file.columns
 
 
 def _known(
@@ -156,11 +156,9 @@ def _known(
         pairs = list(given.items())
         given = pd.DataFrame(pairs, columns=["task", "truth"], dtype=object)
     source = _opened(given, name, options)
-    labels, path = read_truth(source, options), source.path
+    classes = job.classes if job.type == "classes" else None
+    labels, path = read_truth(source, options, classes), source.path
     notes += source.notes
-    if job.type == "classes":  # Only the answers show that `b, a` lists ticked boxes.
-        as_sets = in_order(labels, ";,")
-        labels = labels.mask(as_sets.isin(job.classes), as_sets)
     answered = job.tasks.get_indexer(labels.index) >= 0
     is_given = labels.isin(job.classes).to_numpy() | (job.type != "classes")
     for what, shared, ours, theirs in (
@@ -179,12 +177,17 @@ def _known(
     return labels[answered]
 
 
-def _beside(table: Table, name: str, options: ReadOptions, times: bool | None) -> Job:
-    """More answers, which may be laid out as the first are, or be a plain table."""
-    plain = options.replace(answer=[], task=None, worker=None, wide=False)
+def _beside(table: Table, name: str, job: Job, options: ReadOptions, times: bool | None) -> Job:
+    """More answers, which may be laid out as the job's are, or be a plain table."""
+    plain = options.replace(answer=[], task=None, worker=None, wide=False, counts=False)
     try:
-        return _answers(table, options, times, name)[0]
-    except InputError:
-        if plain == options:
-            raise
-        return _answers(table, plain, times, name)[0]
+        more = _answers(table, options, times, name)[0]
+    except InputError as error:
+        try:
+            more = _answers(table, plain, times, name)[0]
+        except InputError as second:
+            raise (error if "no header" in str(second) else second) from None
+    if job.type != "classes":
+        return more
+    codes, classes = pd.factorize(like_classes(more.classes.to_series(), job.classes))
+    return replace(more, answer=codes[more.answer], classes=classes)

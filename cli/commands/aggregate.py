@@ -32,7 +32,8 @@ def aggregate(
     truth: Annotated[Path | None, _file("True labels, to measure the result against.")] = None,
     history: History = None,
     out: Annotated[
-        Path | None, _file("For task,label,confidence, or the leaderboard. By default, printed.")
+        Path | None,
+        _file("For the labels or the leaderboard: .csv, .tsv, .json, .jsonl or .parquet."),
     ] = None,
     workers: Annotated[Path | None, _file("Also write worker,reliability,answers.")] = None,
     settings: Annotated[
@@ -43,21 +44,21 @@ def aggregate(
     **options: Any,
 ) -> None:
     """Infer a label for each task of a real file of answers, or rank by its votes."""
-    from ...formats.spreadsheet import check_outputs, to_csv
+    from ...core.outputs import check_files, write_files
+    from ...formats.spreadsheet import to_csv
+    from ...formats.tables.writing import writer_for
     from ...workflows import aggregation
 
     use_utf8()
-    check_outputs([out, workers], [answers, gold, truth, history], force=force)
+    writers = {path: writer_for(path) for path in (out, workers) if path}
+    check_files([out, workers], [answers, gold, truth, history], force=force)
     result = aggregation.aggregate(
         answers, _method(method, settings), gold=gold, truth=truth, history=history, **options
     )
-    labels = to_csv(result.labels.round(6))
-    if workers:
-        workers.write_text(to_csv(result.workers.round(6)), "utf-8", newline="")
-    if out:
-        out.write_text(labels, "utf-8", newline="")
-    else:
-        sys.stdout.write(labels)
+    tables = {workers: result.workers.round(6), out: result.labels.round(6)}
+    write_files({path: write(tables[path]) for path, write in writers.items()})
+    if not out:
+        sys.stdout.write(to_csv(result.labels.round(6)))
 
     rows = "tasks" if "task" in result.labels else "contestants"
     lines = [f"Note: {note}" for note in result.notes]

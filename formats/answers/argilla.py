@@ -12,6 +12,7 @@ import pandas as pd
 from ...core.errors import InputError
 from ..tables import flat_table, json_text, place
 from .exports import Export, by_status, column, lists_in
+from .labels import ranked
 from .nested import side_by_side
 
 _NESTED, _USERS = "responses.", ".responses.users"
@@ -28,12 +29,17 @@ def read(path: Path, table: pd.DataFrame) -> Export:
     answers: dict[tuple[int, str], dict[str, Any]] = {}
     statuses = {}
     for question, responses in _responses(path, table).items():
-        is_ranking = _is_ranking([one.get("value") for ones in responses for one in ones])
         for row, ones in enumerate(responses):
             for one in ones:
                 key, value = (row, json_text(one.get("user_id"))), one.get("value")
-                if is_ranking and value:
-                    value = " > ".join(map(json_text, value))
+                if (
+                    isinstance(value, list)
+                    and value
+                    and all(isinstance(v, dict) and "rank" in v for v in value)
+                ):
+                    value = ranked(
+                        [v.get("value") for v in sorted(value, key=lambda v: v["rank"] or 0)]
+                    )
                 answers.setdefault(key, {})[question] = value
                 statuses[key] = json_text(one.get("status"))
     keys = sorted(answers)
@@ -48,7 +54,9 @@ def read(path: Path, table: pd.DataFrame) -> Export:
     rows = pd.DataFrame(about, index=inputs.index, dtype=str)
     fields = flat_table(path, [answers[key] for key in keys]).set_axis(inputs.index)
     left_out = by_status(rows, "status")
-    return Export(rows, fields, list(fields.columns), left_out=left_out, inputs=inputs)
+    return Export(
+        rows, fields, list(fields.columns), left_out=left_out, inputs=inputs, blank="submitted"
+    )
 
 
 def _responses(path: Path, table: pd.DataFrame) -> dict[str, list[list[dict[str, Any]]]]:
@@ -67,11 +75,3 @@ def _responses(path: Path, table: pd.DataFrame) -> dict[str, list[list[dict[str,
             if any(odd):
                 raise InputError(f"{place(path, table, odd)}: {title} is not as Argilla writes it")
     return found
-
-
-def _is_ranking(values: list[Any]) -> bool:
-    """A ranking and a set of labels are both lists, but a ranking always has every option."""
-    given = [value for value in values if value is not None]
-    if not all(isinstance(value, list) and len(value) > 1 for value in given):
-        return False
-    return len(given) > 2 and len({frozenset(map(json_text, value)) for value in given}) == 1

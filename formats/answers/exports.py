@@ -7,7 +7,7 @@ import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -33,7 +33,8 @@ class Export:
     several rows may share."""
 
     rows: pd.DataFrame
-    """`task` and `worker`, and any of `started`, `time`, `seconds` and `assignment`."""
+    """`task` and `worker`, and any of `started`, `time`, `seconds` and `assignment`. `changed` is
+    when an answer was last edited, and `stamp` a time under a less certain name."""
     fields: pd.DataFrame
     """Every column that a user may name as the answer."""
     likely: list[str]
@@ -56,6 +57,16 @@ class Export:
     """For a field that picks `left` or `right`, the two columns of what was compared."""
     is_guessed: bool = False
     """Whether the answers stand among other columns, so that a note must say which were read."""
+    is_melted: bool = False
+    """Whether the rows were made from a wide table's cells, among which `--answer` has chosen."""
+    blank: Literal["absent", "unknown", "submitted"] = "unknown"
+    """What a blank answer is: a question that was not asked, or a form that was sent empty."""
+    others: pd.DataFrame | None = None
+    """In a table that is no platform's, the columns that may tell a worker's repeats apart."""
+    ratings: list[str] = field(default_factory=list)
+    """The fields that the platform calls ratings."""
+    range: tuple[float, float] | None = None
+    """The ends of the platform's own scale."""
     titles: dict[str, str] = field(default_factory=dict)
     """The columns that held the `task` and the `worker`, in a table that is no platform's."""
     notes: list[str] = field(default_factory=list)

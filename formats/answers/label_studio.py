@@ -14,9 +14,10 @@ import pandas as pd
 from ...core.errors import InputError
 from ..tables import column_key, flat_table, json_text
 from .exports import Export, column, lists_in, parsed, pick, starting, varying
-from .labels import respelt, ticked
+from .labels import ranked, ticked
 from .names import REMARKS
 from .questions import are_labels
+from .values import respelt
 
 _ANNOTATIONS = ("annotations", "completions")
 _OWN = {
@@ -50,25 +51,31 @@ def read(path: Path, table: pd.DataFrame) -> Export:
 def _nested(path: Path, tasks: pd.DataFrame) -> Export:
     cells = column(tasks, *_ANNOTATIONS)
     assert cells is not None
-    places, about, answers = [], [], []
+    places, answers = [], []
+    about: list[dict[str, Any]] = []
     kinds: dict[str, str] = {}
     for place, listed in enumerate(lists_in(path, cells)):
-        for annotation in listed:
-            try:
-                answers.append(_results(annotation, kinds))
-            except (AttributeError, KeyError, TypeError):
-                where = f"{path}, {tasks.index.name or 'line'} {tasks.index[place]}"
-                raise InputError(
-                    f"{where}: an annotation is not as Label Studio writes it"
-                ) from None
-            places.append(place)
-            about.append(_about(annotation))
+        try:
+            results = [_results(annotation, kinds) for annotation in listed]
+        except (AttributeError, KeyError, TypeError):
+            where = f"{path}, {tasks.index.name or 'line'} {tasks.index[place]}"
+            raise InputError(f"{where}: an annotation is not as Label Studio writes it") from None
+        items = sorted({item for found in results for item in found}) or [""]
+        for annotation, found in zip(listed, results, strict=True):
+            for item in items:
+                answers.append(found.get(item, {}))
+                places.append(place)
+                about.append(
+                    _about(annotation)
+                    | {"item": item, "assignment": len(about) - items.index(item)}
+                )
     if not places:
         raise InputError(f"{path} holds no answers: none of its tasks is annotated")
     rows, fields = flat_table(path, about), flat_table(path, answers)
     inputs = starting(tasks, "data.").iloc[places].rename(columns=lambda name: name[5:])
     ids = column(tasks, "id")
     rows["task"] = [str(n + 1) for n in places] if ids is None else ids.iloc[places].array
+    rows["task"] += rows["item"]
     order = _oldest_first(rows["annotation"])
     rows, fields, inputs = (
         frame.set_axis(inputs.index).iloc[order] for frame in (rows, fields, inputs)
@@ -80,12 +87,15 @@ def _nested(path: Path, tasks: pd.DataFrame) -> Export:
         )
     is_true = rows["ground_truth"] == "true"
     return Export(
-        rows[["task", "worker", "time", "seconds"]],
+        rows[["task", "worker", "time", "changed", "seconds", "assignment"]],
         fields,
         [name for name in fields if kinds[name] != "textarea"] or list(fields.columns),
         left_out={"of cancelled annotations": rows["cancelled"] == "true"},
         gold={name: fields[name].where(is_true, "") for name in fields.columns if is_true.any()},
         inputs=inputs,
+        # A question about the whole task is not asked of its items, nor the other way round.
+        blank="absent" if (rows["item"] == "").nunique() > 1 else "submitted",
+        ratings=[name for name in fields.columns if kinds[name] in ("rating", "number")],
         sides={name: _sides(inputs) for name in fields.columns if kinds[name] == "pairwise"},
     )
 
@@ -96,19 +106,23 @@ def _about(annotation: dict[str, Any]) -> dict[str, Any]:
         "worker": user.get("email") or user.get("id") if isinstance(user, dict) else user,
         "annotation": annotation.get("id"),
         "time": annotation.get("created_at"),
+        "changed": annotation.get("updated_at") or annotation.get("created_at"),
         "seconds": annotation.get("lead_time"),
         "cancelled": bool(annotation.get("was_cancelled") or annotation.get("skipped")),
         "ground_truth": bool(annotation.get("ground_truth")),
     }
 
 
-def _results(annotation: dict[str, Any], kinds: dict[str, str]) -> dict[str, str]:
-    """The answer to each control. `kinds` learns their types."""
-    found = {}
+def _results(annotation: dict[str, Any], kinds: dict[str, str]) -> dict[str, dict[str, str]]:
+    """The answer to each control: for the task under a blank, and for each of its items, such as
+    pages, under `:0`, `:1` and so on. `kinds` learns the controls' types."""
+    found: dict[str, dict[str, str]] = {}
     for result in annotation.get("result") or []:
         if (label := _label(result.get("value"))) is not None:
             name = json_text(result["from_name"])
-            found[name], kinds[name] = label, str(result.get("type")).lower()
+            item = "" if result.get("item_index") is None else f":{result['item_index']}"
+            found.setdefault(item, {})[name] = label
+            kinds[name] = str(result.get("type")).lower()
     return found
 
 
@@ -119,6 +133,8 @@ def _label(value: Any) -> str | None:
     for key in ("rating", "number", "selected"):
         if key in value:
             return "" if value[key] == "none" else json_text(value[key])
+    if isinstance(buckets := value.get("ranker"), dict):
+        return " / ".join(map(ranked, buckets.values()))
     for key in ("choices", "taxonomy", "text"):
         if isinstance(options := value.get(key), list):
             return ticked([" > ".join(o) if isinstance(o, list) else o for o in options])
@@ -126,7 +142,14 @@ def _label(value: Any) -> str | None:
 
 
 def _flat(table: pd.DataFrame) -> Export:
-    rows = pick(table, task="id", worker="annotator", time="created_at", seconds="lead_time")
+    rows = pick(
+        table,
+        task="id",
+        worker="annotator",
+        time="created_at",
+        changed="updated_at",
+        seconds="lead_time",
+    )
     ids = pick(table, annotation="annotation_id", cancelled="was_cancelled")
     order = _oldest_first(ids["annotation"])
     rows, ids, table = rows.iloc[order], ids.iloc[order], table.iloc[order]
@@ -155,6 +178,12 @@ def _flat(table: pd.DataFrame) -> Export:
         inputs=table,
         sides={name: _sides(fields.drop(columns=controls)) for name in pairwise},
         is_guessed=True,
+        blank="submitted",
+        ratings=[
+            name
+            for name in controls
+            if name in table and table[name].str.contains('"rating"').any()
+        ],
     )
 
 

@@ -1,64 +1,131 @@
-"""What a cell means as a label: nothing, a set of ticked boxes, or a number."""
+"""What a cell means as a label: a class, a set of ticked boxes, a ranking or a number."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ...core.errors import InputError
+from ..options import ReadOptions
 from ..tables import json_text, place
 from ..tables.numbers import DIGITS, either_way, with_points
 from .exports import parsed
 from .names import option
+from .values import DOUBTFUL, is_kept, missing_or_kept, plain, respelt
 
-_USUALLY_MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", "-", ".", "?", "-99", "-999"}
 SEPARATOR = "|"
+NOTHING = "(none)"
+"""The label of an answer that ticks no box."""
 IF_MISSING = " If it means no answer, say " + option("missing", "{!r}") + "."
 
 
-def is_missing(labels: pd.Series[str], missing: Sequence[str]) -> pd.Series[bool]:
-    return labels.isin([text.strip() for text in missing if text.strip()])
+def ticked(options: Sequence[object]) -> str:
+    return SEPARATOR.join(sorted(_texts(options))) or NOTHING
 
 
-def in_order(labels: pd.Series[str], separators: str = SEPARATOR) -> pd.Series[str]:
-    """Each set of ticked boxes in one spelling: `dog|cat` and `["dog", "cat"]` are `cat|dog`."""
+def ranked(options: Sequence[object]) -> str:
+    return " > ".join(_texts(options)) or NOTHING
+
+
+def _texts(options: Sequence[object]) -> list[str]:
+    return [plain(text) for text in map(json_text, options) if text]
+
+
+def with_lists(
+    path: Path, labels: pd.Series[str], separator: str, meaning: str | None
+) -> pd.Series[str]:
+    """Each list in one spelling. As sets, `dog|cat` and `["dog", "cat"]` are both `cat|dog`. As
+    rankings they keep their order. `meaning` is `sets` or `rankings`, if that is known."""
+    distinct = [text for text in labels.unique() if text]
+    marks = SEPARATOR + separator + "".join(mark for mark in ";," if _separates(mark, distinct))
+    lists = {}
+    for text in distinct:
+        value = parsed(text)
+        parts = value if isinstance(value, list) else [value] if isinstance(value, dict) else None
+        if parts is not None and (
+            any(isinstance(one, list | dict) for one in parts) or len(set(parts)) < len(parts)
+        ):
+            raise InputError(
+                f"{place(path, labels, labels == text)}: {text[:60]} is not one label. Spans, "
+                "regions and a label for each token cannot be read. If another column has the "
+                f"answers, name it with {option('answer')}."
+            )
+        if parts is None and (mark := next((m for m in marks if m in text.strip(m)), None)):
+            parts = text.split(mark)
+        if parts is not None:
+            lists[text] = _texts(parts)
+    if not lists:
+        return labels
+    sets = {ticked(parts) for parts in lists.values()}
+    is_one_size = len(lists) == len(distinct) and len(set(map(len, lists.values()))) == 1
+    if meaning is None and is_one_size and (labels != "").sum() > 2:
+        if len(sets) == 1:  # A ranking has every option, whoever gives it.
+            meaning = "rankings"
+        elif len(sets) < len(set(map(tuple, lists.values()))):
+            raise InputError(
+                f"{path} has lists such as {distinct[0][:60]!r} in several orders. If the order "
+                f"matters, say {option('lists', 'rankings')}, and otherwise --lists sets."
+            )
+    if meaning != "rankings":
+        return respelt(labels, {text: ticked(parts) for text, parts in lists.items()})
+    first: dict[str, str] = {}
+    for text, parts in sorted(lists.items()):
+        first.setdefault(ranked(parts), ranked(parts) if text.startswith("[") else text)
+    return respelt(labels, {text: first[ranked(parts)] for text, parts in lists.items()})
+
+
+def _separates(mark: str, labels: list[str]) -> bool:
+    """Prose has commas and semicolons too, so they count only if the same words have two orders."""
+    lists = [text for text in labels if mark in text and not re.fullmatch(r"-?\d*,\d+", text)]
+    orders = {tuple(part.strip() for part in text.split(mark)) for text in lists}
+    return len({ticked(order) for order in orders}) < len(orders)
+
+
+def in_one_case(labels: pd.Series[str], users: pd.Series[str]) -> dict[str, str]:
+    """`Yes` and `yes` get the commoner spelling, unless most of those who use either use both."""
+    distinct = pd.Series(labels.unique(), dtype=str)
+    folded = distinct.str.casefold()
+    spellings: dict[str, str] = {}
+    for _, alike in distinct[folded.duplicated(keep=False)].groupby(folded):
+        rows = labels.isin(alike).to_numpy()
+        if (labels[rows].groupby(users.to_numpy()[rows]).nunique() > 1).mean() <= 0.5:
+            commonest = labels[rows].value_counts().sort_index().idxmax()
+            spellings |= {text: str(commonest) for text in alike if text != commonest}
+    return spellings
+
+
+def like_classes(labels: pd.Series[str], classes: pd.Index[str]) -> pd.Series[str]:
+    """Known labels, spelt as the answers spell them."""
+    folded = {name.casefold(): name for name in classes}
     spellings = {}
-    for text in labels.unique():
-        if isinstance(options := parsed(text), list):
-            if not any(isinstance(one, list | dict) for one in options):
-                spellings[text] = ticked(options)
-        elif mark := next((mark for mark in separators if mark in text.strip(mark)), None):
-            spellings[text] = ticked(text.split(mark))
+    for text in (text for text in labels.unique() if text not in classes):
+        value = parsed(text)
+        parts = value if isinstance(value, list) else re.split(r"[|;,]", text)
+        forms = (form.casefold() for form in (text, ranked(parts), ticked(parts)))
+        unseen = ticked(parts) if isinstance(value, list) else text
+        spellings[text] = next((folded[form] for form in forms if form in folded), unseen)
     return respelt(labels, spellings)
 
 
-def respelt(labels: pd.Series[str], spellings: Mapping[str, str]) -> pd.Series[str]:
-    changed = {old: new for old, new in spellings.items() if old != new}
-    if not changed:
-        return labels
-    codes, distinct = pd.factorize(labels)
-    texts = pd.Series([changed.get(text, text) for text in distinct], dtype=str, name=labels.name)
-    return texts.take(codes).set_axis(labels.index)
+def refuse_doubtful(path: Path, labels: pd.Series[str], options: ReadOptions) -> None:
+    distinct = list(labels.unique())
+    for text in distinct:
+        is_sign = text == "-" and "+" in distinct
+        if text.lower() in DOUBTFUL and not is_sign and not is_kept(text, options):
+            raise InputError(
+                f"{place(path, labels, labels == text)}: {text!r} may be a class, or no answer. "
+                + missing_or_kept(text)
+            )
 
 
-def set_separators(labels: pd.Series[str]) -> str:
-    """Forms also list ticked boxes with commas or semicolons, but so does any prose. Those count
-    only if the same words come in two orders."""
-    distinct, found = labels.unique(), SEPARATOR
-    for mark in ";,":
-        lists = [text for text in distinct if mark in text and not re.fullmatch(r"-?\d*,\d+", text)]
-        orders = {tuple(part.strip() for part in text.split(mark)) for text in lists}
-        if len({ticked(order) for order in orders}) < len(orders):
-            found += mark
-    return found
-
-
-def ticked(options: Sequence[object]) -> str:
-    return SEPARATOR.join(sorted(filter(None, map(json_text, options))))
+def as_floats(texts: Sequence[str] | pd.Index[str]) -> np.ndarray:
+    """NaN for what is no number."""
+    text = with_points(pd.Series(texts, dtype=str))[0].str.replace(",", ".")
+    return text.where(text.str.fullmatch(DIGITS)).astype(float).to_numpy()
 
 
 def to_numbers(
@@ -85,30 +152,3 @@ def to_numbers(
             problem = f"{cell[:80]!r} is not a number.{hint.format(cell[:80])}"
         raise InputError(f"{place(path, labels, codes == first)}: {problem}")
     return pd.Series(values[codes], labels.index, name=labels.name)
-
-
-def about_spellings(path: Path, cells: pd.Series[str], what: str) -> list[str]:
-    spellings = cells.drop_duplicates().astype(str).sort_values()
-    folded = spellings.str.casefold().str.replace(r"\.0+$", "", regex=True)
-    if not (again := folded.duplicated()).any():
-        return []
-    one, other = spellings[folded == folded[again].iloc[0]].iloc[:2]
-    return [f"{path.name}: {one!r} and {other!r} count as different {what}."]
-
-
-def about_labels(path: Path, labels: pd.Series[str]) -> list[str]:
-    """Notes on labels that may not be meant as classes of their own."""
-    spellings = labels.drop_duplicates().sort_values()
-    folded, notes = spellings.str.casefold(), about_spellings(path, spellings, "labels")
-    for text in spellings[folded.isin(_USUALLY_MISSING)]:
-        if text != "-" or "+" not in spellings.to_numpy():
-            notes.append(
-                f"{path.name}: {text!r} counts as a label, {(labels == text).sum():,} times. "
-                f"If it means no answer, say {missing_option(text)}."
-            )
-    return notes
-
-
-def missing_option(text: str) -> str:
-    word = text if re.fullmatch(r"[\w/.-]+", text) else repr(text)
-    return option("missing", word)

@@ -11,10 +11,37 @@ import pandas as pd
 from ...core.errors import InputError
 from ..options import ReadOptions
 from ..tables import NoHeaderError, TableFile
-from . import argilla, crowdflower, label_studio, mturk, names, nested, plain, prodigy, toloka, wide
-from .exports import Export, column
+from . import (
+    argilla,
+    community_notes,
+    counts,
+    crowdflower,
+    label_studio,
+    mturk,
+    names,
+    nested,
+    plain,
+    polis,
+    potato,
+    prodigy,
+    toloka,
+    wide,
+    zooniverse,
+)
+from .exports import Export
 
-_PLATFORMS = (mturk, toloka, crowdflower, label_studio, argilla, prodigy)
+_PLATFORMS = (
+    mturk,
+    toloka,
+    crowdflower,
+    label_studio,
+    argilla,
+    prodigy,
+    zooniverse,
+    potato,
+    polis,
+    community_notes,
+)
 """Each has `matches(header)` and `read(path, table)`. One that may lack the task or the worker
 names their `COLUMNS`."""
 _SYNONYMS = [
@@ -32,8 +59,9 @@ def read_export(file: TableFile, options: ReadOptions) -> Export:
     def is_header(cells: Sequence[str]) -> bool:
         return platform_of(cells) is not None or plain.matches(cells, options)
 
-    if options.wide:
-        export = wide.read(file, options)
+    if options.wide or options.counts:
+        export = _counted(file, options) if options.counts else None
+        export = export or wide.read(file, options)
         assert export
         return export
     try:
@@ -51,7 +79,7 @@ def from_platform(
     export: Export = platform.read(file.path, table)
     rows, inputs = export.rows.copy(), table if export.inputs is None else export.inputs
     for what, title in (("task", options.task), ("worker", options.worker)):
-        if title and (column(inputs, title) is not None or not _is_own(what, title)):
+        if title and (plain.titles_in(list(inputs.columns), title) or not _is_own(what, title)):
             rows[what] = plain.named(file.path, inputs, title).array
         elif what not in rows:
             raise InputError(
@@ -71,7 +99,7 @@ def _other_layout(file: TableFile, options: ReadOptions, error: NoHeaderError) -
     columns = list(error.columns)
     if not columns:
         raise error
-    tasks = [[options.task]] if options.task else (*names.TASKS, *names.LIKELY_TASKS)
+    tasks = [[options.task]] if options.task else names.ANY_TASKS
     workers = [[options.worker]] if options.worker else names.WORKERS
     has_task, has_worker = names.best(columns, tasks), names.best(columns, workers)
     if has_task and not has_worker:
@@ -79,19 +107,44 @@ def _other_layout(file: TableFile, options: ReadOptions, error: NoHeaderError) -
         rows = nested.as_rows(file.path, table, options)
         if rows is not None and plain.matches(list(rows.columns), options):
             return plain.read(file.path, rows, options)
-    if not (has_worker or options.worker or options.answer) and (
-        export := wide.read(file, options)
+    if not (has_worker or options.worker) and (
+        export := _counted(file, options) or (None if options.answer else wide.read(file, options))
     ):
         return export
     lacking = [what for what, found in (("task", has_task), ("worker", has_worker)) if not found]
     if absent := [title for name in lacking if (title := getattr(options, name))]:
         plain.named(file.path, pd.DataFrame(columns=columns), absent[0])
+    advice = "Name the column with " + " and ".join(map(names.option, lacking or ["task"]))
+    if not names.best(columns, (*names.LABELS, names.LIKELY_LABELS)):
+        turned = f"a task, say --wide --worker {has_worker[0]!r}" if has_worker else ""
+        advice += "" if options.answer else ", and the answers' with --answer COLUMN"
+        advice += f". Only if each other column is {turned or 'a worker, say --wide'} (replay.wide)"
+    if "_unit_id" in columns:
+        advice = "Download CrowdFlower's full report, which has a row for each judgment"
     what = " or the ".join(lacking or ["answers"])
-    flags = " and ".join(names.option(what) for what in lacking or ("task", "worker"))
-    as_wide = "a column a task, --wide with --worker" if has_worker else "a column a worker, --wide"
     raise InputError(
         f"{file.path} has no header with a column for the {what}. "
-        f"It has: {', '.join(columns)[:600]}\nUse {flags}, --answer COLUMN if the label's name is "
-        f"not evident, or for a table with {as_wide} (replay.wide). Exports of Label Studio, "
-        "Argilla, Prodigy, MTurk and Toloka, and a CrowdFlower full report, need none of these."
+        f"It has: {', '.join(columns)[:600]}\n{advice}."
     )
+
+
+def _counted(file: TableFile, options: ReadOptions) -> Export | None:
+    """A table of task, label and count."""
+    wanted = (
+        [[options.task]] if options.task else names.ANY_TASKS,
+        [options.answer] if options.answer else (*names.LABELS, names.LIKELY_LABELS),
+    )
+
+    def is_header(cells: Sequence[str]) -> bool:
+        return all(names.best(cells, usual) for usual in (*wanted, names.COUNTS))
+
+    if not file.has_header(is_header):
+        return None
+    table = file.table(is_header, "counts")
+    task, label = (
+        plain.named(file.path, table, names.best(list(table.columns), n)[0]) for n in wanted
+    )
+    count = counts.column_of_counts(table)
+    if count is None or task.is_unique:  # The count is then of all the task's votes.
+        return None
+    return counts.export_of(file.path, task, label, plain.named(file.path, table, count))

@@ -28,6 +28,7 @@ LIKELY_TASKS: Names = (
     (*_THINGS.split(), "filename", "url", "image_url"),
 )
 """These are taken only where the rows bear them out."""
+ANY_TASKS: Names = (*TASKS, *LIKELY_TASKS)
 
 WORKERS: Names = (
     ("worker",),
@@ -47,6 +48,16 @@ TRUTHS: Names = (
     ("label", "answer", "gold", "true_label"),
     ("ground_truth", "gold_label", "true", "gt", "correct_answer", "expected", "target"),
     LIKELY_LABELS,
+)
+COUNTS: Names = (
+    ("count", "counts", "n_votes", "num_votes", "vote_count", "votes", "frequency", "freq"),
+    ("weight", "n"),
+)
+TIMES: Names = (("time",), ("timestamp",))
+STAMPS: Names = (
+    ("updated_at",),
+    ("submitted_at", "submit_time", "created_at", "annotated_at", "answered_at", "completed_at"),
+    ("tstamp", "datetime", "date", "created", "submitted", "ts"),
 )
 REMARKS = re.compile(r"(worker.?|optional.?)?(comment|feedback|suggestion|note|remark)s?(.?box)?")
 

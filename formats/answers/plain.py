@@ -9,26 +9,38 @@ import pandas as pd
 
 from ...core.errors import InputError, suggest
 from ..options import ReadOptions
-from ..tables import column_key, pick_columns
+from ..tables import column_key
 from . import names
-from .exports import Export, column, varying
-
-_TIMES = {"time": ("timestamp",), "seconds": ("work_seconds",)}
+from .exports import Export, column, pick, varying
+from .rows import joined
 
 
 def matches(header: Sequence[str], options: ReadOptions) -> bool:
     def has(asked: str | None, usual: names.Names) -> bool:
-        return bool(names.best(header, [[asked]] if asked else usual))
+        return bool(titles_in(header, asked) if asked else names.best(header, usual))
 
-    tasks = (*names.TASKS, *names.LIKELY_TASKS)
+    tasks = names.ANY_TASKS
     return has(options.task, tasks) and has(options.worker, names.WORKERS)
 
 
+def titles_in(header: Sequence[str], asked: str) -> list[str]:
+    """The column of this name, or each of those in `A+B`. None, if any is absent."""
+    for parts in ([asked], asked.split("+")):
+        if all(found := [names.best(header, [[part]]) for part in parts]):
+            return [
+                part if part in header else one[0] for part, one in zip(parts, found, strict=True)
+            ]
+    return []
+
+
 def read(path: Path, table: pd.DataFrame, options: ReadOptions) -> Export:
-    timing = pick_columns(path, table, _TIMES)
-    rows = pd.DataFrame({name: timing[name].array for name in timing}, index=table.index)
-    asked = {column_key(name) for name in (options.task, options.worker, *options.answer) if name}
-    free = [name for name in table.columns if column_key(name) not in asked]
+    header = list(table.columns)
+    given = [
+        one for name in (options.task, options.worker) if name for one in titles_in(header, name)
+    ]
+    asked = set(map(column_key, (*given, *options.answer)))
+    free = [name for name in header if column_key(name) not in asked]
+    rows = times_in(table, free)
     worker = options.worker or only(path, "worker", names.best(free, names.WORKERS), table)
     rows["worker"] = named(path, table, worker).array
     notes = []
@@ -39,15 +51,30 @@ def read(path: Path, table: pd.DataFrame, options: ReadOptions) -> Export:
             task = _likely_task(path, table, free, rows["worker"])
             notes.append(f"took the column {task!r} for the task.")
     rows["task"] = named(path, table, task).array
-    others = [n for n in table.columns if column_key(n) not in map(column_key, (task, worker))]
-    likely = names.best(others, names.LABELS)
-    if not likely and not options.answer:
-        likely = _likely_labels(table.loc[:, table.columns.isin(others)], rows["task"])
-        notes += [f"took the column {name!r} for the label." for name in likely]
-    return Export(rows, table, likely, titles={"task": task, "worker": worker}, notes=notes)
+    others = table.loc[
+        :, ~table.columns.isin([*titles_in(header, task), *titles_in(header, worker)])
+    ]
+    likely = [] if options.answer else _likely_labels(others, rows["task"])
+    if likely and not names.best(likely, names.LABELS):
+        notes.append(f"took the column {likely[0]!r} for the label.")
+    titles = {"task": task, "worker": worker}
+    others = others.loc[:, ~others.columns.isin(names.best(header, [names.flat(names.WORKERS)]))]
+    return Export(rows, table, likely, others=others, titles=titles, notes=notes)
+
+
+def times_in(table: pd.DataFrame, free: Sequence[str]) -> pd.DataFrame:
+    """Any `time` or else `stamp`, and any `seconds`, among these columns."""
+    when = ("time", names.TIMES) if names.best(free, names.TIMES) else ("stamp", names.STAMPS)
+    wanted = dict([when, ("seconds", (("seconds",), ("work_seconds",)))])
+    return pick(
+        table,
+        **{what: one for what, usual in wanted.items() for one in names.best(free, usual)[:1]},
+    )
 
 
 def named(path: Path, table: pd.DataFrame, title: str) -> pd.Series[str]:
+    if len(parts := titles_in(list(table.columns), title)) > 1:
+        return joined([named(path, table, part) for part in parts])
     if (cells := column(table, title)) is None:
         raise InputError(f"{path} has no column {title!r}. {suggest(title, table.columns)}")
     if list(table.columns).count(str(cells.name)) > 1:
@@ -73,9 +100,13 @@ def _likely_task(path: Path, table: pd.DataFrame, free: list[str], workers: pd.S
 
     def fits(title: str) -> bool:
         pairs = pd.DataFrame({"task": named(path, table, title).array, "worker": workers.array})
-        return bool(pairs["task"].duplicated().any() and pairs.duplicated().mean() <= 0.1)
+        return bool(
+            pairs["task"].duplicated().any() and (pairs.duplicated().mean() <= 0.1 or is_sole)
+        )
 
-    fitting = [n for n in names.best(free, [names.flat(names.LIKELY_TASKS)]) if fits(n)]
+    candidates = names.best(free, [names.flat(names.LIKELY_TASKS)])
+    is_sole = len(candidates) == 1
+    fitting = [name for name in candidates if fits(name)]
     # Of an id and the text that it stands for, either will do.
     counts = {table[name].nunique() for name in fitting}
     if len(counts) == 1 and counts == {len(table[fitting].drop_duplicates())}:
@@ -84,11 +115,16 @@ def _likely_task(path: Path, table: pd.DataFrame, free: list[str], workers: pd.S
 
 
 def _likely_labels(fields: pd.DataFrame, tasks: pd.Series[str]) -> list[str]:
-    """A `category` on which all of a task's workers agree, while they differ in another column, is
-    likelier to be an input."""
-    found = names.best(list(fields.columns), [names.LIKELY_LABELS])
-    if found and fields.shape[1] > 1:
-        differing = varying(fields, tasks)
-        if differing:
-            found = [name for name in found if name in differing]
-    return found if len(found) == 1 else []
+    """A `label` on which all of a task's workers agree, while they differ in an `answer`, is the
+    requester's own. A `category` must be among the columns in which they differ."""
+    header, groups = list(fields.columns), (*names.LABELS, names.LIKELY_LABELS)
+    found = names.best(header, groups)
+    is_evident = bool(names.best(found, names.LABELS))
+    rivals = names.best(header, [names.flat(groups)]) if is_evident else header
+    if found and len(rivals) > 1:
+        differing = varying(fields.loc[:, fields.columns.isin(rivals)], tasks)
+        if differing and not set(found) <= set(differing):
+            # Workers who all agree may still differ in a `score` of their confidence.
+            usual = (*names.LABELS, ("annotation", "response")) if is_evident else groups
+            found = names.best(differing, usual) or found * is_evident
+    return found if len(found) == 1 or is_evident else []

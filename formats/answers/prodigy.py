@@ -9,10 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from ...core.errors import InputError
-from .exports import Export, lists_in
+from .exports import Export, lists_in, varying
 from .labels import ticked
 
 COLUMNS = {"task": "_task_hash", "worker": "_annotator_id"}
+_MARKS = ("spans", "audio_spans", "relations")
 
 
 def matches(header: Sequence[str]) -> bool:
@@ -43,6 +44,13 @@ def read(path: Path, table: pd.DataFrame) -> Export:
             ]
             question = [table["_input_hash"].to_numpy(), cells("label").to_numpy(), offered]
             rows["task"] = rows["task"].groupby(question).transform("min")
-    elif cells("_view_id").str.endswith("_manual").any():
-        raise InputError(f"{path} holds spans or regions drawn by hand, which cannot be read")
+    else:
+        views, marks = cells("_view_id"), table.filter(items=_MARKS)
+        is_drawn = views.str.endswith("_manual").any() or bool(varying(marks, rows["task"]))
+        is_form = views.isin(["blocks", "relations", "text_input"]).any()
+        all_accepted = not (table["answer"] == "reject").any()
+        if is_drawn or (is_form and all_accepted and marks.shape[1]):
+            raise InputError(f"{path} holds spans or regions drawn by hand, which cannot be read")
+        if is_form and all_accepted:  # Accepting only sends the form.
+            likely = []
     return Export(rows, table, likely, left_out=left_out)

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ...core.arrays import Bools, Ints
-from ...core.errors import InputError
-from ..tables import check_size, place
+from ..tables import check_size
 from .exports import Export
 from .questions import short_name
+from .values import plain_cells
 
 
 def counted(export: Export) -> tuple[Bools, dict[str, int]]:
@@ -32,10 +33,11 @@ def one_a_row(
     if fields.shape[1] == 1:
         return ids.assign(label=fields.iloc[:, 0].array), rows
     check_size(path, fields.size)
-    unnamed = ids["task"] == ""
+    tasks = plain_cells(ids["task"])
+    unnamed = tasks == ""
     parts = [
         ids.assign(
-            task=(ids["task"] + ":" + short_name(export, name)).mask(unnamed, "").array,
+            task=(tasks + ":" + short_name(export, name)).mask(unnamed, "").array,
             label=fields[name].array,
         )
         for name in fields.columns
@@ -48,7 +50,9 @@ def subset(table: pd.DataFrame, rows: Ints, kept: Bools) -> tuple[pd.DataFrame, 
     return (table, rows) if kept.all() else (table[kept].copy(), rows[kept])
 
 
-def refuse_blanks(path: Path, table: pd.DataFrame) -> None:
-    for name in table.columns:
-        if (blank := table[name] == "").any():
-            raise InputError(f"{place(path, table, blank)}: the {name} is blank")
+def joined(parts: Sequence[pd.Series[str]]) -> pd.Series[str]:
+    """The name of a task that several columns make up, as in `7:fluency`."""
+    names = plain_cells(parts[0])
+    for part in parts[1:]:
+        names = (names + ":" + plain_cells(part).set_axis(names.index)).mask(names == "", "")
+    return names

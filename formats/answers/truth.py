@@ -11,32 +11,44 @@ import pandas as pd
 
 from ...core.errors import InputError
 from ..options import ReadOptions
-from ..spreadsheet import from_text
 from ..tables import NoHeaderError, TableFile
 from . import names, plain
-from .labels import IF_MISSING, in_order, is_missing, respelt, to_numbers
+from .labels import IF_MISSING, like_classes, to_numbers
 from .layouts import from_platform, platform_of
 from .questions import choose_columns
-from .rows import counted, one_a_row, refuse_blanks
+from .rows import counted, one_a_row
+from .values import absent, ids, plain_cells
 
 
-def read_truth(path: Path | TableFile, options: ReadOptions | None = None) -> pd.Series[Any]:
+def read_truth(
+    path: Path | TableFile, options: ReadOptions | None = None, classes: pd.Index[str] | None = None
+) -> pd.Series[Any]:
     """The true label of each task. A blank label means that it is not known. From a platform's
     export, these are the known answers to its control tasks. The options are those of the answers,
-    but `task` and `answer` count only if this file has such columns."""
+    but `task` and `answer` count only if this file has such columns.
+    Labels are spelt as `classes` are."""
     file, options = (
         path if isinstance(path, TableFile) else TableFile(path),
         options or ReadOptions(),
     )
-    path, missing, numbers = file.path, options.missing, options.numbers
+    path = file.path
     table = _true_labels(file, ReadOptions(answer=options.answer, task=options.task))
-    table = table[(table["truth"] != "") & ~is_missing(table["truth"], missing)]
+    table["truth"] = plain_cells(table["truth"]).array
+    distinct = table["truth"].unique()
+    unknown = [
+        text for found in absent(distinct, options, doubtful=True).values() for text in found
+    ]
+    unknown = [text for text in unknown if classes is None or text not in classes]
+    table = table[~table["truth"].isin(["", *unknown])]
     if table.empty:
         raise InputError(f"{path} holds no labels that are known to be true")
-    labels = table["truth"]
-    read = to_numbers(path, labels, numbers, IF_MISSING) if numbers else in_order(labels)
-    table = table.assign(truth=read.array).drop_duplicates()
-    refuse_blanks(path, table[["task"]])
+    labels: pd.Series[Any] = table["truth"]
+    if options.are_ratings:
+        labels = to_numbers(path, labels, options.range or (-np.inf, np.inf), IF_MISSING)
+    elif classes is not None:
+        labels = like_classes(labels, classes)
+    tasks = ids(path, table["task"], "task")
+    table = table.assign(task=tasks.array, truth=labels.array).drop_duplicates()
     if (again := table["task"].duplicated()).any():
         twice = table["task"][again].iloc[0]
         first, second = table.index[table["task"] == twice][:2]
@@ -48,7 +60,7 @@ def read_truth(path: Path | TableFile, options: ReadOptions | None = None) -> pd
 
 
 def _true_labels(file: TableFile, options: ReadOptions) -> pd.DataFrame:
-    tasks = ([options.task] if options.task else [], *names.TASKS, *names.LIKELY_TASKS)
+    tasks = (options.task.split("+")[:1] if options.task else [], *names.TASKS, *names.LIKELY_TASKS)
     truths = (*names.TRUTHS[:-1], options.answer, names.TRUTHS[-1])
 
     def is_header(cells: Sequence[str]) -> bool:
@@ -84,7 +96,8 @@ def _true_labels(file: TableFile, options: ReadOptions) -> pd.DataFrame:
                 f"{file.path}: the columns {' and '.join(map(repr, found))} could each be the "
                 f"{what}. Keep the name '{what}' for the one you mean."
             )
-        cells = plain.named(file.path, table, found[0])
-        quoted = cells[cells.str.startswith("'")].unique()
-        picked[what] = respelt(cells, {text: from_text(text) for text in quoted}).array
+        is_named = (
+            what == "task" and options.task and plain.titles_in(list(table.columns), options.task)
+        )
+        picked[what] = plain.named(file.path, table, (is_named and options.task) or found[0]).array
     return pd.DataFrame(picked, index=table.index)

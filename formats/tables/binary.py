@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import io
+import re
 import zipfile
+import zlib
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -13,39 +14,65 @@ import pandas as pd
 from ...core import limits
 from ...core.errors import InputError
 from ...core.files import Source
-from .cells import Rows, cell_text, check_size, grid_of, text_rows, without_blank_rows
+from .cells import Rows, cell_text, check_size, frame_text, without_blank_rows
 from .records import flat_table
+
+SHEET_CELLS = 50_000_000
+# A cell with content. One that only has a format closes at once, with a slash.
+_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>/]*>')
+_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
 
 
 @dataclass(frozen=True)
 class Sheet:
-    path: Path
-    cells: list[tuple[int, list[str]]] = field(repr=False)
+    cells: pd.DataFrame = field(repr=False)
 
     def rows(self) -> Rows:
-        return iter(self.cells)
+        return (
+            (int(self.cells.index[n]), self.cells.iloc[n].tolist()) for n in range(len(self.cells))
+        )
 
     def grid(self, after: int) -> pd.DataFrame:
-        return grid_of(self.path, (row for row in self.cells if row[0] > after))
+        return self.cells[self.cells.index > after]
 
 
 def read_sheets(source: Source) -> dict[str, Sheet]:
-    import openpyxl
+    from python_calamine import CalamineError, CalamineWorkbook
 
-    content = io.BytesIO(source.content)
     try:
-        unpacked = sum(entry.file_size for entry in zipfile.ZipFile(content).infolist())
-        if unpacked > limits.TABLE_BYTES:
-            raise ValueError(f"it unpacks past the limit of {limits.TABLE_BYTES / 1e6:,.0f} MB")
-        workbook = openpyxl.load_workbook(content, read_only=True, data_only=True)
-        sheets = {}
-        for sheet in workbook.worksheets:
-            sheet.reset_dimensions()  # Some programs misstate them.
-            rows = text_rows(sheet.iter_rows(values_only=True))
-            sheets[sheet.title] = Sheet(source.path, list(rows))
-    except Exception as error:
+        _check_workbook(source)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.content))
+        sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+        return {name: _sheet(one.to_python(), one.start) for name, one in sheets.items()}
+    except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, RuntimeError) as error:
         raise InputError(f"{source.path} cannot be read as a workbook: {error}") from None
-    return sheets
+
+
+def _sheet(rows: list[list[Any]], start: tuple[int, int] | None) -> Sheet:
+    grid = frame_text(pd.DataFrame(rows, dtype=object))
+    lines = grid.index.rename(None) + (start[0] if start else 0) + 1
+    return Sheet(grid.set_axis(range(grid.shape[1]), axis=1).set_axis(lines))
+
+
+def _check_workbook(source: Source) -> None:
+    """calamine makes room for every cell up to the last, and ends the process if it cannot."""
+    archive = zipfile.ZipFile(io.BytesIO(source.content))
+    if sum(entry.file_size for entry in archive.infolist()) > limits.TABLE_BYTES:
+        raise InputError(
+            f"{source.path} unpacks past the limit of {limits.TABLE_BYTES / 1e6:,.0f} MB"
+        )
+    for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+        xml = archive.read(name)
+        column = max(set(_FAR_COLUMN.findall(xml)), key=lambda one: (len(one), one), default=b"Z")
+        end = max(xml.rfind(b"c></"), xml.rfind(b"v>"), 0) + 1
+        cells = _CELL.findall(xml[max(end - 200_000, 0) : end])
+        rows = max((int(row) for _, row in cells), default=0)
+        width = sum((letter - 64) * 26**n for n, letter in enumerate(reversed(column)))
+        if rows * width > SHEET_CELLS:
+            raise InputError(
+                f"{source.path} has a sheet that reaches to {column.decode()}{rows}, past the "
+                f"limit of {SHEET_CELLS:,} cells. Clear any stray cell far from the table."
+            )
 
 
 def read_parquet(source: Source) -> pd.DataFrame:

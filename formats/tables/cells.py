@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -47,7 +47,8 @@ def cell_text(value: object) -> str:
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, float) and value.is_integer():
-        return str(int(value))
+        # Past this a float has lost digits, which the exponent shows to a reader of ids.
+        return str(int(value)) if abs(value) < 2**53 else f"{value:.16e}"
     if value is None or value is pd.NA or value != value:
         return ""
     if isinstance(value, list | dict):
@@ -80,12 +81,6 @@ def frame_text(frame: pd.DataFrame) -> pd.DataFrame:
         columns.append(pd.array([*map(cell_text, values), ""], dtype=str).take(places))
     table = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(len(frame), name="row"))
     return without_blank_rows(table.set_axis(list(map(cell_text, frame.columns)), axis=1))
-
-
-def text_rows(values: Iterable[Sequence[object]]) -> Rows:
-    for line, row in enumerate(values, start=1):
-        if any(cells := [cell_text(value) for value in row]):
-            yield line, cells
 
 
 def grid_of(path: Path, rows: Rows) -> pd.DataFrame:

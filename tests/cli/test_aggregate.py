@@ -51,17 +51,18 @@ def test_settings_reach_the_method(cli, answers):
         (["--out", "earlier.csv"], "use --force"),
         (["--out", "answers.csv", "--force"], "is an input"),
         (["--out", "x.csv", "--workers", "x.csv"], "named twice"),
+        (["--out", "x.xlsx"], "End its name in one of .csv"),
         (["--truth", "absent.csv"], "cannot read absent.csv"),
         (["--truth", "earlier.csv"], "no label in common"),
     ],
 )
 def test_bad_input_is_one_message_and_loses_nothing(cli, answers, arguments, message):
-    Path("earlier.csv").write_text("task,label\n2,-1.0\n")
+    Path("earlier.csv").write_text("task,label\n2,-1.5\n")
     result = cli("aggregate", answers, *arguments)
     assert (result.status, result.out) == (2, "")
     assert message in result.err
     assert Path(answers).read_text("utf-8") == ANSWERS
-    assert Path("earlier.csv").read_text() == "task,label\n2,-1.0\n"
+    assert Path("earlier.csv").read_text() == "task,label\n2,-1.5\n"
 
 
 def test_python_gets_the_labels_unchanged(answers):
@@ -91,7 +92,7 @@ def test_ratings_get_numbers_biases_and_errors(cli):
     assert "rmse 0.7071, mae 0.5000 on 2 tasks" in result.err
     assert pd.read_csv("w.csv", index_col="worker")["bias"].to_dict() == {"a": -0.5, "b": 0.5}
     assert "rater_model: 2 tasks" in cli("aggregate", "r.csv", *NAMED, "--type", "scale").err
-    assert "look like ratings" in cli("aggregate", "r.csv", *NAMED).err
+    assert "rater_model: 2 tasks" in cli("aggregate", "r.csv", *NAMED).err
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_ratings_get_numbers_biases_and_errors(cli):
         ("3;a;fine\n", ["--type", "number"], "line 7: 'fine' is not a number"),
         ("", ["--type", "scale", "--range", "1..4"], "line 3: 4,5 is outside the range"),
         ("3;a;55\n", ["--type", "scale"], "line 7: 55 is far outside"),
-        ("", ["--range", "1..5"], "Add --type scale"),
+        ("", ["--range", "1..5", "--type", "classes"], "a range is for ratings"),
         ("", ["--type", "scale", "--range", "1-5"], "written as 1..5"),
         ("", ["--type", "scale", "--method", "bcc"], "bcc is no method for the type scale"),
         ("", ["--type", "scales"], "Did you mean 'scale'"),
@@ -114,10 +115,13 @@ def test_bad_ratings_are_refused(cli, more, arguments, message):
     assert message in result.err
 
 
-def test_only_ordered_labels_look_like_ratings(data):
-    for name in ("labels/dog", "labels/cf", "labels/duck", "ratings/stars", "ratings/emotion"):
-        notes = aggregate(data / name / "label.csv").notes
-        assert any("look like ratings" in note for note in notes) == name.startswith("ratings")
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "json", "jsonl", "parquet"])
+def test_the_output_follows_its_suffix_and_reads_back(cli, answers, suffix):
+    cli("aggregate", answers, "--out", f"labels.{suffix}")
+    start = {"csv": b"task,", "tsv": b"task\t", "json": b"[", "jsonl": b"{", "parquet": b"PAR1"}
+    assert Path(f"labels.{suffix}").read_bytes().startswith(start[suffix])
+    result = aggregate(answers, truth=f"labels.{suffix}")
+    assert (result.scored, result.accuracy) == (3, 1)
 
 
 def test_votes_give_a_leaderboard(cli):

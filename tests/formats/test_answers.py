@@ -45,17 +45,14 @@ def mturk(**answers):
 
 
 def test_blank_labels_go_first_and_then_the_last_repeat_counts(save):
-    file = read_answers(save("Answer;Item;WORKER\nNA;007;a\nNone;007;a\n;007;a\nNA;7;a\n"))
+    file = read_answers(
+        save("Answer;Item;WORKER\nNA;007;a\nNone;007;a\n;007;a\nNA;7;a\n"), ReadOptions(keep="NA")
+    )
     assert triples(file) == [("007", "a", "None"), ("7", "a", "NA")]
     assert file.notes[:2] == [
         "file.csv: left out 1 row with a blank label.",
         "file.csv: left out 1 row that a later row for the same task and worker replaces.",
     ]
-
-
-def test_labels_that_differ_only_in_case_are_pointed_out(save):
-    file = read_answers(save("task,worker,label\n1,a,yes\n1,b,Yes\n"))
-    assert file.notes == ["file.csv: 'Yes' and 'yes' count as different labels."]
 
 
 @pytest.mark.parametrize(
@@ -95,7 +92,7 @@ def test_a_plain_file_can_call_its_label_anything(save):
         ("HITId,WorkerId,Answer.taskAnswers\nH,w,[{\n", "line 2: Answer.taskAnswers is not"),
         ("HITId,WorkerId,Answer.a,Answer.b\n,w,x,x\n", "line 2: the task is blank"),
         ("INPUT:a\tOUTPUT:b\nx\ty\n", "no column ASSIGNMENT:worker_id"),
-        ("_unit_id,_trusted_judgments,mood\n1,3,glad\n", "CrowdFlower full report"),
+        ("_unit_id,_trusted_judgments,mood\n1,3,glad\n", "CrowdFlower's full report"),
     ],
 )
 def test_bad_files_name_the_cause(save, content, message):
@@ -208,7 +205,7 @@ def test_crowdflower_tells_answers_from_the_requesters_columns(save, gold):
 
 
 def test_truth_files(save):
-    assert read_truth(save("Item,Label\n007,NA\n007,NA\n8,\n")).to_dict() == {"007": "NA"}
+    assert read_truth(save("Item,Label\n007,x\n007,x\n8,\n9,NA\n")).to_dict() == {"007": "x"}
     with pytest.raises(InputError, match="lines 2 and 3: task '1' has two true labels"):
         read_truth(save("task,truth\n1,a\n1,b\n"))
     with pytest.raises(InputError, match="no known answers"):
@@ -272,16 +269,6 @@ def test_one_toloka_verdict_rejects_its_assignment(save):
     assert triples(read_answers(path)) == [("1", "w", "y"), ("2", "w", "z")]
 
 
-def test_missing_values_are_pointed_out_and_can_be_named(save):
-    path = save("task,worker,label\n1,a,NA\n1,b,x\n")
-    assert "--missing NA" in read_answers(path).notes[0]
-    file = read_answers(path, ReadOptions(missing=["NA"]))
-    assert (triples(file), file.notes) == (
-        [("1", "b", "x")],
-        ["file.csv: left out 1 row marked NA."],
-    )
-
-
 def test_another_encoding_is_named(tmp_path):
     (path := tmp_path / "a.csv").write_bytes("task,worker,label\n1,a,thé\n".encode("cp1252"))
     file = read_answers(path)
@@ -300,7 +287,7 @@ def test_numbers(save):
     for bad, message in {
         "good": "not a number",
         "7": "outside",
-        "nan": "not a",
+        "inf": "not a",
         "1,250": "may be",
     }.items():
         with pytest.raises(InputError, match=f"line 3: .*{message}"):

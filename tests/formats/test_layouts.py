@@ -121,11 +121,10 @@ def test_wide_ratings_that_never_coincide(read):
     "content",
     [
         "task,person,mood\n1,a,x\n1,b,y\n",
-        "task,cat,dog\n1,3,0\n2,1,2\n3,0,3\n4,2,1\n",
         "0,0,1\n0,1,1\n1,0,0\n1,1,0\n",
         "task,ann,ann sure,bob,bob sure\n1,a,yes,a,no\n2,b,no,a,yes\n",
     ],
-    ids=["long", "counts", "long with no header", "two questions"],
+    ids=["long", "long with no header", "two questions"],
 )
 def test_what_only_resembles_a_wide_table_is_refused(read, content):
     with pytest.raises(InputError, match="--wide"):
@@ -268,8 +267,8 @@ def test_prodigy(read):
 def test_data_that_reads_like_a_header_is_data(read):
     file = read("task,worker,label\n1,user,question\n2,user,comment\n")
     assert triples(file) == [("1", "user", "question"), ("2", "user", "comment")]
-    assert len(read("id,ann,bob\n1,question,comment\n2,comment,question\n").answers) == 4
-    assert len(read("question,comment\ncomment,question\nquestion,\n").answers) == 5
+    assert len(read("id,ann,bob\n1,question,comment\n2,comment,question\n", wide=True).answers) == 4
+    assert len(read("question,comment\ncomment,question\nquestion,\n", wide=True).answers) == 5
 
 
 @pytest.mark.parametrize("top", ["Round 1\n\nann,bob,eve\n", "Round 1\n\n"])

@@ -5,7 +5,7 @@ import pytest
 from crowdproof import ReadOptions, read
 from crowdproof.core.errors import InputError
 from crowdproof.formats.tables import TableFile
-from crowdproof.formats.votes import is_vote_file
+from crowdproof.formats.votes import holds_votes
 
 ROWS = [["x", "y", "left", "ann"], ["y", "z", "tie", "ann"], ["z", "x", "right", "007"]]
 BATTLES = [
@@ -33,18 +33,17 @@ def written(folder, text, name="votes.csv"):
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_gives_the_same_votes(tmp_path, name):
     path = written(tmp_path, FORMS[name], name)
-    assert is_vote_file(TableFile(path))
+    assert holds_votes(TableFile(path), is_told=False)
     assert read(path).frame()[["left", "right", "winner", "worker"]].values.tolist() == ROWS
 
 
 def test_answers_are_not_votes(tmp_path):
-    assert not is_vote_file(TableFile(written(tmp_path, "task,worker,label\n1,a,left\n")))
+    assert read(written(tmp_path, "task,left,right,worker,label\n1,x,y,a,left\n")).type == "classes"
 
 
 @pytest.mark.parametrize(
     ("row", "problem"),
     [
-        ("x,x,left,a", "line 3: 'x' is set against itself"),
         ("x,y,z,a", "line 3: the winner 'z' is unknown"),
         ("x,y,1,a", "line 3: the winner '1' is unknown"),
         ("x,,left,a", "line 3: a contestant is blank"),
@@ -68,7 +67,30 @@ def test_what_is_assumed_is_noted(tmp_path):
     file = read(path)
     assert file.frame()["worker"].nunique() == 2
     notes = " ".join(file.notes)
-    assert all(part in notes for part in ("different voter's", "1 row with no", "'X' and 'x'"))
+    assert all(part in notes for part in ("different voter's", "1 row with no", "'X' for 'x'"))
     assert read(path, ReadOptions(worker="who")).frame()["worker"].tolist() == ["a", "a"]
     with pytest.raises(InputError, match="Did you mean 'who'"):
         read(path, ReadOptions(worker="whom"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "winner,loser\nx,y\nx,y\nx,y\ny,x\n",
+        "worker,left,right,label\na,x,y,x\nb,y,x,x\nc,x,y,x\nd,x,y,y\n",
+        "model_a,model_b,winner,count\nx,y,model_a,3\nx,y,model_b,1.0\nx,y,tie,0\n",
+        "left,right,winner\nx,y,left\nx,y,x\nX,y,X\nx,y,y\nx,x,left\nx,y,NA\n",
+    ],
+    ids=["winner and loser", "crowd-kit", "counts", "litter"],
+)
+def test_three_wins_in_four(tmp_path, text):
+    votes = read(written(tmp_path, text)).frame()
+    winners = votes["left"].where(votes["winner"] == "left", votes["right"])
+    assert winners.value_counts().to_dict() == {"x": 3, "y": 1}
+
+
+def test_any_kind_of_tie_and_no_fraction_of_a_vote(tmp_path):
+    path = written(tmp_path, "model_a,model_b,winner\nx,y,tie (inconsistent)\n")
+    assert read(path).frame()["winner"].tolist() == ["tie"]
+    with pytest.raises(InputError, match=r"line 2: 0\.5 is not a whole number"):
+        read(written(tmp_path, "winner,loser,weight\nx,y,0.5\n"))

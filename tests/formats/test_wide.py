@@ -1,0 +1,57 @@
+"""A column is a worker only where something shows that it is."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from crowdproof import ReadOptions, aggregate, read
+from crowdproof.core.errors import InputError
+
+RATERS = ["ann", "bob", "eve"]
+
+
+@pytest.fixture
+def ratings():
+    random = np.random.default_rng(0)
+    stars = np.clip(random.integers(1, 6, (40, 1)) + random.integers(-1, 2, (40, 3)), 1, 5)
+    return pd.DataFrame(stars, columns=RATERS).rename_axis("item")
+
+
+def workers(table, **options):
+    return list(read(table, ReadOptions(type="scale", **options)).workers)
+
+
+@pytest.mark.parametrize("wide", [False, True])
+def test_statistics_are_no_raters(ratings, wide):
+    mean = ratings.mean(axis=1).round(2)
+    assert workers(ratings.assign(MOS=mean, std=ratings.std(axis=1)), wide=wide) == RATERS
+    with pytest.raises(InputError, match=r"'Schnitt' is not like.*--answer") as refusal:
+        workers(ratings.assign(Schnitt=mean), wide=wide)
+    assert ("--wide" in str(refusal.value)) != wide
+    assert workers(ratings.assign(Schnitt=mean), wide=True, answer=RATERS) == RATERS
+
+
+def test_an_odd_column_is_refused_and_never_dropped(ratings):
+    table = ratings.astype(str).assign(zed=["good", "bad"] * 20)
+    with pytest.raises(InputError, match="'zed' is not like"):
+        read(table)
+    assert list(read(table, ReadOptions(wide=True, type="classes")).workers) == [*RATERS, "zed"]
+    with pytest.raises(InputError, match="'words' is not like"):
+        read(ratings.assign(words=range(100, 140)))
+
+
+def test_different_questions_are_no_workers():
+    marks = np.random.default_rng(0).choice(["yes", "no"], (60, 3))
+    with pytest.raises(InputError, match="no header with a column for the worker"):
+        read(pd.DataFrame(marks, columns=["spam", "rude", "long"]).rename_axis("id"))
+
+
+def test_counts_of_votes_give_a_class():
+    random = np.random.default_rng(0)
+    votes = [np.roll([random.integers(3, 6), random.integers(2), 0], n) for n in range(30)]
+    wide = pd.DataFrame(votes, columns=["cat", "dog", "fox"]).rename_axis("id")
+    long = wide.rename_axis(columns="label").stack().rename("count").reset_index()
+    for table, options in ((wide, {}), (long, {}), (wide[:3], {"counts": True})):
+        result = aggregate(table, "majority_vote", **options)
+        assert result.labels["label"].tolist() == wide.idxmax(axis=1).tolist()[: len(result.labels)]
+    assert len(read(wide)) == wide.sum().sum()
