@@ -82,7 +82,7 @@ class TimelineStory:
         if 0 < len(held) < len(everyone):
             said += sentence(" It held for {}.", listed(held))
         if lasting := [one.component for one in everyone if one.course.lasting]:
-            who = "It" if lasting == [row.component] else listed(lasting)
+            who = "It" if len(everyone) == 1 else listed(lasting)
             said += sentence(" {} had not recovered.", who)
         if back := [one.component for one in everyone if one.course.harmed > one.course.lasting]:
             said += sentence(" {} recovered.", "It" if len(everyone) == 1 else listed(back))

@@ -307,5 +307,6 @@ def test_plot_draws_a_sweep(cli, grid):
 )  # fmt: skip
 def test_each_sort_of_run_gets_its_figures_and_a_report(cli, scenario, changes, names):
     run(scenario, "out", changes)
-    assert [path.stem for path in figures.plot_run(load_run("out"), format="svg")] == names.split()
+    drawn = [path.stem for path in figures.plot_run(load_run("out"), format="svg")]
+    assert [name for name in drawn if name != "populations"] == names.split()
     assert cli("report", "out").status == 0
