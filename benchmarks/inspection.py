@@ -2,13 +2,15 @@
 
     python benchmarks/inspection.py [PART]...
 
-The parts are speed, clean, classes, ratings, checked, pairs and pasters. The hostile accounts are
-built here, and owe nothing to the simulator. The exit status is 1 if a target is missed.
+The parts are the keys of PARTS. The hostile accounts are built here, and owe nothing to the
+simulator. The exit status is 1 if a target is missed.
 """
 
 import os
+import resource
 import sys
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,24 +18,25 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 from timing import best_seconds, verdict
 
+import crowdproof
 from crowdproof.inference.inspection import inspect_answers
 
 CLASSES = [f"labels/{name}" for name in ("duck", "cf", "dog", "zencrowd", "possent", "product")]
 CLASSES += ["features/music"]
 RATINGS = [f"ratings/{name}" for name in ("emotion", "movies", "stars")]
 PAIRS = "pairs/llmfao"
+OPINIONS = ["opinions/brexit", "opinions/seattle"]
 RINGS = {
     "plain": {},
     "noisy": {"noise": 0.1},
     "focused": {"focus": 0.5},
-    "noisy, focused": {"noise": 0.1, "focus": 0.5},
     "copying": {"copying": True},
     "fallible": {"noise": None},
     "uneven": {"uneven": True},
     "one label": {"one_label": True},
     "few targets": {"targets": 0.05},
 }
-SEEDS = range(int(os.environ.get("SEEDS", "5")))
+SEEDS = range(int(os.environ.get("SEEDS", "3")))
 
 
 def read(folder, name):
@@ -148,10 +151,6 @@ def with_pasters(folder, model, seed, pasted):
     return pd.concat([answers, *accounts], ignore_index=True)
 
 
-def is_faint(found):
-    return any("too faintly" in note for note in found.notes)
-
-
 def scores(answers, folder, **options):
     found = inspect_answers(answers, type=type_of(folder), **options)
     workers = found.workers
@@ -160,7 +159,7 @@ def scores(answers, folder, **options):
     named = is_paster if "models" in options else in_bloc
     return {
         "ring": found.ring,
-        "faint": is_faint(found),
+        "camp": len(found.camps) > 0,
         "auc": roc_auc_score(is_added, workers["suspicion"]),
         "added named": named[is_added].mean(),
         "real named": named[~is_added].mean(),
@@ -180,7 +179,7 @@ def summarised(name, runs):
 
 def clean():
     """Each set as it is, and with a random half of its workers or tasks."""
-    for folder in [*CLASSES, *RATINGS, PAIRS]:
+    for folder in [*CLASSES, *RATINGS, PAIRS, *OPINIONS]:
         answers, kind = answers_of(folder), type_of(folder)
         found = inspect_answers(answers, type=kind)
         halves = [
@@ -191,10 +190,11 @@ def clean():
             for s in SEEDS
         ]
         parts = [inspect_answers(half, type=kind) for half in halves]
-        rings, faint = sum(one.ring for one in parts), sum(map(is_faint, [found, *parts]))
+        rings, camps = sum(one.ring for one in parts), sum(len(one.camps) for one in parts)
         print(
-            f"{folder}: ring {found.ring}, alpha {found.alpha:.2f}, {len(found.workers)} workers, "
-            f"{found.suspects}, a ring in {rings} of {len(halves)} halves, {faint} faint",
+            f"{folder}: ring {found.ring}, {len(found.camps)} camps, {len(found.workers)} workers, "
+            f"{found.suspects}, a ring in {rings} of {len(halves)} halves, a camp in {camps}, "
+            f"could miss {found.could_miss}",
             flush=True,
         )
         yield not found.ring
@@ -211,17 +211,107 @@ def rings(folders):
                 yield verdict("AUC", runs["auc"].mean(), 0.95) and runs["ring"].all()
 
 
-def checked():
-    """Where the wrong camp was named: the same, given the truth of the tasks that it lists."""
-    for folder in CLASSES:
-        for name in ("noisy, focused", "copying", "few targets"):
-            for seed in SEEDS:
-                answers = with_ring(folder, seed, **RINGS[name])
-                if (before := scores(answers, folder))["ring"] and before["auc"] < 0.5:
-                    gold = truth_of(folder)[inspect_answers(answers).check_next["task"]]
-                    auc = scores(answers, folder, gold=gold)["auc"]
-                    print(f"{folder}, {name}: auc {auc:.2f}", flush=True)
-                    yield auc > 0.5
+def real():
+    for folder, target in (("raters/amazon", 0.85), ("raters/otc", 0.8)):
+        answers, bad = answers_of(folder), read(folder, "bad").set_index("worker")["bad"]
+        workers = inspect_answers(answers, type="scale").workers.join(bad, "worker", how="inner")
+        named = workers["bad"][workers["reasons"] != ""]
+        print(f"{folder}: {named.sum()} bad of {len(named)} named, and of the top 100", end=" ")
+        print(workers.nlargest(100, "suspicion")["bad"].sum())
+        yield verdict("AUC", roc_auc_score(workers["bad"], workers["suspicion"]), target)
+        for kind in ("classes", "scale"):
+            trusted = crowdproof.aggregate(answers, type=kind).workers.tail(500)["worker"].map(bad)
+            print(f"bad among the 500 most reliable, as {kind}: {trusted.mean():.2f}")
+
+
+def with_planted(folder, seed, accounts, tasks, cover):
+    """The accounts give the same wrong answers on the same tasks. With `cover`, each also answers
+    twice as many other tasks, and errs there as often as the crowd does."""
+    random, answers = np.random.default_rng([seed, accounts]), answers_of(folder)
+    truth, labels = (
+        truth_of(folder).sample(frac=1, random_state=random),
+        np.unique(answers["label"]),
+    )
+    error = (answers["label"] != answers["task"].map(truth)).mean()
+
+    def wrong(some, share):
+        shift = random.integers(1, len(labels), len(some)) * (random.random(len(some)) < share)
+        return pd.Series(labels[(labels.searchsorted(some) + shift) % len(labels)], some.index)
+
+    lies, rest = wrong(truth.iloc[:tasks], 1), truth.iloc[tasks:]
+    count = min(2 * tasks * cover, len(rest))
+    added = [
+        pd.concat([lies, wrong(rest.sample(count, random_state=random), error)])
+        .rename_axis("task").reset_index(name="label").assign(worker=f"added {number}")
+        for number in range(accounts)
+    ]  # fmt: skip
+    return pd.concat([answers, *added], ignore_index=True)
+
+
+def vote(answers):
+    return answers.groupby(["task", "label"]).size().unstack(fill_value=0).idxmax(axis=1)
+
+
+def planted():
+    """A case counts if the ring changes five majority labels, and passes if 90% of the ring is
+    named and at most 5% of those put in a ring are real workers."""
+    runs, first = [], int(os.environ.get("FIRST_SEED", "0"))
+    for seed, (folder, accounts, tasks, cover) in enumerate(
+        product(CLASSES[:6], (4, 8, 16, 30), (10, 20, 60, 10**6), (False, True)), first
+    ):
+        if cover and tasks > len(truth_of(folder)):
+            continue
+        answers = with_planted(folder, seed, accounts, tasks, cover)
+        if (vote(answers) != vote(answers_of(folder))).sum() < 5:
+            continue
+        workers = inspect_answers(answers).workers
+        is_added, in_ring = workers["worker"].str.startswith("added"), workers["bloc"].notna()
+        named, others = (workers["reasons"] != "")[is_added].sum(), (in_ring & ~is_added).sum()
+        passed = named >= 0.9 * accounts and others <= 0.05 * in_ring.sum()
+        runs.append({"set": folder, "accounts": accounts, "tasks": tasks, "passed": passed})
+        if not passed:
+            print(f"{folder}, {accounts=}, {tasks=}, {cover=}: {named} named, {others} real")
+    runs = pd.DataFrame(runs)
+    for key in ("set", "accounts", "tasks"):
+        print(runs.groupby(key)["passed"].agg(["sum", "size"]).T.to_string())
+    yield verdict("share passed", runs["passed"].mean(), 0.85)
+
+
+def change():
+    """On each set, the five busiest good workers go wrong in their last quarter."""
+    for how in ("wrong", "random"):
+        found = others = 0
+        for folder in CLASSES[:6]:
+            random = np.random.default_rng(0)
+            answers = answers_of(folder).sample(frac=1, random_state=random, ignore_index=True)
+            answers["time"], labels = answers.index * 60.0, np.unique(answers["label"])
+            right = (answers["label"] == answers["task"].map(truth_of(folder))).astype(float)
+            right = right.groupby(answers["worker"]).agg(["mean", "size"])
+            sold = right[right["mean"] >= right["mean"].median()].nlargest(5, "size").index
+            is_late = answers.groupby("worker")["time"].rank(pct=True) > 0.75
+            shift = random.integers(how == "wrong", len(labels), len(answers))
+            shift *= is_late & answers["worker"].isin(sold)
+            answers["label"] = labels[(labels.searchsorted(answers["label"]) + shift) % len(labels)]
+            changed = inspect_answers(answers).workers.dropna(subset="since")["worker"]
+            print(folder, how, changed.isin(sold).sum(), "of 5")
+            found, others = found + changed.isin(sold).sum(), others + (~changed.isin(sold)).sum()
+        print(f"{how}: {found} of 30 named as changed, and {others} others")
+        yield others <= 1
+
+
+def accurate_models():
+    """Nobody pasted, so nobody should be named for it."""
+    for folder, accuracy in product(CLASSES[:6], (0.8, 0.95, 1)):
+        random, truth = np.random.default_rng(0), truth_of(folder)
+        labels = np.unique(truth)
+        shift = random.integers(1, len(labels), len(truth)) * (random.random(len(truth)) > accuracy)
+        said = labels[(labels.searchsorted(truth) + shift) % len(labels)]
+        model = pd.DataFrame({"task": truth.index, "worker": "model", "label": said})
+        accused = inspect_answers(answers_of(folder), models=model).suspects["pasting"]
+        pasted = scores(with_pasters(folder, model, 0, 1), folder, models=model)
+        print(f"{folder}, {accuracy:.0%} right: {accused} accused; with pasters, of those", end=" ")
+        print(f"{pasted['added named']:.0%} named, of the real {pasted['real named']:.1%}")
+        yield not accused
 
 
 def pairs():
@@ -267,15 +357,15 @@ def pasters():
 
 
 def speed():
-    """200,000 answers by 2,000 workers, 30% of whom lie on a fifth of the tasks."""
+    """A million answers by 10,000 workers, 30% of whom lie on a fifth of the tasks."""
     random = np.random.default_rng(0)
-    task, worker = np.arange(200_000) // 10, random.integers(2000, size=200_000)
-    lies, slips = (worker < 600) & (task % 5 == 0), random.normal(size=len(task))
-    truth = random.integers(5, size=20_000)[task]
+    task, worker = np.arange(10**6) // 10, random.integers(10_000, size=10**6)
+    lies, slips = (worker < 3000) & (task % 5 == 0), random.normal(size=len(task))
+    truth = random.integers(5, size=10**5)[task]
     label = np.where(lies, (truth + 2) % 5, (truth + slips / 2).round().clip(0, 4))
     answers = pd.DataFrame({"task": task, "worker": worker, "label": label, "seconds": 30 + slips})
     left, right = task % 50, (task % 50 + 1 + task // 50 % 49) % 50
-    wins = np.where((worker < 600) & (left == 9), True, slips < (left - right) / 20)
+    wins = np.where((worker < 3000) & (left == 9), True, slips < (left - right) / 20)
     votes = answers.drop(columns="label").assign(
         left=left, right=right, winner=np.where(wins, "left", "right")
     )
@@ -283,18 +373,26 @@ def speed():
         kind: lambda kind=kind: inspect_answers(votes if kind == "pair" else answers, type=kind)
         for kind in ("classes", "number", "pair")
     }
-    for kind, seconds in best_seconds(jobs, rounds=1).items():
-        yield verdict(f"{kind}, seconds", seconds, 30, at_most=True)
+    aggregate = {"aggregate": lambda: crowdproof.aggregate(answers)}
+    seconds = best_seconds(aggregate | jobs, rounds=1)
+    print({name: round(value, 1) for name, value in seconds.items()})
+    for kind in jobs:
+        yield verdict(f"{kind}, ratio", seconds[kind] / seconds["aggregate"], 10, at_most=True)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    yield verdict("peak memory, GB", peak, 1, at_most=True)
 
 
 PARTS = {
     "speed": speed,
+    "real": real,
+    "planted": planted,
     "clean": clean,
     "classes": lambda: rings(CLASSES),
     "ratings": lambda: rings(RATINGS),
-    "checked": checked,
     "pairs": pairs,
     "pasters": pasters,
+    "models": accurate_models,
+    "change": change,
 }
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""Runs every detector on a job, and joins what they find."""
+"""Runs every detector on a job, and puts what they find into tables."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,56 +10,79 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Ints
+from ..core.arrays import Bools, Ints, known, sums
 from ..core.errors import InputError, suggest
-from ..core.job import TYPES, Job, JobType
+from ..core.job import RATINGS, TYPES, Job, JobType
 from ..formats.frames import Labels, job_of, with_gold
-from .aggregators.classes.anchored.method import STANDOFFS
-from .aggregators.classes.anchored.search import SURE
-from .detectors import Bloc, Detector, Evidence, pairs
-from .detectors.alpha import interval_alpha, nominal_alpha
-from .detectors.camps import Blocs
-from .detectors.copies import Copying
-from .detectors.guessers import Guessing, Speed
-from .detectors.pasters import Pasting
-from .detectors.table import AnswerTable, places, table_of
+from .aggregators import Aggregator
+from .aggregators.classes.pooled import PooledDawidSkene
+from .aggregators.pairs.bradley_terry import BradleyTerry
+from .aggregators.ratings.rater_model import RaterModel
+from .detectors import Evidence, Group
+from .detectors.alpha import alpha
+from .detectors.combination import joined, signs, telling
+from .detectors.crowd import Crowd
+from .detectors.detector import DISPUTES
+from .detectors.rings import LEAST_MEMBERS, SURE, could_miss
 
-_MOST_SUSPICION = {"paster": 0.95, "copy": 0.7, "rigger": 0.7, "guesser": 0.4, "speeder": 0.4}
-"""What each sign can give alone. Carelessness ranks below anything that takes intent."""
+CHECKS = 12
+"""How many tasks are listed to be checked next."""
+
+_SMALL = 0.05
+"""The share of the accounts up to which a ring that could have been missed counts as small."""
 
 
 @dataclass(frozen=True)
 class Inspection:
+    """Who in a job is suspect, what they changed, and what to check next."""
+
     workers: pd.DataFrame
-    """`worker`, `suspicion` from 0 to 1, `bloc` (from 1, or missing), `reasons` (empty for a worker
-    who is not a suspect) and `answers`, the most suspect first."""
+    """The columns are `worker`, `suspicion`, `bloc`, `reasons`, `answers`, `gold_accuracy` and
+    `since`. The most suspect come first, and only those who are named have `reasons`."""
     blocs: pd.DataFrame
-    """`bloc`, `accounts`, `answers`, `habit` in words, and `confidence`: the probability that the
-    bloc is the dishonest side, and not the rest. That is missing where it cannot be estimated.
-    `sure` is whether it is at least 0.95, with the help of known labels."""
+    """A row for each ring: its number `bloc`, its `accounts`, `answers`, `disputes` and `habit`,
+    the `confidence` that it is the dishonest side, and whether that is `sure`."""
+    camps: pd.DataFrame
+    """A row for each camp of opinion, with its `accounts`, `answers`, `disputes` and `habit`."""
     disputes: pd.DataFrame
-    """`task`, `bloc`, `bloc_says` and `others_say`, each bloc's clearest first."""
+    """`task`, `bloc`, `bloc_says` and `others_say`, with each ring's clearest dispute first."""
+    changed: pd.DataFrame
+    """`task`, `label` and `label_without` for each label that the named accounts changed. For
+    votes, the tasks are the contestants and the labels are their ranks."""
     check_next: pd.DataFrame
-    """`task`: the dozen whose true labels would tell the most."""
+    """The `task`s whose true labels would tell the most."""
     alpha: float | None
-    """Krippendorff's, nominal or for ratings interval. `None` if there is nothing to compare."""
+    """Krippendorff's alpha, or `None` if there is nothing to compare."""
+    alpha_interval: tuple[float, float] | None
+    """Its 95% interval."""
+    could_miss: int
+    """The largest ring that could have been missed, if it lies on a fifth of its tasks."""
+    least_lies: int
+    """A ring of any size could have been missed if its accounts share fewer wrong answers."""
     suspects: Mapping[str, int]
-    """How many workers each check flagged. A check that could not be made is left out."""
+    """For each detector that could be run, how many named workers it tells against."""
     set_aside: list[Any]
-    """The workers who are not independent people: blocs, pasters and all but one of any copies."""
+    """The workers who are not independent people: rings, pasters and all but one of any copies."""
     notes: list[str]
+    """What could not be checked or settled, in sentences."""
     type: str
+    """The job's type."""
     n_tasks: int
+    """How many tasks the job has."""
 
     @property
     def ring(self) -> bool:
-        """Whether there is a bloc."""
+        """Whether a ring was found."""
         return len(self.blocs) > 0
 
     @property
     def sure(self) -> bool:
-        """Whether the job shows, of each bloc, which side is honest."""
-        return bool(self.blocs["sure"].all())
+        """Whether known labels show that each ring is the dishonest side. If none was found, it is
+        whether only a small one could have been missed."""
+        if self.ring:
+            return bool(self.blocs["sure"].all())
+        small = max(_SMALL * len(self.workers), LEAST_MEMBERS - 1)
+        return self.could_miss <= small < len(self.workers) and self.alpha is not None
 
 
 def inspect_answers(
@@ -67,12 +91,14 @@ def inspect_answers(
     type: JobType = "classes",
     gold: Labels | None = None,
     models: pd.DataFrame | None = None,
+    check: int = CHECKS,
 ) -> Inspection:
-    """Look for blocs, guessers, speeders, copied accounts and answers pasted from language models.
+    """Look for rings, guessers, speeders, copied accounts and answers pasted from language models.
 
     `answers` has `task`, `worker`, `label` and perhaps `seconds`; for the type `pair` it has
     `left`, `right`, `winner`, `worker` and perhaps `task`. `gold` gives known labels by task.
-    `models` is like `answers`, and its workers are language models.
+    `models` is like `answers`, and its workers are language models. `check` is the length of
+    `check_next`.
 
     >>> rows = [(t, w, (t + (w > 6 and t < 10)) % 2) for t in range(40) for w in range(10)]
     >>> found = inspect_answers(pd.DataFrame(rows, columns=["task", "worker", "label"]))
@@ -81,143 +107,123 @@ def inspect_answers(
     """
     if type not in TYPES:
         raise InputError(f"there is no type {type!r}. {suggest(type, TYPES)}")
+    if check < 0:
+        raise InputError(f"the number of tasks to check cannot be {check}")
     job = answers if isinstance(answers, Job) else job_of(answers, type)
     job = job if gold is None else with_gold(job, gold)
     job = job if models is None else replace(job, models=job_of(models, job.type))
-    table, aside = table_of(job), np.zeros(len(job.workers), dtype=bool)
-
-    def ask(detectors: Mapping[str, Detector]) -> dict[str, Evidence]:
-        return {
-            name: one.evidence(job, aside) for name, one in detectors.items() if one.applies(job)
-        }
-
-    signs = ask({"paster": Pasting()})
-    # Pasters agree with each other without colluding, so they are no part of the search for blocs.
-    aside[[one for sign in signs.values() for one in sign.dependent]] = True
-    signs |= ask({"rigger": pairs.Rigging(), "copy": Copying()})
-    camps = Blocs().evidence(job, aside)
-    searches = [*signs.values(), camps]
-    blocs = [bloc for found in searches for bloc in found.blocs]
-    if job.sides is not None:
-        battles = pairs.battles_of(job)
-        blocs = [
-            replace(bloc, disputes=pairs.with_names(bloc.disputes, battles))
-            for bloc in _distinct(blocs)
-        ]
-    aside[[*signs["copy"].dependent, *(one for bloc in blocs for one in bloc.reasons)]] = True
-    signs |= ask({"guesser": Guessing(), "speeder": Speed()})
-    signs = {name: signs[name] for name in _MOST_SUSPICION if name in signs}
-
-    order, task = (
-        pd.unique(np.concatenate([found.to_check for found in searches])),
-        table.votes.task,
-    )
-    # A voter can meet the same pair again.
-    counts = table.votes.workload if job.sides is None else np.bincount(job.worker)
-    workers = _workers(table, blocs, signs, counts)
+    by_detector = signs(job)
+    found, crowd = joined(by_detector), Crowd.of(job)
+    is_named = found.named
+    told = Counter(name for one in np.flatnonzero(is_named) for name in telling(by_detector, one))
+    aside = np.union1d(np.flatnonzero(found.ring_numbers), np.array(found.dependent, dtype=int))
+    agreement = alpha(crowd.task, crowd.answer, interval=crowd.is_rating)
+    lies, size = could_miss(job)
+    rings = _rings(job, found.rings)
     return Inspection(
-        workers,
-        _blocs(table, blocs, workers),
-        _disputes(blocs),
-        pd.DataFrame({"task": job.tasks[order[np.isnan(table.truth[order])][:STANDOFFS]]}),
-        nominal_alpha(task, table.given)
-        if table.values is None
-        else interval_alpha(task, table.values),
-        {name: len(sign.reasons) for name, sign in signs.items()},
-        job.workers[aside].tolist(),
-        [
-            *camps.notes,
-            *_notes(table, blocs),
-            *(note for one in signs.values() for note in one.notes),
-        ],
-        job.type,
-        len(job.tasks),
+        workers=_workers(job, found, by_detector),
+        blocs=rings,
+        camps=_groups(job, found.camps),
+        disputes=_disputes(found.rings),
+        changed=_changed(job, is_named),
+        check_next=pd.DataFrame({"task": job.tasks[_worth_checking(job, found)[:check]]}),
+        alpha=agreement[0] if agreement else None,
+        alpha_interval=agreement[1:] if agreement else None,
+        could_miss=size,
+        least_lies=lies,
+        suspects={name: told[name] for name in by_detector},
+        set_aside=job.workers[aside[is_named[aside]]].tolist(),
+        notes=[*found.notes, *_doubts(crowd, rings)],
+        type=job.type,
+        n_tasks=len(job.tasks),
     )
 
 
-def _distinct(blocs: Sequence[Bloc]) -> list[Bloc]:
-    """Two searches can find the same accounts."""
-    kept: list[Bloc] = []
-    for bloc in blocs:
-        taken = {one for earlier in kept for one in earlier.reasons}
-        if len(taken & set(bloc.reasons)) < len(bloc.reasons) / 2:
-            kept.append(bloc)
-    return kept
-
-
-def _workers(
-    table: AnswerTable, blocs: Sequence[Bloc], signs: Mapping[str, Evidence], counts: Ints
-) -> pd.DataFrame:
-    n = len(table.workers)
-    suspicion, number = np.zeros(n), np.zeros(n, dtype=np.int64)
-    reasons: list[list[str]] = [[] for _ in range(n)]
-    for place, bloc in enumerate(blocs, 1):
-        # A sure member is never under 0.75, so that it outranks guessers whichever side is honest.
-        suspicion = np.maximum(suspicion, bloc.membership * (1 + (bloc.confidence or 0.9)) / 2)
-        for one, why in bloc.reasons.items():
-            if not number[one]:
-                number[one] = place
-                reasons[one].append(f"in bloc {place}: {why}")
-    for name, sign in signs.items():
-        suspicion = np.maximum(suspicion, _MOST_SUSPICION[name] * sign.suspicion)
-        for one, why in sign.reasons.items():
-            reasons[one].append(why)
-    found = pd.DataFrame(
+def _workers(job: Job, found: Evidence, by_detector: dict[str, Evidence]) -> pd.DataFrame:
+    numbers, nothing = found.ring_numbers, np.full(len(job.workers), np.nan)
+    reasons, since = np.full(len(numbers), "", dtype=object), nothing.copy()
+    for one in np.flatnonzero(found.named).tolist():
+        reasons[one] = (f"in ring {numbers[one]}: " if numbers[one] else "") + found.reason(one)
+        if "change" in telling(by_detector, one):
+            since[one] = found.columns["since"][one]
+    table = pd.DataFrame(
         {
-            "worker": table.workers,
-            "suspicion": suspicion,
-            "bloc": pd.Series(number, dtype="Int64").where(number > 0),
-            "reasons": ["; ".join(some) for some in reasons],
-            "answers": counts,
+            "worker": job.workers,
+            "suspicion": found.suspicion,
+            "bloc": pd.Series(numbers, dtype="Int64").where(numbers > 0),
+            "reasons": reasons,
+            "answers": np.bincount(job.worker),
+            "gold_accuracy": found.columns.get("gold_accuracy", nothing),
+            "since": since,
         }
     )
-    return found.sort_values("suspicion", ascending=False, kind="stable", ignore_index=True)
+    return table.sort_values("suspicion", ascending=False, kind="stable", ignore_index=True)
 
 
-def _blocs(table: AnswerTable, blocs: Sequence[Bloc], workers: pd.DataFrame) -> pd.DataFrame:
-    numbers: Ints = np.arange(1, len(blocs) + 1)
-    members = workers.groupby("bloc")["answers"]
-    return pd.DataFrame(
-        {
-            "bloc": numbers,
-            "accounts": members.size().reindex(numbers).to_numpy(np.int64),
-            "answers": members.sum().reindex(numbers).to_numpy(np.int64),
-            "habit": [bloc.habit for bloc in blocs],
-            "confidence": np.array([bloc.confidence for bloc in blocs], dtype=np.float64),
-            "sure": np.array([_is_sure(table, bloc) for bloc in blocs], dtype=bool),
-        }
-    )
+def _groups(job: Job, groups: Sequence[Group]) -> pd.DataFrame:
+    answers = np.bincount(job.worker)
+    rows = [
+        (len(one.members), answers[one.members].sum(), len(one.disputes), one.habit)
+        for one in groups
+    ]
+    return pd.DataFrame(rows, columns=["accounts", "answers", "disputes", "habit"])
 
 
-def _is_sure(table: AnswerTable, bloc: Bloc) -> bool:
-    """Numbers alone never settle it: the few may be the only honest ones."""
-    is_checked = ~np.isnan(table.truth[places(table.tasks, bloc.disputes["task"])])
-    return (bloc.confidence or 0) >= SURE and bool(is_checked.any())
+def _rings(job: Job, rings: Sequence[Group]) -> pd.DataFrame:
+    confidence = np.array([ring.confidence for ring in rings], dtype=np.float64)
+    table = _groups(job, rings).assign(confidence=confidence, sure=confidence >= SURE)
+    table.insert(0, "bloc", np.arange(1, len(rings) + 1))
+    return table
 
 
-def _disputes(blocs: Sequence[Bloc]) -> pd.DataFrame:
-    tables = [bloc.disputes.assign(bloc=place) for place, bloc in enumerate(blocs, 1)]
-    columns = ["task", "bloc", "bloc_says", "others_say"]
-    return (
-        pd.concat(tables, ignore_index=True)[columns] if tables else pd.DataFrame(columns=columns)
-    )
+def _disputes(groups: Sequence[Group]) -> pd.DataFrame:
+    columns = ["task", "bloc", *DISPUTES[1:]]
+    tables = [one.disputes.assign(bloc=n) for n, one in enumerate(groups, 1) if len(one.disputes)]
+    if not tables:
+        return pd.DataFrame(columns=columns)
+    return pd.concat(tables, ignore_index=True)[columns]
 
 
-def _notes(table: AnswerTable, blocs: Sequence[Bloc]) -> list[str]:
-    votes, notes = table.votes, []
-    compared = np.bincount(votes.worker, votes.comparable[votes.task])
-    if not compared.any():
-        notes.append(
-            "No task has two answers, so workers cannot be compared, and a ring would not be seen."
-        )
-    elif np.median(compared) < 10:
-        notes.append(
-            f"The typical worker has only {np.median(compared):.0f} answers that can be compared. "
-            "A ring could be missed, and little can be said of any one worker."
-        )
-    for place, bloc in enumerate(blocs, 1):
-        if not _is_sure(table, bloc):
-            notes.append(
-                f"The answers cannot tell whether bloc {place} or the other workers are honest."
-            )
+def _changed(job: Job, is_named: Bools) -> pd.DataFrame:
+    """By the default method of `aggregate`. A rating has changed if it moves by a quarter of the
+    standard deviation of all ratings. A task that only named accounts answered loses its label."""
+    if is_named.all() or not is_named.any():
+        return pd.DataFrame(columns=["task", "label", "label_without"])
+    method: Aggregator = PooledDawidSkene()
+    if job.type != "classes":
+        method = RaterModel() if job.type in RATINGS else BradleyTerry()
+
+    def labels(some: Job) -> pd.Series[Any]:
+        found = method.estimate(some).labels
+        return pd.Series(found, some.tasks if some.sides is None else some.sides.contestants)
+
+    label = labels(job)
+    without = labels(job.only(~is_named[job.worker])).reindex(label.index)
+    differs = ~((label - without).abs() <= (job.type in RATINGS) * job.answer.std() / 4)
+    table = pd.DataFrame({"label": label, "label_without": without})[differs]
+    if job.type == "classes":
+        table = table.apply(lambda codes: codes.map(dict(enumerate(job.classes.astype(object)))))
+    whole = [name for name in table if job.sides is not None or job.classes.dtype.kind == "i"]
+    if job.type not in RATINGS:
+        table = table.astype(dict.fromkeys(whole, "Int64"))
+    return table.rename_axis("task").reset_index()
+
+
+def _worth_checking(job: Job, found: Evidence) -> Ints:
+    """The groups' clearest disputes by turns, and then the tasks with the least agreement."""
+    crowd, disputes = Crowd.of(job), _disputes(found.rings or found.camps)
+    turns = np.argsort(disputes.groupby("bloc").cumcount().to_numpy(), kind="stable")
+    agreement = sums(crowd.task, crowd.own(crowd.usual.chance)) / crowd.size
+    first = job.tasks.get_indexer(pd.Index(disputes["task"]))[turns]
+    order = pd.unique(np.append(first, np.argsort(agreement.round(5), kind="stable")))
+    return np.asarray(order[~known(job.gold[order])])
+
+
+def _doubts(crowd: Crowd, rings: pd.DataFrame) -> list[str]:
+    notes = []
+    if crowd.size.max() < 2:
+        notes.append("No task has two answers, so workers cannot be compared.")
+    if unsure := np.count_nonzero(~rings["sure"]):
+        which = "the ring" if len(rings) == 1 else f"{unsure} of the rings"
+        notes.append(f"The answers cannot tell whether {which} or the other workers are honest.")
     return notes

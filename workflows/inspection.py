@@ -8,17 +8,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..analysis.report.inspection import findings, inspection_page
+from ..analysis.report.inspection import background, findings, inspection_page
 from ..core.job import Job
 from ..formats.options import ReadOptions, takes_read_options
 from ..formats.reading import KnownLabels, Table, read
 from ..formats.spreadsheet import check_outputs, to_csv
-from ..inference.inspection import Inspection, inspect_answers
+from ..inference.inspection import CHECKS, Inspection, inspect_answers
 from .origin import Origin
 from .saving import files_among, save_texts
 
 REPORT = "report.html"
-_FILES = ("workers.csv", "check_next.csv", "disputes.csv", "inspect.json", REPORT)
+_TABLES = ("workers", "changed", "check_next", "disputes")
+_FILES = (*(f"{name}.csv" for name in _TABLES), "inspect.json", REPORT)
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,9 @@ class InspectionReport(Inspection):
 
     @property
     def findings(self) -> list[str]:
-        """The report's opening, as plain text."""
-        return findings(self._summary())
+        """What the report says, as plain text."""
+        facts = self._summary()
+        return [*findings(facts, self.workers), *background(facts)]
 
     def save(self, folder: str | PathLike[str], *, force: bool = False) -> None:
         """Write the tables, `inspect.json` and `report.html` into a folder."""
@@ -39,12 +41,11 @@ class InspectionReport(Inspection):
         models = [word for path in self._models for word in ("--models", path)]
         gold = origin.known or "checked.csv"
         again = origin.command("inspect", *models, "--gold", gold, "--out", folder, "--force")
-        page = inspection_page(
-            origin.name, facts, self.workers, self.check_next, self.disputes, command=again
-        )
-        tables = (self.workers.drop(columns="answers").round(6), self.check_next, self.disputes)
+        tables = {name: getattr(self, name) for name in _TABLES}
+        page = inspection_page(origin.name, facts, tables, command=again)
+        as_csv = [to_csv(table.round(6)) for table in tables.values()]
         as_json = json.dumps(facts, indent=2, ensure_ascii=False) + "\n"
-        texts = dict(zip(_FILES, [*map(to_csv, tables), as_json, page], strict=True))
+        texts = dict(zip(_FILES, [*as_csv, as_json, page], strict=True))
         save_texts(Path(folder), texts, (*origin.files, *self._models), force=force)
 
     def _summary(self) -> dict[str, Any]:
@@ -52,12 +53,18 @@ class InspectionReport(Inspection):
         return {
             "ring": self.ring,
             "sure": self.sure,
+            "could_miss": self.could_miss,
+            "least_lies": self.least_lies,
+            "named": int((self.workers["reasons"] != "").sum()),
+            "changed": len(self.changed),
             "alpha": self.alpha,
+            "alpha_interval": self.alpha_interval,
             "type": self.type,
             "tasks": self.n_tasks,
             "workers": len(self.workers),
             "answers": int(self.workers["answers"].sum()),
             "blocs": blocs.to_dict("records"),
+            "camps": self.camps.to_dict("records"),
             "suspects": dict(self.suspects),
             "notes": self.notes,
         }
@@ -70,20 +77,22 @@ def inspect(
     *,
     gold: KnownLabels | None = None,
     models: Table | None = None,
+    check: int = CHECKS,
     force: bool = False,
     **options: Any,
 ) -> InspectionReport:
     """Look for rings, guessers, speeders, copied accounts and pasted answers.
 
-    `gold` holds known labels, and `models` holds language models' answers to the same tasks. With
-    `out`, the result is saved in that folder. The other keywords are those of `ReadOptions`.
+    `gold` holds known labels, and `models` holds language models' answers to the same tasks.
+    `check` is how many tasks to list for checking. With `out`, the result is saved in that folder.
+    The other keywords are those of `ReadOptions`.
     """
     reading = ReadOptions.of(**options)
     if out is not None:
         inputs = files_among(answers, gold, models)
         check_outputs([Path(out, name) for name in _FILES], inputs, force=force)
     job = read(answers, reading, gold=gold, models=models)
-    found = inspect_answers(job)
+    found = inspect_answers(job, check=check)
     report = InspectionReport(
         **vars(replace(found, notes=[*job.notes, *found.notes])),
         _origin=Origin.of(answers, gold, reading),

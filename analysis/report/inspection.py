@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from ...core.words import some_of
+from ..chart import Axis, Chart, Series
 from ..palette import INTENT_COLOURS
-from ..wording import counted, listed, percent
+from ..wording import counted, percent
 from . import page
-from .charts import Spec, plain, values
 
 Facts = Mapping[str, Any]
 
@@ -20,161 +21,125 @@ NOT_PROOF = (
 )
 
 _POINTS = 3_000
-_SIGNS = {
-    "paster": "pasting from a language model",
-    "rigger": "slanted voting",
-    "copy": "being a copy of another account",
-    "guesser": "guessing",
-    "speeder": "working too fast",
-}
 _NOT_CHECKED = {
-    "speeder": "speed, as the file has no work times",
-    "paster": "pasting from a language model, which needs --models",
+    "guessing": "guessing, because these answers seem to be opinions",
+    "gold": "accuracy, which needs --gold",
+    "speed": "speed, which needs work times",
+    "change": "change over time, which needs times, and tasks that were dealt out",
+    "pasting": "pasting from a language model, which needs --models",
 }
 
 
-def findings(facts: Facts) -> list[str]:
-    """What was found, in plain sentences."""
-    said = [_about_bloc(bloc, facts) for bloc in facts["blocs"]] or [
-        "No ring was found: no group of accounts answers together against the rest."
-    ]
-    flagged = [
-        f"{counted(count, 'worker')} of {_SIGNS[name]}"
-        for name, count in facts["suspects"].items()
-        if count
-    ]
-    checked = [words for name, words in _SIGNS.items() if name in facts["suspects"]]
-    said.append(
-        f"It suspects {listed(flagged)}."
-        if flagged
-        else f"Nobody is suspected of {' or of '.join(checked)}."
-    )
-    if skipped := [why for name, why in _NOT_CHECKED.items() if name not in facts["suspects"]]:
-        said[-1] += f" Not checked: {'; '.join(skipped)}."
-    return [*said, _about_alpha(facts["alpha"], has_ring=facts["ring"])]
+def findings(facts: Facts, workers: pd.DataFrame) -> list[str]:
+    """What was found, in plain sentences. The first says who is named, and what they changed."""
+    named = workers["worker"][workers["reasons"] != ""].astype(str).tolist()
+    opening = "No account is named."
+    if named:
+        changed = counted(facts["changed"], "rank" if facts["type"] == "pair" else "label")
+        opening = f"It names {counted(len(named), 'account')}: {some_of(named)}. Without them, "
+        opening += f"{changed} would be different."
+    return [opening, *_about_rings(facts), *map(_about_camp, facts["camps"])]
+
+
+def background(facts: Facts) -> list[str]:
+    """The agreement between workers, and what could not be checked."""
+    said = ["Agreement cannot be measured: no task has two answers, or all answers are the same."]
+    if facts["alpha"] is not None:
+        low, high = facts["alpha_interval"]
+        said = [
+            f"Agreement between workers (Krippendorff's alpha) is {facts['alpha']:.2f}, with a 95% "
+            f"interval of {low:.2f} to {high:.2f}. Perfect agreement is 1 and chance is 0. Low "
+            "agreement alone is no sign of fraud."
+        ]
+    skipped = [why for name, why in _NOT_CHECKED.items() if name not in facts["suspects"]]
+    return said + [f"Not checked: {'; '.join(skipped)}."] * bool(skipped)
 
 
 def inspection_page(
-    name: str,
-    facts: Facts,
-    workers: pd.DataFrame,
-    check_next: pd.DataFrame,
-    disputes: pd.DataFrame,
-    *,
-    command: str,
+    name: str, facts: Facts, tables: Mapping[str, pd.DataFrame], *, command: str
 ) -> str:
     """`command` inspects the file again, once the tasks have been checked."""
-    suspects = workers[workers["reasons"] != ""]
-    reasons = suspects.assign(
-        bloc=suspects["bloc"].astype(object), reasons=suspects["reasons"].str.split("; ")
-    ).explode("reasons")
-    sides = disputes.rename(columns={"bloc_says": "the bloc says", "others_say": "the others say"})
-    to_check = (
-        check_next.merge(sides.drop_duplicates("task"), how="left", on="task")
-        if len(sides)
-        else check_next
+    workers = tables["workers"]
+    sides = {"bloc": "ring", "bloc_says": "the ring says", "others_say": "the others say"}
+    return page.render(
+        "inspection.html",
+        title=f"Inspection of {name}",
+        facts=[counted(facts[f"{noun}s"], noun) for noun in ("answer", "task", "worker")],
+        findings=findings(facts, workers),
+        not_proof=NOT_PROOF,
+        named=workers.loc[workers["reasons"] != "", ["worker", "answers", "reasons"]],
+        changed=tables["changed"]
+        .astype(object)
+        .fillna("none")
+        .rename(columns={"label_without": "without the named accounts"}),
+        check_next=tables["check_next"],
+        disputes=tables["disputes"].rename(columns=sides),
+        command=command,
+        has_ring=facts["ring"],
+        is_settled=facts["ring"] and facts["sure"],
+        chart=_scatter(workers),
+        notes=[*background(facts), *facts["notes"]],
     )
-    purpose = (
-        "Their true answers would best show which side is honest."
-        if facts["ring"]
-        else "The answers leave these the most open."
-    )
-    pieces = [
-        page.findings(findings(facts)),
-        page.warning(NOT_PROOF),
-        page.section(
-            "Tasks to check next",
-            *(
-                [
-                    page.note(
-                        f"{purpose} Have someone you trust answer them, without seeing this table. "
-                        "Save the answers with the columns task and truth, and inspect again:"
-                    ),
-                    page.listing(command),
-                    page.table(
-                        to_check.drop(columns="bloc", errors="ignore").astype(object).fillna("")
-                    ),
-                ]
-                if len(check_next)
-                else []
-            ),
-        ),
-        page.section(
-            "Workers",
-            page.chart(_scatter(workers), "Suspicion and workload", _caption(len(workers))),
-            page.folded(
-                f"{counted(len(suspects), 'suspect')}, and why. workers.csv has every worker.",
-                page.table(reasons[["worker", "suspicion", "answers", "reasons"]]),
-            )
-            if len(suspects) > 40
-            else page.table(reasons[["worker", "suspicion", "answers", "reasons"]]),
-        ),
-        page.section(
-            "Disputed tasks",
-            page.folded(
-                f"{counted(disputes['task'].nunique(), 'task')}, the clearest first. "
-                "disputes.csv has them all.",
-                page.table(sides),
-            ),
-        ),
-        page.section("Notes", *map(page.note, facts["notes"])),
+
+
+def _about_rings(facts: Facts) -> list[str]:
+    rings = pd.DataFrame(facts["blocs"])
+    if rings.empty:
+        size = facts["could_miss"]
+        missed = "any size" if size >= facts["workers"] else f"up to {counted(size, 'account')}"
+        return [
+            f"No ring was found. One of {missed} could have been missed if it lied on a fifth of "
+            f"its tasks, and so could any whose accounts share fewer than "
+            f"{counted(facts['least_lies'], 'wrong answer')}."
+        ]
+    said = []
+    for habit, alike in rings.groupby("habit", sort=False):
+        accounts = counted(alike["accounts"].sum(), "account")
+        found = f"A ring of {accounts} was"
+        if len(alike) > 1:
+            found = f"{len(alike):,} rings, with {accounts} in all, were"
+        disputes = f", on {counted(total, 'task')}" if (total := alike["disputes"].sum()) else ""
+        share = percent(alike["answers"].sum() / facts["answers"])
+        said.append(f"{found} found. They gave {share} of the answers, and {habit}{disputes}.")
+    if facts["sure"]:
+        return [
+            *said,
+            "The known labels show that they, and not the others, are the dishonest side.",
+        ]
+    if not rings["disputes"].any():
+        return said
+    return [
+        *said,
+        "The file cannot tell which side is honest: these accounts are only the likelier suspects. "
+        "Check the tasks in check_next.csv to settle it.",
     ]
-    sizes = [counted(facts[f"{noun}s"], noun) for noun in ("answer", "task", "worker")]
-    return page.page(f"Inspection of {name}", pieces, facts=sizes)
 
 
-def _about_bloc(bloc: Facts, facts: Facts) -> str:
-    name = "A ring" if len(facts["blocs"]) == 1 else f"Bloc {bloc['bloc']}"
-    found = (
-        f"{name} of {counted(bloc['accounts'], 'account')} was found. They gave "
-        f"{percent(bloc['answers'] / facts['answers'])} of the answers, and {bloc['habit']}."
-    )
-    if bloc["sure"]:
-        return f"{found} The evidence is that they, and not the others, are the dishonest side."
+def _about_camp(camp: Facts) -> str:
     return (
-        f"{found} The file cannot tell which side is honest: these accounts are only the likelier "
-        "suspects. Check the tasks in check_next.csv to settle it."
+        f"A camp of {counted(camp['accounts'], 'account')} differs from the rest on "
+        f"{counted(camp['disputes'], 'task')}. It looks like a shared opinion, or another reading "
+        "of the instructions, so nobody is named for it. A very noisy ring would look the same."
     )
 
 
-def _about_alpha(alpha: float | None, *, has_ring: bool) -> str:
-    if alpha is None:
-        return "Agreement cannot be measured: no task has two answers, or all answers are the same."
-    ring = " A ring's own agreement counts in this." if has_ring else ""
-    return (
-        f"Agreement between workers (Krippendorff's alpha) is {alpha:.2f}, where 1 is perfect and "
-        f"0 is chance. Low agreement alone is no sign of fraud.{ring}"
-    )
-
-
-def _caption(count: int) -> str:
-    shown = f" Shown: the {_POINTS:,} most suspect." if count > _POINTS else ""
-    return f"Each dot is a worker. Suspicion ranks workers, and is not a probability.{shown}"
-
-
-def _scatter(workers: pd.DataFrame) -> Spec:
+def _scatter(workers: pd.DataFrame) -> Chart:
+    note = "Each dot is a worker. Suspicion ranks workers, and is not a probability."
+    note += f" Shown are the {_POINTS:,} most suspect." * (len(workers) > _POINTS)
     workers = workers.head(_POINTS)
-    in_bloc, is_suspect = workers["bloc"].notna(), workers["reasons"] != ""
-    groups = [
-        ("Not a suspect", "honest", "circle", ~is_suspect),
-        ("Suspect", "careless", "square", is_suspect & ~in_bloc),
-        ("In a bloc", "malicious", "diamond", in_bloc),
-    ]
-    traces = [
-        {
-            "type": "scatter", "mode": "markers", "name": name,
-            "x": values(workers["answers"][rows]), "y": values(workers["suspicion"][rows]),
-            "text": [plain(worker) for worker in workers["worker"][rows]],
-            "hovertemplate": "%{text}: %{y:.2f}<extra></extra>",
-            "marker": {"color": INTENT_COLOURS[intent], "symbol": symbol, "opacity": 0.7},
-        }
-        for name, intent, symbol, rows in groups
-        if rows.any()
-    ]  # fmt: skip
-    layout = {
-        "xaxis": {"title": {"text": "Answers given"}, "rangemode": "tozero"},
-        "yaxis": {"title": {"text": "Suspicion"}, "range": [-0.05, 1.05]},
-        "hovermode": "closest",
-        "showlegend": True,
+    in_ring, is_named = workers["bloc"].notna(), workers["reasons"] != ""
+    groups = {
+        "Not named": ("honest", "circle", workers[~is_named]),
+        "Named alone": ("careless", "square", workers[is_named & ~in_ring]),
+        "In a ring": ("malicious", "diamond", workers[in_ring]),
     }
-    return {"data": traces, "layout": layout}
+    series = [
+        Series(
+            name, some["answers"], some["suspicion"], INTENT_COLOURS[intent], mark="points",
+            symbol=symbol, labels=some["worker"].astype(str).tolist(),
+        )
+        for name, (intent, symbol, some) in groups.items()
+        if len(some)
+    ]  # fmt: skip
+    suspicion = Axis("Suspicion", limits=(0, 1), rule=0.5)
+    return Chart("Suspicion and workload", Axis("Answers given"), suspicion, series, note)

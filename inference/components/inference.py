@@ -1,4 +1,4 @@
-"""Any aggregator as a component."""
+"""Any aggregator or detector as a component."""
 
 from dataclasses import replace
 from typing import Annotated, Any, Self
@@ -13,6 +13,7 @@ from ...core.job import RATINGS, Job
 from ...core.kinds import Adapter, ByName
 from ...core.pair import item_of, rank_labels
 from ..aggregators import Aggregator
+from ..detectors import Detector
 from .component import Component, Findings, Observed, no_ids
 from .probation import with_probation
 
@@ -103,3 +104,36 @@ class Inference(Component, Adapter):
         items, probabilities = self._last
         rows = positions(items, np.asarray(job.task_ids))
         return replace(job, earlier=np.where(rows[:, None] >= 0, probabilities[rows], np.nan))
+
+
+class Detection(Component, Adapter):
+    """Any detector as a component. An account's score is 1 less its suspicion, so the default
+    threshold distrusts the accounts that the detector names."""
+
+    wraps = "detector"
+    method: Annotated[Detector, ByName("detector")]
+
+    @model_validator(mode="after")
+    def _no_idle_keys(self) -> Self:
+        for key in ("audits", "audit_share", "probation", "buy"):
+            if getattr(self, key):
+                raise SettingError((key,), "this is for components that infer labels")
+        return self
+
+    @property
+    def requires(self) -> tuple[str, ...]:  # type: ignore[override]
+        return self.method.requires
+
+    def labeller(self) -> None:
+        return None
+
+    def fit(self, seen: Observed) -> Findings:
+        if len(seen.answers) == 0 or not self.method.applies(job := seen.job()):
+            return Findings()
+        found = self.method.evidence(job)
+        return Findings(
+            accounts=np.asarray(job.workers),
+            trust=1 - found.suspicion,
+            metrics={"rings_found": len(found.rings)},
+            notes=found.notes,
+        )

@@ -20,7 +20,9 @@ class Feedback:
 
     # One entry for each vote
     visitor: Ints
+    """Who cast it."""
     pair: Ints
+    """The question and answer that it is about."""
     like: Ints
     """1 for a like and 0 for a dislike."""
     fresh: Bools
@@ -39,7 +41,9 @@ class Feedback:
     """All earlier likes less dislikes, unfiltered."""
 
     n_visitors: int
+    """How many visitors voted."""
     stream: Stream
+    """The only source of randomness for a defence."""
     seen: Observed | None = None
     """The same votes as a component sees them."""
 

@@ -10,6 +10,8 @@ from ...core.kinds import Adapter, ByName
 from ..aggregators import Aggregator
 from ..components import Answers, Component, Inference, Known, Observed
 from ..components.actions import distrusted_work
+from ..components.inference import Detection
+from ..detectors import Detector
 from .defence import Audited, Feedback, Review
 
 SCHEDULE = ("every", "window", "action", "audit_cost", "probation", "buy")
@@ -86,3 +88,15 @@ class InferredVotes(ComponentVotes):
     @property
     def component(self) -> Component:
         return Inference(method=self.method, warm_start=self.warm_start)
+
+
+class DetectedVotes(ComponentVotes):
+    """Counts the fresh votes of the visitors whom a detector does not name."""
+
+    wraps = "detector"
+
+    method: Annotated[Detector, ByName("detector")]  # type: ignore[assignment]
+
+    @property
+    def component(self) -> Component:
+        return Detection(method=self.method)

@@ -1,114 +1,95 @@
-"""Accounts whose answers are copies of each other's."""
+"""Accounts that repeat each other: in their answers, or also in their choice of items."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
-from scipy import sparse
+from scipy import sparse, special
+from scipy.sparse.csgraph import connected_components
 
-from ...core.arrays import Bools, Floats, Ints, compact
+from ...core.arrays import Floats, Ints, sums
 from ...core.job import Job
-from .detector import Detector, Evidence
-from .table import AnswerTable, table_of
+from .crowd import Crowd
+from .detector import Detector, Evidence, Group
+from .partners import compared, partners
+from .rings import LEAST_MEMBERS
+from .surprise import best_of, named
 
-PAIRS = 200_000_000
-"""The most pairs of answers that are compared. The most crowded tasks go first."""
+_SLIPS = 0.005
+"""How often a copy differs from its original."""
 
-_ALIKE, _LEAST_SHARED = 0.95, 10
-_MARGIN = 5.0
-"""Log odds that a pair must pass, beyond the best that chance gives among so many pairs."""
-
-_BLOCK_CELLS = 4_000_000
+_PARTNERS = 5
 
 
 class Copying(Detector, kind="copying"):
     """Finds accounts whose answers are copies of each other's.
 
-    Two accounts are copies if nearly all their answers are the same, and too many of those are
-    unusual for chance. Two experts agree too, but on the usual answer. Of each pair, the one with
-    fewer answers is set aside.
+    An honest account gives another's unusual answer as often as the crowd's model expects, and a
+    copy does so nearly always. Two experts agree too, but on the usual answer, which is no
+    evidence. Of each pair, the account with fewer answers is set aside.
     """
 
-    def evidence(self, job: Job, aside: Bools) -> Evidence:
-        table = table_of(job)
-        votes = table.votes
-        sizes = np.bincount(votes.task)
-        by_size = np.argsort(sizes, kind="stable")
-        skipped = by_size[np.cumsum(sizes[by_size].astype(np.float64) ** 2) > PAIRS]
-        rows = ~np.isin(votes.task, skipped) & (votes.workload[votes.worker] >= _LEAST_SHARED)
-        notes = [f"The {len(skipped):,} most crowded tasks were left out of the search for copies."]
+    def evidence(self, job: Job) -> Evidence:
+        crowd = Crowd.of(job)
+        is_unusual = crowd.own(crowd.usual.deficit) > 0
+        same = -np.log(crowd.own(crowd.usual.chance)) * is_unusual
+        one, other, ratio = partners(crowd, same, np.full(len(same), -np.log(_SLIPS)), 1)
+        surprise, twin = np.zeros(crowd.n_workers), np.arange(crowd.n_workers)
+        surprise[one], twin[one] = best_of(ratio, crowd.n_workers), other
 
-        reasons, spare = {}, np.zeros(votes.n_workers, dtype=bool)
-        rank = votes.workload * votes.n_workers - np.arange(votes.n_workers)
-        for one, other, same, shared, is_spare in _twins(table, rows, rank):
-            spare[one] = is_spare
-            reasons[one] = (
-                f"a copy: the same answer as {table.workers[other]} on {same:,} of the "
+        def reason(worker: int) -> str:
+            own, theirs = crowd.worker == worker, crowd.worker == twin[worker]
+            shared, alike = (np.isin(x[own], x[theirs]).sum() for x in (crowd.task, crowd.cell))
+            return (
+                f"a copy: the same answer as {job.workers[twin[worker]]} on {alike:,} of the "
                 f"{shared:,} tasks that both answered, unusual answers included"
             )
-        suspicion = np.isin(np.arange(votes.n_workers), list(reasons)).astype(np.float64)
-        dependent = np.flatnonzero(spare).tolist()
-        return Evidence(suspicion, reasons, notes if len(skipped) else [], dependent=dependent)
 
-
-def _twins(
-    table: AnswerTable, rows: Bools, rank: Ints
-) -> Iterator[tuple[int, int, int, int, bool]]:
-    """Each copy, its closest twin, their counts of equal and of shared answers, and whether any
-    twin outranks it."""
-    if not rows.any():
-        return
-    votes, n = table.votes, table.votes.n_workers
-    _, cell = compact(votes.task * len(table.labels) + table.given)
-
-    def by_worker(column: Ints, values: Floats) -> sparse.csr_array:
-        shape = (n, int(column.max()) + 1)
-        matrix = sparse.csr_array((values[rows], (votes.worker[rows], column[rows])), shape=shape)
-        matrix.eliminate_zeros()
-        return matrix
-
-    ones = np.ones(len(cell))
-    matrices = [
-        by_worker(votes.task, ones),
-        by_worker(cell, ones),
-        by_worker(cell, np.sqrt(_surprise(table, cell))),
-    ]
-    transposed = [matrix.T.tocsr() for matrix in matrices]
-    active = np.unique(votes.worker[rows])
-    bar = _MARGIN + np.log(len(active) ** 2 / 2)
-    for block in np.array_split(active, max(len(active) * n // _BLOCK_CELLS, 1)):
-        shared, same, surprise = (
-            (matrix[block] @ other).toarray()
-            for matrix, other in zip(matrices, transposed, strict=True)
+        rank = crowd.workload * crowd.n_workers - np.arange(crowd.n_workers)
+        skipped = np.count_nonzero(~compared(crowd) & (crowd.size > 1))
+        return Evidence(
+            surprise,
+            reason,
+            dependent=np.flatnonzero(named(surprise) & (rank < rank[twin])),
+            notes=[f"Accounts were not compared in pairs on the {skipped:,} most crowded tasks."]
+            * bool(skipped),
         )
-        surprise[np.arange(len(block)), block] = 0
-        # Each difference is evidence of two minds.
-        evidence = surprise + np.log(1 - _ALIKE) * (shared - same)
-        twin = (evidence > bar) & (same >= _ALIKE * shared) & (shared >= _LEAST_SHARED)
-        for row in np.flatnonzero(twin.any(axis=1)):
-            other, one = int((evidence[row] * twin[row]).argmax()), int(block[row])
-            outranked = bool((rank[twin[row]] > rank[one]).any())
-            yield one, other, int(same[row, other]), int(shared[row, other]), outranked
 
 
-def _surprise(table: AnswerTable, cell: Ints) -> Floats:
-    """For each answer, in nats, that one other worker should give it too. It is 0 for an answer
-    that most would give, or that its worker gives whatever the task."""
-    votes = table.votes
-    _, habit = compact(votes.worker * len(table.labels) + table.given)
-    overall = np.bincount(table.given)[table.given] / len(cell)
-    # The pair's own two answers are left out, and two imagined ones stand in for them.
-    third_parties = np.maximum(np.bincount(votes.task)[votes.task] - 2, 0)
-    alike = np.maximum(np.bincount(cell)[cell] - 2, 0)
-    usual = _chance_agreement(table, cell)
-    on_task = (alike + 2 * np.where(third_parties > 0, overall, usual)) / (third_parties + 2)
-    by_habit = np.bincount(habit)[habit] / votes.workload[votes.worker]
-    chance = np.maximum(on_task, by_habit)
-    return np.where(chance < 0.5, -np.log(chance), 0)
+class Lockstep(Detector, kind="lockstep"):
+    """Finds accounts that pick the same items and give them the same answers.
 
+    If two accounts pick independently, the number of their identical answers is Poisson, with a
+    mean in proportion to both workloads. An account's evidence is the mean surprise of its five
+    closest partners. If even the typical account has close partners, all evidence is scaled down to
+    match. A job whose tasks were dealt out is not tested, because honest workers share batches.
+    """
 
-def _chance_agreement(table: AnswerTable, cell: Ints) -> float:
-    """How often two answers to one task are the same."""
-    same, sizes = np.bincount(cell).astype(np.float64), np.bincount(table.votes.task)
-    return float((same @ (same - 1) + 1) / (sizes @ (sizes - 1.0) + 1))
+    def evidence(self, job: Job) -> Evidence:
+        crowd, n = Crowd.of(job), len(job.workers)
+        if crowd.is_dealt:
+            return Evidence(np.full(n, np.nan))
+        rate = (np.bincount(crowd.cell)[crowd.cell] - 1).sum() / len(crowd.cell) ** 2
+
+        def unlikely(one: Ints, other: Ints, count: Floats) -> Floats:
+            mean = rate * crowd.workload[one] * crowd.workload[other]
+            return np.asarray(-np.log(special.pdtrc(count - 1, mean) + 1e-300))
+
+        one, other, score = partners(crowd, np.ones(len(crowd.cell)), None, _PARTNERS, unlikely)
+        mean = sums(one, score, n) / _PARTNERS
+        inflation = max(np.median(mean) / np.log(n + 1), 1)
+        surprise = best_of(mean / inflation, n)
+
+        is_named = named(surprise)
+        linked = is_named[one] & is_named[other] & (score / inflation > 2 * np.log(n))
+        links = sparse.coo_array((score[linked], (one[linked], other[linked])), shape=(n, n))
+        part = connected_components(links, directed=False)[1]
+        sizes = np.bincount(part)
+        largest = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= LEAST_MEMBERS)]
+        habit = "pick the same items and give them the same answers"
+
+        def reason(worker: int) -> str:
+            closest = ", ".join(map(str, job.workers[other[one == worker][:3]]))
+            return f"gives the same items the same answers as {closest}, far too often for chance"
+
+        rings = [Group(np.flatnonzero(part == ring), habit) for ring in largest]
+        return Evidence(surprise, reason, rings)

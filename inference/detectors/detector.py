@@ -3,64 +3,92 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
+from ...core import needs
 from ...core.arrays import Bools, Floats, Ints
 from ...core.job import TYPES, Job, JobType
 from ...core.kinds import Kind
+from .surprise import bar, named
+
+DISPUTES = ["task", "bloc_says", "others_say"]
 
 
 @dataclass(frozen=True)
-class Bloc:
-    """Accounts that act together."""
+class Group:
+    """Accounts that answer alike: a ring, or a camp of honest people who share an opinion."""
 
-    membership: Floats
-    """For each worker, the probability of belonging to it."""
-    confidence: float | None
-    """The probability that it, and not the rest, is the dishonest side, if that is known."""
+    members: Ints
+    """Positions among the job's workers. There is evidence against each of them."""
     habit: str
-    """What it does, in words that follow "the accounts"."""
-    reasons: dict[int, str]
-    """For each member, its own part in that."""
-    disputes: pd.DataFrame
-    """`task`, `bloc_says` and `others_say`, the clearest first."""
+    """What they do, in words that follow "the accounts"."""
+    disputes: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=DISPUTES))
+    """The columns `task`, `bloc_says` and `others_say`, with the clearest dispute first."""
+    confidence: float | None = None
+    """The probability that they are wrong and the others right, if known labels bear on that."""
 
 
 @dataclass(frozen=True)
 class Evidence:
     """What a detector finds."""
 
-    suspicion: Floats
-    """For each worker, from 0 to 1."""
-    reasons: Mapping[int, str] = field(default_factory=dict)
-    """For each worker that it names alone, why."""
+    surprise: Floats
+    """For each worker, -ln of the probability that an honest one would look this bad. It is NaN for
+    a worker who could not be tested."""
+    reason: Callable[[int], str] = lambda worker: "stands out from the others"
+    """Puts into words what there is against the worker at this position."""
+    rings: Sequence[Group] = ()
+    """The groups that seem to act together dishonestly."""
+    camps: Sequence[Group] = ()
+    """The groups that seem only to share an opinion. Nobody is named for being in one."""
+    dependent: Sequence[int] | Ints = ()
+    """Workers outside the rings whose answers are not their own, such as copies."""
+    columns: Mapping[str, Floats] = field(default_factory=dict)
+    """More columns for the table of workers, such as `gold_accuracy`."""
     notes: Sequence[str] = ()
     """What it could not check, in sentences."""
-    blocs: Sequence[Bloc] = ()
-    """The groups that it finds."""
-    dependent: Sequence[int] = ()
-    """Workers outside those groups whose answers are not their own."""
-    to_check: Ints = field(default_factory=lambda: np.empty(0, np.int64))
-    """Tasks whose true labels would settle its findings, the most telling first."""
+
+    @property
+    def ring_numbers(self) -> Ints:
+        """For each worker, the number of its ring, counted from 1, or else 0."""
+        numbers = np.zeros(len(self.surprise), dtype=np.int64)
+        for number, ring in enumerate(self.rings, 1):
+            numbers[ring.members] = number
+        return numbers
+
+    @property
+    def named(self) -> Bools:
+        """Who is accused: the members of rings, and those whose surprise is beyond chance."""
+        return np.asarray(named(self.surprise) | (self.ring_numbers > 0))
+
+    @property
+    def suspicion(self) -> Floats:
+        """The surprise on a scale from 0 to 1. It is above 0.5 for the workers who are named, and
+        above 0.75 for those of them who are in a ring or dependent."""
+        surprise, is_grave = np.nan_to_num(self.surprise), self.ring_numbers > 0
+        is_grave[list(self.dependent)] = True
+        size = surprise / (surprise + bar(len(surprise)))
+        return np.where(self.named, (2 + is_grave + size) / 4, size / 2)
 
 
 class Detector(Kind):
-    """A subclass defines `evidence`."""
+    """A subclass defines `evidence`. It is then also a component in a scenario."""
 
     family = "detector"
     types: ClassVar[tuple[JobType, ...]] = TYPES
     """The types of job that it takes."""
+    requires: ClassVar[tuple[str, ...]] = (needs.REPEATED_ITEMS,)
+    """What it needs of an environment, from `crowdproof.core.needs`."""
 
     def applies(self, job: Job) -> bool:
         """Whether the job has what it needs."""
         return job.type in self.types
 
     @abstractmethod
-    def evidence(self, job: Job, aside: Bools) -> Evidence:
-        """What there is against each worker. Those that are `aside` are known not to be independent
-        people, and must not set the standard for the others."""
+    def evidence(self, job: Job) -> Evidence:
+        """What there is against each of the job's workers."""

@@ -1,122 +1,99 @@
-"""Workers whose answers do not follow the tasks, and workers who are far too quick."""
+"""Workers whose answers do not follow the others', or the known labels."""
 
 from __future__ import annotations
 
 import numpy as np
-import pandas as pd
-from scipy import sparse, special
+from scipy import special
 
-from ...core.arrays import Bools, Floats
+from ...core import needs
+from ...core.arrays import known, sums
 from ...core.job import Job
+from .crowd import Crowd
 from .detector import Detector, Evidence
-from .table import AnswerTable, table_of
-
-_GUESSERS = 0.05
-"""The share of workers who guess, before looking."""
+from .surprise import of_normal
 
 _SKILL_SPREAD = 0.2
 """How far the skill of workers who try varies, where the crowd's is 1."""
-
-_FLAG = 0.9
-_QUICK, _QUICK_IF_RARE, _LEAST_TIMED = 0.2, 0.5, 3
 
 
 class Guessing(Detector, kind="guessing"):
     """Finds workers whose answers do not follow the tasks.
 
     A worker's skill is the slope of its answers on the mean of the others' answers to the same
-    tasks, as a share of the crowd's slope. A guesser's is 0, whichever answer it favours.
+    tasks, as a share of the crowd's slope. An honest worker's skill is normal about 1. A guesser's
+    is 0, whichever answer it favours.
     """
 
-    def evidence(self, job: Job, aside: Bools) -> Evidence:
-        table = table_of(job)
-        votes, n, trusted = table.votes, len(table.given), ~aside
-        rows = np.arange(n)
-        if table.values is None:
-            answers = sparse.csr_array(
-                (np.ones(n), (rows, table.given)), shape=(n, len(table.labels))
-            )
-        else:
-            answers = sparse.csr_array((table.values - table.values.mean())[:, np.newaxis])
-        weight = trusted[votes.worker].astype(np.float64)
-        others = np.bincount(votes.task, weight)[votes.task] - weight
-        totals = sparse.csr_array((weight, (votes.task, rows))) @ answers
-        of_others = totals[votes.task] - sparse.diags_array(weight) @ answers
-        consensus = sparse.csr_array(sparse.diags_array(1 / np.maximum(others, 1)) @ of_others)
-        by_worker = sparse.csr_array((1.0 * (others > 0), (votes.worker, rows)))
-        compared = np.bincount(votes.worker, others > 0)
+    def evidence(self, job: Job) -> Evidence:
+        crowd = Crowd.of(job)
+        rows = np.flatnonzero(crowd.size[crowd.task] > 1)
+        task, worker, n = crowd.task[rows], crowd.worker[rows], crowd.n_workers
+        count = np.bincount(worker, minlength=n)
+        together, spread = np.zeros(n), np.zeros(n)
+        labels = (1.0 * (crowd.label[rows] == one) for one in range(crowd.n_labels))
+        for answer in [crowd.answer[rows] - crowd.answer.mean()] if crowd.is_rating else labels:
+            others = (sums(task, answer)[task] - answer) / (crowd.size[task] - 1)
+            others -= sums(worker, others)[worker] / count[worker]
+            together += sums(worker, answer * others, n)
+            spread += sums(worker, others**2, n)
+        if together.sum() <= 1e-9 * spread.sum() or spread.sum() < 1e-9:
+            return Evidence(np.full(n, np.nan))
+        expected = spread * together.sum() / spread.sum()
+        noise = _variance(crowd) * spread + 1e-12
+        shortfall = (expected - together) / np.sqrt(noise + (_SKILL_SPREAD * expected) ** 2)
+        # To fall short is no evidence if a guesser would have fallen as far the other way.
+        is_nearer_a_guess = shortfall > np.maximum(together, 0) / np.sqrt(noise)
 
-        def covariance(one: sparse.csr_array, other: sparse.csr_array) -> Floats:
-            """Summed over each worker's answers, about that worker's own means."""
-            means = ((by_worker @ one) * (by_worker @ other)).sum(axis=1) / np.maximum(compared, 1)
-            return np.asarray(by_worker @ (one * other).sum(axis=1) - means)
-
-        together, spread = covariance(answers, consensus), covariance(consensus, consensus)
-        if together @ trusted <= 1e-9 * (spread @ trusted) or spread @ trusted <= 0:
-            return Evidence(np.zeros(votes.n_workers), {})
-        expected = np.maximum(spread, 0) * (together @ trusted) / (spread @ trusted)
-        noise = _variance(table) * np.maximum(spread, 0) + 1e-12
-        if_trying = noise + (_SKILL_SPREAD * expected) ** 2
-        odds = (together - expected) ** 2 / if_trying - np.maximum(together, 0) ** 2 / noise
-        chance = special.expit((odds + np.log(if_trying / noise)) / 2 + special.logit(_GUESSERS))
-
-        habits = by_worker @ answers
-
-        def reason(worker: int) -> str:
-            count = int(compared[worker])
-            if (
-                table.values is None
-                and (row := habits[[worker]].toarray()[0]).max() >= 0.95 * count
-            ):
-                label = table.labels[row.argmax()]
-                return f"guesses: gives '{label}' on {row.max():,.0f} of {count:,} tasks"
-            if together[worker] < -3 * np.sqrt(noise[worker]):
-                return (
-                    f"contradicts the others on its {count:,} tasks more often than a guess would"
-                )
-            return (
-                f"guesses: its {count:,} answers follow the others' hardly more than chance would"
-            )
+        def reason(one: int) -> str:
+            habits, total = np.bincount(crowd.given[crowd.worker == one]), crowd.workload[one]
+            if habits.max() >= 0.95 * total and job.sides is None:
+                label = job.named(crowd.distinct[[habits.argmax()]])[0]
+                return f"guesses: gives '{label}' on {habits.max():,} of {total:,} tasks"
+            if together[one] < -3 * np.sqrt(noise[one]):
+                return f"contradicts the others on {count[one]:,} tasks more than a guess would"
+            return f"guesses: its {count[one]:,} answers follow the others' little more than chance"
 
         return Evidence(
-            chance, {int(one): reason(int(one)) for one in np.flatnonzero(chance > _FLAG)}
+            np.where(count > 1, of_normal(shortfall) * is_nearer_a_guess, np.nan), reason
         )
 
 
-def _variance(table: AnswerTable) -> float:
+def _variance(crowd: Crowd) -> float:
     """Of an answer at random, in any one direction in which answers vary."""
-    if table.values is not None:
-        return float(table.values.var())
-    shares = np.bincount(table.given) / len(table.given)
+    if crowd.is_rating:
+        return float(crowd.answer.var())
+    shares = np.bincount(crowd.label) / len(crowd.label)
     squares = shares @ shares
     return float((squares - 2 * (shares**3).sum() + squares**2) / (1 - squares))
 
 
-class Speed(Detector, kind="speed"):
-    """Finds workers who are far too quick.
+class Gold(Detector, kind="gold"):
+    """Finds workers who do badly on the tasks with known labels.
 
-    A speeder takes under a fifth of the typical worker's time, or under half of it where that
-    is more than three standard deviations away.
+    An honest worker's accuracy is at least halfway from a blind guess's to that of the typical
+    worker. Its number of right answers is then binomial.
     """
 
-    def applies(self, job: Job) -> bool:
-        return job.seconds is not None and not np.isnan(job.seconds).all()
+    requires = (needs.RIGHT_ANSWERS,)
 
-    def evidence(self, job: Job, aside: Bools) -> Evidence:
-        table = table_of(job)
-        times = pd.Series(table.seconds).groupby(table.votes.worker)
-        own = times.median().to_numpy()
-        if not (typical := float(np.nanmedian(own))) > 0:
-            return Evidence(
-                np.zeros(len(own)), {}, ["Most work times are 0, so speed was not checked."]
-            )
-        logs = np.log(np.maximum(own / typical, 1e-3))
-        rare = -3 * 1.48 * np.nanmedian(np.abs(logs))
-        bar = np.clip(rare, np.log(_QUICK), np.log(_QUICK_IF_RARE))
-        is_timed = times.count().to_numpy() >= _LEAST_TIMED
-        reasons = {
-            int(one): f"too fast: {own[one]:.3g} s an answer, where the typical worker takes "
-            f"{typical:.3g} s"
-            for one in np.flatnonzero(is_timed & (logs < bar))
-        }
-        return Evidence(np.where(is_timed, special.expit(4 * (bar - logs) + 1), 0), reasons)
+    def applies(self, job: Job) -> bool:
+        return bool(known(job.gold).any())
+
+    def evidence(self, job: Job) -> Evidence:
+        crowd = Crowd.of(job)
+        is_asked = known(job.gold)[crowd.task]
+        asked = crowd.per_worker(is_asked).astype(np.int64)
+        right = crowd.per_worker(is_asked & crowd.matches(job.gold[crowd.task]))
+        accuracy = right / np.where(asked > 0, asked, np.nan)
+        # The median is 1 if workers have one gold answer each, and the mean falls with bad workers.
+        typical = (np.nanmedian(accuracy) + right.sum() / asked.sum()) / 2
+        least = min((typical + 1 / crowd.n_labels) / 2, typical)
+        surprise = -np.log(special.bdtr(right, asked, least) + 1e-300)
+        return Evidence(
+            np.where(asked > 0, surprise, np.nan),
+            lambda one: (
+                f"wrong on gold: right on {right[one]:,.0f} of {asked[one]:,} tasks, where the "
+                f"typical worker is right on {typical:.0%}"
+            ),
+            columns={"gold_accuracy": accuracy},
+        )

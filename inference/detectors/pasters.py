@@ -6,96 +6,114 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ...core.arrays import Bools, Floats, sums
+from ...core.arrays import Floats, known
 from ...core.errors import InputError
 from ...core.job import Job
+from .crowd import Crowd, in_name_order
 from .detector import Detector, Evidence
-from .pairs import as_models
-from .table import AnswerTable, places, table_of
+from .following import following
+from .surprise import best_of, named, of_ratio
 
-_LEAST_SHARE = 0.4
-"""The least share of a worker's answers that must seem pasted, for it to be flagged."""
+_LEAST_PASTED = 0.5
+"""The least share of its answers that a paster takes from the model."""
 
-_LEAST_Z = 3.5
-_IMAGINED = 4.0
+_WRONG = 0.3
+"""A model is taken to be wrong if its label's share is this far below the largest."""
 
 
 class Pasting(Detector, kind="pasting"):
     """Finds workers who hand in a language model's answers.
 
-    A worker's agreement with a model, less that of the others on the same tasks, gives the
-    share of its answers that it pasted. A good worker agrees with a good model too, so one is
-    flagged only if it also follows the model where most of the others do not.
+    Only the model's errors count: answers that a known label contradicts, or that the other workers
+    clearly reject. Honest workers share some of those errors, and a paster shares most.
     """
+
+    requires = ("language models' answers",)
 
     def applies(self, job: Job) -> bool:
         return job.models is not None
 
-    def evidence(self, job: Job, aside: Bools) -> Evidence:
-        table = table_of(job)
-        assert job.models is not None
-        models = job.models.frame() if job.sides is None else as_models(job.models, job)
-        models = models.dropna(subset="label").drop_duplicates(["task", "worker"], keep="last")
-        if not (is_shared := places(table.tasks, models["task"]) >= 0).any():
-            raise InputError(
-                "the models answered none of the job's tasks, which have names such as "
-                f"{table.tasks[0]!r}"
+    def evidence(self, job: Job) -> Evidence:
+        crowd, said = Crowd.of(job), _said(job)
+        # [model, worker]
+        ratio, shared, errors = np.stack(
+            [_against(crowd, said[model].to_numpy(np.float64)) for model in said], axis=1
+        )
+        closest = ratio.argmax(axis=0)
+        surprise = best_of(of_ratio(ratio.max(axis=0)), len(ratio))
+
+        def reason(worker: int) -> str:
+            model = closest[worker]
+            return (
+                f"pastes from a language model: matches {said.columns[model]} on "
+                f"{shared[model, worker]:,.0f} of the {errors[model, worker]:,.0f} tasks that the "
+                "model seems to get wrong"
             )
-        models = models[is_shared]
-        if table.values is None and (places(table.labels, models["label"]) < 0).all():
-            raise InputError(
-                f"the models gave none of the job's labels: {models['label'].iloc[0]!r} is not "
-                f"like {table.labels[0]!r}"
-            )
-        best, flagged = np.zeros(len(table.workers)), np.zeros(len(table.workers))
-        reasons = {}
-        for model, answers in models.groupby("worker", sort=True):
-            share, is_clear, own, usual = _against(table, _likeness(table, answers))
-            best = np.maximum(best, share)
-            for one in np.flatnonzero(is_clear & (share > flagged)):
-                flagged[one] = share[one]
-                reasons[int(one)] = (
-                    f"pastes from a language model: matches {model} on {own[one]:.0%} of its "
-                    f"tasks, where the others match it on {usual[one]:.0%}"
-                )
+
         notes = []
-        if (covered := models["task"].nunique()) < len(table.tasks) / 2:
-            notes.append(f"The models answered only {covered:,} of the {len(table.tasks):,} tasks.")
-        faint = 0.6 * np.minimum(best / _LEAST_SHARE, 1) ** 0.5
-        suspicion = np.where(flagged > 0, 0.6 + 0.4 * np.minimum(best, 1), faint)
-        return Evidence(suspicion, reasons, notes, dependent=list(reasons))
+        if (covered := said.notna().any(axis=1).sum()) < crowd.n_tasks / 2:
+            notes.append(f"The models answered only {covered:,} of the {crowd.n_tasks:,} tasks.")
+        return Evidence(surprise, reason, dependent=np.flatnonzero(named(surprise)), notes=notes)
 
 
-def _likeness(table: AnswerTable, answers: pd.DataFrame) -> Floats:
-    """For each answer, from 0 to 1, how like this model's it is. NaN where the model gave none."""
-    theirs, tasks = np.full(len(table.tasks), np.nan), places(table.tasks, answers["task"])
-    if table.values is None:
-        theirs[tasks] = places(table.labels, answers["label"])
-        return np.asarray(1 - np.minimum(np.abs(table.given - theirs[table.votes.task]), 1))
-    theirs[tasks] = answers["label"]
-    distance = (table.values - theirs[table.votes.task]) / (table.values.std() or 1)
-    return np.asarray(np.exp(-((4 * distance) ** 2)))
+def _against(crowd: Crowd, said: Floats) -> Floats:
+    """For each worker: the log likelihood ratio, the errors that it shares, and those it met."""
+    line = crowd.label_of(said)[crowd.task]
+    rows = np.arange(len(line))
+    is_same, is_known = crowd.label == line, known(crowd.gold)[crowd.task]
+    by_gold = line != crowd.label_of(crowd.gold)[crowd.task]
+    trust = np.ones(crowd.n_workers)
+    for _ in range(3):  # Pasters make the model's errors look right, until they are found.
+        chance, deficit = crowd.expected(rows, trust)
+        is_error = (line >= 0) & np.where(is_known, by_gold, deficit[line, rows] >= _WRONG)
+        sided = (is_error & is_same) / crowd.own(chance)
+        ratio = following(
+            crowd.worker, crowd.n_workers, 1.0 * is_error, sided, _LEAST_PASTED, 0
+        ).evidence
+        trust = special.expit(np.log(crowd.n_workers) - ratio)
+    return np.array([ratio, crowd.per_worker(sided > 0), crowd.per_worker(is_error)])
 
 
-def _against(table: AnswerTable, likeness: Floats) -> tuple[Floats, Bools, Floats, Floats]:
-    """For each worker: the share pasted, whether that is clear, and its own and the others'
-    agreement with the model."""
-    votes = table.votes
-    asked = ~np.isnan(likeness)
-    likeness = np.nan_to_num(likeness)
-    others = np.bincount(votes.task)[votes.task] - 1
-    usual = np.bincount(votes.task, likeness)[votes.task] - likeness
-    usual = (usual + 0.5 * likeness[asked].mean()) / (others + 0.5)
+def _said(job: Job) -> pd.DataFrame:
+    """Each model's answer to each of the job's tasks, coded as the job's answers are, or NaN."""
+    assert job.models is not None
+    said = job.models.frame() if job.sides is None else _votes(job.models, job)
+    said = said[said["task"].isin(job.tasks)].drop_duplicates(["task", "worker"], keep="last")
+    if said.empty:
+        raise InputError(
+            "the models answered none of the job's tasks, which have names such as "
+            f"{job.tasks[0]!r}"
+        )
+    if job.type == "classes":
+        if not said["label"].isin(job.classes).any():
+            raise InputError(
+                f"the models gave none of the job's labels: {said['label'].iloc[0]!r} is not "
+                f"like {job.classes[0]!r}"
+            )
+        said = said.assign(label=job.classes.get_indexer(pd.Index(said["label"])))
+    return said.pivot(index="task", columns="worker", values="label").reindex(job.tasks)
 
-    def total(values: Floats) -> Floats:
-        return sums(votes.worker, values * asked)
 
-    excess, count = total(likeness - usual), total(np.ones(len(usual)))
-    share = excess / (total(1 - usual) + _IMAGINED)
-    # Both the worker's answer and the others' mean vary.
-    variance = usual * (1 - usual) * (1 + 1 / np.maximum(others, 1))
-    is_clear = (share >= _LEAST_SHARE) & (excess > _LEAST_Z * np.sqrt(total(variance) + 1))
-    unpopular = usual < 0.5
-    followed = total((likeness - usual) * unpopular) / (total((1 - usual) * unpopular) + 1)
-    own, theirs = (total(one) / np.maximum(count, 1) for one in (likeness, usual))
-    return special.log_expit(20 * -share) / -20, is_clear & (followed >= _LEAST_SHARE), own, theirs
+def _votes(models: Job, job: Job) -> pd.DataFrame:
+    """The models' usual votes, under the job's names for its tasks."""
+    theirs, battles = _battles(models), _battles(job)
+    if theirs["worker"].is_unique:
+        theirs = theirs.assign(worker="the model")
+    keys = ["first", "second", *["prompt"] * ("prompt" in theirs and "prompt" in battles)]
+    counts = theirs.groupby([*keys, "worker", "label"]).size().sort_values(kind="stable")
+    usual = counts.reset_index().drop_duplicates([*keys, "worker"], keep="last")
+    return usual.merge(battles[[*keys, "task"]].drop_duplicates(), on=keys)
+
+
+def _battles(job: Job) -> pd.DataFrame:
+    assert job.sides is not None
+    left, right, contestants, prompts = job.sides
+    names = contestants.astype(str)
+    columns = {
+        "task": job.tasks.take(job.task),
+        "worker": job.workers.take(job.worker),
+        "first": names.take(np.minimum(left, right)),
+        "second": names.take(np.maximum(left, right)),
+        "label": in_name_order(job),
+    }
+    return pd.DataFrame(columns | ({} if prompts is None else {"prompt": prompts.astype(str)}))

@@ -67,3 +67,14 @@ def of_outliers(values: Floats) -> Floats:
     deviation = values - np.nanmedian(values)
     spread = np.nanmedian(np.abs(deviation)) / special.ndtri(0.75) or np.nanstd(values)
     return of_normal(deviation / spread) if spread else np.full(len(values), np.nan)
+
+
+def of_ratio(log_ratio: Floats) -> Floats:
+    """The surprise of a log likelihood ratio against honesty. An honest account reaches a ratio of
+    r with a probability of at most 1 / r."""
+    return np.maximum(log_ratio, 0)
+
+
+def bar(n_accounts: int) -> float:
+    """The surprise at which a single account among so many is named."""
+    return float(np.log(n_accounts / FALSE_SHARE))

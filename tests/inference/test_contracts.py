@@ -10,6 +10,7 @@ import pytest
 from crowdproof.core.kinds import kinds
 from crowdproof.formats.frames import job_of
 from crowdproof.inference.components import Inference
+from crowdproof.inference.components.inference import Detection
 
 NEEDS_A_PACKAGE = {"crowdkit"}
 
@@ -42,8 +43,11 @@ def honest_crowd(type):
 
 
 def job_for(frame, type):
-    job = job_of(frame, type)
-    return replace(job, models=job_of(frame[frame["worker"] == 0].assign(worker="model"), type))
+    """With everything that a detector could need."""
+    job = job_of(frame.assign(time=np.arange(len(frame))[::-1]), type)
+    gold = pd.Series(job.answer).groupby(job.task).agg(lambda given: given.mode()[0]).to_numpy()
+    model = job_of(frame[frame["worker"] == 0].assign(worker="model"), type)
+    return replace(job, models=model, gold=0 * gold if type == "pair" else gold)
 
 
 @pytest.mark.parametrize(("kind", "type"), cases("method"))
@@ -69,11 +73,16 @@ def test_an_aggregator(kind, type):
 @pytest.mark.parametrize(("kind", "type"), cases("detector"))
 def test_a_detector(kind, type):
     frame, _ = honest_crowd(type)
-    job, nobody = job_for(frame, type), np.zeros(12, dtype=bool)
+    job = job_for(frame, type)
     assert kind().applies(job)
-    found = kind().evidence(job, nobody)
-    assert found.suspicion.shape == (12,)
+    found = kind().evidence(job)
+    assert found.surprise.shape == (12,)
+    assert not (found.surprise < 0).any()
     assert ((found.suspicion >= 0) & (found.suspicion <= 1)).all()
-    assert not found.blocs
-    assert set(found.reasons) <= {0}  # The model gave that worker's answers.
-    assert (kind().evidence(job, nobody).suspicion == found.suspicion).all()
+    assert not found.rings
+    assert not found.named[1:].any()  # The model gave the first worker's answers.
+    assert all(found.reason(worker) for worker in np.flatnonzero(found.surprise > 0))
+
+    again = pickle.loads(pickle.dumps(kind())).evidence(replace(job))
+    assert (again.suspicion == found.suspicion).all()
+    assert Detection(method=kind()).kind_name == kind.registered_as

@@ -14,6 +14,7 @@ from .method import Ranking
 from .strengths import Results, fit_scores
 
 _ROUNDS = 30
+_SUSPICION = 0.001
 _SHARES = np.array([0, 0.001, 0.01, 0.03, 0.1, 0.3])
 """The shares of the accounts that might follow one rule."""
 _BANDS = 6
@@ -43,21 +44,11 @@ class ScreenedBradleyTerry(BradleyTerry, kind="screened_bradley_terry"):
 
     changeable = ("suspicion",)
 
-    suspicion: float = Field(0.001, gt=0, lt=1)
+    suspicion: float = Field(_SUSPICION, gt=0, lt=1)
     """The probability that any one rule has followers, before the votes are seen."""
 
     def rank(self, battles: Battles) -> Ranking:
-        mixture = _Mixture(battles, self.suspicion)
-        # Busy accounts must not set the board that they are first judged by.
-        weights = capped(battles, float(np.median(battles.by_voter())), np.inf)
-        scores = None
-        for _ in range(_ROUNDS):
-            decisive = Results.of(battles, weights * mixture.decisive)
-            scores = fit_scores(decisive, scores, tolerance=1e-4)
-            mixture.update(scores)
-            earlier, weights = weights, mixture.weights()
-            if np.abs(weights - earlier).max() < 1e-2:
-                break
+        mixture, weights = fit_rules(battles, self.suspicion)
         return self.weighted(battles, weights, mixture.honest())
 
     def remarks(self, found: Ranking, voters: pd.Index) -> list[str]:
@@ -70,7 +61,23 @@ class ScreenedBradleyTerry(BradleyTerry, kind="screened_bradley_terry"):
         ]
 
 
-class _Mixture:
+def fit_rules(battles: Battles, suspicion: float = _SUSPICION) -> tuple["Rules", Floats]:
+    """Who follows which rule, and the weight of each vote."""
+    mixture = Rules(battles, suspicion)
+    # Busy accounts must not set the board that they are first judged by.
+    weights = capped(battles, float(np.median(battles.by_voter())), np.inf)
+    scores = None
+    for _ in range(_ROUNDS):
+        decisive = Results.of(battles, weights * mixture.decisive)
+        scores = fit_scores(decisive, scores, tolerance=1e-4)
+        mixture.update(scores)
+        earlier, weights = weights, mixture.weights()
+        if np.abs(weights - earlier).max() < 1e-2:
+            break
+    return mixture, weights
+
+
+class Rules:
     """A hypothesis is that one voter follows one rule: for a contestant that it has met, against
     one, or against the board."""
 
@@ -87,7 +94,7 @@ class _Mixture:
         met = np.bincount(places.ravel())
         votes = np.concatenate([met, met, np.maximum(battles.by_voter(), 1)])
         self.cell: Ints = rule * _BANDS + np.minimum(np.log2(votes).astype(np.int64), _BANDS - 1)
-        self.n_rules = 2 * n + 1
+        self.rule, self.votes, self.n_rules = rule, votes, 2 * n + 1
         self.odds = np.zeros(len(rule))
 
     def update(self, scores: Floats) -> None:

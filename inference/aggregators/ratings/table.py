@@ -17,8 +17,11 @@ class Ratings:
     """One row for each (task, worker), sorted. Both are numbered from 0 without gaps."""
 
     task: Ints
+    """For each rating, what was rated."""
     worker: Ints
+    """For each rating, who gave it."""
     value: Floats
+    """Each rating."""
     known: Floats
     """For each task, its true value if gold or audited, or else NaN."""
 

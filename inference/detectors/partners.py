@@ -1,0 +1,67 @@
+"""Each account's closest partners, from sums over the tasks that two accounts share."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ...core.arrays import Bools, Floats, Ints, sums
+from .crowd import Crowd
+
+MOST_PAIRS = 50_000_000
+"""The most pairs of answers that are compared. The most crowded tasks are left out first."""
+
+_BLOCK = 2_000_000
+
+
+class Partners(NamedTuple):
+    """Pairs of accounts, in order of the first, with its closest partner first."""
+
+    one: Ints
+    other: Ints
+    score: Floats
+
+
+def compared(crowd: Crowd) -> Bools:
+    """Which tasks are used."""
+    by_size = np.argsort(crowd.size, kind="stable")
+    used = crowd.size > 1
+    used[by_size[np.cumsum(crowd.size[by_size] ** 2.0) > MOST_PAIRS]] = False
+    return np.asarray(used)
+
+
+def partners(
+    crowd: Crowd,
+    same: Floats,
+    differ: Floats | None,
+    count: int,
+    score: Callable[[Ints, Ints, Floats], Floats] = lambda one, other, total: total,
+) -> Partners:
+    """Up to `count` partners with a positive score for each account.
+
+    Each answer adds its value of `same` to the total with every account that gave it too, and takes
+    its value of `differ` from the total with every account that gave another."""
+    rows = compared(crowd)[crowd.task]
+    worker, column, values = crowd.worker[rows], crowd.cell[rows], same[rows]
+    if differ is not None:
+        worker = np.tile(worker, 2)
+        column = np.append(column, crowd.task[rows] + len(crowd.cell))
+        values = np.append(values + differ[rows], -differ[rows])
+    shape = (crowd.n_workers, 2 * len(crowd.cell))
+    own = sparse.csr_array((values, (worker, column)), shape=shape)
+    own.eliminate_zeros()
+    theirs = sparse.csr_array((np.ones(len(worker)), (column, worker)), shape=shape[::-1])
+    cost = np.cumsum(sums(crowd.worker, crowd.size[crowd.task] * rows)) // _BLOCK
+    found = []
+    for block in np.split(np.arange(crowd.n_workers), np.flatnonzero(np.diff(cost)) + 1):
+        totals = (own[block] @ theirs).tocoo()
+        kept = (totals.data > 1e-9) & (block[totals.row] != totals.col)
+        one, other = block[totals.row[kept]], totals.col[kept].astype(np.int64)
+        # Rounded, so that the order of the sum does not break ties.
+        scores = score(one, other, totals.data[kept]).round(9)
+        kept = np.flatnonzero(scores > 0)
+        order = kept[np.lexsort((other[kept], -scores[kept], one[kept]))]
+        order = order[np.arange(len(order)) - one[order].searchsorted(one[order]) < count]
+        found.append((one[order], other[order], scores[order]))
+    return Partners(*map(np.concatenate, zip(*found, strict=True)))

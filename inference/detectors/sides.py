@@ -1,0 +1,206 @@
+"""From a few accounts to the whole group that answers with them against the rest.
+
+A group has a line: on some share of the tasks, one label that the other accounts do not favour. The
+line, the crowd's model without the group, and each account's membership are estimated in turn. No
+answer is judged by a line or a crowd that it helped to estimate.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from scipy import special
+
+from ...core.arrays import Floats, Ints, sums
+from ..aggregators.classes.anchored.starts import starts
+from .crowd import Crowd, Expected
+from .following import following
+from .partners import Partners, partners
+from .surprise import bar
+
+MEMBER = 0.9
+"""The least probability at which an account is put in a group."""
+
+_LEAST_LEANING = 0.8
+_ECCENTRIC = 0.01
+"""The share of honest accounts that may have any leaning at all, such as those that always err."""
+
+_STEPS = 8
+_SEEDS = 4
+"""How many groups of close partners are tried, for each measure of closeness."""
+
+
+@dataclass(frozen=True)
+class Side:
+    """A group as it was fitted. `rows` are the answers to the tasks that it answered."""
+
+    crowd: Crowd
+    rows: Ints
+    inside: Floats
+    """For each worker, the log odds of being a member."""
+    evidence: Floats
+    """For each worker, the log likelihood ratio from its own answers."""
+    gain: float
+    """The log likelihood ratio of there being such a group."""
+    choice: float
+    """What it costs to say who the members are, in nats."""
+    leaning: float
+    stands_apart: bool
+    line: Floats
+    """[label, answer]: the probability that this is the group's line on the answer's task."""
+    mates: Floats
+    """For each answer, how many other members answered its task."""
+    expected: Expected
+
+    @property
+    def members(self) -> Ints:
+        return np.flatnonzero(self.inside > special.logit(MEMBER))
+
+    @property
+    def weights(self) -> Floats:
+        """For each answer, the probability that a member gave it."""
+        return np.asarray(special.expit(self.inside)[self.crowd.worker[self.rows]])
+
+    def per_worker(self, values: Floats) -> Floats:
+        return sums(self.crowd.worker[self.rows], values, self.crowd.n_workers)
+
+    def tally(self) -> tuple[Floats, Floats]:
+        """For each worker, the disputed tasks on which it gave the line's answer, and those met."""
+        sided = self.crowd.own(self.line, self.rows)
+        return self.per_worker(sided), self.per_worker(self.line.sum(axis=0))
+
+    def breadth(self) -> float:
+        """On how many tasks there is a line."""
+        return float(self.line.sum(axis=0) @ (self.weights / (self.mates + self.weights)))
+
+    def unanimity(self) -> float:
+        """How often members agree with their fellows' majority where the crowd does not. A task
+        counts by how firmly the crowd differs."""
+        crowd, rows, weights = self.crowd, self.rows, self.weights
+        favoured = crowd.others(rows, weights).argmax(axis=0)
+        weights = weights * self.mates * self.expected.deficit[favoured, np.arange(len(rows))]
+        if crowd.is_rating:  # Ratings near the edge of a bin fall on both sides of it.
+            weights *= (favoured - self.expected.deficit.argmin(axis=0)) ** 2
+        return _share(weights @ (favoured == crowd.label[rows]), weights.sum())
+
+    def unexplained(self) -> float:
+        """In nats an answer, how much better the two sides predict the disputed tasks than
+        independent workers do. Careful workers agree against careless ones, and gain nothing."""
+        crowd, rows = self.crowd, self.rows
+        at_stake, chance = self.line.sum(axis=0), crowd.own(self.expected.chance, rows)
+        pull = self.leaning * self.weights * (crowd.own(self.line, rows) - at_stake * chance)
+        gain = at_stake @ np.log((chance + pull) / crowd.independent[rows])
+        return _share(gain - self.choice, at_stake.sum())
+
+    def echo(self) -> float:
+        """Among the other accounts, the correlation between siding with the line on one task and on
+        another. It is high if the line follows a difference of opinion that runs through them."""
+        chance, outside = self.expected.chance, 1 - self.weights
+        mean = (self.line * chance).sum(axis=0, dtype=np.float64)
+        spread = np.sqrt(np.maximum((self.line**2 * chance).sum(axis=0) - mean**2, 0))
+        excess = self.crowd.own(self.line, self.rows) - mean
+        excess -= spread * _share(excess @ outside, spread @ outside)
+        together, most = (
+            (self.per_worker(one) ** 2 - self.per_worker(one**2)) @ special.expit(-self.inside)
+            for one in (excess, spread)
+        )
+        return float(together / (most + 1))
+
+    def opponents(self) -> Floats:
+        """1 for each account that answers most of its disputed tasks against the line, else 0."""
+        sided, met = self.tally()
+        return np.asarray((met - sided > np.maximum(met / 2, 0.5)) & (self.inside < 0), np.float64)
+
+
+def fit_side(crowd: Crowd, inside: Floats) -> Side | None:
+    """The group that grows from these probabilities of membership, if it is more than chance."""
+    leaning, targeted, enough = 0.9, 0.2, bar(crowd.n_workers)
+    for step in range(_STEPS):
+        company = sums(crowd.task, inside[crowd.worker])
+        rows = np.flatnonzero(company[crowd.task] > 0.5)
+        worker = crowd.worker[rows]
+        weights = inside[worker]
+        mates, expected = company[crowd.task[rows]] - weights, crowd.expected(rows, 1 - inside)
+        chance = crowd.own(expected.chance, rows)
+
+        line = crowd.others(rows, weights * np.log1p(leaning / (1 - leaning) / chance))
+        line += mates * np.log1p(-leaning) + special.logit(targeted) - np.log(crowd.n_labels - 1)
+        np.exp(line.clip(-50, 50, out=line), out=line)
+        line *= (expected.deficit > 0) & (mates > 0.5)
+        total = 1 + line.sum(axis=0, dtype=np.float64)
+        line /= total
+        at_stake, sided = 1 - 1 / total, crowd.own(line, rows) / chance
+        # The likelihood of a task's answers is that of any one of them, times that of the others.
+        by_row = np.log((1 - targeted) * total * (1 + leaning * (sided - at_stake)))
+        joint = by_row @ ((mates > 0.5) * weights / (mates + weights))
+        targeted = min((at_stake @ weights + 0.2) / ((mates > 0.5) @ weights + 1), 0.9)
+
+        found = following(worker, crowd.n_workers, at_stake, sided, _LEAST_LEANING, _ECCENTRIC)
+        met = sums(worker, at_stake, crowd.n_workers)
+        odds, prior = _membership(found.evidence, met, inside)
+        gain = (np.logaddexp(0, odds) + np.log1p(-prior)).sum()
+        earlier, inside, leaning = inside, special.expit(odds), found.leaning
+        if np.count_nonzero(odds > 0) < 2 or (step and gain < enough / 3):
+            return None
+        if step and np.abs(inside - earlier).sum() < 0.03 * inside.sum():
+            break
+    # Any crowd can be divided so that a few of its errors fall on one side. That is paid for.
+    choice = special.rel_entr([inside, 1 - inside], [prior, 1 - prior]).sum()
+    gain = min(gain, joint - choice)
+    side = Side(
+        crowd, rows, odds, found.evidence, gain, choice, leaning, found.stands_apart, line, mates,
+        expected,
+    )  # fmt: skip
+    return side if gain > enough else None
+
+
+def _membership(evidence: Floats, met: Floats, inside: Floats) -> tuple[Floats, Floats]:
+    """Each account's log odds of being a member, and its probability before its own answers.
+
+    That is the share of members among the other accounts that met about as many disputes. So a
+    bystander who met two of a ring's hundred tasks is not taken in for two mistakes."""
+    band = np.log2(1 + met).round().astype(np.int64)
+    for _ in range(3):
+        fellows = sums(band, inside)[band] - inside + (inside.sum() + 1) / (len(band) + 2)
+        prior = np.minimum(fellows / np.bincount(band)[band], 0.5) * (band > 0)
+        odds = evidence + special.logit(prior)
+        inside = special.expit(odds)
+    return odds, prior
+
+
+def seeds(crowd: Crowd) -> Iterator[Floats]:
+    """First guesses at a group. Eigenvectors find large groups, and close partners small ones."""
+    chance, dissents = crowd.own(crowd.usual.chance), crowd.own(crowd.usual.deficit) > 0
+    for half in islice(starts(crowd.votes, chance), 2):
+        yield from (half.round(), 1 - half.round())
+    # A group that outvotes the crowd never dissents, but its answers are still opposed.
+    opposed = 1 - np.bincount(crowd.cell)[crowd.cell] / crowd.size[crowd.task]
+    whole = crowd.per_worker(opposed) + 1
+
+    def closeness(one: Ints, other: Ints, total: Floats) -> Floats:
+        return np.asarray(total * np.sqrt(total / (whole[one] * whole[other])))
+
+    yield from _circles(partners(crowd, opposed, 3 * opposed, 30, closeness), crowd.n_workers)
+    shared_dissent = partners(crowd, -np.log(chance) * dissents, 1.0 * dissents, 30)
+    yield from _circles(shared_dissent, crowd.n_workers)
+
+
+def _circles(pairs: Partners, n_workers: int) -> Iterator[Floats]:
+    """The accounts with the closest partners, each with those of them that are nearly as close."""
+    first = pairs.one.searchsorted(pairs.one)
+    rank = np.arange(len(first)) - first
+    is_close = (rank < 2) | (pairs.score > 0.6 * pairs.score[first])
+    total = sums(pairs.one, pairs.score * (rank < 5), n_workers)
+    for _ in range(_SEEDS):
+        if total[centre := total.argmax()] > 0:
+            circle = np.zeros(n_workers)
+            circle[[centre, *pairs.other[is_close & (pairs.one == centre)]]] = 1
+            total[circle > 0] = 0
+            yield circle
+
+
+def _share(part: Floats | float, whole: Floats | float) -> float:
+    return float(part / (whole + 1e-9))
