@@ -114,18 +114,21 @@ def inspect_answers(
     job = job if models is None else replace(job, models=job_of(models, job.type))
     by_detector = signs(job)
     found, crowd = joined(by_detector), Crowd.of(job)
+    tasks, workers = job.current()
     is_named = found.named
-    told = Counter(name for one in np.flatnonzero(is_named) for name in telling(by_detector, one))
+    found = replace(found, rings=[ring for ring in found.rings if workers[ring.members].any()])
+    suspects = np.flatnonzero(is_named & workers).tolist()
+    told = Counter(name for one in suspects for name in telling(by_detector, one))
     aside = np.union1d(np.flatnonzero(found.ring_numbers), np.array(found.dependent, dtype=int))
     agreement = alpha(crowd.task, crowd.answer, interval=crowd.is_rating)
     lies, size = could_miss(job)
-    rings = _rings(job, found.rings)
+    rings, earlier = _rings(job, found.rings), job.tasks[~tasks]
     return Inspection(
         workers=_workers(job, found, by_detector),
         blocs=rings,
         camps=_groups(job, found.camps),
-        disputes=_disputes(found.rings),
-        changed=_changed(job, is_named),
+        disputes=_without(_disputes(found.rings), earlier),
+        changed=_without(_changed(job, is_named), earlier),
         check_next=pd.DataFrame({"task": job.tasks[_worth_checking(job, found)[:check]]}),
         alpha=agreement[0] if agreement else None,
         alpha_interval=agreement[1:] if agreement else None,
@@ -154,9 +157,9 @@ def _workers(job: Job, found: Evidence, by_detector: dict[str, Evidence]) -> pd.
             "reasons": reasons,
             "answers": np.bincount(job.worker),
             "gold_accuracy": found.columns.get("gold_accuracy", nothing),
-            "since": since,
+            "since": since if job.clock is None else job.clock.written(since),
         }
-    )
+    )[job.current()[1]]
     return table.sort_values("suspicion", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -184,6 +187,10 @@ def _disputes(groups: Sequence[Group]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)[columns]
 
 
+def _without(table: pd.DataFrame, tasks: pd.Index[Any]) -> pd.DataFrame:
+    return table[~table["task"].isin(tasks)].reset_index(drop=True)
+
+
 def _changed(job: Job, is_named: Bools) -> pd.DataFrame:
     """By the default method of `aggregate`. A rating has changed if it moves by a quarter of the
     standard deviation of all ratings. A task that only named accounts answered loses its label."""
@@ -206,7 +213,7 @@ def _changed(job: Job, is_named: Bools) -> pd.DataFrame:
     whole = [name for name in table if job.sides is not None or job.classes.dtype.kind == "i"]
     if job.type not in RATINGS:
         table = table.astype(dict.fromkeys(whole, "Int64"))
-    return table.rename_axis("task").reset_index()
+    return pd.DataFrame(table.rename_axis("task").reset_index())
 
 
 def _worth_checking(job: Job, found: Evidence) -> Ints:
@@ -216,7 +223,7 @@ def _worth_checking(job: Job, found: Evidence) -> Ints:
     agreement = sums(crowd.task, crowd.own(crowd.usual.chance)) / crowd.size
     first = job.tasks.get_indexer(pd.Index(disputes["task"]))[turns]
     order = pd.unique(np.append(first, np.argsort(agreement.round(5), kind="stable")))
-    return np.asarray(order[~known(job.gold[order])])
+    return np.asarray(order[(job.current()[0] & ~known(job.gold))[order]])
 
 
 def _doubts(crowd: Crowd, rings: pd.DataFrame) -> list[str]:

@@ -10,9 +10,10 @@ from typing import Any
 
 from ..analysis.report.inspection import background, findings, inspection_page
 from ..core.job import Job
+from ..core.outputs import Folder
 from ..formats.options import ReadOptions, takes_read_options
 from ..formats.reading import KnownLabels, Table, read
-from ..formats.spreadsheet import check_outputs, to_csv
+from ..formats.spreadsheet import to_csv
 from ..inference.inspection import CHECKS, Inspection, inspect_answers
 from .origin import Origin
 from .saving import files_among, save_texts
@@ -27,7 +28,7 @@ class InspectionReport(Inspection):
     """An `Inspection` that knows which files it is about, and can be saved."""
 
     _origin: Origin
-    _models: tuple[Path, ...]
+    _more: dict[str, Path]
 
     @property
     def findings(self) -> list[str]:
@@ -38,15 +39,15 @@ class InspectionReport(Inspection):
     def save(self, folder: str | PathLike[str], *, force: bool = False) -> None:
         """Write the tables, `inspect.json` and `report.html` into a folder."""
         origin, facts = self._origin, self._summary()
-        models = [word for path in self._models for word in ("--models", path)]
+        more = [word for option in self._more.items() for word in option]
         gold = origin.known or "checked.csv"
-        again = origin.command("inspect", *models, "--gold", gold, "--out", folder, "--force")
+        again = origin.command("inspect", *more, "--gold", gold, "--out", folder, "--force")
         tables = {name: getattr(self, name) for name in _TABLES}
         page = inspection_page(origin.name, facts, tables, command=again)
         as_csv = [to_csv(table.round(6)) for table in tables.values()]
         as_json = json.dumps(facts, indent=2, ensure_ascii=False) + "\n"
         texts = dict(zip(_FILES, [*as_csv, as_json, page], strict=True))
-        save_texts(Path(folder), texts, (*origin.files, *self._models), force=force)
+        save_texts(Path(folder), texts, (*origin.files, *self._more.values()), force=force)
 
     def _summary(self) -> dict[str, Any]:
         blocs = self.blocs.astype(object).where(self.blocs.notna(), None)
@@ -77,6 +78,7 @@ def inspect(
     *,
     gold: KnownLabels | None = None,
     models: Table | None = None,
+    history: Table | None = None,
     check: int = CHECKS,
     force: bool = False,
     **options: Any,
@@ -84,19 +86,21 @@ def inspect(
     """Look for rings, guessers, speeders, copied accounts and pasted answers.
 
     `gold` holds known labels, and `models` holds language models' answers to the same tasks.
-    `check` is how many tasks to list for checking. With `out`, the result is saved in that folder.
-    The other keywords are those of `ReadOptions`.
+    `history` holds earlier answers, which count as evidence. `check` is how many tasks to list for
+    checking. With `out`, the result is saved in that folder. The other keywords are those of
+    `ReadOptions`.
     """
     reading = ReadOptions.of(**options)
     if out is not None:
-        inputs = files_among(answers, gold, models)
-        check_outputs([Path(out, name) for name in _FILES], inputs, force=force)
-    job = read(answers, reading, gold=gold, models=models)
+        inputs = files_among(answers, gold, models, history)
+        Folder(out, inputs).check(_FILES, force=force)
+    job = read(answers, reading, gold=gold, models=models, history=history)
     found = inspect_answers(job, check=check)
+    more = {"--models": models, "--history": history}
     report = InspectionReport(
         **vars(replace(found, notes=[*job.notes, *found.notes])),
         _origin=Origin.of(answers, gold, reading),
-        _models=files_among(models),
+        _more={flag: path for flag, one in more.items() for path in files_among(one)},
     )
     if out is not None:
         report.save(out, force=force)

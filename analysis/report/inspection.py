@@ -128,7 +128,7 @@ def _scatter(workers: pd.DataFrame) -> Chart:
     note += f" Shown are the {_POINTS:,} most suspect." * (len(workers) > _POINTS)
     workers = workers.head(_POINTS)
     in_ring, is_named = workers["bloc"].notna(), workers["reasons"] != ""
-    groups = {
+    groups: dict[str, tuple[str, Any, pd.DataFrame]] = {
         "Not named": ("honest", "circle", workers[~is_named]),
         "Named alone": ("careless", "square", workers[is_named & ~in_ring]),
         "In a ring": ("malicious", "diamond", workers[in_ring]),

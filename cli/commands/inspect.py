@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from ..options import AnswersFile, Force, reads_answers
+from ..options import AnswersFile, Force, History, reads_answers
 from ..output import use_utf8
 from ..studies import Out
 
@@ -26,6 +26,7 @@ def inspect(
         Path | None,
         typer.Option(metavar="FILE", help="Language models' answers to the same tasks."),
     ] = None,
+    history: History = None,
     check: Annotated[
         int, typer.Option(metavar="N", min=0, help="How many tasks check_next.csv lists.")
     ] = 12,
@@ -42,7 +43,7 @@ def inspect(
 
     use_utf8()
     found = inspection.inspect(
-        answers, out, gold=gold, models=models, check=check, force=force, **options
+        answers, out, gold=gold, models=models, history=history, check=check, force=force, **options
     )
     for note in found.notes:
         print(f"Note: {note}")

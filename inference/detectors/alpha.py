@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, compact, sums
+from ...core.arrays import Ints, Values, compact, sums
 
 
-def alpha(task: Ints, answer: Floats, *, interval: bool) -> tuple[float, float, float] | None:
+def alpha(task: Ints, answer: Values, *, interval: bool) -> tuple[float, float, float] | None:
     """Alpha, and the ends of its 95% interval. `None` if no two answers can differ.
 
     It is 1 less the disagreement within tasks, as a share of that between any two answers. With

@@ -33,7 +33,7 @@ _made: WeakKeyDictionary[Job, Crowd] = WeakKeyDictionary()
 
 
 class Expected(NamedTuple):
-    """Arrays are [label, answer], in single precision. No answer has a part in what is expected of itself."""
+    """Arrays are [label, answer], in single precision. An answer has no part in its own entry."""
 
     chance: Floats
     """That an honest worker with these habits gives each label."""
@@ -73,7 +73,9 @@ class Crowd:
     def label_of(self, answers: Floats) -> Ints:
         """The label of each of these answers. It is -1 for a class that no worker gave."""
         if not self.is_rating:
-            return np.append(self._labels, -1)[pd.Index(self.distinct).get_indexer(answers)]
+            return np.append(self._labels, -1)[
+                pd.Index(self.distinct).get_indexer(pd.Index(answers))
+            ]
         between = (self.distinct[1:] + self.distinct[:-1]) / 2
         return np.where(known(answers), self._labels[between.searchsorted(answers)], -1)
 
@@ -135,7 +137,7 @@ class Crowd:
     def matches(self, answers: Floats) -> Bools:
         """Whether each answer is the same as the one given for it here. Ratings are the same if
         they are within half a standard deviation of all ratings."""
-        return np.abs(self.answer - answers) <= self.is_rating * self.answer.std() / 2
+        return np.asarray(np.abs(self.answer - answers) <= self.is_rating * self.answer.std() / 2)
 
     def others(self, rows: Ints, weights: Floats) -> Floats:
         """[label, answer]: the summed weights of the other answers to the same task."""

@@ -68,7 +68,7 @@ def _against(crowd: Crowd, said: Floats) -> Floats:
         is_error = (line >= 0) & np.where(is_known, by_gold, deficit[line, rows] >= _WRONG)
         sided = (is_error & is_same) / crowd.own(chance)
         ratio = following(
-            crowd.worker, crowd.n_workers, 1.0 * is_error, sided, _LEAST_PASTED, 0
+            crowd.worker, crowd.n_workers, is_error.astype(np.float64), sided, _LEAST_PASTED, 0
         ).evidence
         trust = special.expit(np.log(crowd.n_workers) - ratio)
     return np.array([ratio, crowd.per_worker(sided > 0), crowd.per_worker(is_error)])

@@ -44,7 +44,7 @@ class Rigging(Detector, kind="rigging"):
             "against the leaderboard",
         ]
         follows = odds > special.logit(MEMBER)
-        shared = np.flatnonzero(np.bincount(rule[follows]) >= _LEAST_FOLLOWERS)
+        shared = np.flatnonzero(np.bincount(rule[follows]) >= _LEAST_FOLLOWERS).tolist()
         usual_odds = special.logit((np.count_nonzero(follows) + 1) / (len(odds) + 2))
         return Evidence(
             of_ratio(odds - min(usual_odds, 0)),

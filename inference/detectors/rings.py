@@ -44,7 +44,7 @@ class Rings(Detector, kind="rings"):
     def evidence(self, job: Job) -> Evidence:
         n = len(job.workers)
         surprise, is_left = np.full(n, np.nan), np.ones(n, dtype=bool)
-        sided, met, rings = np.zeros(n), np.zeros(n), []
+        sided, met, rings = np.zeros(n), np.zeros(n), list[Group]()
         while True:
             part, workers = job.only(is_left[job.worker]) if rings else job, np.flatnonzero(is_left)
             ring, camp = _search(part)
@@ -118,7 +118,7 @@ def _group(job: Job, side: Side) -> Group:
     def mean(table: Floats, among: Bools) -> Floats:
         """[label, task]"""
         totals = np.array([sums(task, row * among, crowd.n_tasks) for row in table])
-        return totals / np.maximum(sums(task, among, crowd.n_tasks), 1)
+        return np.asarray(totals / np.maximum(sums(task, among, crowd.n_tasks), 1))
 
     line = mean(side.line, is_member)
     deficit, tasks = mean(side.expected.deficit, is_member), np.arange(crowd.n_tasks)

@@ -74,7 +74,7 @@ class Side:
 
     def breadth(self) -> float:
         """On how many tasks there is a line."""
-        return float(self.line.sum(axis=0) @ (self.weights / (self.mates + self.weights)))
+        return float(self.line.sum(axis=0) @ (self.weights / (self.mates + self.weights + 1e-9)))
 
     def unanimity(self) -> float:
         """How often members agree with their fellows' majority where the crowd does not. A task
@@ -173,7 +173,7 @@ def _membership(evidence: Floats, met: Floats, inside: Floats) -> tuple[Floats, 
 
 def seeds(crowd: Crowd) -> Iterator[Floats]:
     """First guesses at a group. Eigenvectors find large groups, and close partners small ones."""
-    chance, dissents = crowd.own(crowd.usual.chance), crowd.own(crowd.usual.deficit) > 0
+    chance, dissents = crowd.own(crowd.usual.chance), np.sign(crowd.own(crowd.usual.deficit))
     for half in islice(starts(crowd.votes, chance), 2):
         yield from (half.round(), 1 - half.round())
     # A group that outvotes the crowd never dissents, but its answers are still opposed.
@@ -184,7 +184,7 @@ def seeds(crowd: Crowd) -> Iterator[Floats]:
         return np.asarray(total * np.sqrt(total / (whole[one] * whole[other])))
 
     yield from _circles(partners(crowd, opposed, 3 * opposed, 30, closeness), crowd.n_workers)
-    shared_dissent = partners(crowd, -np.log(chance) * dissents, 1.0 * dissents, 30)
+    shared_dissent = partners(crowd, -np.log(chance) * dissents, dissents, 30)
     yield from _circles(shared_dissent, crowd.n_workers)
 
 

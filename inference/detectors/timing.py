@@ -75,10 +75,12 @@ class Change(Detector, kind="change"):
     """Finds workers whose answers became worse at some time, as when an account is sold.
 
     An honest worker's disagreements with the others are spread evenly over its answers, or in
-    proportion to how hard their tasks are. Every time is tried as the start of a higher rate, by a G-test.
+    proportion to how hard their tasks are. Every time is tried as the start of a higher rate,
+    by a G-test.
     """
 
-    applies = Bursts.applies
+    def applies(self, job: Job) -> bool:
+        return Bursts().applies(job)
 
     def evidence(self, job: Job) -> Evidence:
         assert job.time is not None
@@ -96,7 +98,7 @@ class Change(Detector, kind="change"):
             return np.array([earlier, sums(worker, values)[worker] - earlier])
 
         answers = before_and_after(np.ones(len(rows)))
-        misses = before_and_after(1.0 * (crowd.own(deficit)[rows] > 0))
+        misses = before_and_after(np.sign(crowd.own(deficit)[rows]))
         difficulty = before_and_after((chance * (deficit > 0)).sum(axis=0)[rows])
         ratio = np.minimum(_rise(answers, misses, answers), _rise(answers, misses, difficulty))
         ratio *= (answers[0] > 0) & (np.diff(time, prepend=0) > 0)

@@ -73,6 +73,17 @@ def test_a_weekly_routine_gets_a_status_and_as_many_checks_as_it_asks_for(cli):
     assert cli("inspect", *job, "--fail-on", "suspect").status == 0
 
 
+def test_history_counts_as_evidence_but_only_present_tasks_are_listed(cli):
+    write_a_job()
+    earlier = pd.read_csv("job.csv").set_axis(["task", "worker", "label"], axis=1)
+    present = earlier.query("task in ['t20', 't21'] and worker != 'w9'")
+    present = present.assign(task="new " + present["task"])
+    assert not inspect(present).ring
+    found = inspect(present, history=earlier)
+    assert set(found.workers.dropna(subset="bloc")["worker"]) == {"w6", "w7", "w8"}
+    assert set(found.check_next["task"]) == {"new t20", "new t21"}
+
+
 def test_keeps_earlier_results_and_its_inputs(cli):
     job = write_a_job()
     cli("inspect", *job, "--out", ".")
