@@ -13,9 +13,9 @@ from scipy import special
 
 from ...core.arrays import Floats, Ints, sums
 
-_LEANINGS = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.98])
+LEANINGS = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.98])
 _SPREADS = np.array([0.15, 0.22, 0.33, 0.5, 1.0])
-_HONEST = special.softmax(-((_LEANINGS / _SPREADS[:, np.newaxis]) ** 2) / 2, axis=1)
+_HONEST = special.softmax(-((LEANINGS / _SPREADS[:, np.newaxis]) ** 2) / 2, axis=1)
 _SHARES = np.array([0.003, 0.03, 0.1, 0.3, 0.6])
 """Of the accounts, those that might be followers."""
 
@@ -41,10 +41,9 @@ def following(
     rows = np.flatnonzero(at_stake > 1e-4)
     worker, lift = worker[rows], (sided - at_stake)[rows]
     met = np.unique(worker)
-    logs = np.array([sums(worker, np.log1p(one * lift), n_workers)[met] for one in _LEANINGS])
-    curves = np.exp(logs - logs.max(axis=0)) + 1e-200
+    curves = likelihoods(worker, lift, met)
     honest = (1 - eccentric) * _HONEST @ curves + eccentric * curves.mean(axis=0)
-    follows = curves[least <= _LEANINGS]
+    follows = curves[least <= LEANINGS]
     # [share, spread, leaning]
     fits = np.array(
         [np.log((1 - one) * honest[:, np.newaxis] + one * follows).sum(axis=2) for one in _SHARES]
@@ -52,4 +51,11 @@ def following(
     _, spread, place = np.unravel_index((fits + _WIDER[:, np.newaxis]).argmax(), fits.shape)
     evidence = np.zeros(n_workers)
     evidence[met] = np.log(follows[place] / honest[spread])
-    return Following(evidence, float(_LEANINGS[least <= _LEANINGS][place]), bool(spread == 0))
+    return Following(evidence, float(LEANINGS[least <= LEANINGS][place]), bool(spread == 0))
+
+
+def likelihoods(unit: Ints, lift: Floats, wanted: Ints) -> Floats:
+    """[leaning, wanted worker or task], each relative to its best leaning. A leaning of x makes an
+    answer 1 + x `lift` times as likely."""
+    logs = np.array([sums(unit, np.log1p(one * lift))[wanted] for one in LEANINGS])
+    return np.asarray(np.exp(logs - logs.max(axis=0)) + 1e-200)

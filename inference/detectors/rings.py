@@ -23,11 +23,10 @@ MOST_RINGS = 10
 
 _UNANIMOUS, _UNITED = 0.95, 0.7
 _UNEXPLAINED = 0.03
-_FEWEST_DISPUTES = 20
-"""On fewer tasks, a difference of opinion could go unseen."""
+"""The least `Side.unexplained` at which skill does not explain a line."""
 
-_OPINION = 0.1
-"""The least `echo` that shows a difference of opinion."""
+_ECHO, _HALFWAY = 0.1, 0.2
+"""The least `Side.echo` or `Side.halfway` that shows a difference of opinion."""
 
 _HEAD_COUNT = 2.0
 """Log odds, before looking, that a side of nearly all the accounts is the honest one."""
@@ -88,8 +87,9 @@ def _search(job: Job) -> tuple[Side | None, Side | None]:
 def _is_ring(side: Side) -> bool:
     if (united := side.unanimity()) >= _UNANIMOUS:
         return True
-    is_opinion = side.breadth() < _FEWEST_DISPUTES or side.echo() >= _OPINION
-    return united >= _UNITED and not is_opinion and side.unexplained() > _UNEXPLAINED
+    if united < _UNITED or side.echo() >= _ECHO or side.halfway() >= _HALFWAY:
+        return False
+    return side.unexplained() > _UNEXPLAINED
 
 
 def _dishonest(job: Job, side: Side) -> Side | None:

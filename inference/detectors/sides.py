@@ -17,7 +17,7 @@ from scipy import special
 from ...core.arrays import Floats, Ints, sums
 from ..aggregators.classes.anchored.starts import starts
 from .crowd import Crowd, Expected
-from .following import following
+from .following import LEANINGS, following, likelihoods
 from .partners import Partners, partners
 from .surprise import bar
 
@@ -72,9 +72,26 @@ class Side:
         sided = self.crowd.own(self.line, self.rows)
         return self.per_worker(sided), self.per_worker(self.line.sum(axis=0))
 
-    def breadth(self) -> float:
-        """On how many tasks there is a line."""
-        return float(self.line.sum(axis=0) @ (self.weights / (self.mates + self.weights + 1e-9)))
+    def halfway(self) -> float:
+        """Of the tasks on which members lean against the crowd, the share on which they go only
+        half way. Opinions differ by degrees, while a ring either lies on a task or does not."""
+        crowd, (chance, deficit) = self.crowd, self.expected
+        task, label = crowd.task[self.rows], crowd.label[self.rows]
+        is_open = (deficit > 0) & (self.weights > 0.5)
+        excess = [
+            sums(task, is_open[one] * ((label == one) - chance[one] + 1e-6), crowd.n_tasks)
+            for one in range(crowd.n_labels)
+        ]
+        line = np.where(np.equal(excess, 0), -np.inf, excess).argmax(axis=0)[task]
+        at_stake = is_open[line, np.arange(len(line))]
+        lift = at_stake * ((label == line) / crowd.own(chance, self.rows) - 1)
+        curves = likelihoods(task, lift, np.flatnonzero(sums(task, at_stake) > 1))
+        shares = np.ones(len(LEANINGS))
+        for _ in range(50):
+            shares *= curves @ (1 / (shares @ curves)) + 1e-12
+        return _share(
+            shares[(LEANINGS > 0.3) & (LEANINGS < 0.7)].sum(), shares[LEANINGS > 0.3].sum()
+        )
 
     def unanimity(self) -> float:
         """How often members agree with their fellows' majority where the crowd does not. A task

@@ -95,7 +95,7 @@ def test_unreadable_times_cost_only_the_check_for_speed(cli):
     Path("job.csv").write_text("task,worker,label,time\n1,a,x,soon\n1,b,y,later\n")
     result = cli("inspect", "job.csv", "--out", "out")
     assert result.status == 0, result.err
-    assert "Work times were left out" in result.out
+    assert "Times were left out" in result.out
 
 
 CLEAN = [

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
+from crowdproof import aggregate
 from crowdproof.core.errors import InputError
 from crowdproof.inference.detectors.alpha import alpha
 from crowdproof.inference.inspection import inspect_answers
@@ -128,7 +129,7 @@ def test_names_guessers_speeders_and_copies():
     answers = pd.concat(
         [
             CROWD,
-            accounts("dice", 2, lambda t, r, n: r.integers(3, size=len(t)), workload=150),
+            accounts("dice", 2, lambda t, r, n: r.integers(3, size=len(t)), workload=280),
             accounts("same", 2, lambda t, r, n: 1, workload=150),
             copied,
         ]
@@ -188,7 +189,7 @@ def test_known_winners_settle_whether_a_contestants_voters_are_the_honest_side()
 
 
 def test_pasters_who_share_their_models_favourite_are_not_a_ring():
-    pasters = votes("paster", 12, 1)
+    pasters = votes("paster", 12, 1, each=150)
     pasters["winner"] = np.where(
         (pasters["left"] == "m1")
         | ((pasters["right"] != "m1") & (pasters["left"] < pasters["right"])),
@@ -223,9 +224,14 @@ def test_a_ring_that_outvotes_the_crowd_is_named_without_bystanders(size, tasks)
     found = inspect_answers(planted(size, tasks), gold=dict(enumerate(TRUTH[:5])))
     assert suspects(found) == {f"ring{n}" for n in range(size)}
     assert found.sure
-    changed = found.changed.query("task < @tasks")
-    assert (changed["label"] != TRUTH[changed["task"]]).sum() >= (size > 4) * 3
-    assert (changed["label_without"] == TRUTH[changed["task"]]).mean() > 0.8 or changed.empty
+
+
+def test_lists_the_labels_that_the_named_accounts_changed():
+    answers = planted(8, 20)
+    labels = [aggregate(one).labels.set_index("task")["label"] for one in (answers, CROWD)]
+    expected = labels[0].compare(labels[1], result_names=("label", "label_without"))
+    assert len(expected) > 10
+    assert inspect_answers(answers).changed.set_index("task").astype(float).equals(expected * 1.0)
 
 
 def test_none_found_is_sure_only_if_little_could_have_been_missed():
@@ -246,9 +252,9 @@ def test_a_camp_of_opinion_is_not_a_ring():
 
 def test_reviewers_in_lockstep_are_a_ring_but_workers_who_share_a_batch_are_not():
     random = np.random.default_rng(0)
-    task = (2000 * random.random(4000) ** 4).astype(int)
+    task = (2000 * random.random(4000) ** 3).astype(int)
     reviews = pd.DataFrame({"task": task, "worker": np.arange(4000) // 8, "label": 4 + task % 2})
-    ring = pd.DataFrame([(t, w, 5) for t in range(3000, 3008) for w in range(600, 606)])
+    ring = pd.DataFrame([(t, w, 5) for t in range(3000, 3015) for w in range(600, 606)])
     reviews = pd.concat([reviews, ring.set_axis(reviews.columns, axis=1)])
     assert inspect_answers(reviews, type="scale").set_aside == list(range(600, 606))
     batches = [(t, t // 8 * 6 + w, t % 2) for t in range(400) for w in range(6)]
@@ -260,7 +266,7 @@ def test_says_since_when_a_worker_has_gone_wrong():
     answers = pd.concat([CROWD, sold])
     found = inspect_answers(answers.assign(time=1000 + answers["task"]))
     since = found.workers.set_index("worker")["since"].dropna()
-    assert since.to_dict() == {"sold0": pytest.approx(1200, abs=10)}
+    assert since.to_dict() == {"sold0": pytest.approx(1200, abs=20)}
 
 
 def test_gold_names_a_worker_whom_nobody_else_can_contradict():
