@@ -13,9 +13,11 @@ from ...core.job import RATINGS, Job
 from ...core.kinds import Adapter, ByName
 from ...core.pair import item_of, rank_labels
 from ..aggregators import Aggregator
-from ..detectors import Detector
+from ..detectors import Detector, Evidence
 from .component import Component, Findings, Observed, no_ids
 from .probation import with_probation
+
+_LACKING = "the answers lack what it needs, such as gold, so it trusts everyone."
 
 
 class Inference(Component, Adapter):
@@ -128,9 +130,12 @@ class Detection(Component, Adapter):
         return None
 
     def fit(self, seen: Observed) -> Findings:
-        if len(seen.answers) == 0 or not self.method.applies(job := seen.job()):
+        if len(seen.answers) == 0:
             return Findings()
-        found = self.method.evidence(job)
+        if not self.method.applies(job := seen.job()):
+            found = Evidence(np.full(len(job.workers), np.nan), notes=[_LACKING])
+        else:
+            found = self.method.evidence(job)
         return Findings(
             accounts=np.asarray(job.workers),
             trust=1 - found.suspicion,

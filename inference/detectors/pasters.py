@@ -62,8 +62,9 @@ def _against(crowd: Crowd, said: Floats) -> Floats:
     rows = np.arange(len(line))
     is_same, is_known = crowd.label == line, known(crowd.gold)[crowd.task]
     by_gold = line != crowd.label_of(crowd.gold)[crowd.task]
-    trust = np.ones(crowd.n_workers)
-    for _ in range(3):  # Pasters make the model's errors look right, until they are found.
+    # Pasters make the model's errors look right. At first, those who never leave it have no say.
+    trust = np.sign(crowd.per_worker((line >= 0) & ~is_same))
+    for _ in range(3):
         chance, deficit = crowd.expected(rows, trust)
         is_error = (line >= 0) & np.where(is_known, by_gold, deficit[line, rows] >= _WRONG)
         sided = (is_error & is_same) / crowd.own(chance)

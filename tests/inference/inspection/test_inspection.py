@@ -198,8 +198,7 @@ def test_pasters_who_share_their_models_favourite_are_not_a_ring():
     )
     battles = pd.concat([votes("honest", 30), pasters])
     found = inspect_answers(battles, type="pair", models=pasters.assign(worker="gpt"))
-    assert suspects(found, "matches gpt") <= set(pasters["worker"])
-    assert auc(found, "paster") == 1
+    assert suspects(found, "matches gpt") == set(pasters["worker"])
     assert not found.ring
 
 
@@ -227,7 +226,7 @@ def test_a_ring_that_outvotes_the_crowd_is_named_without_bystanders(size, tasks)
 
 
 def test_lists_the_labels_that_the_named_accounts_changed():
-    answers = planted(8, 20)
+    answers = planted(30, 20)
     labels = [aggregate(one).labels.set_index("task")["label"] for one in (answers, CROWD)]
     expected = labels[0].compare(labels[1], result_names=("label", "label_without"))
     assert len(expected) > 10
@@ -252,7 +251,8 @@ def test_a_camp_of_opinion_is_not_a_ring():
 
 def test_reviewers_in_lockstep_are_a_ring_but_workers_who_share_a_batch_are_not():
     random = np.random.default_rng(0)
-    task = (2000 * random.random(4000) ** 3).astype(int)
+    popularity = random.lognormal(sigma=1.8, size=3000)
+    task = random.choice(3000, 4000, p=popularity / popularity.sum())
     reviews = pd.DataFrame({"task": task, "worker": np.arange(4000) // 8, "label": 4 + task % 2})
     ring = pd.DataFrame([(t, w, 5) for t in range(3000, 3015) for w in range(600, 606)])
     reviews = pd.concat([reviews, ring.set_axis(reviews.columns, axis=1)])
