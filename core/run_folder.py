@@ -85,11 +85,6 @@ def _table_files(folder: Path) -> list[Path]:
     return [path for name in COLUMNS for one in _IN_A_TABLE for path in (folder / name).glob(one)]
 
 
-def note_drawn(folder: Path, figure: Path) -> None:
-    if figure.parent == folder / FIGURES:
-        Folder(folder).note(f"{FIGURES}/{figure.name}", outputs.sha256(figure))  # type: ignore[attr-defined]
-
-
 def drawn(folder: Path) -> list[Path]:
     """The figures that crowdproof has drawn into the folder."""
     return [folder / name for name in Folder(folder).own([f"{FIGURES}/*"])]

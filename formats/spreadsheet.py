@@ -13,16 +13,19 @@ from ..core.outputs import check_files
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _OTHER_FORMATS = (
-    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq", ".feather", ".sav", ".tsv", ".json"),
-    *(".jsonl", ".ndjson", ".html", ".xml", ".yaml", ".pdf", ".gz", ".zip"),
+    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq", ".feather", ".sav", ".tsv"),
+    *(".jsonl", ".ndjson", ".xml", ".yaml", ".pdf", ".gz", ".zip"),
 )
 
 
 def as_text(value: object) -> object:
-    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
-    if not isinstance(value, str) or _NUMBER.fullmatch(value):
+    """Text that a spreadsheet would take for a formula gets a leading apostrophe.
+
+    So does text that already looks guarded, so that `from_text` gives back exactly what went in.
+    """
+    if not isinstance(value, str) or _NUMBER.fullmatch(bare := value.lstrip("'")):
         return value
-    is_formula = value.lstrip().startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r"))
+    is_formula = bare.lstrip().startswith(("=", "+", "-", "@")) or bare.startswith(("\t", "\r"))
     return f"'{value}" if is_formula else value
 
 
@@ -53,7 +56,3 @@ def check_outputs(
         if path.suffix.lower() in _OTHER_FORMATS:
             raise InputError(f"the output is CSV, so name it {path.with_suffix('.csv')}")
     check_files(paths, inputs, force=force)
-
-
-def check_writable(path: Path, *, force: bool) -> None:
-    check_files([path], force=force)
