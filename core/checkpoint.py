@@ -99,7 +99,9 @@ def load(folder: Path, owner: str, *, trust: bool) -> tuple[Model, dict[str, str
         digest = _digest(file, size - len(line))
         signature = sign(digest.hexdigest())
         digest.update(line)
-        if digest.digest() != tail[-_DIGEST_BYTES:] and not _is_foreign(folder):
+        if digest.digest() != tail[-_DIGEST_BYTES:]:
+            if _is_foreign(folder):
+                return None
             raise _refusal(folder, "cannot be read: it is damaged")
         try:
             label = json.loads(line)
