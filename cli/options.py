@@ -50,6 +50,7 @@ _READ_OPTIONS = {
     "missing": (list[str], "TEXT", "Text that means no answer, such as NA."),
     "keep": (list[str], "TEXT", "An answer that only looks like none, such as NA or 99."),
     "lists": (str, "KIND", "sets or rankings: whether the order matters in a list such as a|b."),
+    "newest": (bool, None, "Count only a worker's newest answer to a task, however many differ."),
     "encoding": (str, "NAME", "The encoding of files that are not UTF-8, such as cp1251."),
 }
 

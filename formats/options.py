@@ -44,6 +44,8 @@ class Layout(Settings):
     """What is a real answer although it looks like none: `NA`, `99`, or a list."""
     lists: Literal["sets", "rankings"] | None = None
     """Whether a list such as `a|b` is a set of ticked boxes or a ranking, where not evident."""
+    newest: bool = False
+    """Whether only a worker's newest answer to a task counts, even if that leaves out many."""
     encoding: Text | None = None
     """The encoding of files that are not UTF-8, such as `cp1251`."""
 

@@ -134,7 +134,7 @@ def _answers(
     path, is_pair = source.path, options.type == "pair"
     is_open = options.type is None and not (options.answer or options.wide or options.counts)
     if (is_pair or is_open) and holds_votes(source, is_told=is_pair):
-        unused = ("answer", "task", "wide", "counts", "lists", "range")
+        unused = ("answer", "task", "wide", "counts", "lists", "newest", "range")
         if given := [key for key in unused if getattr(options, key)]:
             raise InputError(f"--{given[0]} has no effect on a file of votes between pairs")
         return read_votes(source, options, times=times)

@@ -79,7 +79,7 @@ def read_votes(
 
     kept = _counted(votes, options, notes)
     if not kept.any():
-        raise InputError(" ".join([f"{path} holds no votes.", *notes]))
+        raise InputError(f"{path} holds no votes between two contestants with a winner")
     votes, clock = votes[kept], Clock()
     if worker:
         values.ids(path, votes["worker"], "voter")

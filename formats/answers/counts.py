@@ -43,6 +43,11 @@ def repeated(path: Path, counts: pd.Series[str]) -> Ints:
     return np.repeat(np.arange(len(counts)), np.asarray(numbers, np.int64))
 
 
+def without_total(numbers: pd.DataFrame) -> pd.DataFrame:
+    is_total = (2 * numbers).eq(numbers.sum(axis=1), axis=0).all() & (numbers.shape[1] > 2)
+    return numbers.loc[:, ~is_total]
+
+
 def are_counts(numbers: pd.DataFrame) -> bool:
     """Raters rise and fall together, so their sum varies more than they do. Counts of a task's
     votes rise at each other's cost, so their sum varies less."""

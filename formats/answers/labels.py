@@ -86,26 +86,32 @@ def _separates(mark: str, labels: list[str]) -> bool:
 
 
 def in_one_case(labels: pd.Series[str], users: pd.Series[str]) -> dict[str, str]:
-    """`Yes` and `yes` get the commoner spelling, unless most of those who use either use both."""
+    """`Yes` and `yes`, or `0.5` and `0.50`, get the commoner spelling, unless most of those who use
+    either use both."""
     distinct = pd.Series(labels.unique(), dtype=str)
-    folded = distinct.str.casefold()
+    folded = distinct.map(_folded)
     spellings: dict[str, str] = {}
-    for _, alike in distinct[folded.duplicated(keep=False)].groupby(folded):
+    for key, alike in distinct[folded.duplicated(keep=False)].groupby(folded):
         rows = labels.isin(alike).to_numpy()
-        if (labels[rows].groupby(users.to_numpy()[rows]).nunique() > 1).mean() <= 0.5:
+        use_both = labels[rows].groupby(users.to_numpy()[rows]).nunique() > 1
+        if use_both.mean() <= 0.5 or key in ("true", "false"):
             commonest = labels[rows].value_counts().sort_index().idxmax()
             spellings |= {text: str(commonest) for text in alike if text != commonest}
     return spellings
 
 
+def _folded(label: str) -> str:
+    return label.rstrip("0") if re.fullmatch(r"-?\d+\.\d+", label) else label.casefold()
+
+
 def like_classes(labels: pd.Series[str], classes: pd.Index[str]) -> pd.Series[str]:
     """Known labels, spelt as the answers spell them."""
-    folded = {name.casefold(): name for name in classes}
+    folded = {_folded(name): name for name in classes}
     spellings = {}
     for text in (text for text in labels.unique() if text not in classes):
         value = parsed(text)
         parts = value if isinstance(value, list) else re.split(r"[|;,]", text)
-        forms = (form.casefold() for form in (text, ranked(parts), ticked(parts)))
+        forms = (_folded(form) for form in (text, ranked(parts), ticked(parts)))
         unseen = ticked(parts) if isinstance(value, list) else text
         spellings[text] = next((folded[form] for form in forms if form in folded), unseen)
     return respelt(labels, spellings)
@@ -115,7 +121,8 @@ def refuse_doubtful(path: Path, labels: pd.Series[str], options: ReadOptions) ->
     distinct = list(labels.unique())
     for text in distinct:
         is_sign = text == "-" and "+" in distinct
-        if text.lower() in DOUBTFUL and not is_sign and not is_kept(text, options):
+        is_pythons = text == "None" and np.isnan(as_floats(distinct)).sum() == 1 < len(distinct)
+        if (text.lower() in DOUBTFUL or is_pythons) and not is_sign and not is_kept(text, options):
             raise InputError(
                 f"{place(path, labels, labels == text)}: {text!r} may be a class, or no answer. "
                 + missing_or_kept(text)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from types import ModuleType
@@ -10,7 +11,7 @@ import pandas as pd
 
 from ...core.errors import InputError
 from ..options import ReadOptions
-from ..tables import NoHeaderError, TableFile
+from ..tables import NoHeaderError, TableFile, column_key
 from . import (
     argilla,
     community_notes,
@@ -44,6 +45,7 @@ _PLATFORMS = (
 )
 """Each has `matches(header)` and `read(path, table)`. One that may lack the task or the worker
 names their `COLUMNS`."""
+_OF_PAIRS = re.compile(r"winner|loser|chosen|wins.*|model[ab]")
 _SYNONYMS = [
     names.flat(names.TASKS),
     names.flat(names.WORKERS),
@@ -115,12 +117,22 @@ def _other_layout(file: TableFile, options: ReadOptions, error: NoHeaderError) -
     if absent := [title for name in lacking if (title := getattr(options, name))]:
         plain.named(file.path, pd.DataFrame(columns=columns), absent[0])
     advice = "Name the column with " + " and ".join(map(names.option, lacking or ["task"]))
-    if not names.best(columns, (*names.LABELS, names.LIKELY_LABELS)):
-        turned = f"a task, say --wide --worker {has_worker[0]!r}" if has_worker else ""
-        advice += "" if options.answer else ", and the answers' with --answer COLUMN"
-        advice += f". Only if each other column is {turned or 'a worker, say --wide'} (replay.wide)"
     if "_unit_id" in columns:
         advice = "Download CrowdFlower's full report, which has a row for each judgment"
+    elif any(_OF_PAIRS.fullmatch(column_key(name)) for name in columns):
+        advice = (
+            "For votes between pairs, call the columns left, right and winner, or winner and "
+            "loser, with count if a row stands for several votes"
+        )
+    elif not names.best(columns, (*names.LABELS, names.LIKELY_LABELS)):
+        advice += "" if options.answer else ", and the answers' with --answer COLUMN"
+        if has_worker:
+            advice += f". If the other columns are tasks, say --wide --worker {has_worker[0]!r}"
+        else:
+            advice += (
+                f". If the other columns are workers, say {names.option('wide', '')}. If they "
+                "count the votes for each class, say --counts"
+            )
     what = " or the ".join(lacking or ["answers"])
     raise InputError(
         f"{file.path} has no header with a column for the {what}. "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from ..tables import column_key
 from . import names
 from .exports import Export, column, pick, varying
 from .rows import joined
+
+_EDGE = re.compile(r"(span|char)?(start|begin|end)(offset|char|index|idx)?|[xy](min|max)")
 
 
 def matches(header: Sequence[str], options: ReadOptions) -> bool:
@@ -57,9 +60,23 @@ def read(path: Path, table: pd.DataFrame, options: ReadOptions) -> Export:
     likely = [] if options.answer else _likely_labels(others, rows["task"])
     if likely and not names.best(likely, names.LABELS):
         notes.append(f"took the column {likely[0]!r} for the label.")
+    if not options.answer:
+        _refuse_spans(path, others, rows["task"])
     titles = {"task": task, "worker": worker}
     others = others.loc[:, ~others.columns.isin(names.best(header, [names.flat(names.WORKERS)]))]
     return Export(rows, table, likely, others=others, titles=titles, notes=notes)
+
+
+def _refuse_spans(path: Path, others: pd.DataFrame, tasks: pd.Series[str]) -> None:
+    """Places that differ between workers are part of the answer."""
+    ends = [name for name in others.columns if _EDGE.fullmatch(column_key(name))]
+    ends = [name for name in set(ends) if others[[name]].stack().str.fullmatch(r"[\d.]{0,7}").all()]
+    if len(ends) > 1 and varying(others[ends], tasks):
+        raise InputError(
+            f"{path} holds spans or regions, in {' and '.join(sorted(ends))}, which cannot be "
+            "read. If each label is about the whole task, name its column with "
+            f"{names.option('answer')}."
+        )
 
 
 def times_in(table: pd.DataFrame, free: Sequence[str]) -> pd.DataFrame:

@@ -14,33 +14,39 @@ from . import names
 from .labels import as_floats
 
 _SUMMARY = re.compile(
-    r"(gold|truth|true|groundtruth|majority|consensus|final|adjudicated|agreed|aggregated?|expected"
-    r"|correct|mean|median|average|avg|total)(label|answer|vote|class|rating|score)?"
+    r"(gold|truth|groundtruth|majority|consensus|adjudicated|aggregate).*"
+    r"|(true|final|agreed|expected|correct|mean|median|average|avg|total)"
+    r"(label|answer|vote|class|rating|score)?"
     r"|label|class|count|sum|n|n(votes|comments|agree|disagree|raters)|groupid|agree(ment)?"
     r"|d?mos|std(dev)?|stdev|sd|var(iance)?|ci\d*|batch|split|round|time(stamp)?|date|text"
 )
 _PERSON = re.compile(
     rf"([rwa]|ann|subject|expert|{'|'.join(map(column_key, names.flat(names.WORKERS)))})\d+"
 )
-_QUESTION = re.compile(r"(q|question|item|task)\d+")
+_QUESTION = re.compile(  # Answers to different questions can agree as well as workers do.
+    r"(q|question|item|task)\d+|(is|has|n)?(yes|no|(up|down)(votes)?|(dis)?likes|wins|losses"
+    r"|toxic|obscene|spam)|.*(fluency|coherence|relevance|ness|quality|accuracy|overall)"
+)
 _FEW_LABELS = 10
 
 
 def candidates(cells: pd.DataFrame) -> list[str]:
-    """All columns but those that are evidently something else: texts, or by their name remarks,
-    known labels and statistics."""
+    """All columns but those that are evidently something else: by their name known labels and
+    statistics, and by their content texts and remarks, which no other column repeats."""
+    distinct = [column[column != ""].drop_duplicates() for _, column in cells.items()]
+    uses = pd.concat(distinct).value_counts()
     found = []
-    for title, column in cells.items():
-        name, given = str(title), column[column != ""]
-        key = column_key(name)
-        is_named = _SUMMARY.fullmatch(key) or names.REMARKS.fullmatch(key)
-        is_text = (
-            len(given) > _FEW_LABELS
-            and given.nunique() > 0.9 * len(given)
-            and np.isnan(as_floats(list(given[:100]))).all()
-            and not any(given.isin(other).mean() > 0.2 for n, other in cells.items() if n != title)
+    for (title, column), own in zip(cells.items(), distinct, strict=True):
+        name, key, given = str(title), column_key(str(title)), int((column != "").sum())
+        is_prose = (
+            given > _FEW_LABELS
+            and len(own) > 0.9 * given
+            and np.isnan(as_floats(list(own[:100]))).all()
         )
-        if name and not (is_named or is_text or names.best([name], names.ANY_TASKS)):
+        is_other = is_prose or names.REMARKS.fullmatch(key) or names.best([name], names.ANY_TASKS)
+        is_shared = given and column.isin(uses.index[uses > 1]).sum() > 0.5 * given
+        is_id = key.endswith("id") and names.best([name], names.ANY_TASKS)
+        if name and not (_SUMMARY.fullmatch(key) or is_id or (is_other and not is_shared)):
             found.append(name)
     return list(dict.fromkeys(found))
 
@@ -67,7 +73,7 @@ def check(path: Path, cells: pd.DataFrame, *, is_told: bool) -> bool:
     if not is_told and not all(is_person):
         if any(_QUESTION.fullmatch(column_key(name)) for name in cells.columns):
             return False
-        odd += _unlike(labels, numbers)
+        odd += _unlike(labels, numbers) + (_majority(labels) if cells.shape[1] < 50 else [])
         if len(odd) > cells.shape[1] - 2:
             return False
         if sum(is_person) > 1:
@@ -96,6 +102,16 @@ def _summaries(numbers: pd.DataFrame) -> list[str]:
     return found
 
 
+def _majority(labels: pd.DataFrame) -> list[str]:
+    """The last column, if it sides with the others' majority in every one of many disputes."""
+    others, last = labels.iloc[:, :-1], labels.iloc[:, -1]
+    support, given = others.eq(last, axis=0).sum(axis=1), others.notna().sum(axis=1)
+    most = pd.concat([others.eq(one, axis=0).sum(axis=1) for _, one in others.items()], axis=1)
+    disputes = (2 * support > given) & (support < given)
+    is_vote = (support == most.max(axis=1)).all() and disputes.sum() >= _FEW_LABELS
+    return [str(last.name)] if is_vote else []
+
+
 def _unlike(labels: pd.DataFrame, numbers: pd.DataFrame | None) -> list[str]:
     """Columns whose values the others do not use. Two raters seldom give the very same number, so
     numbers need only lie in the same range."""
@@ -115,7 +131,7 @@ def _unlike(labels: pd.DataFrame, numbers: pd.DataFrame | None) -> list[str]:
 
 def _agree(labels: pd.DataFrame, numbers: pd.DataFrame | None) -> bool:
     """Whether a row's cells are more alike than any two cells, by Krippendorff's alpha. Different
-    questions about one thing are not. A small table gets the benefit of the doubt."""
+    questions about one thing are not. A table of a few rows need only not disagree."""
     given = labels.stack().dropna()
     sizes = given.groupby(level=0).size()
     if not (pairs := float((sizes * (sizes - 1)).sum())):
@@ -125,4 +141,4 @@ def _agree(labels: pd.DataFrame, numbers: pd.DataFrame | None) -> bool:
     alpha = 1.0 if chance == 1 else ((same * (same - 1)).sum() / pairs - chance) / (1 - chance)
     if numbers is not None and chance < 1:
         alpha = max(alpha, 1 - numbers.var(axis=1).mean() / np.nanvar(numbers.to_numpy(), ddof=1))
-    return bool(alpha > 0.2 - 2 / (sizes > 1).sum())
+    return bool(alpha > (0.2 + pairs**-0.5 if len(sizes) >= _FEW_LABELS else -0.2))

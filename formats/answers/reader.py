@@ -81,7 +81,7 @@ def read_answers(
         release_memory()
     titles = export.titles | ({"label": columns[0]} if len(columns) == 1 else {})
     if repeats.has_repeats(repeats.pairs_of(table)):
-        table, rows = _newest(export, table, rows, columns, titles, notes, unit)
+        table, rows = _newest(export, table, rows, columns, titles, options, notes, unit)
 
     bounds = options.range or export.range
     type = _type(export, table, titles.get("label", ""), options, notes)
@@ -183,15 +183,22 @@ def _newest(
     rows: Ints,
     columns: list[str],
     titles: dict[str, str],
+    options: ReadOptions,
     notes: _Notes,
     unit: str,
 ) -> tuple[pd.DataFrame, Ints]:
     """Repeats that another column explains become tasks of their own, and that column joins the
     task's in `titles`. Of the other repeats, the newest stays."""
+    occasion = None
     if export.others is not None:
         others = export.others.loc[:, ~export.others.columns.isin(columns)].iloc[rows]
         others = others.loc[:, ~others.columns.duplicated()]
-        if found := repeats.questions_among(table, others):
+        occasions = repeats.occasions(others)
+        occasion = others[occasions[0]] if occasions else None
+        found = (
+            [] if options.newest else repeats.questions_among(table, others.drop(columns=occasions))
+        )
+        if found:
             parts = [table["task"].astype(str), *(others[name] for name in found)]
             table["task"] = _categorical(joined(parts))
             titles["task"] = "+".join([titles["task"], *found])
@@ -205,7 +212,11 @@ def _newest(
     for name in ("changed", "time", "stamp", "started"):
         if time is None and name in export.rows and (export.rows[name] != "").any():
             time = _time_of_repeats(notes.path, export, name, table, rows, pairs)
-    old = repeats.replaced(notes.path, table, pairs, time)
+    old = repeats.replaced(notes.path, table, pairs, time, is_told=options.newest)
+    if time is None and occasion is not None:
+        numbers = as_floats(pd.Index(occasion))
+        time = pd.factorize(occasion, sort=True)[0] * 1.0 if np.isnan(numbers).any() else numbers
+        old = repeats.replaced(notes.path, table, pairs, time, is_told=True)
     which = "later row" if time is None else "newer answer"
     notes.left_out({f"that a {which} for the same task and worker replaces": int(old.sum())}, unit)
     return subset(table, rows, ~old)

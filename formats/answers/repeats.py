@@ -13,10 +13,11 @@ from ...core.errors import InputError
 from ..tables import column_key, place
 from .names import option
 
+_TIME = re.compile(r".*(time|timestamp|date)|(created|updated|submitted)(at)?|seconds|confidence")
 _OCCASION = re.compile(
-    r"(.*(time|timestamp|date|version|revision|attempt)|round|pass|batch|session|day|week)"
-    r"(id|no|number)?|(created|updated|submitted)(at)?|seconds|confidence"
+    r"(version|revision|attempt|round|pass|batch|session|day|week)(id|no|number)?"
 )
+_DATE = r"\d{4}-\d\d-\d\d.*"
 _MANY = 10
 
 
@@ -39,7 +40,7 @@ def questions_among(table: pd.DataFrame, others: pd.DataFrame) -> list[str]:
     found: list[str] = []
     columns = [(str(name), pd.factorize(cells)[0]) for name, cells in others.items()]
     for name, codes in sorted(columns, key=lambda column: column[1].max()):
-        if _OCCASION.fullmatch(column_key(name)) or 2 * (codes.max() + 1) > len(codes):
+        if _TIME.fullmatch(column_key(name)) or 2 * (codes.max() + 1) > len(codes):
             continue
         given = keys[["task", "pair"]].assign(value=codes).drop_duplicates()
         most = given.groupby(["task", "pair"]).size().groupby("task").max().sum()
@@ -50,7 +51,18 @@ def questions_among(table: pd.DataFrame, others: pd.DataFrame) -> list[str]:
     return found
 
 
-def replaced(path: Path, table: pd.DataFrame, pairs: Ints, time: Floats | None) -> Bools:
+def occasions(others: pd.DataFrame) -> list[str]:
+    """Columns such as `round`, which may tell different tasks, or a second thought on the same."""
+    return [
+        str(name)
+        for name, cells in others.items()
+        if _OCCASION.fullmatch(column_key(str(name))) or cells[:100].str.fullmatch(_DATE).all()
+    ]
+
+
+def replaced(
+    path: Path, table: pd.DataFrame, pairs: Ints, time: Floats | None, *, is_told: bool
+) -> Bools:
     """Which answers a newer one replaces. Without times, the newer is further down."""
     order = np.arange(len(pairs)) if time is None else np.argsort(time, kind="stable")
     old = np.zeros(len(pairs), dtype=bool)
@@ -60,11 +72,12 @@ def replaced(path: Path, table: pd.DataFrame, pairs: Ints, time: Floats | None) 
         distinct["time"] = time
     distinct = distinct.drop_duplicates()
     differing = int(distinct.drop(columns="label").duplicated().sum())
-    if differing >= max(_MANY, len(pairs) / 5):  # Too many to be second thoughts.
+    if not is_told and differing >= max(_MANY, len(pairs) / 10):  # Too many to be second thoughts.
         raise InputError(
             f"{place(path, table, old)}: this worker has several answers to this task, and "
             f"{differing:,} answers would be lost in that way. If other columns tell the tasks "
             f"apart, name them all with {option('task', 'A+B')}. If the rows are ticked boxes, "
-            "join them as a|b. If the newest should count, add a column time."
+            "join them as a|b. "
+            f"If only the newest counts, say {option('newest', '')}."
         )
     return old

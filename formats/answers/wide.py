@@ -50,6 +50,8 @@ def read(file: TableFile, options: ReadOptions) -> Export | None:
         full = [str(name) for name, column in table.items() if (column != "").all()]
         found = names.best(list(table.columns), names.TASKS) or names.best(full, _TASKS)
         key = found[0] if found else _column_of_ids(table)
+        if options.answer and key in matching(path, list(table.columns), options.answer):
+            key = key if found or "*" in options.answer else None
     if key is not None:
         ids = named(path, table, key)
     elif above is None:
@@ -75,7 +77,9 @@ def read(file: TableFile, options: ReadOptions) -> Export | None:
     if cells[chosen].iloc[-1:].stack().str.fullmatch(r"[-\d.,]*").all():
         refuse_sums(path, ids, row)
     numbers = raters.numbers_in(answers[chosen])
-    if options.counts or (not is_told and numbers is not None and counts.are_counts(numbers)):
+    classes = None if numbers is None else counts.without_total(numbers)
+    if options.counts or (not is_told and classes is not None and counts.are_counts(classes)):
+        chosen = chosen if classes is None or options.answer else list(classes.columns)
         long = _long(ids, answers[chosen])
         return counts.export_of(
             path,

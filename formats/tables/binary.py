@@ -9,6 +9,7 @@ import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...core import limits
@@ -49,7 +50,7 @@ def read_sheets(source: Source) -> dict[str, Sheet]:
 
 
 def _sheet(rows: list[list[Any]], start: tuple[int, int] | None) -> Sheet:
-    grid = frame_text(pd.DataFrame(rows, dtype=object))
+    grid = frame_text(pd.DataFrame(np.array(rows, dtype=object, ndmin=2), dtype=object))
     lines = grid.index.rename(None) + (start[0] if start else 0) + 1
     return Sheet(grid.set_axis(range(grid.shape[1]), axis=1).set_axis(lines))
 

@@ -212,5 +212,19 @@ def test_repeats_that_other_columns_explain_are_tasks():
         read(rows[["task", "worker", "label"]])
 
 
+def test_a_second_round_replaces_the_first_only_if_the_user_says_so():
+    second = pd.DataFrame({"task": range(12), "worker": "a", "label": "new", "round": 10})
+    both = pd.concat([second, second.assign(label="old", round=9)])
+    with pytest.raises(InputError, match=r"--task A\+B.*--newest"):
+        read(both)
+    assert set(labels(read(both, ReadOptions(newest=True)))) == {"new"}
+    assert len(read(both, ReadOptions(task="task+round"))) == 24
+
+
+def test_a_row_for_each_span_is_refused(job):
+    with pytest.raises(InputError, match="spans or regions, in end and start"):
+        job("task,worker,label,start,end\n1,a,ORG,0,4\n1,b,ORG,5,9\n")
+
+
 def test_a_label_that_is_the_requesters_is_not_the_answer(job):
     assert labels(job("task,worker,label,answer\n1,a,x,x\n1,b,x,y\n")) == ["x", "y"]

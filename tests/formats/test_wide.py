@@ -40,6 +40,13 @@ def test_an_odd_column_is_refused_and_never_dropped(ratings):
         read(ratings.assign(words=range(100, 140)))
 
 
+def test_the_majority_under_another_name_is_no_worker(ratings):
+    votes = (ratings > 2).assign(zed=ratings["ann"] > 3, kim=ratings["bob"] > 3)
+    assert len(read(votes.rename(columns={"kim": "Case"})).workers) == 5
+    with pytest.raises(InputError, match="'Mehrheit' is not like"):
+        read(votes.assign(Mehrheit=votes.sum(axis=1) > 2))
+
+
 def test_different_questions_are_no_workers():
     marks = np.random.default_rng(0).choice(["yes", "no"], (60, 3))
     with pytest.raises(InputError, match="no header with a column for the worker"):
@@ -51,7 +58,8 @@ def test_counts_of_votes_give_a_class():
     votes = [np.roll([random.integers(3, 6), random.integers(2), 0], n) for n in range(30)]
     wide = pd.DataFrame(votes, columns=["cat", "dog", "fox"]).rename_axis("id")
     long = wide.rename_axis(columns="label").stack().rename("count").reset_index()
-    for table, options in ((wide, {}), (long, {}), (wide[:3], {"counts": True})):
+    total = wide.assign(people=wide.sum(axis=1))
+    for table, options in ((total, {}), (long, {}), (wide[:3], {"counts": True})):
         result = aggregate(table, "majority_vote", **options)
         assert result.labels["label"].tolist() == wide.idxmax(axis=1).tolist()[: len(result.labels)]
     assert len(read(wide)) == wide.sum().sum()
