@@ -72,7 +72,7 @@ PUBLIC: dict[str, dict[str, str | None]] = {
     "crowdproof.core.items": {"ItemTable": "column"},
     "crowdproof.core.streams": {"Stream": "uniform exponential at child generator"},
 }
-RESULTS = ("aggregate", "inspect", "stress", "plan", "screen")
+RESULTS = ("aggregate", "attack", "inspect", "stress", "plan", "screen")
 """Functions whose result has a class of its own, which is described with them."""
 
 

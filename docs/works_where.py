@@ -25,6 +25,7 @@ ENVIRONMENTS: dict[str, dict[str, Any]] = {
 _REQUIRED_KEYS = {
     "crowdkit": {"aggregator": "Wawa"},
     "demote": {"target": {"rank": 2}},
+    "prefer": {"by": "0"},
     "promote": {"target": {"rank": 2}},
 }
 _CLASSES = {"labeling, more": 3, "ratings": 5, "arena": 3}

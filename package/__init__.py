@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from .formats.options import ReadOptions
     from .formats.reading import read
     from .scenarios import Simulation, check, fork, load_scenario, resume, run
+    from .scenarios.description import describe
+    from .scenarios.search import attack
     from .scenarios.studies import explain, find_breakpoint, sweep
     from .workflows.aggregation import aggregate
     from .workflows.inspection import inspect
@@ -20,9 +22,9 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 __all__ = [
-    "ReadOptions", "Simulation", "aggregate", "check", "explain", "find_breakpoint", "fork",
-    "inspect", "load_run", "load_scenario", "load_sweep", "plan", "read", "resume", "run",
-    "screen", "stress", "sweep", "write_report",
+    "ReadOptions", "Simulation", "aggregate", "attack", "check", "describe", "explain",
+    "find_breakpoint", "fork", "inspect", "load_run", "load_scenario", "load_sweep", "plan", "read",
+    "resume", "run", "screen", "stress", "sweep", "write_report",
 ]  # fmt: skip
 
 _HOMES = {
@@ -30,6 +32,8 @@ _HOMES = {
     "formats.options": ("ReadOptions",),
     "formats.reading": ("read",),
     "scenarios": ("Simulation", "check", "fork", "load_scenario", "resume", "run"),
+    "scenarios.description": ("describe",),
+    "scenarios.search": ("attack",),
     "scenarios.studies": ("explain", "find_breakpoint", "sweep"),
     "workflows.aggregation": ("aggregate",),
     "workflows.inspection": ("inspect",),
