@@ -1,17 +1,19 @@
 """A run's or a sweep's words for its agents, items and metrics."""
 
 import re
+import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
 from ..core.errors import InputError
 from ..core.vocabulary import Metric, Vocabulary
-from .common_metrics import common_metrics
 from .wording import may_be_share, number, phrase
 
+_COMMON = tomllib.loads(Path(__file__).with_name("metrics.toml").read_text("utf-8"))
 _TEST_SET = re.compile("(test_(?:accuracy|rmse)(?:_true_labels)?)_(.+)")
 _BY_VIEW = ("accuracy", "rmse", "mae")
 """For a population these cover every item, against that population's own view of it."""
@@ -118,6 +120,19 @@ class Words(Vocabulary):
             if whole != key and whole in self._described:
                 return whole, population
         return key, ""
+
+
+def common_metrics(words: Vocabulary, answer_unit: str = "") -> dict[str, Metric]:
+    """The metrics that any environment can give, in this one's nouns."""
+    nouns = {
+        f"{key}s": words.plural(getattr(words, key)) for key in ("agent", "item", "answer", "turn")
+    }
+    nouns["scale"] = answer_unit or f"units of the {nouns['answers']}"
+    found = {}
+    for key, row in _COMMON.items():
+        name, unit, meaning = (row[part].format_map(nouns) for part in ("name", "unit", "meaning"))
+        found[key] = Metric(**row | {"name": phrase(name), "unit": unit, "meaning": meaning})
+    return found
 
 
 def _of_answer_type(settings: Mapping[str, Any], stored: Mapping[str, Any]) -> dict[str, Any]:

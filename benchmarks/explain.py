@@ -43,12 +43,13 @@ WORLDS = {
 def verdict_of(world: str, fallibility: float, seed: int) -> str:
     with tempfile.TemporaryDirectory() as folder:
         changes = {"populations.ring.fallibility": fallibility}
-        done = run(WORLDS[world], Path(folder, "run"), changes, seed=seed)
+        # Each verdict takes five seeds, which no other shares.
+        done = run(WORLDS[world], Path(folder, "run"), changes, seed=5 * seed)
         told = " ".join(findings(explain(done.path, "ring", Path(folder, "why"))))
-    return next((one for one in ("harm", "good") if f"behaviour did {one}" in told), "none")
+    return next((one for one in ("harm", "good") if f"did {one} under" in told), "none")
 
 
-def main(seeds: str = "40", *worlds: str) -> None:
+def main(seeds: str = "20", *worlds: str) -> None:
     for world in worlds or WORLDS:
         for ring, fallibility in (("by a coin", 0.5), ("lying", 0.1)):
             found = Counter(verdict_of(world, fallibility, seed) for seed in range(int(seeds)))

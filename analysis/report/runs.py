@@ -106,6 +106,11 @@ class RunsReport:
         yield from timeline.sentences()
         told = [EFFECT, P_VALUE, SIGNIFICANT] * bool(experiment)
         told += ["target_shift", "accuracy_targeted", "rmse_targeted"] * bool(targets)
+        choices = [one.get("chooses") for one in (run.settings.get("populations") or {}).values()]
+        # Where people pick items by chance, a ring cannot draw their attention.
+        told += ["attention_targeted"] * all(
+            one in (None, "random", {"kind": "random"}) for one in choices
+        )
         yield from story.of_further_metrics(self.runs, told)
 
     def _facts(self) -> list[str]:
@@ -151,7 +156,8 @@ def _differences(runs: Sequence[Run]) -> dict[str, Any]:
 
 
 def _by_population(run: Run) -> pd.DataFrame:
-    if (rows := split_metrics(run)).empty:
+    rows = split_metrics(run)
+    if (rows := rows[rows.groupby("metric")["value"].transform("any").astype(bool)]).empty:
         return rows
     cells = rows.assign(text=list(map(run.words.number, rows["key"], rows["value"])))
     wide = cells.pivot_table("text", ["metric", "component"], "population", "first", sort=False)

@@ -41,7 +41,8 @@ def of_targets(targets: Targets) -> Iterator[Markup]:
     names, hardest = list(rows.drop_duplicates("item")["name"]), rows.iloc[0]
     if len(names) > TOLD:
         names[TOLD - 1 :] = [f"{len(names) - TOLD + 1:,} more"]
-    said = sentence("{} targeted <b>{}</b>. ", listed(targets.rings), listed(names))
+    noun, verb = ("target", "was") if len(names) == 1 else ("targets", "were")
+    said = sentence("The {} of {} {} <b>{}</b>. ", noun, listed(targets.rings), verb, listed(names))
     if hardest["worst_error"]:
         said += sentence(
             "Under {}, {} (truly {}) was <b>{}</b> at the worst and ended at <b>{}</b>.",
@@ -51,8 +52,7 @@ def of_targets(targets: Targets) -> Iterator[Markup]:
     yield said
 
     def gap(error: float) -> str:
-        unit = " places" if words.ranks else ""
-        return f"{error:.3g}{unit}" if targets.are_numbers else percent(error)
+        return f"{error:.3g}" if targets.are_numbers else percent(error)
 
     held, lost = (list(errors.index[errors["held"] == one]) for one in (True, False))
     if held:
@@ -63,16 +63,16 @@ def of_targets(targets: Targets) -> Iterator[Markup]:
         verdict = sentence("<b>No method held</b>; {} came closest.", lost[0])
     else:
         verdict = sentence("<b>{} did not hold.</b>", lost[0])
-    each = [
-        f"{gap(row['worst'])} and {gap(row['last'])} for {name}"
-        for name, row in errors.head(TOLD).iterrows()
-    ]
-    measure = (
-        "the targets' mean distance from the truth"
-        if targets.are_numbers
-        else "the share of targets that were wrong"
+    worst, last = (
+        listed(f"{gap(error)} for {name}" for name, error in errors[stage].head(TOLD).items())
+        for stage in ("worst", "last")
     )
-    yield verdict + sentence(" At the worst and at the end, {} was {}.", measure, "; ".join(each))
+    measure = "the share of the targets that had a wrong label"
+    if targets.are_numbers:
+        measure = f"the mean distance from the {'true rank' if words.ranks else 'truth'}"
+    yield verdict + sentence(
+        " At the worst, {} was {}. At the end it was {}.", measure, worst, last
+    )
 
 
 def targets_table(targets: Targets) -> pd.DataFrame:

@@ -236,7 +236,7 @@ def test_a_rigged_arena_says_who_rose_and_whom_each_vote_was_for(show, tmp_path)
     page = show(done)
     opening = page.inner_text(".findings")
     assert is_on_screen(page.locator(".findings p").first)
-    assert opening.startswith("ring targeted model-25. Under board, model-25 (truly 21st) was 1st")
+    assert opening.startswith("The target of ring was model-25. Under board, model-25 (truly 21st)")
     assert "capped held, and board did not" in opening
     assert "board had not recovered" in opening
     votes = page.locator("#trace-rows .target td[data-heading='Vote']").all_inner_texts()

@@ -79,7 +79,7 @@ def test_a_leaderboard_opens_with_where_the_target_ended(read, tmp_path):
     done = run(scenario, tmp_path / "run")
     first = opening(read(done))[0]
     assert first.startswith(
-        f"ring targeted {done.items.dropna(subset='targeted_by')['name'].item()}."
+        f"The target of ring was {done.items.dropna(subset='targeted_by')['name'].item()}."
     )
     assert "(truly 3rd)" in first
     assert first.endswith(f"ended at {ordinal(done.summary().loc['board', 'target_rank'])}.")
@@ -114,10 +114,10 @@ def test_targets_are_named_with_each_methods_worst_and_last_value(handmade, read
         pd.read_parquet(part).astype({"label": float}).to_parquet(part)
     soup = read(one.path)
     assert opening(soup)[:2] == [
-        "ring targeted kettle. "
+        "The target of ring was kettle. "
         "Under frail, kettle (truly 5) was 1.5 at the worst and ended at 3.5.",
-        "steady held, and frail did not. At the worst and at the end, the targets' mean distance "
-        "from the truth was 0.6 and 0.5 for steady; 3.5 and 1.5 for frail.",
+        "steady held, and frail did not. At the worst, the mean distance from the truth was 0.6 "
+        "for steady and 3.5 for frail. At the end it was 0.5 for steady and 1.5 for frail.",
     ]
     assert [[cell.text for cell in row] for row in soup.table.select("tbody tr")] == [
         ["kettle", "frail", "5", "4.5", "1.5", "3.5"],

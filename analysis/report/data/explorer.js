@@ -153,7 +153,7 @@ class Trace {
         if (place && place < cells.length - 2) cell.dataset.heading = this.run.headings[place];
         return cell;
       });
-      const className = cells[this.run.headings.indexOf("Target of")] ? "target" : "";
+      const className = `${outcome < 0 ? "" : "answer"} ${cells[this.run.headings.indexOf("Target of")] ? "target" : ""}`;
       body.append(element("tr", { className }, element("td", { className: this.run.date ? "when" : "" }, turn ? "" : this.moment(time)), ...own));
     }
     const held = this.all.length < this.agent.rows ? ` This page holds ${count(this.all.length)}, spread over its life.` : "";
