@@ -48,6 +48,11 @@ class RealJob(ABC):
     def methods(self, setups: Sequence[Setup]) -> dict[str, Kind]:
         return {setup.method: method_for(setup.method, self.job.type) for setup in setups}
 
+    @property
+    def still_needed(self) -> dict[str, Any]:
+        """The reading options without which the copies would be refused or misread."""
+        return self.origin.options.model_dump(include={"keep", "lists"}, exclude_defaults=True)
+
     @abstractmethod
     def copies(self) -> dict[str, pd.DataFrame]:
         """The plain tables that a scenario replays, by file name."""
@@ -142,7 +147,7 @@ class LabelJob(RealJob):
             "environment": {
                 "kind": "labeling",
                 **({} if kind.names else {"answer_type": kind.plain()}),
-                "replay": replay | thin | {"over": "1d"},
+                "replay": replay | self.still_needed | thin | {"over": "1d"},
                 "tasks_per_hit": 100,
                 "gold_at_least": setup.gold,
             },

@@ -61,10 +61,8 @@ def planning(job: RealJob, folder: Path, accounts: int, accuracy: float) -> Step
 
 def _readable(job: RealJob, folder: Path) -> Origin:
     """What was not given as a file is read from its copy."""
-    type = None if job.job.type == "classes" else job.job.type
-    copy = Origin(
-        folder / COPIES / "answers.csv", None, ReadOptions(type=type, range=job.job.range)
-    )
+    options = ReadOptions(type=job.job.type, range=job.job.range, **job.still_needed)
+    copy = Origin(folder / COPIES / "answers.csv", None, options)
     origin = job.origin if job.origin.answers else copy
     if job.job.truth is None:
         return origin

@@ -110,6 +110,7 @@ def test_a_plug_in_is_searched_over_its_own_range(flawless, tmp_path, monkeypatc
     assert str(tmp_path) not in (found.path / "report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_getting_the_honest_banned_is_an_aim(flawless, tmp_path):
     flawless["duration"] = "3d"
     flawless["components"] = {

@@ -1,10 +1,15 @@
+import re
+import shlex
+
 import pandas as pd
 import pytest
 
-from crowdproof.workflows.planning import plan
+from crowdproof.analysis.advice.results import Setup
+from crowdproof.workflows.planning import plan, procedure
 from crowdproof.workflows.stress_test import attacks
 
 pytestmark = pytest.mark.usefixtures("inline")
+SLOW = pytest.mark.slow
 
 
 @pytest.fixture
@@ -14,7 +19,7 @@ def vote_only(monkeypatch, one_attack):
     return ["majority_vote"]
 
 
-@pytest.mark.parametrize("labels", [("-1", "+1")])
+@pytest.mark.parametrize("labels", [pytest.param(("-1", "+1"), marks=SLOW), ("=a", "@b")])
 def test_two_liars_take_three_flawless_answers(
     write_job, tmp_path, vote_only, simulate, final, labels
 ):
@@ -85,3 +90,34 @@ def test_mistakes(cli, write_job, tmp_path, flags, message):
 def test_votes_are_sent_to_stress(cli, write_votes):
     result = cli("plan", write_votes(), "--accounts", 1, "--accuracy", 0.9, "--out", "out")
     assert "use crowdproof stress" in result.err
+
+
+@pytest.mark.usefixtures("one_attack")
+@pytest.mark.parametrize("gold", [pytest.param(0, marks=SLOW), 20])
+def test_the_printed_steps_carry_out_the_advice(cli, write_job, tmp_path, monkeypatch, gold):
+    monkeypatch.setattr(procedure, "candidates", lambda *_: [Setup("one_coin", gold, 27, 5)])
+    answers, truth = write_job(120, [0.25] * 8)
+    named = {"task": "A long text, number {}".format, "worker": "ann{}@example.org".format}
+    for path in (answers, truth):
+        table = pd.read_csv(path)
+        table.assign(**{key: table[key].map(named[key]) for key in named if key in table}).to_csv(
+            path, index=False
+        )
+    threat = ["--accounts", 0, "--accuracy", 0.6, "--method", "one_coin"]
+    printed = cli("plan", answers, "--truth", truth, *threat, "--out", tmp_path / "out").out
+    listing, labelling, _ = re.findall(r"^  crowdproof (.*)", printed, re.MULTILINE)
+    known, given = pd.read_csv(truth).set_index("task")["truth"], pd.read_csv("out/gold.csv")
+    assert len(given) == gold
+
+    assert cli(*shlex.split(listing)).status == 0
+    checked = known[pd.read_csv("out/inspection/check_next.csv")["task"]]
+    assert len({*checked.index} - {*given["task"]}) == 27
+    pd.concat([given, checked.reset_index()]).to_csv("out/gold.csv", index=False)
+    assert cli(*shlex.split(labelling)).status == 0
+    is_right = pd.read_csv("out/labels.csv").set_index("task")["label"].eq(known)
+    assert is_right[checked.index].all()
+    assert 0.9 < is_right.mean() < 1
+
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert "--check 27" in page
+    assert not re.search(f"example.org|A long text|{re.escape(str(tmp_path))}", page)

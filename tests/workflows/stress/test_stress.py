@@ -60,6 +60,7 @@ def test_a_bar_that_one_label_for_all_would_reach_is_called_low(write_job, tmp_p
     assert f"the commonest label would reach it, with {share:.1%} right" in result.findings[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("unguarded", "one_attack")
 def test_busy_accounts_need_fewer_and_nothing_may_hold(tmp_path):
     # Each task has the answer of the one busy worker, and that of one of twenty others.
