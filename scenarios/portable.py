@@ -34,8 +34,17 @@ class Portable:
     """The keys of `run.json` that describe the scenario and its files."""
 
     @classmethod
-    def of(cls, values: Any, inputs: Mapping[str, str], folder: Path) -> Self:
-        """`values` name the `inputs`, which are given with their digests, by absolute path."""
+    def of(
+        cls,
+        values: Any,
+        inputs: Mapping[str, str],
+        folder: Path,
+        code: Mapping[str, bytes] | None = None,
+    ) -> Self:
+        """`values` name the `inputs`, which are given with their digests, by absolute path.
+
+        `code` has the plug-ins as they ran, if their files may have changed since.
+        """
         names = {path: relative(path, folder) for path in inputs}
         copies, origins = {}, {}
         for path in filter(is_plugin, inputs):
@@ -43,7 +52,7 @@ class Portable:
                 places = (f"./{PLUGINS}/{f'{n}/' * (n > 1)}{Path(path).name}" for n in count(1))
                 name = next(one for one in places if one not in names.values())
                 origins[name], names[path] = names[path], name
-                copies[name.removeprefix("./")] = Path(path).read_bytes()
+                copies[name.removeprefix("./")] = code[path] if code else Path(path).read_bytes()
         text = dump(moved(values, names))
         manifest = {
             "scenario": fingerprint(text),

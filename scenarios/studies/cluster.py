@@ -21,7 +21,7 @@ from ...core import run_folder
 from ...core.datasets import datasets
 from ...core.document import dump, parse
 from ...core.errors import InputError
-from ..inputs import moved, pure
+from ..inputs import is_plugin, moved, pure
 from ..loader import read_document
 from ..portable import Portable
 from .processes import Processes
@@ -51,6 +51,7 @@ class Cluster:
             raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
         self._study = uuid.uuid4().hex
         self._files: dict[str, Any] = {}
+        self._code: Files = {}
 
     def run(self, jobs: Sequence[Work]) -> Iterator[tuple[Work, Outcome]]:
         futures: dict[Any, Work] = {}
@@ -66,7 +67,7 @@ class Cluster:
                     job = futures.pop(future)
                     future.release()
                     if job.trace and trace:
-                        _keep(trace, job.trace, job.inputs)
+                        _keep(trace, job.trace, job.inputs, self._code)
                     yield job, outcome
 
     def close(self) -> None:
@@ -82,8 +83,11 @@ class Cluster:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             for path in {path for job in jobs for path in job.inputs} - self._files.keys():
+                content = Path(path).read_bytes()
+                if is_plugin(path):
+                    self._code[path] = content
                 # Unlike scattered data, a task's result is made again if its worker is lost.
-                self._files[path] = self._client.submit(bytes, Path(path).read_bytes(), pure=False)
+                self._files[path] = self._client.submit(bytes, content, pure=False)
             return self._client.map(
                 _run_there,
                 [_Sealed(job) for job in jobs],
@@ -101,11 +105,11 @@ class Cluster:
             return [(Outcome(0.0, error=f"{type(error).__name__}: {error}"), {})]
 
 
-def _keep(trace: Files, folder: Path, inputs: Mapping[str, str]) -> None:
+def _keep(trace: Files, folder: Path, inputs: Mapping[str, str], code: Files) -> None:
     """Store a worker's run as if it had been made here."""
     values = parse(trace.pop(run_folder.SCENARIO).decode(), run_folder.SCENARIO, folder).values
     manifest = json.loads(trace.pop(run_folder.MANIFEST))
-    portable = Portable.of(values, inputs, folder)
+    portable = Portable.of(values, inputs, folder, code)
     run_folder.check_free(folder, portable.copies, ())
     portable.write()
     _unpack(trace, folder)
