@@ -10,16 +10,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Bools, Floats
+from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.words import some_of
 from ..formats.responses.names import columns_named, is_marked_reversed
 from ..formats.responses.orders import Order, orders_in
 from ..formats.responses.reader import Responses, read_responses
 from ..formats.spreadsheet import to_csv
-from ..inference.detectors.careless.cutoffs import FEWEST_ITEMS, Cutoffs, all_indices
-from ..inference.detectors.careless.false_alarms import attentive_share_flagged
+from ..inference.detectors.careless.cutoffs import FEWEST_ITEMS, Index, all_indices
 from ..inference.detectors.careless.fit import misfit
+from ..inference.detectors.careless.flags import flags_for
 from ..inference.detectors.careless.indices import varying
 from ..inference.detectors.careless.scales import (
     ENOUGH_RESPONDENTS,
@@ -36,15 +36,19 @@ from .saving import files_among, save_texts
 class Screening:
     table: pd.DataFrame
     """A row for each respondent: `respondent`, the four indices, how many items it `answered`,
-    in `flags` the indices that are past their usual cut-offs, its `pace` and `misfit`, and the
-    `score` that those two make, from 0 to 1, where higher is more suspect."""
+    in `flags` the indices that count against it, its `pace` and `misfit`, and the `score` that
+    those two make, from 0 to 1, where higher is more suspect. For a frame, `respondent` holds the
+    values of its id column, or else of its index."""
     items: list[str]
+    """The columns that were screened."""
     scales: list[list[str]]
+    """The items of each scale."""
     reverse: list[str]
+    """The items that were taken to be reverse-keyed."""
     notes: list[str]
     """What was taken for what, and why an index is blank."""
     honest_flagged: float | None = None
-    """The share of attentive respondents that the cut-offs are likely to flag."""
+    """The share of attentive respondents who are likely to be flagged."""
     _inputs: tuple[Path, ...] = ()
 
     def save(self, folder: str | PathLike[str], *, force: bool = False) -> None:
@@ -62,11 +66,12 @@ def screen(
     missing: Iterable[str | float] = (),
     labels: Order | Sequence[Order] = (),
     seconds: Sequence[str] | None = None,
+    encoding: str | None = None,
     out: str | PathLike[str] | None = None,
     force: bool = False,
 ) -> Screening:
-    """Reads a Qualtrics export, an SPSS file or a table. What is not given is worked out, and
-    noted.
+    """Look for careless respondents in a survey tool's export, an SPSS file or a table.
+    What is not given is worked out, and noted.
 
     `items`, `reverse` and `seconds` (the columns of times) hold names, patterns (`Q5_*`) and
     ranges (`A1..O5`). `scales` is the size of each scale in order, or of all. `ends` are the
@@ -76,8 +81,9 @@ def screen(
     """
     source = responses if isinstance(responses, pd.DataFrame) else Path(responses)
     found = read_responses(
-        source, items, map(str, missing), labels=orders_in(labels), seconds=seconds, ends=ends
-    )
+        source, items, map(str, missing), labels=orders_in(labels), seconds=seconds, ends=ends,
+        encoding=encoding,
+    )  # fmt: skip
     names, answers = found.items, found.answers
     notes = [f"{len(answers):,} respondents, {len(names):,} items: {some_of(names)}", *found.notes]
     if ends is not None:
@@ -102,10 +108,16 @@ def screen(
         notes.append(f"Reverse-keyed, {why}: {keys}")
     if np.isnan(indices["mahalanobis"]).all():
         notes.append("mahalanobis is blank: it needs more respondents than items")
-    elif (indices["mahalanobis"] < 0).any():
-        notes.append("mahalanobis is unreliable: too few respondents answered the same items")
+    if is_blank := (indices["mahalanobis"] < 0).any():
+        indices["mahalanobis"][:] = np.nan
+        notes.append("mahalanobis is blank: too few respondents answered the same items")
 
-    objections = Cutoffs().objections(indices, answers, len(groups))
+    def indices_of(table: Floats) -> dict[Index, Floats]:
+        values = all_indices(table, _turn_round(table, groups, turned, ends)[0], groups)
+        return values | {"mahalanobis": np.full(len(table), np.nan)} if is_blank else values
+
+    flags = flags_for(answers, indices_of, len(groups))
+    objections = flags.against
     table = pd.DataFrame(indices).astype({"longstring": int})
     table.insert(0, "respondent", found.respondents)
     table["answered"] = (~np.isnan(answers)).sum(axis=1)
@@ -114,16 +126,11 @@ def screen(
         for row in zip(*objections.values(), strict=True)
     ]
     table["pace"], table["misfit"] = pace(list(found.seconds.values()), answers), misfit(answers)
-    table["score"] = suspicion(-table["pace"].to_numpy(), table["misfit"].to_numpy())
+    table["score"] = suspicion(table["pace"].to_numpy(), table["misfit"].to_numpy())
     notes.append(_score_note(table, list(found.seconds)))
 
-    def flagged(simulated: Floats) -> Bools:
-        values = all_indices(simulated, _turn_round(simulated, groups, turned, ends)[0], groups)
-        against = Cutoffs().objections(values, simulated, len(groups))
-        return np.asarray(np.any(list(against.values()), axis=0))
-
     enough = len(answers) >= ENOUGH_RESPONDENTS and varying(answers).any()
-    honest_flagged = attentive_share_flagged(answers, flagged) if enough else None
+    honest_flagged = flags.honest_share if enough else None
     notes.append(_false_alarm_note(honest_flagged, len(answers)))
     result = Screening(
         table,
@@ -141,19 +148,16 @@ def screen(
 
 def _score_note(table: pd.DataFrame, timers: list[str]) -> str:
     if table["pace"].nunique() > 1:
-        return f"score ranks the respondents by misfit, and by the times in: {some_of(timers)}"
+        return f"score combines misfit with the times in: {some_of(timers)}"
     why = "the times do not differ" if timers else "name the columns of times with --seconds"
-    return f"score ranks the respondents by misfit alone: {why}"
+    return f"score rests on misfit alone: {why}"
 
 
 def _false_alarm_note(share: float | None, respondents: int) -> str:
     if share is None:
-        return (
-            "This file cannot show how many honest respondents the cut-offs flag. "
-            "On long questionnaires it is about one in ten"
-        )
+        return "This file is too small to show how many honest respondents are flagged"
     return (
-        f"The cut-offs are likely to flag about {share:.0%} of honest respondents: "
+        f"The indices are likely to flag about {share:.0%} of honest respondents: "
         f"{share * respondents:,.0f} of {respondents:,}, if all are honest"
     )
 

@@ -15,7 +15,7 @@ app = typer.Typer()
 @app.command()
 def screen(
     responses: Annotated[
-        Path, typer.Argument(metavar="RESPONSES", help="A Qualtrics export, a .sav or a table.")
+        Path, typer.Argument(metavar="RESPONSES", help="A survey export, a .sav or a table.")
     ],
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="By default, standard output.")
@@ -52,9 +52,13 @@ def screen(
             metavar="COLS", help="The times, as in 't1..t60' or none. By default, by their names."
         ),
     ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="If the file is not UTF-8, as in cp1251.")
+    ] = None,
     force: Force = False,
 ) -> None:
     """Write careless-response indices, and one score, for each respondent of a real survey."""
+    from ...core.outputs import write_files
     from ...formats.responses.orders import orders_in
     from ...formats.spreadsheet import check_outputs, to_csv
     from ...workflows import screening
@@ -76,11 +80,12 @@ def screen(
         missing=_split(missing),
         labels=orders,
         seconds=[] if seconds == ["none"] else _split(seconds) or None,
+        encoding=encoding,
     )
     if out is None:
         typer.echo(to_csv(result.table), nl=False)
     else:
-        out.write_text(to_csv(result.table), "utf-8", newline="")
+        write_files({out: to_csv(result.table)})
     flagged = (result.table["flags"] != "").sum()
     for line in (*result.notes, f"Flagged by one index or more: {flagged:,}"):
         typer.echo(line, err=out is None)

@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ ENOUGH_ANSWERS = 100
 """Among this many answers to a matrix, every point inside its scale is expected to occur."""
 NONE = "none"
 """A scale's lowest point, or Python's word for a missing value."""
-_CODES = (-9, 99, 999)
+_CODES = (-9, -8, -7, -77, -88, -98, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 9999)
 """Missing answers too, in a column that otherwise holds scale points."""
 _TICKS = re.compile(r"\d+(?:,\d+)+")
 
@@ -34,9 +35,13 @@ class Column:
         self.written: dict[str, str] = {}
         """One of the file's spellings of each label."""
         self.counts: Counter[str] = Counter()
+        self.blanked: Counter[str] = Counter()
+        """How many cells each of the `missing` codes matched."""
         self._label_of: dict[str, str] = {}
         for cell, count in cells.value_counts(sort=False).items():
-            if (label := plain(str(cell))) not in missing and not is_no_answer(label):
+            if (label := plain(str(cell))) in missing:
+                self.blanked[label] += count
+            elif not is_no_answer(label):
                 self._label_of[str(cell)] = label
                 self.written.setdefault(label, " ".join(str(cell).split()))
                 self.counts[label] += count
@@ -48,7 +53,8 @@ class Column:
             self.points = {one: n for one, n in self.points.items() if NUMBER.fullmatch(one)}
         self.codes = {label for label, n in self.points.items() if n in _CODES}
         rest = [n for n in self.points.values() if n not in _CODES]
-        if not rest or max(rest) - min(rest) > HIGHEST - LOWEST or max(rest) > 90:
+        low, high = min(rest, default=-math.inf), max(rest, default=math.inf)
+        if high - low > HIGHEST - LOWEST or low < LOWEST or high > 60:
             self.codes = set()
         self.points |= dict.fromkeys(self.codes, math.nan)
         self.settled = False
@@ -71,6 +77,12 @@ class Column:
     def on_a_scale(self) -> bool:
         return all(LOWEST <= number <= HIGHEST for number in self.numbers)
 
+    @cached_property
+    def is_mostly_points(self) -> bool:
+        """A few large numbers among scale points are slips to report, and make it no slider."""
+        beyond = [label for label, n in self.points.items() if n < LOWEST or n > HIGHEST]
+        return sum(self.counts[label] for label in beyond) <= 0.1 * self.counts.total()
+
     @property
     def is_text(self) -> bool:
         """A few words among many scale points are slips to report, not a column of text."""
@@ -87,11 +99,16 @@ class Column:
         """With any `points` in place of its own."""
         known = self.points | (points or {})
         meaning = {cell: known.get(label, math.nan) for cell, label in self._label_of.items()}
-        return np.asarray(self.cells.map(meaning), dtype=np.float64)
+        codes, cells = pd.factorize(self.cells)
+        return np.array([meaning.get(cell, math.nan) for cell in cells])[codes]
+
+    def place_of(self, label: str, where: Path) -> str:
+        """Where this label first stands."""
+        return place(where, self.cells, self.cells.map(self._label_of) == label)
 
     def refuse_strays(self, where: Path, advice: str) -> None:
         for stray in self.strays[:1]:
-            at = place(where, self.cells, self.cells.map(self._label_of) == stray)
+            at = self.place_of(stray, where)
             raise InputError(
                 f"{at}: {self.written[stray][:60]!r} under {self.name} is not "
                 f"a scale point. {advice}If it stands for no answer, name it with --missing."

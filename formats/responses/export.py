@@ -6,15 +6,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...core.errors import InputError
 from ...core.files import open_source
-from ..tables import column_key, read_table
+from ..tables import TableFile, column_key, read_table
 from ..tables.numbers import refuse_sums
-from . import spss
+from . import jspsych, spss
 from .labels import NUMBER
 
 IDS = (
@@ -35,7 +36,8 @@ _RULE = "[-=_`\u2013\u2014]*"
 class Export:
     table: pd.DataFrame
     """Text, with a row for each respondent. The index holds its line in the file."""
-    respondents: list[str]
+    respondents: pd.Series[Any]
+    """The ids, which keep their type and values if the source is a frame."""
     import_ids: list[str]
     """Qualtrics' own name for each column, where the file has them."""
     is_qualtrics: bool
@@ -43,18 +45,29 @@ class Export:
     notes: list[str]
 
 
-def read_export(source: Path | pd.DataFrame) -> Export:
+def read_export(source: Path | pd.DataFrame, encoding: str | None = None) -> Export:
     where = Path("the table") if isinstance(source, pd.DataFrame) else source
     notes: list[str] = []
-    table, import_ids = _below_headers(_as_text(source, notes))
+    if encoding and (isinstance(source, pd.DataFrame) or source.suffix in spss.SUFFIXES):
+        raise InputError(f"--encoding has no effect on {where}")
+    table, import_ids = _below_headers(_as_text(source, encoding, notes))
+    if has_trials := jspsych.is_trials(table):
+        table = jspsych.by_respondent(table, where)
     table = _without_rules(table, notes)
     if table.empty:
         raise InputError(f"{where} holds no responses")
     refuse_sums(where, table.iloc[:, 0], "respondent")
     keys = list(map(column_key, table.columns))
-    id_columns = (table.iloc[:, keys.index(key)] for key in IDS if key in keys)
-    ids = next((column for column in id_columns if column.ne("").any()), None)
-    respondents = np.arange(1, len(table) + 1).astype(str) if ids is None else ids.to_numpy()
+    id_places = (keys.index(key) for key in IDS if key in keys)
+    at = next((place for place in id_places if table.iloc[:, place].ne("").any()), None)
+    respondents: pd.Series[Any]
+    if isinstance(source, pd.DataFrame) and not has_trials:
+        rows = source.iloc[table.index]
+        respondents = rows.index.to_series() if at is None else rows.iloc[:, at]
+        table = table.set_axis(rows.index)
+    else:
+        numbers = pd.Series(np.arange(1, len(table) + 1).astype(str))
+        respondents = numbers if at is None else table.iloc[:, at]
 
     is_qualtrics = bool(import_ids or set(keys) & set(_QUALTRICS))
     is_trial = np.zeros(len(table), dtype=bool)
@@ -70,16 +83,18 @@ def read_export(source: Path | pd.DataFrame) -> Export:
         )
     if is_trial.any():
         notes.append(f"Left out, as previews and test responses: {is_trial.sum():,} rows")
-    kept = respondents[~is_trial].tolist()
+    kept = respondents[~is_trial].reset_index(drop=True)
     return Export(table[~is_trial], kept, import_ids, is_qualtrics, where, notes)
 
 
-def _as_text(source: Path | pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _as_text(source: Path | pd.DataFrame, encoding: str | None, notes: list[str]) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
-        return source.astype(object).where(source.notna(), "").astype(str).rename(columns=str)
+        texts = source.astype(object).where(source.notna(), "").astype(str)
+        return texts.rename(columns=str).reset_index(drop=True)
     if (opened := open_source(source)).suffix in spss.SUFFIXES:
         return spss.read_spss(opened)
-    return read_table(opened, _is_header, "three or more named columns", notes)
+    file = TableFile(opened, encoding=encoding, has_option=True)
+    return read_table(file, _is_header, "three or more named columns", notes)
 
 
 def _is_header(cells: Sequence[str]) -> bool:
@@ -103,6 +118,8 @@ def _below_headers(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         names = [text if re.fullmatch(r"V\d+", name) else name for name, text in pairs]
         return table[~like_first].set_axis(names, axis=1), []
     keys = list(map(column_key, table.columns))
+    if keys[0] == "respondentid" and table.iloc[0, 0] == "":
+        return table[~like_first].set_axis(_surveymonkey_names(table), axis=1), []
     for key in ("startdate", "durationinseconds", "progress", "responseid"):
         if key in keys:
             cell = str(table.iloc[0, keys.index(key)])
@@ -111,10 +128,22 @@ def _below_headers(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     return table, []
 
 
+def _surveymonkey_names(table: pd.DataFrame) -> list[str]:
+    """A question stands over the first of its columns only, and a second row names each column."""
+    titles = pd.Series(table.columns).replace(r"^(?:Unnamed: \d+)?$", None, regex=True)
+    questions = titles.groupby(titles.notna().cumsum())
+    numbered = titles.ffill() + "_" + (questions.cumcount() + 1).astype(str)
+    names = numbered.where(questions.transform("size") > 1, titles)
+    is_text = table.iloc[0].str.contains("Open-Ended|please specify", case=False).to_numpy()
+    return names.mask(is_text, names + "_TEXT").tolist()
+
+
 def _without_rules(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """A row of dashes, such as one for units or a line under the header, is nobody."""
     is_rule = np.ones(len(table), dtype=bool)
     for place in range(table.shape[1]):
+        if not is_rule.any():
+            return table
         is_rule[is_rule] = table.iloc[is_rule, place].str.fullmatch(_RULE).to_numpy(dtype=bool)
     is_rule[is_rule] = (table[is_rule] != "").any(axis=1).to_numpy(dtype=bool)
     if is_rule.any():

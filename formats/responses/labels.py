@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 NUMBER = re.compile(r"[-+]?\d{1,15}(?:\.\d*|,0+)?(?:[eE][-+]?\d{1,2})?")
 _NO_ANSWER = re.compile(
-    r"|na|#?n/a|<na>|nan|null|#null!|\.|-+|-99|-999|not applicable|(?:n/a )?does not apply"
+    r"|na|#?n/a|<na>|nan|null|#(?:null|ref|value|num|div/0)!|#name\?|\.|-+|-99|-999"
+    r"|not applicable|(?:n/a )?does not apply"
     r"|(?:i )?(?:(?:don't|do not) know|prefer not to (?:say|answer))|no answer|refused|missing"
 )
 _POLES = {
@@ -87,6 +88,11 @@ def rungs(labels: Iterable[str]) -> dict[str, Rung] | None:
         if len(places) == len(texts) and len(set(places.values())) == len(set(texts.values())):
             return places
     return None
+
+
+def is_denial(label: str) -> bool:
+    """As in `Not at all like me` or `Very unfriendly`."""
+    return bool(re.search(r"\b(?:not|no|never|none|(?:un|dis)\w{3,})\b", label))
 
 
 def is_two_sided(rung: Rung) -> bool:

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from ...core.errors import InputError, suggest
 
 _REVERSED = r"(?:[\W_]+|(?<=\d))(?:r|rev|reversed?)\)?"
-_NUMBERED = re.compile(rf"(.*?)[\W_]*\d+(?:{_REVERSED})?", re.IGNORECASE)
+_NUMBERED = re.compile(rf"(.*?)[\W_]*\d+(?:{_REVERSED})?\]?", re.IGNORECASE)
 _NO_SCALE = ("", "q", "qid", "v", "x", "item", "question")
 _DISPLAY_ORDER = re.compile(r"_A?DO(?:_|$)|^DO[-_.](?:Q|BL|BR)[-_.]|(?i:\d[ ._-]a?do(?:[ ._-]|$))")
 
@@ -21,6 +21,12 @@ def is_marked_reversed(name: str) -> bool:
 def is_display_order(name: str) -> bool:
     """As in `Q1_DO_3` or `FL_7_DO`, in which Qualtrics records how it shuffled."""
     return bool(_DISPLAY_ORDER.search(name))
+
+
+def is_numbered(name: str) -> bool:
+    """As in `Q7` or `item12`."""
+    found = _NUMBERED.fullmatch(name)
+    return bool(found and found[1].casefold() in _NO_SCALE)
 
 
 def families_by_name(names: Sequence[str]) -> list[list[int]]:

@@ -13,8 +13,13 @@ from .export import Export
 from .labels import is_no_answer, plain
 from .names import columns_named
 
-_PARTS = re.compile(r"seconds\d+|\w+(?<!in)seconds|\w+pagesubmit")
-_WHOLE = re.compile(r"duration(?:in)?(?:seconds)?|qtotalduration|seconds|timetaken")
+_PARTS = re.compile(r"seconds\d+|\w+(?<!in)seconds|\w+pagesubmit|grouptime\d+")
+_AFFIX = "e|rt|ms|sec|secs|time|timer|timems|elapse|elapsed|latency|duration"
+_OF_AN_ITEM = re.compile(rf"(\w*\d)(?:{_AFFIX})|(?:{_AFFIX[2:]})(\w*\d)")
+"""As in `Q7_time`, `Q7E` or `rt_Q7`."""
+_WHOLE = re.compile(
+    r"duration(?:in)?(?:seconds)?|qtotalduration|seconds|timetaken|interviewtime|testelapse"
+)
 _GROUPED = r"\d{1,3}(?:,\d{3})+(?:\.\d*)?"
 _CLOCK = r"\d+:\d\d:\d\d(?:\.\d+)?"
 
@@ -24,7 +29,13 @@ def time_columns(names: Sequence[str], wanted: Sequence[str] | None) -> list[int
     if wanted is not None:
         return columns_named(wanted, names)
     keys = list(map(column_key, names))
-    parts = [n for n, key in enumerate(keys) if _PARTS.fullmatch(key)]
+    present = set(keys)
+
+    def is_part(key: str) -> bool:
+        timed = _OF_AN_ITEM.fullmatch(key)
+        return bool(_PARTS.fullmatch(key) or (timed and (timed[1] or timed[2]) in present))
+
+    parts = [n for n, key in enumerate(keys) if is_part(key)]
     whole = [n for n, key in enumerate(keys) if _WHOLE.fullmatch(key)]
     return parts if len(parts) > 2 or not whole else whole[:1]
 

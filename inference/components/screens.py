@@ -105,18 +105,18 @@ class Careless(Screen, Cutoffs, kind="careless"):
 
 
 class PaceAndFit(Screen, kind="pace_and_fit"):
-    """Scores a submission by its rank in the window on time and on fit to the others' answers.
+    """Scores a submission by its time, and by its fit to the other answers in the window.
 
-    This is 1 less the `score` that the command `screen` gives real respondents. A rank objects
-    to some work even when all of it is honest.
+    This is 1 less the `score` that the command `screen` gives real respondents: the probability
+    that an attentive person would look as bad.
     """
 
     requires = (needs.QUESTIONNAIRE, needs.TIMES)
 
-    threshold: Share = 0.15
-    """A submission is objected to when the mean of its two ranks, from 0 to 1, is below this."""
+    threshold: Share = 0.03
+    """A submission is objected to when that probability is below this."""
 
     def score(self, answers: Answers, submission: Ints) -> Floats:
         rows = ~self.key.is_check(answers.item)  # The checks differ in length.
         seconds = np.bincount(submission[rows], answers.seconds[rows]).astype(np.float64)
-        return 1 - suspicion(-seconds, misfit(self.key.opinions(answers, submission)))
+        return 1 - suspicion(seconds, misfit(self.key.opinions(answers, submission)))

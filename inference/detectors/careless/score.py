@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ....core.arrays import Floats
+from ..surprise import combined, of_outliers
 
 
 def pace(seconds: Sequence[Floats], answers: Floats) -> Floats:
@@ -24,12 +25,9 @@ def pace(seconds: Sequence[Floats], answers: Floats) -> Floats:
     return np.asarray(shares.reindex(range(len(answers))), dtype=np.float64)
 
 
-def suspicion(*signs: Floats) -> Floats:
-    """The mean of a respondent's ranks on these signs, each from 0 to 1.
-
-    A sign that is the same for all is left out. Where one is missing, the rank is the middle.
-    """
-    table = pd.DataFrame(dict(enumerate(signs))).round(9)
-    telling = table.loc[:, table.nunique() > 1]
-    ranks = (telling.rank() - 0.5) / telling.count()
-    return np.asarray(ranks.fillna(0.5).mean(axis=1).fillna(0.5), dtype=np.float64)
+def suspicion(times: Floats, misfits: Floats) -> Floats:
+    """From 0 to 1: one less the probability that an attentive respondent is so quick and fits so
+    badly. The two are combined as the detectors' evidence is."""
+    quick = -np.log(np.where(times > 0, times, np.nan))
+    surprises = [of_outliers(sign.round(9)) for sign in (quick, misfits)]
+    return np.asarray(-np.expm1(-combined(surprises)))

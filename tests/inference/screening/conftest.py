@@ -12,6 +12,16 @@ ITEMS = [f"{scale}_{n}" for scale in ("calm", "kind", "tidy") for n in (1, 2, 3,
 
 @pytest.fixture
 def clean():
+    return three_scales()
+
+
+@pytest.fixture(scope="session")
+def screened():
+    """The result for the clean table."""
+    return screen(three_scales()).table
+
+
+def three_scales():
     """Three scales, on which `kind_2` is reverse-keyed, and two missing answers."""
     random = np.random.default_rng(1)
     traits = random.normal(size=(60, 3)).repeat(4, axis=1) + random.normal(0, 0.6, (60, 12))
@@ -22,13 +32,13 @@ def clean():
 
 
 @pytest.fixture
-def assert_clean(clean):
+def assert_clean(screened):
     """That a result is the one for the clean table."""
     columns = ["longstring", "irv", "evenodd", "mahalanobis", "flags", "misfit"]
 
     def assert_clean(result):
         assert result.items == ITEMS
-        pd.testing.assert_frame_equal(result.table[columns], screen(clean).table[columns])
+        pd.testing.assert_frame_equal(result.table[columns], screened[columns])
 
     return assert_clean
 

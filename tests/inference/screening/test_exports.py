@@ -49,6 +49,7 @@ def assert_points(source, table, **options):
         ["None", 2, 3, 4, "A great deal"],
         ["Icy", 2, 3, 4, "Scalding"],
         ["Scalding", 2, 3, 4, "Icy"],
+        ["Disagree", 2, 3, 4, "Strongly agree"],
     ],
 )
 def test_choice_text_is_read_as_its_points(clean, export, labels):
@@ -228,3 +229,16 @@ def test_an_spss_file(clean, assert_clean, tmp_path, codes):
     (tmp_path / "bad.sav").write_bytes((tmp_path / "s.sav").read_bytes()[:300])
     with pytest.raises(InputError, match="cannot be read as an SPSS file"):
         screen(tmp_path / "bad.sav")
+
+
+def test_a_denial_is_the_low_end_in_a_small_file(clean):
+    assert_points(worded(clean.head(12), ["Unfriendly", 2, 3, 4, "Friendly"]), clean.head(12))
+
+
+def test_each_row_of_a_matrix_can_have_its_own_ends(clean):
+    many = pd.concat([clean] * 10, ignore_index=True)
+    table = many.astype(object)
+    for n, name in enumerate(many):
+        low, high = ("Icy", "Hot") if n % 2 else ("Hot", "Icy")
+        table[name] = table[name].replace({1: low + "x" * n, 5: high + "x" * n})
+    assert_points(table, many)

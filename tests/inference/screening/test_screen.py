@@ -30,7 +30,7 @@ def test_a_qualtrics_export(clean, assert_clean, export, header_rows):
     assert list(result.table["respondent"][:2]) == ["R_0", "R_1"]
 
 
-@pytest.mark.parametrize("blank", ["NA", ".", "Prefer not to say", 99, -99.0])
+@pytest.mark.parametrize("blank", ["NA", ".", "Prefer not to say", 99, -99.0, 88, "#REF!"])
 def test_each_way_of_writing_no_answer(clean, assert_clean, blank):
     assert_clean(screen(clean.astype(object).fillna(blank)))
 
@@ -69,7 +69,7 @@ def test_the_command(clean, cli):
         ("1,2,2\n3,3,1\n", "", "no header"),
         ("id,a,b\n1,2,3\nTotal,2,3\n", "", "line 3: this row is no respondent"),
         ("a,b,c\nx,y,z\n", "", "no column of ratings"),
-        ("a,b,c\n" + "1,2,3\n" * 9 + "1,x,3\n", "", "line 11: 'x' under b"),
+        ("a,b,c\n" + "1,2,3\n3,1,2\n2,3,1\n" * 3 + "1,x,3\n", "", "line 11: 'x' under b"),
         ("a,b,c\n1,2,3\n", "--reverse bb", "no item named 'bb'. Did you mean 'b'"),
         ("a,b,c\n1,2,3\n", "--scales 2", "3 items do not make scales of 2"),
         ("a,b,c\n1,2,3\n", "--scales 2,2", "hold 4 items"),
