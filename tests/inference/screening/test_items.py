@@ -99,7 +99,7 @@ def test_a_number_apart_from_the_scale_needs_missing(clean, screened, code, name
     clean = clean.set_axis([names.format(n) for n in range(12)], axis=1)
     with pytest.raises(InputError, match=f"{code} under .*--missing"):
         screen(clean.fillna(code))
-    result = screen(clean.fillna(code).astype(float), missing=[code])
+    result = screen(clean.fillna(code).astype(float), missing=[code], scales=4)
     same_as(screened, result)
     assert f"--missing {code} matched 2 of the answers" in result.notes
 
