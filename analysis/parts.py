@@ -82,7 +82,9 @@ class Parts:
 
     def read(self, columns: Sequence[str], conditions: Sequence[Condition]) -> Iterator[pa.Table]:
         """The rows that meet every condition, in order, a file at a time. Text is coded."""
-        text = [field.name for field in self.schema if pa.types.is_string(field.type)]
+        # Names do not repeat, and coded, each row group would hold all those of its file.
+        text = [one.name for one in self.schema if pa.types.is_string(one.type)]
+        text = [column for column in text if column != "name"]
         with ThreadPoolExecutor(_READERS) as pool:
             ahead: deque[Future[list[pa.Table]]] = deque()
             for path in self.files:

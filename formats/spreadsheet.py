@@ -13,8 +13,8 @@ from ..core.outputs import check_files
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _OTHER_FORMATS = (
-    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq", ".feather", ".sav", ".tsv"),
-    *(".jsonl", ".ndjson", ".xml", ".yaml", ".pdf", ".gz", ".zip"),
+    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq", ".feather", ".sav", ".tsv", ".json"),
+    *(".jsonl", ".ndjson", ".html", ".xml", ".yaml", ".pdf", ".gz", ".zip"),
 )
 
 

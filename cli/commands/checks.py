@@ -70,13 +70,13 @@ def score(
 ) -> None:
     """Print how often each solver passes a file's checks, plain and hardened."""
     from ...core.outputs import check_files, write_files
-    from ...formats.spreadsheet import check_outputs, to_csv
+    from ...formats.tables.writing import writer_for
     from ...inference import checks as engine
 
     solvers = [_kind("solver", name, changes) for name in solver or _SOLVERS]
     hardenings = [_kind("hardening", name) for name in harden or _HARDENINGS]
     _check_format(wording)
-    check_outputs([out], [file], force=force)
+    write = writer_for(out or Path())
     check_files([out, wording], [file], force=force)
     found = engine.gather_checks(file, dict(map(_id_and_option, answer or [])), not_a_check or [])
     if file.suffix.lower() == ".qsf" or not found.checks:
@@ -88,7 +88,7 @@ def score(
         print_table(["solver", *rates.columns], rates.itertuples(name=None))
     final = [engine.harden(check, hardenings if harden else []) for check in found.checks]
     if out:
-        write_files({out: to_csv(engine.answer_sheet(final, solvers, seed))})
+        write_files({out: write(engine.answer_sheet(final, solvers, seed))})
         print(f"The answers are in {out}")
     if wording:
         engine.write_checks(final, wording)

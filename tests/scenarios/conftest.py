@@ -1,11 +1,4 @@
-import os
-from tempfile import TemporaryDirectory
-
 import pytest
-
-# The key that signs checkpoints and plug-ins must not be made in the real home folder.
-_STATE = TemporaryDirectory()
-os.environ["XDG_STATE_HOME"] = _STATE.name
 
 
 @pytest.fixture
