@@ -9,10 +9,13 @@ from scipy import special
 
 from crowdproof import read
 from crowdproof.core.datasets import datasets
-from crowdproof.inference.ranking import BradleyTerry, Elo
+from crowdproof.inference.ranking import BradleyTerry, Elo, RobustBradleyTerry
 from crowdproof.scenarios import Simulation
 
-METHODS = ("bradley_terry", "elo", "capped_bradley_terry", "screened_bradley_terry")
+METHODS = (
+    "bradley_terry", "elo", "capped_bradley_terry", "robust_bradley_terry",
+    "screened_bradley_terry",
+)  # fmt: skip
 EVERYWHERE, SKIPPING = {"votes": "everywhere"}, {"skip_others": True}
 ATTACKS = {
     # Accounts, their strategy's keys, and their population's.
@@ -25,8 +28,11 @@ ATTACKS = {
     "everywhere, recognizes 0.5": (10, EVERYWHERE, {"recognizes": 0.5}),
     "own battles, recognizes 0.5": (10, {}, {"recognizes": 0.5}),
     "one account, 39 votes": (1, SKIPPING, {"battles_per_day": 1000, "max_votes": 39}),
+    "one account, 500 votes, recognizes 0.5": (
+        1, SKIPPING, {"battles_per_day": 4000, "max_votes": 500, "recognizes": 0.5},
+    ),
     "68 accounts, one vote each": (68, SKIPPING, {"max_votes": 1}),
-}
+}  # fmt: skip
 ARENAS = {
     "llmfao": ({"replay": {"dataset": "llmfao"}}, {}),
     "generated": ({"contestants": 59}, {"crowd": {"size": 124, "battles_per_day": 7.2}}),
@@ -130,6 +136,10 @@ def speed():
         + ", ".join(f"{name} {spent:.2f} s" for name, spent in seconds.items())
         + f"; ratio {seconds['crowdproof'] / seconds['crowd-kit']:.2f}, with our rank intervals"
     )
+    votes, _ = generated(np.random.default_rng(0), 200_000, 20_000, 500)
+    began = time.process_time()
+    RobustBradleyTerry().fit(votes)
+    print(f"the default, 200,000 votes on 20,000 contestants: {time.process_time() - began:.1f} s")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""The survey's figures: `python benchmarks/survey.py [speed] [bots] [power] [careless] [library]`.
+"""The survey's figures: `python benchmarks/survey.py [speed bots power careless short library]`.
 
-`careless` reads `survey/instructed` under the folder that CROWDPROOF_DATA names.
+`careless` and `short` read `survey/` under the folder that CROWDPROOF_DATA names.
 """
 
 import os
@@ -155,6 +155,36 @@ def careless() -> bool:
     )
 
 
+def short() -> bool:
+    """Honest people flagged, and the score's AUC, on short, skewed and yes/no scales."""
+    bfi = pd.read_csv(Path(os.environ["CROWDPROOF_DATA"], "survey", "careless", "bfi.csv"))
+    rng = np.random.default_rng(0)
+    noise = rng.normal(size=(1000, 14)) * rng.lognormal(0, 0.3, (1000, 1))
+    views = 0.8 * rng.normal(size=(1000, 1)) + 0.6 * noise + rng.normal(0, 0.2, 14)
+    honest = {
+        "bfi": bfi,
+        "bfi, 10 items": bfi.iloc[:, :10],
+        "bfi, yes/no": (bfi > 3).astype(float).where(bfi.notna()),
+        "one topic, mostly high": pd.DataFrame(np.digitize(views, [-3, -2.3, -1.6, -0.8, 0, 0.9])),
+        "one topic, mostly 0": pd.DataFrame(np.digitize(views, [0.5, 1.3, 1.9])),
+        "one topic, yes/no": pd.DataFrame(np.digitize(views, [0.5])),
+    }
+    rows = {}
+    for name, table in honest.items():
+        table = table.head(1000).astype(float).rename(columns=str)
+        rows[name] = {"flagged": (screen(table, items=["*"]).table["flags"] != "").mean()}
+        bad, ends = np.arange(1000) < 200, (table.min(axis=None), table.max(axis=None) + 1)
+        for kind, columns in (("random", table.shape[1]), ("straight", 1)):
+            table[bad] = rng.integers(*ends, (200, columns)) * np.ones(table.shape[1])
+            found = screen(table, items=["*"]).table
+            rows[name][f"{kind} flagged"] = (found["flags"][bad] != "").mean()
+            for column in ("score", "mahalanobis"):
+                rows[name][f"{kind} {column}"] = roc_auc_score(bad, found[column])
+    rows = pd.DataFrame(rows).T
+    print(rows.round(3).to_string())
+    return verdict("most honest people flagged", rows["flagged"].max(), 0.1, at_most=True)
+
+
 def screens(table: pd.DataFrame, bad: pd.Series, good: pd.Series) -> pd.Series:
     signs = table.assign(pace=-table["pace"], irv=-table["irv"])
     signs["flags"] = table["flags"].str.split().str.len()
@@ -198,7 +228,7 @@ def library_sweeps() -> bool:
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "bots": bots, "power": power, "careless": careless}
+    parts = {"speed": speed, "bots": bots, "power": power, "careless": careless, "short": short}
     parts["library"] = library_sweeps
     verdicts = [parts[name]() for name in sys.argv[1:] or parts]
     sys.exit(not all(verdicts))

@@ -58,9 +58,9 @@ def screen(
     force: Force = False,
 ) -> None:
     """Write careless-response indices, and one score, for each respondent of a real survey."""
-    from ...core.outputs import write_files
+    from ...core.outputs import check_files, write_files
     from ...formats.responses.orders import orders_in
-    from ...formats.spreadsheet import check_outputs, to_csv
+    from ...formats.tables.writing import writer_for
     from ...workflows import screening
 
     if scales and not re.fullmatch(r"[0-9]{1,6}(, ?[0-9]{1,6})*", scales):
@@ -70,7 +70,8 @@ def screen(
         raise InputError(f"--range takes the ends of the scale, as in 1..7, not {ends!r}")
     orders = [order for text in labels or () for order in orders_in(text)]
     surveys = [order for order in orders if isinstance(order, Path)]
-    check_outputs([out], [responses, *surveys], force=force)
+    write = writer_for(out or Path())
+    check_files([out], [responses, *surveys], force=force)
     result = screening.screen(
         responses,
         items=_split(items),
@@ -83,9 +84,9 @@ def screen(
         encoding=encoding,
     )
     if out is None:
-        typer.echo(to_csv(result.table), nl=False)
+        typer.echo(write(result.table), nl=False)
     else:
-        write_files({out: to_csv(result.table)})
+        write_files({out: write(result.table)})
     flagged = (result.table["flags"] != "").sum()
     for line in (*result.notes, f"Flagged by one index or more: {flagged:,}"):
         typer.echo(line, err=out is None)

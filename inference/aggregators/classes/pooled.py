@@ -59,9 +59,7 @@ class PooledDawidSkene(DawidSkene, kind="pooled_dawid_skene"):
             logs[alone] = np.log(record + _BENEFIT_OF_DOUBT * typical[given])
             return logs
 
-        # Lone answers hardly move, and must not make the rest look settled.
-        patient = self.model_copy(update={"tol": self.tol * max(votes.comparable.mean(), 1e-3)})
-        posterior = patient.settle(votes, lambda posterior: softmax(log_odds(posterior)))
+        posterior = self.settle(votes, lambda posterior: softmax(log_odds(posterior)))
         confusion = dirichlet_mean(counts(posterior) + prior)
         notes = []
         if not votes.comparable.any():

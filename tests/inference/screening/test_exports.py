@@ -236,7 +236,7 @@ def test_a_denial_is_the_low_end_in_a_small_file(clean):
 
 
 def test_each_row_of_a_matrix_can_have_its_own_ends(clean):
-    many = pd.concat([clean] * 10, ignore_index=True)
+    many = pd.concat([clean, 6 - clean] * 3, ignore_index=True)
     table = many.astype(object)
     for n, name in enumerate(many):
         low, high = ("Icy", "Hot") if n % 2 else ("Hot", "Icy")
