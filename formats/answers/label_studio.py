@@ -120,7 +120,7 @@ def _results(annotation: dict[str, Any], kinds: dict[str, str]) -> dict[str, dic
     for result in annotation.get("result") or []:
         if (label := _label(result.get("value"))) is not None:
             name = json_text(result["from_name"])
-            item = "" if result.get("item_index") is None else f":{result['item_index']}"
+            item = "" if result.get("item_index") is None else f":{json_text(result['item_index'])}"
             found.setdefault(item, {})[name] = label
             kinds[name] = str(result.get("type")).lower()
     return found

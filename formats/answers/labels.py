@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -101,7 +102,9 @@ def in_one_case(labels: pd.Series[str], users: pd.Series[str]) -> dict[str, str]
 
 
 def _folded(label: str) -> str:
-    return label.rstrip("0") if re.fullmatch(r"-?\d+\.\d+", label) else label.casefold()
+    text = normalize("NFKC", label).casefold()
+    is_number = re.fullmatch(r"-?(0|[1-9]\d{0,9})([.,]\d+)?(e[-+]\d+)?", text)
+    return repr(float(text.replace(",", "."))) if is_number else text
 
 
 def like_classes(labels: pd.Series[str], classes: pd.Index[str]) -> pd.Series[str]:

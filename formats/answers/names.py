@@ -25,7 +25,7 @@ TASKS: Names = (("task",), ("task_id", "item_id", "question_id"), ("item", "ques
 LIKELY_TASKS: Names = (
     (*_with("id", _THINGS), *_with("no number name idx index", "task item question"), "subject_id"),
     ("id", "uid", "qid", "uuid"),
-    (*_THINGS.split(), "filename", "url", "image_url"),
+    (*_THINGS.split(), *_with("name path url", _THINGS), "filename", "url"),
 )
 """These are taken only where the rows bear them out."""
 ANY_TASKS: Names = (*TASKS, *LIKELY_TASKS)

@@ -7,14 +7,17 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..tables import column_key
 from .exports import Export, pick
 
 
 def matches(header: Sequence[str]) -> bool:
-    return {"comment-id", "voter-id", "vote"} <= set(header)
+    return {"commentid", "voterid", "vote"} <= set(map(column_key, header))
 
 
 def read(path: Path, table: pd.DataFrame) -> Export:
     rows = pick(table, task="comment-id", worker="voter-id", time="timestamp")
     titles = {"task": "comment-id", "worker": "voter-id"}
-    return Export(rows, table, ["vote"], range=(-1, 1), blank="absent", titles=titles)
+    return Export(
+        rows, pick(table, vote="vote"), ["vote"], range=(-1, 1), blank="absent", titles=titles
+    )

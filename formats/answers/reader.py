@@ -215,7 +215,8 @@ def _newest(
     old = repeats.replaced(notes.path, table, pairs, time, is_told=options.newest)
     if time is None and occasion is not None:
         numbers = as_floats(pd.Index(occasion))
-        time = pd.factorize(occasion, sort=True)[0] * 1.0 if np.isnan(numbers).any() else numbers
+        ranks = pd.factorize(occasion, sort=True)[0]
+        time = np.asarray(ranks if np.isnan(numbers).any() else numbers, np.float64)
         old = repeats.replaced(notes.path, table, pairs, time, is_told=True)
     which = "later row" if time is None else "newer answer"
     notes.left_out({f"that a {which} for the same task and worker replaces": int(old.sum())}, unit)

@@ -47,7 +47,7 @@ def read(file: TableFile, options: ReadOptions) -> Export | None:
             return None
         table, above = _table_without_ids(path, file.grid().apply(plain_cells), options.missing)
     if not key:
-        full = [str(name) for name, column in table.items() if (column != "").all()]
+        full = [str(name) for name, column in table.items() if (column != "").mean() > 0.9]
         found = names.best(list(table.columns), names.TASKS) or names.best(full, _TASKS)
         key = found[0] if found else _column_of_ids(table)
         if options.answer and key in matching(path, list(table.columns), options.answer):

@@ -82,6 +82,7 @@ def test_ids_that_a_spreadsheet_rounded_are_refused(job):
 def test_letter_case_counts_only_where_workers_make_the_distinction(job):
     found = job(table(["yes", "Yes", "yes", "no", "no", "no"]), truth={0: "YES"})
     assert (list(found.classes), found.truth.tolist()) == (["no", "yes"], ["yes"])
+    assert list(job(table(["2", "2,0", "2", "0.5", "0.5", "0.50"])).classes) == ["0.5", "2"]
     assert list(job(table("aaaAAA")).classes) == ["A", "a"]
 
 

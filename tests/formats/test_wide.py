@@ -31,6 +31,12 @@ def test_statistics_are_no_raters(ratings, wide):
     assert workers(ratings.assign(Schnitt=mean), wide=True, answer=RATERS) == RATERS
 
 
+def test_the_ids_may_come_last(ratings):
+    clips = [f"clip{n}" for n in ratings.index]
+    job = read(ratings.reset_index(drop=True).assign(video_name=clips), ReadOptions(type="scale"))
+    assert set(job.tasks) == set(clips)
+
+
 def test_an_odd_column_is_refused_and_never_dropped(ratings):
     table = ratings.astype(str).assign(zed=["good", "bad"] * 20)
     with pytest.raises(InputError, match="'zed' is not like"):
