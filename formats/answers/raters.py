@@ -34,7 +34,8 @@ def candidates(cells: pd.DataFrame) -> list[str]:
     """All columns but those that are evidently something else: by their name known labels and
     statistics, and by their content texts and remarks, which no other column repeats."""
     distinct = [column[column != ""].drop_duplicates() for _, column in cells.items()]
-    uses = pd.concat(distinct).value_counts()
+    uses = pd.concat(distinct)
+    shared = uses[uses.duplicated()].unique()
     found = []
     for (title, column), own in zip(cells.items(), distinct, strict=True):
         name, key, given = str(title), column_key(str(title)), int((column != "").sum())
@@ -44,7 +45,7 @@ def candidates(cells: pd.DataFrame) -> list[str]:
             and np.isnan(as_floats(list(own[:100]))).all()
         )
         is_other = is_prose or names.REMARKS.fullmatch(key) or names.best([name], names.ANY_TASKS)
-        is_shared = given and column.isin(uses.index[uses > 1]).sum() > 0.5 * given
+        is_shared = is_other and column.isin(shared).sum() > 0.5 * given
         is_id = key.endswith("id") and names.best([name], names.ANY_TASKS)
         if name and not (_SUMMARY.fullmatch(key) or is_id or (is_other and not is_shared)):
             found.append(name)
@@ -88,18 +89,14 @@ def check(path: Path, cells: pd.DataFrame, *, is_told: bool) -> bool:
 
 
 def _summaries(numbers: pd.DataFrame) -> list[str]:
-    """A column that is the mean or the sum of those before it."""
-    found = []
-    for last in range(2, numbers.shape[1]):
-        column, before = numbers.iloc[:, last], numbers.iloc[:, :last]
-        if not (before.nunique(axis=1) > 1).sum() > 3 or column.hasnans:
-            continue
-        if any(
-            ((column - one).abs() < 0.051).all()
-            for one in (before.mean(axis=1), before.sum(axis=1))
-        ):
-            found.append(str(column.name))
-    return found
+    """A column that is the mean or the sum of those before it, though they often differ."""
+    values = numbers.to_numpy()
+    sums, given = np.nancumsum(values, axis=1), np.cumsum(~np.isnan(values), axis=1)
+    differ = (np.fmax.accumulate(values, axis=1) > np.fmin.accumulate(values, axis=1)).sum(axis=0)
+    is_summary = np.zeros(values.shape[1] - 1, dtype=bool)
+    for summary in (sums, sums / np.maximum(given, 1)):
+        is_summary |= (np.abs(values[:, 1:] - summary[:, :-1]) < 0.051).all(axis=0)
+    return list(numbers.columns[1:][is_summary & (differ[:-1] > 3)])
 
 
 def _majority(labels: pd.DataFrame) -> list[str]:

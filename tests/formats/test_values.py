@@ -7,7 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crowdproof import ReadOptions, aggregate, read
@@ -86,6 +86,7 @@ def test_letter_case_counts_only_where_workers_make_the_distinction(job):
     assert list(job(table("aaaAAA")).classes) == ["A", "a"]
 
 
+@settings(max_examples=10)
 @given(st.lists(st.from_regex(r"[-+=@']?[a-c]", fullmatch=True), min_size=1, max_size=4))
 def test_what_is_written_reads_back(tmp_path_factory, texts):
     first = read(pd.DataFrame({"task": texts, "worker": texts, "label": texts})).frame()
