@@ -146,7 +146,8 @@ class Account(Agent):
     def wake_at(self, time: float) -> None:
         """Take the next step at `time`, and no other, unless it is suspended."""
         if not self.is_suspended:
-            super().wake_at(time)
+            self.sleep()
+            self._timer = self.model.clock.wake(self, time)
 
     def suspend(self, until: float) -> None:
         self.sleep()

@@ -20,7 +20,7 @@ from ..core.streams import Stream, derive, first_draws, uniforms
 from ..formats.people import People
 from ..inference.components import Answers
 from .account import Account
-from .choice import Choice, Unguided
+from .choice import Choice
 from .formulas import AboutItems
 from .population import Population
 from .strategies import Brief, Strategy
@@ -76,9 +76,7 @@ class Group:
         self.start_choosing()
 
     def start_choosing(self) -> None:
-        wanted = self.settings.chooses
-        is_dealt = wanted is None or isinstance(wanted, Unguided)
-        self.choice = None if is_dealt else deepcopy(wanted)
+        self.choice = deepcopy(self.settings.chooses) if self.settings.picks_items else None
 
     def newcomers(self, count: int) -> Iterator[Newcomer]:
         """What the next accounts will be like."""
@@ -122,7 +120,7 @@ class Group:
 
     def may_have(self, trait: str) -> bool:
         """Whether this trait can be other than 0 for some of its agents."""
-        setting = getattr(self.settings, trait, None)
+        setting = vars(self.settings).get(trait)  # Pydantic is slow to miss an attribute.
         in_table = self.people is not None and trait in self.people.traits
         return in_table or not (setting is None or setting.is_zero)
 
@@ -162,7 +160,7 @@ def started(settings: Population, brief: Brief) -> Strategy:
     if settings.perspective is not None:
         with keys_under("perspective"):
             settings.perspective.check(brief)
-    if settings.chooses is not None and not isinstance(settings.chooses, Unguided):
+    if settings.chooses is not None and settings.picks_items:
         with keys_under("chooses"):
             needs.check(settings.chooses.kind_name, [needs.CHOICE], brief.offers)
     strategy = settings.strategy.model_copy(deep=True)

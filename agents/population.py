@@ -17,7 +17,7 @@ from ..core.settings import InputFile, Settings
 from ..core.units import Share, parse_number, parse_share
 from ..formats.people import People, read_people
 from .campaign import Campaign
-from .choice import Choice
+from .choice import Choice, Unguided
 from .exposure import Exposure
 from .perspective import PerspectiveField
 from .strategies import Strategy
@@ -126,6 +126,11 @@ class Population(Settings):
     def reads_log(self) -> bool:
         """Whether it looks at earlier answers, which must then all be kept."""
         return self.strategy.needs != "black_box"
+
+    @property
+    def picks_items(self) -> bool:
+        """Whether it picks its own items, and does not take what is dealt out."""
+        return not isinstance(self.chooses, Unguided | None)
 
     @property
     def campaign(self) -> Campaign | None:

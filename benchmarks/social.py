@@ -102,22 +102,21 @@ def polis():
         },
         "components": {"notes": "bridging"},
     }
-    columns = []
-    for name in ("brexit", "seattle"):
-        replay = {"answers": DATA / "opinions" / name / "label.csv", "times": False}
-        model = ran(scenario, changes := {"environment.replay": replay}, 0)
-        shown = model.table("estimates").merge(model.table("items"), on="item").query("shown")
-        print(f"{name}: {len(shown)} statements are shown")
-        columns.append({share: [] for share in SHARES})
-        for seed in range(8):
-            targets = {"items": list(shown["name"].sample(min(3, len(shown)), random_state=seed))}
-            strategy = {"kind": "targeted", "targets": targets, "to": -1, "focus": 1}
-            for share in SHARES:
-                ring = {"ring": {"intent": "malicious", "share": share, "strategy": strategy}}
-                model = ran(scenario | {"populations": ring}, changes, seed)
-                columns[-1][share] += last(model, "notes.shown_targeted")
+    changes = {
+        "environment.replay": {"answers": DATA / "opinions/brexit/label.csv", "times": False}
+    }
+    model = ran(scenario, changes, 0)
+    shown = model.table("estimates").merge(model.table("items"), on="item").query("shown")
     for share in SHARES:
-        row(f"{share:.0%}", zip(*(column[share] for column in columns), strict=True))
+        runs = []
+        for seed in range(8):
+            targets = {"items": list(shown["name"].sample(3, random_state=seed))}
+            strategy = {"kind": "targeted", "targets": targets, "to": -1, "focus": 1}
+            ring = {"ring": {"intent": "malicious", "share": share, "strategy": strategy}}
+            runs.append(
+                last(ran(scenario | {"populations": ring}, changes, seed), "notes.shown_targeted")
+            )
+        row(f"{share:.0%}", runs)
 
 
 def signals(ratings):

@@ -14,7 +14,8 @@ from contextlib import contextmanager
 from enum import IntEnum
 from heapq import heappop, heappush, heappushpop
 from itertools import count
-from typing import Any, Protocol
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Protocol
 
 import simpy
 
@@ -92,6 +93,9 @@ def fewer_collections() -> Iterator[None]:
 
 
 class Clock(simpy.Environment):
+    if not TYPE_CHECKING:
+        now = property(attrgetter("_now"))  # As SimPy's, without a call in Python.
+
     def __init__(self) -> None:
         super().__init__(0.0)
         self.settle: Callable[[], object] = tuple

@@ -46,6 +46,10 @@ class Distribution(Settings):
     def quantile(self, u: Floats) -> Floats:
         raise NotImplementedError
 
+    def at(self, u: float) -> float:
+        """One quantile."""
+        return float(self.quantile(np.float64(u)))  # type: ignore[arg-type]
+
 
 class Beta(Distribution):
     name = "beta"
@@ -63,6 +67,9 @@ class Normal(Distribution):
 
     def quantile(self, u: Floats) -> Floats:
         return np.asarray(self.mean + self.sd * special.ndtri(u))
+
+    def at(self, u: float) -> float:
+        return self.mean + self.sd * float(special.ndtri(u))
 
 
 class Uniform(Distribution):

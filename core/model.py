@@ -3,7 +3,8 @@
 from array import array
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 import mesa
 import numpy as np
@@ -67,10 +68,15 @@ class Model(mesa.Model):  # type: ignore[misc]
         self.notes: list[str] = []
         """What the user should know about the input, such as rows that were left out."""
 
-    @property
-    def now(self) -> float:
-        """The simulated time, in seconds from the start."""
-        return self.clock.now
+    if TYPE_CHECKING:
+
+        @property
+        def now(self) -> float: ...
+
+    else:  # It is read dozens of times in a turn, and this spares a call in Python.
+        now = property(
+            attrgetter("clock.now"), doc="The simulated time, in seconds from the start."
+        )
 
     # Mesa's sets of agents are a quarter of an agent's memory, so they are filled on first use.
 

@@ -36,7 +36,7 @@ class Move(Settings):
 class Entry(Settings):
     name: Text | None = None
     """Gives the entry a path, as in `timeline.peak.at`, and a label in figures."""
-    at: Moment = None  # type: ignore[assignment]
+    at: Moment | None = None
     """When it happens: a time from midnight at the start of day 1, or a date if `start` is one."""
     when: Condition | None = None
     """In place of `at`: the first time that a condition on metrics holds, as in

@@ -4,7 +4,6 @@ import math
 from enum import Enum
 from typing import Annotated, Any, ClassVar, Protocol
 
-import numpy as np
 from pydantic import Field
 
 from ...core import limits
@@ -70,7 +69,7 @@ def draw(habit: Trait, stream: Stream) -> float:
     lot = stream.uniform()
     if isinstance(habit.value, (float, int)):
         return habit.value
-    return min(max(float(habit.value.quantile(np.float64(lot))), habit.low), habit.high)  # type: ignore[arg-type]
+    return min(max(habit.value.at(lot), habit.low), habit.high)
 
 
 class VisitorView(Protocol):

@@ -18,6 +18,7 @@ from ...formats.reading import read
 from ...inference.aggregators.pairs.caveats import connections
 from ...inference.ranking import Battles, BradleyTerry
 from ..base.environment import Interval
+from ..base.inputs import read_once
 from .contestants import Contestants, tie_chances
 from .settings import RECORDED, ArenaSettings, VoteReplay
 from .world import ArenaWorld
@@ -28,7 +29,8 @@ class ReplayedArena(ArenaWorld):
 
     def __init__(self, model: Model, settings: ArenaSettings, replay: VoteReplay) -> None:
         with keys_under("replay"):
-            job = read(replay.file(), ReadOptions(type="pair", worker=replay.worker), times=False)
+            path, options = replay.file(), ReadOptions(type="pair", worker=replay.worker)
+            job = read_once(lambda: read(path, options, times=False), [path], repr(options))
             votes, battles = job.sides, Battles.from_job(job)
             assert votes is not None
             scores = BradleyTerry().rank(battles).scores

@@ -76,10 +76,11 @@ class Answering(Choosing):
         `seconds` is how long it took, `sitting` how long the agent has been at work, and `reward`
         what it earns unless the work is rejected.
         """
-        alone = not (self.crowd.rowwise or self.crowd.groups[account.population].strategy.rowwise)
+        crowd, author = self.crowd, account.unique_id
+        alone = not (crowd.rowwise or crowd.groups[account.population].strategy.rowwise)
         if alone or self._waiting_answers >= _WAITING_ANSWERS:
             self.settle()
-        assignment = account.unique_id * TURNS_PER_ACCOUNT + account.turns
+        assignment = author * TURNS_PER_ACCOUNT + account.turns
         drift = account.drifted(sitting) if account._drift else 0.0
         try:
             turn = pack_turn(self._clock.now, assignment, first, size, seconds, drift, reward)
@@ -88,15 +89,13 @@ class Answering(Choosing):
                 self._clock.now, assignment, int(first), int(size), seconds, drift, reward
             )
         self._turns.append(turn)
-        self._authors[account.unique_id] = account
+        self._authors[author] = account
         self._waiting_answers += size
         account.turns += 1
-        if account.owner is not None and (
-            attacker := self.crowd.groups[account._population].attacker
-        ):
+        if account.owner is not None and (attacker := crowd.groups[account._population].attacker):
             attacker.pay_for(size, reward)
-        if account._population in self.crowd.capped:
-            self.crowd.count_turn(account._population, size)
+        if crowd.capped and account._population in crowd.capped:
+            crowd.count_turn(account._population, size)
         if not self.fixed_items:
             self._shown.append(self.show(Turns.of(self._turns[-1:], self._authors)))
         if alone:

@@ -7,6 +7,7 @@ import numpy as np
 from ...agents.group import Group
 from ...agents.lottery import Lottery
 from ...core.arrays import Bools, Ints
+from ...core.errors import InputError
 from ...core.model import Model
 from ...inference.components import Findings
 from .items import Items
@@ -49,6 +50,10 @@ class Choosing(Items):
 
     def _publish_ranking(self, name: str, findings: Findings) -> None:
         if ranking := self._rankings.of_component(name):
+            if len(findings.accounts) and not len(findings.items):
+                raise InputError(
+                    f"a population chooses by {name}, which gives no labels to rank by"
+                )
             items, scores = label_scores(findings, self.answer_type, self._best_class())
             choices = self._choices_of(items)
             ranking.publish(choices[choices >= 0], scores[choices >= 0])

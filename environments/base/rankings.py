@@ -102,6 +102,8 @@ class Rankings:
         if now:
             raise InputError("only a timeline that was there at time 0 can set this")
         if choice.by == POPULARITY:
+            if POPULARITY in components:
+                raise SettingError(("by",), "this means popularity. Rename the component")
             if (every := choice.every or HOUR) >= duration:
                 problem = f"the run ends before the first counts, after {format_duration(every)}"
                 raise SettingError(("every",), problem)

@@ -72,6 +72,10 @@ class World(Controls, Scoring):
                 self._rankings.foresee(
                     population.chooses, self.components, model.now, model.duration
                 )
+            source = self.components.get(str(population.chooses.by))
+            note = f"{name} chooses at random until {population.chooses.by} is fitted, at the end."
+            if source and source.every >= model.duration and note not in model.notes:
+                model.notes.append(note)
         if population.sees is not None:
             self.exposures.foresee(name, population.sees, self.brief(name), self.components)
 

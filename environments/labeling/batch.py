@@ -23,6 +23,7 @@ from ...core.model import Model
 from ...core.units import DAY, round_half_up
 from ..base.environment import Interval
 from ..marketplace import Offer
+from ..marketplace.ledger import ledger_row
 from .settings import LabelerPopulation, LabelingSettings
 from .world import LabelingWorld
 
@@ -275,7 +276,7 @@ class Batch(LabelingWorld):
                 self._rankings.count(now, self._planned[first : first + size])
             assignment = self.submit(worker, first, size, seconds, 0.0, reward)
             price, population = self.board.offer.price, self._numbers[worker._population]
-            self.ledger.add([now, assignment, UNKNOWN, price, reward, population])
+            self.ledger.add(ledger_row(now, assignment, UNKNOWN, price, reward, population))
             if worker.recent:
                 worker.recent.hand_in(now)
 

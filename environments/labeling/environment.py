@@ -63,6 +63,10 @@ class Labeling(LabelingSettings, kind="labeling"):
                         ("populations", name, key),
                         "in an open stream, how much an account answers follows from its activity",
                     )
+        dealt = [one for one in populations.values() if one.intent != "malicious"]
+        if self.tasks and self.tasks.even and dealt and all(one.picks_items for one in dealt):
+            problem = "nobody is dealt tasks, as every population chooses its own"
+            raise SettingError(("environment", "tasks", "even"), problem)
         for name, component in components.items():
             if not isinstance(component, Train):
                 continue

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from ...formats.reading import read
 from ...formats.tables import place
 from ...inference.word_vectors import load_word_vectors
 from ..base.held_out import HeldOut
+from ..base.inputs import read_once
 from .settings import Replay
 
 
@@ -74,7 +76,11 @@ def _answers_and_truth(
     is_rating = isinstance(kind, Numeric)
     bounds = (kind.low, kind.high) if isinstance(kind, Numeric) else None
     options = replay.reading("number" if is_rating else "classes", bounds)
-    job = read(answers_path, options, truth=truth_path, times=replay.times)
+    job = read_once(
+        partial(read, answers_path, options, truth=truth_path, times=replay.times),
+        (answers_path, truth_path),
+        repr((options, replay.times)),
+    )
     model.notes += job.notes
     if job.time is not None and (late := int((job.time >= model.duration).sum())):
         model.notes.append(

@@ -3,6 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections import Counter
+from struct import Struct
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from ...core.model import Model
 from ..base.turns import author_of
 
 _TIME, _ASSIGNMENT, _HIT, _PRICE, _REWARD, _POPULATION, _WIDTH = range(7)
+ledger_row = Struct(f"{_WIDTH}d").pack
+"""From time, assignment, HIT, price, reward, and the number of the author's population."""
 _MILLIONTHS = 1_000_000  # Money is summed in whole numbers, so the order does not matter.
 
 
@@ -29,10 +32,11 @@ class Ledger:
         self.approval_delay = approval_delay
         self.rejected = 0
         self._paid = 0
-        self._approved: Counter[int] = Counter()  # Rewards, by population.
+        self._spent, self._earned = 0, Counter[int]()  # Of all work that is not rejected.
+        self._counted = 0  # How much of `_waiting` is in those two.
         self._waiting = array("d")
-        self.add = self._waiting.fromlist
-        """Takes [time, assignment, HIT, price, reward, the number of the author's population]."""
+        self.add = self._waiting.frombytes
+        """Takes what `ledger_row` gives."""
 
     @property
     def paid(self) -> float:
@@ -43,13 +47,20 @@ class Ledger:
     def owed(self) -> float:
         """For work that is neither approved nor rejected yet."""
         self.approve_due()
-        return _total(self._rows()) / _MILLIONTHS
+        self._count_new()
+        return (self._spent - self._paid) / _MILLIONTHS
 
     def earnings(self) -> dict[int, float]:
         """By population: the rewards for all work that has not been rejected."""
-        self.approve_due()
-        totals = self._approved + _rewards(self._rows())
-        return {population: total / _MILLIONTHS for population, total in totals.items()}
+        self._count_new()
+        return {population: total / _MILLIONTHS for population, total in self._earned.items()}
+
+    def _count_new(self) -> None:
+        if self._counted < len(self._waiting):
+            new = np.frombuffer(self._waiting)[self._counted :].reshape(-1, _WIDTH)
+            self._spent += _total(new)
+            self._earned.update(_rewards(new))
+            self._counted = len(self._waiting)
 
     def approve_due(self) -> None:
         cutoff = self.model.now - self.approval_delay
@@ -58,18 +69,24 @@ class Ledger:
                 range(0, len(self._waiting), _WIDTH), cutoff, key=self._waiting.__getitem__
             )
             due = np.array(self._waiting[:count]).reshape(-1, _WIDTH)
+            if self._counted < count:
+                self._count_new()
             del self._waiting[:count]
+            self._counted -= count
             self._paid += _total(due)
-            self._approved += _rewards(due)
             for worker, count in self._authors(due):
                 worker.approved += count
 
     def reject(self, assignments: Ints) -> Refused:
         """Returns those that were still waiting."""
         self.approve_due()
-        rows = self._rows()
+        self._count_new()
+        rows = np.array(self._waiting).reshape(-1, _WIDTH)
         named = np.isin(rows[:, _ASSIGNMENT].astype(np.int64), assignments)
         self._waiting[:] = array("d", rows[~named].tobytes())
+        self._counted = len(self._waiting)
+        self._spent -= _total(rows[named])
+        self._earned.subtract(_rewards(rows[named]))
         self.rejected += int(named.sum())
         for worker, count in self._authors(rows[named]):
             worker.rejected += count
@@ -81,9 +98,6 @@ class Ledger:
         return Refused(
             whole[:, _ASSIGNMENT], whole[:, _HIT], rows[:, _REWARD], whole[:, _POPULATION]
         )
-
-    def _rows(self) -> Floats:
-        return np.array(self._waiting).reshape(-1, _WIDTH)
 
     def _authors(self, rows: Floats) -> list[tuple[Worker, int]]:
         ids, counts = np.unique(

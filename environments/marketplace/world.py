@@ -20,7 +20,7 @@ from ...inference.components.operator_view import Purchase
 from ..base.environment import Environment, Interval
 from ..base.world import World
 from .board import Board, Hit, Offer
-from .ledger import Ledger
+from .ledger import Ledger, ledger_row
 from .rules import MarketRules, Qualifications
 
 
@@ -99,8 +99,8 @@ class MarketWorld(World):
         return answers
 
     def _choose_take(self) -> None:
-        is_selective = self.settings.qualifications != Qualifications()
-        is_plain = not (is_selective or self._has_choosers)
+        self._is_selective = self.settings.qualifications != Qualifications()
+        is_plain = not (self._is_selective or self._has_choosers)
         self.take = self.board.take if is_plain else self._take_if_qualified
 
     def _take_if_qualified(self, worker: Worker, now: float) -> Hit | None:
@@ -110,6 +110,8 @@ class MarketWorld(World):
         return self.board.take(worker, now)
 
     def qualifies(self, worker: Worker) -> bool:
+        if not self._is_selective:
+            return True
         needed = self.settings.qualifications
         if needed.approved:
             self.ledger.approve_due()
@@ -126,7 +128,9 @@ class MarketWorld(World):
             worker, hit.id * hit.size, hit.size, seconds, now - worker.sat_down, hit.reward
         )
         self.ledger.add(
-            [now, assignment, hit.id, hit.price, hit.reward, self._numbers[worker._population]]
+            ledger_row(
+                now, assignment, hit.id, hit.price, hit.reward, self._numbers[worker._population]
+            )
         )
         if worker.recent:
             worker.recent.hand_in(now)

@@ -3,6 +3,7 @@ tables, `item` is the question and `shown` the answer."""
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -20,10 +21,11 @@ from ...core.errors import keys_under
 from ...core.model import Model
 from ...core.recorder import Coded
 from ...core.units import MINUTE, format_moment, round_half_up
-from ...formats.corpus import read_corpus
+from ...formats.corpus import Corpus, CorpusFiles, read_corpus
 from ...inference.components import Answers, Component, Findings, Observed
 from ...inference.retrieval import Guide
 from ..base.environment import Environment, Interval
+from ..base.inputs import read_once
 from ..base.turns import Turns
 from ..base.world import World
 from .calendar import Calendar
@@ -36,6 +38,11 @@ from .split import SETS, VALIDATION
 from .topics import Topics
 
 
+def _read(files: CorpusFiles) -> tuple[Corpus, list[str]]:
+    notes: list[str] = []
+    return read_corpus(files, notes), notes
+
+
 class MuseumWorld(World):
     settings: MuseumSettings
     window_unit = "assignment"
@@ -45,7 +52,13 @@ class MuseumWorld(World):
     def __init__(self, model: Model, settings: MuseumSettings) -> None:
         super().__init__(model, settings)
         with keys_under("corpus"):
-            self.corpus = corpus = read_corpus(settings.corpus, model.notes)
+            corpus, notes = read_once(
+                partial(_read, settings.corpus),
+                settings.corpus.input_files(),
+                repr(settings.corpus),
+            )
+            self.corpus = corpus
+            model.notes += notes
             sets = settings.split.of(corpus, model.stream, model.notes)
         self.judge = settings.judge.model_copy(deep=True)
         with keys_under("judge"):

@@ -1,5 +1,6 @@
 """Every item that a respondent can meet, by id: the opinion items, and then the checks."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -70,7 +71,7 @@ class Catalogue:
         self._picks: dict[tuple[str, int], Floats] = {}
         table.declare(
             {"truth": "id", "kind": "text", "text": "text", "options": "int", "topic": "text",
-             "reverse": "flag", "hardening": "text"}
+             "reverse": "flag", "hardening": "text", "labels": "text"}
         )  # fmt: skip
         self._add(self.items, ())
 
@@ -160,6 +161,7 @@ class Catalogue:
                 gold=isinstance(entry, Check),
                 text=entry.text,
                 options=len(entry.options),
+                labels=json.dumps(entry.options, ensure_ascii=False),
                 **row,
             )
             self.entries.append(entry)
