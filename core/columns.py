@@ -1,7 +1,7 @@
 """The types of a table's columns, and their values as Arrow arrays."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ ARROW_TYPES = {
     "flag": pa.bool_(),
     "text": _TEXT,
 }
-_SHARED_NULLS = 1 << 16
+_SHARED_ROWS = 1 << 17
 
 
 class Coded(NamedTuple):
@@ -37,7 +37,7 @@ def type_of(values: Any) -> ColumnType:
 
 def to_arrow(values: Any, kind: ColumnType, rows: int) -> pa.Array:
     if values is None:
-        return _nulls(kind)[:rows] if rows <= _SHARED_NULLS else pa.nulls(rows, ARROW_TYPES[kind])
+        return _nulls(kind)[:rows] if rows <= _SHARED_ROWS else pa.nulls(rows, ARROW_TYPES[kind])
     if isinstance(values, str):
         values = Coded(np.zeros(rows, dtype=np.int32), [values])
     if isinstance(values, Coded):
@@ -47,6 +47,8 @@ def to_arrow(values: Any, kind: ColumnType, rows: int) -> pa.Array:
         )
     if kind == "text":
         return pa.array(values, pa.string(), from_pandas=True).dictionary_encode()
+    if kind == "float" and type(values) is float and 1000 < rows <= _SHARED_ROWS:
+        return _constant(values)[:rows]
     values = np.full(rows, values) if np.isscalar(values) else np.asarray(values)
     if kind == "float":
         missing = np.isnan(values)
@@ -58,7 +60,13 @@ def to_arrow(values: Any, kind: ColumnType, rows: int) -> pa.Array:
 @cache
 def _nulls(kind: ColumnType) -> pa.Array:
     """A slice of these is quicker than new ones."""
-    return pa.nulls(_SHARED_NULLS, ARROW_TYPES[kind])
+    return pa.nulls(_SHARED_ROWS, ARROW_TYPES[kind])
+
+
+@lru_cache(maxsize=2)
+def _constant(value: float) -> pa.Array:
+    """Slices of it take no memory, however many there are."""
+    return pa.array(np.full(_SHARED_ROWS, value), from_pandas=True)
 
 
 def _negative(values: Any) -> Any:

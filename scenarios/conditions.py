@@ -68,7 +68,7 @@ def check_condition(scenario: Scenario, index: int, populations: Collection[str]
 
 
 def _check_metric(scenario: Scenario, name: str, populations: Collection[str]) -> None:
-    from ..analysis.common_metrics import common_metrics  # Most runs never load the analysis.
+    from ..analysis.words import common_metrics  # Most runs never load the analysis.
 
     environment = scenario.environment
     sources: dict[str, Kind] = {"environment": environment, **scenario.components}

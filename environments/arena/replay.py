@@ -29,7 +29,8 @@ class ReplayedArena(ArenaWorld):
 
     def __init__(self, model: Model, settings: ArenaSettings, replay: VoteReplay) -> None:
         with keys_under("replay"):
-            path, options = replay.file(), ReadOptions(type="pair", worker=replay.worker)
+            path = replay.file()
+            options = ReadOptions(type="pair", worker=replay.worker, encoding=replay.encoding)
             job = read_once(lambda: read(path, options, times=False), [path], repr(options))
             votes, battles = job.sides, Battles.from_job(job)
             assert votes is not None

@@ -39,6 +39,8 @@ class VoteReplay(Settings):
     """A table of left, right, winner and worker, or of model_a, model_b, winner and judge."""
     worker: Text | None = None
     """The voters' column, where it has another name."""
+    encoding: Text | None = None
+    """The file's encoding, if it is not UTF-8."""
     over: Period | None = None
     """The time that the votes are spread across. By default, the duration."""
     order: Literal["random", "file"] = "random"

@@ -45,7 +45,7 @@ class Answering(Choosing):
         """What anyone can look up, such as a leaderboard. Strategies find it in their brief."""
         self.exposures = Exposures()
         self._suggested: Values | None = None
-        self._earned: Floats | None = None
+        self._earned: Floats | float | None = None
         self._clock = model.clock
         self._empty_queue()
         model.clock.settle = self.settle

@@ -39,8 +39,8 @@ class Turns:
     agents: list[Account]
     who: Ints
     """Each answer's place in `agents`."""
-    earned: Floats
-    """The turn's reward, shared evenly among its answers."""
+    earned: Floats | float
+    """The turn's reward, shared evenly among its answers. It is one number if all are equal."""
 
     @classmethod
     def of(cls, packed: Sequence[bytes], agents: Mapping[int, Account]) -> "Turns":
@@ -49,7 +49,7 @@ class Turns:
             rows,
             rows[1:4].view(np.int64),
         )
-        accounts = author_of(assignments)
+        accounts, earned = author_of(assignments), reward / sizes
         ids, who = compact(accounts)
         return cls(
             time.repeat(sizes),
@@ -60,7 +60,7 @@ class Turns:
             drift.repeat(sizes) if drift.any() else None,
             [agents[account] for account in ids.tolist()],
             who.repeat(sizes),
-            (reward / sizes).repeat(sizes),
+            float(earned[0]) if (earned == earned[0]).all() else earned.repeat(sizes),
         )
 
     def by_population(self) -> Iterator[tuple[str, list[Account], Ints, Ints | slice]]:

@@ -1,3 +1,0 @@
-from .words import common_metrics
-
-__all__ = ["common_metrics"]
