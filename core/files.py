@@ -50,8 +50,10 @@ class Source:
         if not self.content:
             return ""
         if encoding:
-            try:
-                text = self.content.decode(encoding)
+            try:  # One option serves several files, and those that crowdproof wrote are UTF-8.
+                as_utf8 = self.content.decode(errors="replace")
+                is_utf8 = "\ufffd" not in as_utf8 and "\0" not in as_utf8 and not as_utf8.isascii()
+                text = as_utf8 if is_utf8 else self.content.decode(encoding)
             except (LookupError, UnicodeError) as error:
                 raise InputError(f"{self.path} cannot be read as {encoding}: {error}") from None
         else:

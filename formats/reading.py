@@ -11,13 +11,15 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError
+from ..core.errors import InputError, suggest
 from ..core.files import SeveralFilesError
 from ..core.job import Clock, Job
 from .answers import doccano
 from .answers.labels import like_classes
+from .answers.names import option
 from .answers.reader import read_answers
 from .answers.truth import read_truth
+from .answers.values import is_kept
 from .frames import Labels, job_of, with_gold
 from .history import with_history
 from .options import ReadOptions
@@ -172,8 +174,15 @@ def _known(
             )
     if not answered.all():
         notes.append(f"{path.name}: nobody answered {(~answered).sum():,} of its tasks.")
-    if len(unseen := labels[answered & ~is_given]):
-        notes.append(f"{path.name}: nobody gave the label {unseen.iloc[0]!r}.")
+    for label, count in labels[answered & ~is_given].value_counts().head(3).items():
+        # A common class that no worker ever chose is spelt otherwise in the answers.
+        if count >= max(5, answered.sum() / 10) and not is_kept(str(label), options):
+            raise InputError(
+                f"{path} has the label {label!r} {count:,} times, and no answer has it. "
+                f"{suggest(str(label), job.classes)} "
+                f"If it is meant, say {option('keep', repr(label))}."
+            )
+        notes.append(f"{path.name}: nobody gave the label {label!r}.")
     return labels[answered]
 
 

@@ -170,6 +170,18 @@ def test_another_alphabet_is_refused_until_its_encoding_is_named(job, text, enco
     assert labels(job(content, encoding=encoding)) == [text]
 
 
+def test_the_encoding_leaves_a_file_in_utf8_alone(job, tmp_path):
+    (truth := tmp_path / "truth.csv").write_text("task,truth\n0,да\n", "utf-8")
+    assert job(table(["да"]).encode("cp1251"), truth, encoding="cp1251").truth.tolist() == ["да"]
+
+
+def test_a_common_true_label_that_nobody_gave_is_refused(job):
+    content, truth = table(["pos", "neg"] * 5, 1), dict(enumerate(["positive", "neg"] * 5))
+    with pytest.raises(InputError, match=r"'positive' 5 times.*--keep 'positive'"):
+        job(content, truth)
+    assert len(job(content, truth, keep="positive").truth) == 10
+
+
 def test_one_cut_letter_garbles_nothing(job):
     with pytest.raises(InputError, match="line 3"):
         job(table(["négatif", "é"]).encode()[:-2])
