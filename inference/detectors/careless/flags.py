@@ -2,7 +2,7 @@
 
 The usual cut-offs were set on long, balanced inventories. On a short or skewed scale, most honest
 people are past one. So an index flags a respondent only if it is also rare among simulated
-attentive people, who answer by a factor model of the real file.
+attentive people who have about the same mean answer. Those answer by a factor model of the file.
 """
 
 from collections.abc import Callable, Iterator
@@ -25,6 +25,8 @@ _PEOPLE_DIFFER = 0.3
 _SIMULATED = 4000
 _MOST_CELLS = 1_000_000
 _MOST_FILES = 100
+_ALIKE = 200
+"""How many simulated people of about the same mean answer a respondent is compared with."""
 
 
 @dataclass(frozen=True)
@@ -41,18 +43,27 @@ def flags_for(
     """`indices_of` gives the four indices of a table of answers."""
 
     def judged(table: Floats) -> Floats:
-        """[index, respondent]: how far out it is, or -inf if it is within the usual cut-off."""
+        """A row of mean answers, and then for each index how far out each respondent is, or -inf
+        within the usual cut-off."""
         found = indices_of(table)
         objections = Cutoffs().objections(found, table, n_scales)
         given = np.maximum((~np.isnan(table)).sum(axis=1), 1)
         found |= {"longstring": found["longstring"] / given, "irv": -found["irv"]}
-        rounded = {name: values.round(9) for name, values in found.items()}
-        return np.array([np.where(objections[name], rounded[name], -np.inf) for name in INDICES])
+        beyond = [np.where(objections[name], found[name], -np.inf) for name in INDICES]
+        return np.array([np.nansum(table, axis=1) / given, *beyond]).round(9)
 
-    honest = np.hstack([judged(table) for table in _attentive_files(answers)])
-    bars = np.quantile(honest, 1 - RARE, axis=1, method="higher", keepdims=True)
-    against = dict(zip(INDICES, judged(answers) > bars, strict=True))
-    return Flags(against, float((honest > bars).any(axis=0).mean()))
+    honest, real = np.hstack([judged(one) for one in _attentive_files(answers)]), judged(answers)
+    # One answer throughout can be usual at a scale's end and rare elsewhere.
+    edges = np.unique(np.sort(honest[0])[:-_ALIKE:_ALIKE])
+    bands, own = (np.searchsorted(edges[1:], means, "right") for means in (honest[0], real[0]))
+    bars = np.column_stack(
+        [
+            np.quantile(honest[1:, bands == band], 1 - RARE, axis=1, method="higher")
+            for band in range(bands.max() + 1)
+        ]
+    )
+    against = dict(zip(INDICES, real[1:] > bars[:, own], strict=True))
+    return Flags(against, float((honest[1:] > bars[:, bands]).any(axis=0).mean()))
 
 
 def _attentive_files(answers: Floats) -> Iterator[Floats]:

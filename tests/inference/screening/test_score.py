@@ -129,3 +129,9 @@ def test_mahalanobis_is_blank_where_gaps_leave_no_covariance(clean):
     result = screen(clean.mask(np.random.default_rng(0).random(clean.shape) < 0.6))
     assert result.table["mahalanobis"].isna().all()
     assert "mahalanobis is blank: too few" in " ".join(result.notes)
+
+
+def test_one_answer_throughout_is_flagged_only_where_honest_people_seldom_give_it():
+    table = one_topic(300, 12, [-3, -2.3, -1.6, -0.8, 0, 0.7])
+    table.iloc[:3] = [[2] * 12, [5] * 12, [7] * 12]
+    assert screen(table).table["flags"][:3].tolist() == ["longstring irv"] * 2 + [""]
