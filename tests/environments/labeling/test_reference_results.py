@@ -90,7 +90,7 @@ def files(tmp_path):
     (tmp_path / "truth.csv").write_text(
         "item;label\n" + "".join(f"{task:03};{['NA', 'None'][task % 2]}\n" for task in range(40))
     )
-    return {"answers": tmp_path / "answers.csv", "truth": tmp_path / "truth.csv"}
+    return {"answers": tmp_path / "answers.csv", "truth": tmp_path / "truth.csv", "keep": "NA"}
 
 
 def test_recorded_workers_give_exactly_their_answers(files, simulate, final):
