@@ -59,8 +59,8 @@ def _about_targets(found: Explanation) -> Iterator[str]:
             ]
             moves += [f"{len(own) - TOLD:,} more targets got worse"] * (len(own) > TOLD)
             yield (
-                f"{listed(moves)}. That is under {harm.idxmax()}, {when}, without "
-                f"{found.population} and then with it."
+                f"{listed(moves)}. The first value is without {found.population} and the second "
+                f"with it, under {harm.idxmax()} {when}."
             )
             return
 
@@ -117,7 +117,8 @@ def _about_metrics(found: Explanation, component: str) -> Iterator[str]:
     """The headline, and the first two others that lead."""
     words, rows = found.run.words, found.metrics[found.metrics["component"] == component]
     rows = rows.dropna(subset=["value", "value_without"]).set_index("metric")
-    leading = [key for key in rows.index if words.metric(key).leads and key != found.run.headline]
+    moved = rows.index[(rows["value"] - rows["value_without"]).abs() >= 0.0005]
+    leading = [key for key in moved if words.metric(key).leads and key != found.run.headline]
     for metric in [key for key in (found.run.headline, *leading[:2]) if key in rows.index]:
         value, without, honest = rows.loc[
             metric, ["value", "value_without", "value_honest"]
