@@ -6,7 +6,7 @@ import pandas as pd
 
 from . import curves
 from .chart import Axis, Chart
-from .run import Run
+from .run import WORLD, Run
 from .series import on_one_scale
 from .sources import colours_of, intents_of
 
@@ -43,7 +43,8 @@ def by_population(run: Run) -> dict[str, Chart]:
         ]
         if any(one.rows["y"].any() for one in series):
             chart = Chart(
-                f"{words.metric(str(metric)).name} by population: {component}",
+                f"{words.metric(str(metric)).name} by population"
+                + f": {component}" * (component != WORLD),
                 Axis(),
                 Axis(words.axis(str(metric))),
                 series,

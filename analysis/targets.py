@@ -29,7 +29,11 @@ class Targets:
         self.items = self.items.dropna(subset="truth")
         self.rings = [population] if population else sorted({*sum(rings.values(), [])})  # noqa: RUF017
         answers = run.chunks("events", ["time"], event="answer", population=self.rings)
-        self.since = next((rows["time"].min() for rows in answers if len(rows)), math.inf)
+        # Where answers are not all recorded, the ring's first arrival stands in.
+        is_whole = (run.settings.get("record") or {}).get("answers", 1) == 1
+        arrivals = run.table("agents", ["joined"], population=self.rings)["joined"]
+        times = (rows["time"] for rows in answers) if is_whole else [arrivals]
+        self.since = next((one.min() for one in times if len(one)), math.inf)
         """When a ring first answered."""
         self.are_numbers = has_numbers(run)
         self.labels = self.labels_in(run)

@@ -14,7 +14,8 @@ from ..core.vocabulary import Metric, Vocabulary
 from .wording import may_be_share, number, phrase
 
 _COMMON = tomllib.loads(Path(__file__).with_name("metrics.toml").read_text("utf-8"))
-_TEST_SET = re.compile("(test_(?:accuracy|rmse)(?:_true_labels)?)_(.+)")
+TEST_SET = re.compile("(test_accuracy|test_rmse)_(?!true_labels)(.+)")
+"""The key of a metric on a named test set."""
 _BY_VIEW = ("accuracy", "rmse", "mae")
 """For a population these cover every item, against that population's own view of it."""
 
@@ -52,9 +53,9 @@ class Words(Vocabulary):
         """One that nobody has described is called by its key."""
         whole, population = self.split(key)
         found = self._described.get(whole, Metric(name=phrase(whole)))
-        if whole not in self._described and (test := _TEST_SET.fullmatch(whole)):
+        if whole not in self._described and (test := TEST_SET.fullmatch(whole)):
             usual = self._described[test[1]]
-            meaning = f"{usual.meaning} These are the test set {test[2]}."
+            meaning = f"{usual.meaning} This is on the test set {test[2]}."
             return usual.replace(name=f"{usual.name} on {test[2]}", meaning=meaning, against="")
         if not population:
             return found

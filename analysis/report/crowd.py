@@ -9,6 +9,7 @@ from markupsafe import Markup
 from ..arms import SIGNIFICANT
 from ..detection import area_under
 from ..run import Run
+from ..times import Calendar
 from ..wording import days, group_name, listed, percent, phrase
 from .census import Census
 from .page import sentence
@@ -21,6 +22,7 @@ def told(census: Census) -> Iterator[Markup]:
     yield _answers(census)
     yield from _followed(census)
     yield from _kept(census)
+    yield from _priced_out(census.run)
     yield from _discarded(census.run)
     yield from _roles(census.run)
     yield from _detection(census)
@@ -82,6 +84,16 @@ def _kept(census: Census) -> Iterator[Markup]:
         )  # fmt: skip
 
 
+def _priced_out(run: Run) -> Iterator[Markup]:
+    if (rows := run.metrics.query("metric == 'priced_out'"))["value"].any():
+        most = rows.iloc[int(rows["value"].argmax())]
+        yield sentence(
+            "As many as <b>{}</b> stayed away because the work paid too little, {}. At the end, {} "
+            "did.", run.words.counted(most["value"], run.words.agent),
+            Calendar.of(run.info).at(most["time"]), f"{rows['value'].iloc[-1]:,.0f}",
+        )  # fmt: skip
+
+
 def _discarded(run: Run) -> Iterator[Markup]:
     """Work that is thrown out after payment leaves no event, so only its total is known."""
     metrics = run.metrics
@@ -138,7 +150,8 @@ def _detection(census: Census) -> Iterator[Markup]:
 def _actions(census: Census) -> Iterator[Markup]:
     words, rows = census.run.words, census.populations()
     honest = rows[rows["intent"] == "honest"]
-    for column, noun in (("rejections", "rejection"), ("bans", "ban")):
+    for noun in ("rejection", "suspension", "ban"):
+        column = f"{noun}s"
         total, unfair = rows[column].sum(), honest[column].sum()
         if total and not (words.by_turn and column == "rejections"):
             most = honest.nlargest(_TOLD, column)[[column, "population"]].itertuples(False, None)

@@ -16,6 +16,7 @@ from ..run import WORLD, Run
 from ..statistics import summarize
 from ..targets import Targets
 from ..wording import counted, days, listed, phrase
+from ..words import TEST_SET
 from . import crowd, story
 from .arms import of_experiment
 from .census import Census
@@ -23,7 +24,7 @@ from .explorer import RUNS, explorer
 from .page import render_for_others
 from .private import without_ids
 from .sections import Metrics, with_interval
-from .targets import of_targets, ranks_table, targets_table
+from .targets import of_attention, of_targets, ranks_table, targets_table
 from .timeline import TimelineStory, entries_table
 
 _SCENARIOS = 20
@@ -100,17 +101,13 @@ class RunsReport:
             return
         (run,) = self.runs
         experiment, targets = list(of_experiment(run)), list(of_targets(self.targets))
-        yield from (*experiment, *targets)
+        yield from (*experiment, *story.of_test_sets(run), *targets, *of_attention(self.targets))
         yield from story.of_headline(run, courses=not timeline.rows)
         yield from story.of_populations(run)
         yield from timeline.sentences()
         told = [EFFECT, P_VALUE, SIGNIFICANT] * bool(experiment)
         told += ["target_shift", "accuracy_targeted", "rmse_targeted"] * bool(targets)
-        choices = [one.get("chooses") for one in (run.settings.get("populations") or {}).values()]
-        # Where people pick items by chance, a ring cannot draw their attention.
-        told += ["attention_targeted"] * all(
-            one in (None, "random", {"kind": "random"}) for one in choices
-        )
+        told += [key for key in run.metrics["metric"].unique() if TEST_SET.fullmatch(key)]
         yield from story.of_further_metrics(self.runs, told)
 
     def _facts(self) -> list[str]:

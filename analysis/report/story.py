@@ -11,7 +11,7 @@ from ..populations import split_metrics
 from ..run import WORLD, Run
 from ..times import Calendar
 from ..wording import days, listed, number
-from ..words import Words
+from ..words import TEST_SET, Words
 from .page import sentence
 
 TOLD = 6
@@ -79,6 +79,17 @@ def of_populations(run: Run) -> Iterator[Markup]:
                 words.spoken(metric), name,
                 ranking(own.set_index("population")["value"], words, metric),
             )  # fmt: skip
+
+
+def of_test_sets(run: Run) -> Iterator[Markup]:
+    """A backdoor hides in the overall score, and shows in a test set of its own."""
+    last, words = run.metrics.drop_duplicates(["component", "metric"], keep="last"), run.words
+    rows = last.join(last["metric"].astype(str).str.extract(TEST_SET)).dropna()
+    for (name, metric), own in list(rows.groupby(["component", 0], sort=False))[:TOLD]:
+        yield sentence(
+            "The {} of the model that {} trained was {}.", words.spoken(str(metric)), name,
+            ranking(own.set_index(1)["value"], words, str(metric), "on the test set"),
+        )  # fmt: skip
 
 
 def meaning(words: Words, metric: str) -> Iterator[Markup]:

@@ -75,9 +75,22 @@ def of_targets(targets: Targets) -> Iterator[Markup]:
     )
 
 
+def of_attention(targets: Targets) -> Iterator[Markup]:
+    """Where people choose their items, a ring can also draw honest answers to its targets."""
+    run, words = targets.run, targets.run.words
+    choices = [one.get("chooses") for one in (run.settings.get("populations") or {}).values()]
+    shares = run.metrics.query("metric == 'attention_targeted'")["value"].dropna()
+    if len(shares) and any(one not in (None, "random", {"kind": "random"}) for one in choices):
+        yield sentence(
+            "The targets drew <b>{}</b> of the honest {}. An even share would be {}.",
+            f"{shares.iloc[-1]:.1%}", words.plural(words.answer),
+            f"{len(targets.items) / run.rows('items'):.1%}",
+        )  # fmt: skip
+
+
 def targets_table(targets: Targets) -> pd.DataFrame:
     """A row for each target and component, with the hardest hit targets first."""
-    if targets.labels.empty:
+    if targets.labels.empty or targets.since == float("inf"):
         return pd.DataFrame()
     harm = targets.labels.groupby("item")["worst_error"].transform("sum")
     rows = ranked(targets, targets.labels.assign(harm=harm), "harm")

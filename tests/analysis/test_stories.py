@@ -125,6 +125,19 @@ def test_targets_are_named_with_each_methods_worst_and_last_value(handmade, read
     ]
 
 
+def test_a_backdoor_and_low_pay_are_told(handmade, read):
+    values = {"test_accuracy_clean": 0.9, "test_accuracy_triggered": 0.4, "priced_out": 7}
+    rows = [
+        {"time": 0, "component": "judge", "metric": key, "value": values[key]} for key in values
+    ]
+    first, *rest = opening(read(handmade(metrics=rows)))
+    assert first == (
+        "The test accuracy of the model that judge trained was 0.900 on the test set clean and "
+        "0.400 on the test set triggered."
+    )
+    assert "7 agents stayed away because the work paid too little" in " ".join(rest)
+
+
 def test_ordinals():
     assert " ".join(map(ordinal, (1, 2, 3, 4, 11, 12, 21, 113))) == (
         "1st 2nd 3rd 4th 11th 12th 21st 113th"

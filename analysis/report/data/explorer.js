@@ -40,6 +40,7 @@ class Trace {
       agent.shown ? ` It was shown ${counted(agent.shown, nouns.answer)} first, and gave the same ${counted(agent.followed, ["time", "times"])}.` : "",
       agent.dropped ? ` It had ${counted(agent.dropped, nouns.turn)} rejected.` : "",
       agent.earned ? ` It earned ${agent.earned.toFixed(2)}.` : "",
+      agent.suspensions ? ` It was suspended ${counted(agent.suspensions, ["time", "times"])}.` : "",
       agent.bans ? " It was banned." : "",
       ...run.components.map((component, place) =>
         (agent.trust[place] === null ? "" : ` Last trust of ${component.name}: ${agent.trust[place].toFixed(2)}.`)),
