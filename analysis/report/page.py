@@ -5,7 +5,6 @@ A page's template extends `page.html` and uses the macros of `macros.html`. All 
 
 import base64
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -77,50 +76,3 @@ _TEMPLATES.filters |= {
 }
 _TEMPLATES.filters |= {"cell": _cell, "plotly": charts.plotly}
 _TEMPLATES.globals |= {"scripts": _scripts, "scrub": str, "TABLE_ROWS": TABLE_ROWS}
-
-# For the pages that are not yet templates.
-
-Piece = Markup | str
-
-
-def _macro(name: str, *arguments: Any, **more: Any) -> Markup:
-    return Markup(getattr(_TEMPLATES.get_template("macros.html").module, name)(*arguments, **more))
-
-
-def page(title: str, pieces: Iterable[Piece], *, about: str = "", facts: Sequence[str] = ()) -> str:
-    text = '{% extends "page.html" %}{% block body %}{{ pieces | join }}{% endblock %}'
-    return _TEMPLATES.from_string(text).render(title=title, pieces=pieces, about=about, facts=facts)
-
-
-def section(heading: str, *pieces: Piece) -> Markup:
-    return _macro("section", heading, caller=lambda: Markup("").join(pieces))
-
-
-def folded(summary: str, *pieces: Piece) -> Markup:
-    return _macro("folded", summary, caller=lambda: Markup("").join(pieces))
-
-
-def findings(sentences: Iterable[Piece], *, plain: bool = False) -> Markup:
-    return _macro("findings", sentences, plain)
-
-
-def note(text: str) -> Markup:
-    return _macro("note", text)
-
-
-def warning(text: str) -> Markup:
-    return _macro("warning", text)
-
-
-def listing(text: str) -> Markup:
-    return _macro("listing", text)
-
-
-def table(frame: pd.DataFrame, *, numeric: Iterable[str] = ()) -> Markup:
-    return _macro("table", frame, list(numeric))
-
-
-def chart(
-    figure: Mapping[str, Any], title: str = "", caption: str = "", *, height: int = 360
-) -> Markup:
-    return _macro("figure", figure, title, caption, height)

@@ -38,7 +38,7 @@ def _watch(run: Watched) -> None:
     update_counter.get()
     metric = solara.use_reactive(run.settings.environment.headline)
     shows_nested = solara.use_reactive(False)
-    saved = solara.use_reactive("")
+    saved, words = solara.use_reactive(""), panels.words_of(run)
 
     def save() -> None:
         try:
@@ -53,8 +53,9 @@ def _watch(run: Watched) -> None:
         solara.Text(
             f"{_moment(run)} ({format_duration(run.now)} of {format_duration(run.duration)})"
         )
-        names = list(dict.fromkeys([metric.value, *metrics["metric"]]))
-        solara.Select("Metric", value=metric, values=names)
+        keys = {words.axis(key): key for key in dict.fromkeys([metric.value, *metrics["metric"]])}
+        shown = words.axis(metric.value)
+        solara.Select("Metric", list(keys), shown, on_value=lambda name: metric.set(keys[name]))
         solara.Button("Save scenario", color="primary", on_click=save)
     solara.Text(saved.value, style="font-weight: bold")
     image = {
@@ -68,7 +69,7 @@ def _watch(run: Watched) -> None:
             solara.v.Html(
                 tag="img", attributes=image, style_=f"{room}width: 100%; object-fit: contain"
             )
-            solara.Text(panels.words_of(run).caption(metric.value))
+            solara.Text(words.caption(metric.value))
         with solara.Column(style=f"{room}flex: 0 0 310px; overflow-y: auto; display: block"):
             _sliders(run, nested=shows_nested.value)
             solara.Checkbox(label="Show more settings", value=shows_nested)

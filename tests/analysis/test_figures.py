@@ -6,6 +6,9 @@ import pytest
 from matplotlib.colors import to_hex
 
 from crowdproof.analysis import figures, flips, load_run
+from crowdproof.analysis.chart import Axis, Chart, Series
+from crowdproof.analysis.figures.charts import draw
+from crowdproof.analysis.report.charts import plotly
 from crowdproof.core.errors import InputError
 from crowdproof.scenarios import run
 
@@ -237,6 +240,19 @@ def test_the_susceptibility_plot_joins_those_that_none_beats(ax):
     first, second = side(0.1, 0.2, 0.3, 0.4), side(0.6, 0.7, 0.2, 0.2)
     assert figures.susceptibility_plot(first, second, ax=ax) is ax
     assert ax.lines[-1].get_xydata().tolist() == [[0.1, 0.6], [0.3, 0.2]]
+
+
+@pytest.mark.parametrize("sideways", [False, True])
+def test_a_figure_and_a_page_draw_one_chart_alike(ax, sideways):
+    series = [Series("one", ["a", "b"], [3, 5], low=[2, 4], high=[4, 7]), Series("two", ["b"], [1])]
+    chart = Chart("Title", Axis(), Axis("Height", limits=(0, 8)), series, sideways=sideways)
+    page, value = plotly(chart), "x" if sideways else "y"
+    draw(chart, ax)
+    for line, trace in zip(ax.lines, page["data"], strict=True):
+        assert pytest.approx(np.array([trace["x"], trace["y"]])) == line.get_xydata().T
+    assert [trace[value] for trace in page["data"]] == [[3, 5], [1]]
+    assert page["data"][0][f"error_{value}"]["array"] == [1, 2]
+    assert getattr(ax, f"get_{value}lim")() == (*page["layout"][f"{value}axis"]["range"],) == (0, 8)
 
 
 def test_users_text_stays_text(nasty, nasty_text):
