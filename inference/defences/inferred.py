@@ -14,7 +14,7 @@ from ..components.inference import Detection
 from ..detectors import Detector
 from .defence import Audited, Feedback, Review
 
-SCHEDULE = ("every", "window", "action", "audit_cost", "probation", "buy")
+SCHEDULE = ("every", "window", "action", "audit_cost", "probation", "buy", "suspend_for")
 """The keys of a component that belong to whatever it defends."""
 
 
