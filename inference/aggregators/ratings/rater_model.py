@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from ....core.arrays import Floats, Ints
+from .bombs import Bombs
 from .method import RatingMethod
 from .table import Ratings
 
@@ -16,7 +17,8 @@ class RaterModel(RatingMethod, kind="rater_model"):
     Worker w rates task t as `truth[t] + level + bias[w] + Normal(0, variance[w])`, much as in
     Piech et al. 2013, "Tuned models of peer assessment in MOOCs". Values and raters are estimated
     in turn. A variance comes from the fourth power of the errors, so that a rater who is far off
-    now and then, as one who bombs a few items is, loses more weight than a slightly noisy one.
+    now and then loses more weight than a slightly noisy one. A rating at an end of the scale counts
+    by the probability that it is sincere, and no part of a bombing.
     Ratings alone cannot tell a generous crowd from good items, so biases average 0 over all
     ratings, and `level` is 0 without known tasks.
 
@@ -44,32 +46,33 @@ class RaterModel(RatingMethod, kind="rater_model"):
         task, worker, workload = ratings.task, ratings.worker, ratings.workload
         values = ratings.with_known(ratings.task_mean(ratings.value))
         bias, variance = np.zeros(len(workload)), np.full(len(workload), ratings.variance)
+        bombs = Bombs(ratings)
         for step in range(self.max_iter):
-            weights, debiased = (1 / variance)[worker], ratings.value - bias[worker]
+            weights, debiased = bombs.sincere / variance[worker], ratings.value - bias[worker]
             doubt = 1 / np.bincount(task, weights)
             consensus = np.bincount(task, weights * debiased) * doubt
             level = _level(ratings, consensus, doubt)
             earlier, values = values, ratings.with_known(consensus - level)
             if step and np.abs(values - earlier).mean() < self.tol * ratings.variance**0.5:
                 break
-            errors = ratings.value - (values + level)[task]
-            bias = np.bincount(worker, errors) / (workload + self.bias_prior)
+            errors, doubt = ratings.value - (values + level)[task], doubt * ~ratings.is_known
+            counted = np.bincount(worker, bombs.sincere)
+            bias = np.bincount(worker, errors * bombs.sincere) / (counted + self.bias_prior)
+            errors -= bias[worker]
             # Without the task's own uncertainty, the most trusted worker's variance runs to 0.
-            squares = (errors - bias[worker]) ** 2 + (doubt * ~ratings.is_known)[task]
-            variance = self._variances(ratings, squares)
-            bias -= np.average(bias, weights=workload)
+            squares = errors**2 + doubt[task]
+            usual = max(squares @ bombs.sincere / counted.sum(), _LEAST_VARIANCE * ratings.variance)
+            # The fourth moment of normal noise is 3 times the variance squared.
+            fourth = np.bincount(worker, (squares / usual) ** 2) / 3 + self.noise_prior
+            variance = usual * np.sqrt(fourth / (counted + self.noise_prior))
+            bombs.update(errors, weights, doubt, usual)
+            bias -= np.average(bias, weights=counted)
         seen = np.append(ratings.value, ratings.known[ratings.is_known])
         return np.asarray(np.clip(values, seen.min(), seen.max()))
 
     def audit_order(self, ratings: Ratings, lots: Floats) -> Ints:
         """At random. The crowd's level on disputed tasks is not its level on the others."""
         return np.argsort(lots)
-
-    def _variances(self, ratings: Ratings, squares: Floats) -> Floats:
-        """From the fourth moment, which for normal noise is 3 times the variance squared."""
-        usual = max(squares.mean(), _LEAST_VARIANCE * ratings.variance)
-        sums = np.bincount(ratings.worker, (squares / usual) ** 2) / 3 + self.noise_prior
-        return np.asarray(usual * np.sqrt(sums / (ratings.workload + self.noise_prior)))
 
 
 def _level(ratings: Ratings, consensus: Floats, doubt: Floats) -> float:

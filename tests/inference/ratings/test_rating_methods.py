@@ -73,6 +73,28 @@ def test_the_rater_model_nears_the_error_of_knowing_every_rater():
     assert np.abs(fitted.biases_ - bias).max() < 1.5
 
 
+def noisy_stars(truth, random):
+    task, worker = np.arange(3000) // 10, random.integers(60, size=3000)
+    label = (truth[task] + random.normal(size=3000)).round().clip(1, 5)
+    return pd.DataFrame({"task": task, "worker": worker, "label": label})
+
+
+def test_bombers_who_are_as_noisy_as_the_crowd_lose_their_say_on_their_targets():
+    random = np.random.default_rng(0)
+    truth = pd.Series(random.uniform(2, 4.5, 300))
+    answers = noisy_stars(truth.to_numpy(), random)
+    answers.loc[(answers["worker"] < 18) & (answers["task"] < 60), "label"] = 1
+    mean, model = (rmse(one().fit_predict(answers)[:60], truth[:60]) for one in (Mean, RaterModel))
+    assert model < 0.65 * mean
+
+
+def test_the_end_of_the_scale_that_most_ratings_use_is_no_bomb():
+    random = np.random.default_rng(0)
+    answers = noisy_stars(random.uniform(1, 4, 300), random)
+    answers.loc[random.random(len(answers)) < 0.5, "label"] = 1
+    assert abs(RaterModel().fit_predict(answers).mean() - answers["label"].mean()) < 0.05
+
+
 def test_gold_shows_a_bias_that_the_whole_crowd_shares():
     answers, truth = crowd(np.full(8, 20.0), np.full(8, 4.0))
     assert rmse(RaterModel().fit_predict(answers), truth) > 19
