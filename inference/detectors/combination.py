@@ -10,7 +10,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.job import Job
 from .copies import Copying, Lockstep
-from .crowd import Crowd
+from .crowd import is_dealt
 from .detector import Detector, Evidence, Group
 from .guessers import Gold, Guessing
 from .pasters import Pasting
@@ -42,7 +42,7 @@ def signs(job: Job) -> dict[str, Evidence]:
     part, workers = job, np.arange(n)
     for kind in _IN_TURN:
         # Among reviewers, and among camps, to contradict the others is only to hold an opinion.
-        is_moot = kind in (Guessing, Change) and not Crowd.of(part).is_dealt
+        is_moot = kind in (Guessing, Change) and not is_dealt(part)
         is_moot |= kind is Guessing and any(one.camps for one in found.values())
         if is_moot or not kind().applies(part):
             continue

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 from scipy import sparse, special
 from scipy.sparse.csgraph import connected_components
 
 from ...core.arrays import Floats, Ints, sums
 from ...core.job import Job
-from .crowd import Crowd
+from .crowd import Crowd, is_dealt
 from .detector import Detector, Evidence, Group
 from .partners import compared, partners
 from .rings import LEAST_MEMBERS
@@ -65,9 +66,9 @@ class Lockstep(Detector, kind="lockstep"):
     """
 
     def evidence(self, job: Job) -> Evidence:
+        if is_dealt(job):
+            return Evidence(np.full(len(job.workers), np.nan))
         crowd, n = Crowd.of(job), len(job.workers)
-        if crowd.is_dealt:
-            return Evidence(np.full(n, np.nan))
         rate = (np.bincount(crowd.cell)[crowd.cell] - 1).sum() / len(crowd.cell) ** 2
 
         def unlikely(one: Ints, other: Ints, count: Floats) -> Floats:
@@ -93,3 +94,20 @@ class Lockstep(Detector, kind="lockstep"):
 
         rings = [Group(np.flatnonzero(part == ring), habit) for ring in largest]
         return Evidence(surprise, reason, rings)
+
+
+def without_lockstep(job: Job, workers: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """A method's table of workers, with less `reliability` for accounts in lockstep, and a note.
+    Methods trust agreement, and such accounts agree with each other."""
+    if job.sides is not None or is_dealt(job):
+        return workers, []
+    found = Lockstep().evidence(job)
+    if not found.rings:
+        return workers, []
+    p = pd.Series(np.exp(-found.surprise), job.workers)
+    workers = workers.assign(reliability=workers["reliability"] * workers["worker"].map(p))
+    note = (
+        f"{np.count_nonzero(found.named):,} accounts pick the same items and give them the same "
+        "answers. Reliabilities allow for that, but the labels do not: see `crowdproof inspect`."
+    )
+    return workers.sort_values("reliability", kind="stable", ignore_index=True), [note]

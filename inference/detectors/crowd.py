@@ -90,13 +90,6 @@ class Crowd:
         return self.expected(np.arange(len(self.rows)), np.ones(self.n_workers))
 
     @cached_property
-    def is_dealt(self) -> bool:
-        """Whether a platform dealt the tasks out. It gives them about as many answers each, while
-        people who pick their own items favour some greatly."""
-        sizes = self.size[self.task]
-        return bool(np.median(np.abs(np.log2(sizes / np.median(sizes)))) <= 1)
-
-    @cached_property
     def votes(self) -> Votes:
         return Votes.of(self.task, self.worker, self.label, n_classes=self.n_labels)
 
@@ -186,6 +179,15 @@ class Crowd:
             return np.argsort(np.argsort(-counts, kind="stable")) % MOST_LABELS
         low, high = np.quantile(self.answer, [0.01, 0.99])
         return np.linspace(low, high, BINS + 1)[1:-1].searchsorted(self.distinct)
+
+
+def is_dealt(job: Job) -> bool:
+    """Whether a platform dealt the tasks out. It gives them about as many answers each, while
+    people who pick their own items favour some greatly."""
+    sizes = np.bincount(job.task)
+    sizes = np.repeat(np.arange(sizes.max() + 1), np.bincount(sizes, sizes).astype(np.int64))
+    middle = sizes[len(sizes) // 2]
+    return bool(np.mean((middle <= 2 * sizes) & (sizes <= 2 * middle)) >= 0.5)
 
 
 def in_name_order(job: Job) -> Ints:

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from crowdproof.inference.aggregators.classes.anchored import confusions, precision
+from crowdproof.inference.aggregators.classes.anchored import confusions, division
 from crowdproof.inference.aggregators.classes.anchored.camps import Camps
 from crowdproof.inference.truth import Anchored, DawidSkene, Votes
 
@@ -107,10 +107,7 @@ def test_audits_find_a_ring_that_lies_too_seldom_for_gold():
     assert accuracy(Anchored(), made, slice(24, None, 25)) > 0.9
 
 
-@pytest.mark.parametrize("large", [0, precision.LARGE])
-def test_gold_convicts_a_ring_that_lies_only_where_the_crowd_is_divided(large, monkeypatch):
-    monkeypatch.setattr(precision, "LARGE", large)
-
+def test_gold_convicts_a_ring_that_lies_only_where_the_crowd_is_divided():
     def where_divided(job):
         honest = np.bincount(job.task, job.worker < HONEST)
         return (np.bincount(job.task, job.slips) > 0.3 * honest)[job.task]
@@ -134,13 +131,12 @@ def test_says_when_it_cannot_tell_the_camps_apart_and_accuses_nobody():
     assert found.reliability[HONEST:].max() < 0.1
 
 
-def test_the_short_cuts_of_a_large_job_give_the_same_labels(monkeypatch):
-    votes = job(ATTACKS["targeted with noise"], gold=30).votes
-    exact = Anchored().conclude(votes)
-    monkeypatch.setattr(precision, "LARGE", 0)
-    quick = Anchored().conclude(votes)
-    assert (quick.labels == exact.labels).mean() > 0.99
-    assert quick.reliability == pytest.approx(exact.reliability, abs=0.02)
+def test_what_it_remembers_between_rounds_of_audits_changes_nothing():
+    made = job(ATTACKS["targeted with noise"], gold=10)
+    audit(made, 20)
+    remembering = Anchored().conclude(made.votes)
+    division._attempts.cache_clear()
+    assert (Anchored().conclude(made.votes).probabilities == remembering.probabilities).all()
 
 
 @pytest.mark.usefixtures("data")

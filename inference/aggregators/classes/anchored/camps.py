@@ -11,9 +11,9 @@ from typing import Literal, Self
 import numpy as np
 from scipy import special
 
-from .....core.arrays import Floats, Ints, sums
+from .....core.arrays import Floats, sums
 from ..votes import Votes
-from .precision import NEGLIGIBLE, Precision, Reals, look_up
+from .precision import NEGLIGIBLE, Reals, look_up
 
 Leaning = Literal["fixed", "free", "tied"]
 
@@ -21,7 +21,7 @@ _IMAGINED = 4.0
 """Answers like the camp's average that each worker is credited with."""
 
 _SETTLED = 2e-4
-"""Nats an answer. In a large job, a step that changes the score by less is the last."""
+"""Nats an answer. A step that changes the score by less is the last."""
 
 _MOST_NATS = 500.0
 _SURE = float(-np.log(NEGLIGIBLE))
@@ -35,9 +35,8 @@ class Camps:
     disputed: Floats
     """For each task, the probability that the views differ."""
 
-    def __init__(self, votes: Votes, membership: Floats, *, is_large: bool = False) -> None:
-        self.votes, self._is_large, n = votes, is_large, votes.n_classes
-        self._precision: Precision = np.float32 if is_large else np.float64
+    def __init__(self, votes: Votes, membership: Floats) -> None:
+        self.votes, n = votes, votes.n_classes
         self.membership = membership
         """For each worker, the probability of being in camp 1."""
         self.leaning = np.array([0.02, 0.98])
@@ -45,13 +44,13 @@ class Camps:
         self._pairs = (np.eye(n) + 1 / n) / (2 * n)
         self._cell = votes.label * votes.n_tasks + votes.task
         self._habit = votes.label * votes.n_workers + votes.worker
-        self._per_answer = self._at(1 / (votes.workload - 1 + _IMAGINED), votes.worker)
-        self._in_1 = self._at(membership, votes.worker)
-        self._guessed: tuple[Reals, ...] = (np.full(len(votes.task), 0.4, self._precision),) * 2
+        self._per_answer = look_up(1 / (votes.workload - 1 + _IMAGINED), votes.worker)
+        self._in_1 = look_up(membership, votes.worker)
+        self._guessed: tuple[Reals, ...] = (np.full(len(votes.task), 0.4, np.float32),) * 2
 
     def run(self, steps: int, leaning: Leaning = "fixed") -> Self:
         """The camps' leanings stay as they are, are learned, or are learned as one."""
-        may_stop = leaning != "fixed" and self._is_large
+        may_stop = leaning != "fixed"
         for _ in range(steps):
             before = self.score if may_stop else 0.0
             self._step(leaning)
@@ -70,9 +69,6 @@ class Camps:
     def score(self) -> float:
         """The log probability of each answer given all the others, summed."""
         return float(np.log(self._predicted).sum(dtype=np.float64))
-
-    def _at(self, table: Floats, index: Ints) -> Reals:
-        return look_up(table, index, self._precision)
 
     def _step(self, leaning: Leaning) -> None:
         in_0, in_1 = 1 - self._in_1, self._in_1
@@ -111,8 +107,8 @@ class Camps:
         # The margin keeps the difference below above 0 in single precision.
         guesses += np.maximum(scale * usual_guesses, 1e-6)[:, np.newaxis]
         return (
-            (self._at(reports, votes.worker) + guessed) * self._per_answer,
-            (self._at(guesses, self._habit) - guessed) * self._per_answer,
+            (look_up(reports, votes.worker) + guessed) * self._per_answer,
+            (look_up(guesses, self._habit) - guessed) * self._per_answer,
         )
 
     def _update_views(self, odds_0: Reals, odds_1: Reals) -> tuple[Reals, Reals, Reals]:
@@ -143,7 +139,7 @@ class Camps:
         self.disputed = only_0.sum(axis=0)
 
         is_neither, is_both, is_0, is_1 = (
-            self._at(np.maximum(table, NEGLIGIBLE), self._cell)
+            look_up(np.maximum(table, NEGLIGIBLE), self._cell)
             for table in (1 - self.views[0] - only_1, both, only_0, only_1)
         )
         is_both /= lift_both
@@ -157,5 +153,5 @@ class Camps:
         share = (self.membership.sum() + 1) / (votes.n_workers + 2)
         logs = np.bincount(votes.worker, evidence, votes.n_workers) + special.logit(share)
         self.membership = special.expit(logs)
-        against = evidence - self._at(logs, votes.worker)
+        against = evidence - look_up(logs, votes.worker)
         self._in_1 = 1 / (1 + np.exp(np.clip(against, -_SURE, _SURE, out=against)))

@@ -14,7 +14,7 @@ from scipy import special
 
 from .....core.arrays import Bools, Floats, Ints, compact, sums
 from ..votes import Votes
-from .precision import NEGLIGIBLE, Precision, Reals, look_up, precision_for
+from .precision import NEGLIGIBLE, Reals, look_up
 
 _SHORTLIST = 10
 """The most classes that stay in the running for one task, so that many classes cost no more."""
@@ -36,7 +36,7 @@ def fit_confusions(votes: Votes, start: Floats, trust: Floats, steps: int = _MAX
     """`trust` weighs each worker's answers."""
     part, workers, rows = among(votes, trust >= min(_LEAST_TRUST, trust.max()))
     usual = np.bincount(votes.label)[part.label] / len(votes.label)
-    model = _Model(part, start, trust[workers], usual, ~votes.comparable, precision_for(votes))
+    model = _Model(part, start, trust[workers], usual, ~votes.comparable)
     for step in range(steps):
         retune = step < 4 or step % 3 == 0
         if model.step(retune=retune) < _SETTLED and step >= 3:
@@ -72,13 +72,12 @@ class _Model:
         trust: Floats,
         usual: Floats,
         alone: Bools,
-        precision: Precision,
     ) -> None:
         """`usual` is the share of each answer's label among all answers. A task is `alone` if
         it has one answer and no known label. It teaches nothing, or one class would take over."""
         self.votes, n = votes, votes.n_classes
-        self.trust, self.precision = trust, precision
-        self.weight = self._at(trust, votes.worker)
+        self.trust = trust
+        self.weight = look_up(trust, votes.worker)
         if n <= _SHORTLIST:
             self.classes = np.repeat(np.arange(n)[:, np.newaxis], votes.n_tasks, axis=1)
         else:
@@ -88,7 +87,7 @@ class _Model:
         self.posterior /= self.posterior.sum(axis=0)
         self.alone = np.flatnonzero(alone)
         self.as_given = self.posterior[:, alone]
-        self.teaches = self._at(np.where(alone, 0.0, 1.0), votes.task)
+        self.teaches = look_up(np.where(alone, 0.0, 1.0), votes.task)
         self.taught = np.flatnonzero(votes.known >= 0)
         self.lessons = self.classes[:, self.taught] == votes.known[self.taught]
 
@@ -96,7 +95,7 @@ class _Model:
         rows, row = compact((votes.worker * n + truth).ravel())
         cells, cell = compact((row.reshape(truth.shape) * n + votes.label).ravel())
         self.cell = cell.reshape(truth.shape)
-        self.is_right = (truth == votes.label).astype(self.precision)
+        self.is_right = (truth == votes.label).astype(np.float32)
         self.row_worker = rows // n
         self.cell_row, label = np.divmod(cells, n)
         self.cell_worker, self.cell_truth = np.divmod(rows[self.cell_row], n)
@@ -104,7 +103,7 @@ class _Model:
 
         _, habit = compact(votes.worker * n + votes.label)
         guessed = (np.bincount(habit)[habit] - 1 + 2 * usual) / (votes.workload[votes.worker] + 1)
-        self.if_guessing = guessed.astype(self.precision)
+        self.if_guessing = guessed.astype(np.float32)
         self.trying = np.ones(votes.n_workers)
         self.share_trying = 0.8
         self.skill_strength = self.row_strength = 0.0
@@ -117,7 +116,7 @@ class _Model:
         belief[:, self.alone] = self.as_given
         own = self._of_task(belief) * (self.weight * self.teaches)
         if_trying = self._if_trying(own, retune=retune)
-        trying = self._at(self.trying, votes.worker)
+        trying = look_up(self.trying, votes.worker)
         self.likelihood = trying * if_trying + (1 - trying) * self.if_guessing
 
         prior = np.bincount(self.classes.ravel(), belief.ravel(), votes.n_classes) + 1
@@ -138,11 +137,8 @@ class _Model:
         without = self._of_task(self.posterior) * np.exp(-self.messages)
         return np.asarray((without * likelihood).sum(axis=0) / without.sum(axis=0))
 
-    def _at(self, table: Floats, index: Ints) -> Reals:
-        return look_up(table, index, self.precision)
-
     def _of_task(self, probabilities: Floats) -> Reals:
-        return look_up(probabilities + NEGLIGIBLE, self.votes.task, self.precision, axis=1)
+        return look_up(probabilities + NEGLIGIBLE, self.votes.task, axis=1)
 
     def _if_trying(self, own: Reals, *, retune: bool) -> Reals:
         """The likelihood of each answer. `own` is what the answer itself adds to the counts."""
@@ -171,15 +167,15 @@ class _Model:
             )
 
         own_right = own * self.is_right
-        skill = self._at(right, votes.worker) - own_right.sum(axis=0)
+        skill = look_up(right, votes.worker) - own_right.sum(axis=0)
         # The margin keeps the difference above 0 in single precision.
-        skill /= np.maximum(self._at(wrong, votes.worker) - (own - own_right).sum(axis=0), 1e-7)
-        odds = skill * self._at(ease, self.cell)
-        if_wrong = self._at(mistakes * ~self.cell_is_right, self.cell)
+        skill /= np.maximum(look_up(wrong, votes.worker) - (own - own_right).sum(axis=0), 1e-7)
+        odds = skill * look_up(ease, self.cell)
+        if_wrong = look_up(mistakes * ~self.cell_is_right, self.cell)
         expected = (odds * self.is_right + if_wrong) / (1 + odds)
         return np.asarray(
-            (self._at(cells, self.cell) - own + self.row_strength * expected)
-            / (self._at((rows + self.row_strength)[self.cell_row], self.cell) - own)
+            (look_up(cells, self.cell) - own + self.row_strength * expected)
+            / (look_up((rows + self.row_strength)[self.cell_row], self.cell) - own)
         )
 
     def _crowd(self, cells: Floats) -> tuple[float, Floats, Floats]:

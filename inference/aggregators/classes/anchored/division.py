@@ -1,8 +1,10 @@
 """Finding the best division of the workers into two camps, and how much it looks like collusion."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from itertools import chain, tee
 
 import numpy as np
 
@@ -10,8 +12,7 @@ from .....core.arrays import Bools, Floats
 from ..votes import Votes, normalised
 from .camps import Camps
 from .confusions import among
-from .precision import is_large
-from .starts import starts
+from .starts import by_known_labels, starts
 
 _MOST_CLASSES = 12
 """More classes are folded onto this many. That hides one dispute in twelve, and bounds the cost."""
@@ -24,18 +25,60 @@ _FLAT_PRICE = 15.0
 """What it must add besides, since the best of many divisions of a small crowd gains by chance."""
 
 
-class _Steps(NamedTuple):
-    each_start: int
-    best: int
-    free: int
+_FIRST_STEPS, _BEST_STEPS, _FREE_STEPS = 4, 6, 10
+"""Of belief propagation: from each start, then from the best, then with leanings that may move."""
+
+_PLAIN_GAIN = 0.02
+"""Nats an answer over independent workers. A start that gains it is the last."""
+
+_MOST_REMEMBERED = 100_000
+"""Answers."""
 
 
-_STEPS = _Steps(8, 5, 10)
-_STEPS_IF_LARGE = _Steps(3, 4, 5)
-"""With so many answers, the scores tell a good start from a poor one sooner."""
+class _Attempt:
+    """Camps from one start. They are finished only if no other start looks better."""
 
-_PLAIN_GAIN = 0.005
-"""Nats an answer over independent workers. In a large job, a start that gains it is the last."""
+    def __init__(self, votes: Votes, start: Floats) -> None:
+        self._camps = Camps(votes, start).run(_FIRST_STEPS)
+        self.promise = self._camps.score
+
+    @cached_property
+    def finished(self) -> tuple[Camps, float]:
+        """The camps, and the score of the same fit if anyone may take either view."""
+        camps = self._camps.run(_BEST_STEPS).run(_FREE_STEPS, "free")
+        return camps, camps.without_loyalty(_FREE_STEPS).score
+
+
+@dataclass(frozen=True)
+class _Answers:
+    """Votes that are equal if their answers are, whatever is known."""
+
+    key: tuple[object, ...]
+    votes: Votes = field(compare=False)
+
+
+@lru_cache(maxsize=4)
+def _attempts(answers: _Answers) -> Iterator[_Attempt]:
+    """Each round of audits asks this again of the same answers. Use a copy, which replays."""
+    return tee((_Attempt(answers.votes, start) for start in starts(answers.votes)), 1)[0]
+
+
+def _best_attempt(votes: Votes, independent: float) -> _Attempt:
+    """The first that plainly beats the score of independent workers, or else the most promising."""
+    if len(votes.task) > _MOST_REMEMBERED:
+        attempts: Iterator[_Attempt] = (_Attempt(votes, start) for start in starts(votes))
+    else:
+        rows = np.array([votes.task, votes.worker, votes.label]).tobytes()
+        key = rows, votes.n_tasks, votes.n_classes, int(votes.stream.key)
+        attempts = copy(_attempts(_Answers(key, votes)))
+    best = next(attempts)
+    informed = (_Attempt(votes, start) for start in by_known_labels(votes))
+    others = chain(attempts, informed)
+    while best.promise < independent + _PLAIN_GAIN * len(votes.task) and (
+        one := next(others, None)
+    ):
+        best = one if one.promise > best.promise else best
+    return best
 
 
 @dataclass(frozen=True)
@@ -59,8 +102,6 @@ class Division:
     """Log odds that the camps are a bloc and a crowd, not one crowd."""
     loyalty: float
     """The same, without asking whether workers' own confusions would explain the camps."""
-    is_unusual: bool
-    """Whether the camps gain more than those of honest crowds tend to, if not the whole price."""
 
     @property
     def opposition(self) -> float:
@@ -82,26 +123,24 @@ class Division:
 def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
     """Divide the workers `trusted`. `predicted` is each answer's probability under independence.
 
-    Returns None if they all end up in one camp."""
+    Returns None if they all end up in one camp, or if a ring has been set aside already and no
+    division of the rest predicts their answers better."""
     if trusted.sum() < 2:
         return None
     part, workers, rows = among(votes, trusted)
     n = min(votes.n_classes, _MOST_CLASSES)
     known = np.where(votes.known < 0, -1, votes.known % n)
     part = replace(part, label=part.label % n, known=known, n_classes=n)
-    steps = _STEPS_IF_LARGE if is_large(votes) else _STEPS
-    independent = np.log(predicted[rows]).sum()
-    may_stop = is_large(votes) and n == votes.n_classes
-    enough = independent + _PLAIN_GAIN * len(part.task) if may_stop else np.inf
-    tried = (
-        Camps(part, start, is_large=is_large(votes)).run(steps.each_start)
-        for start in starts(part, predicted[rows])
-    )
-    camps = _best(tried, enough).run(steps.best).run(steps.free, "free")
+    independent = float(np.log(predicted[rows]).sum(dtype=np.float64))
+    # Folded classes are easier to predict, so their score cannot be compared.
+    attempt = _best_attempt(part, independent if n == votes.n_classes else np.inf)
+    if not trusted.all() and attempt.promise < independent:
+        return None
+    camps, ambiguous = attempt.finished
     if not 0.5 < camps.membership.sum() < len(workers) - 0.5:
         return None
 
-    innocent = ambiguous = camps.without_loyalty(steps.free).score
+    innocent = ambiguous
     if n == votes.n_classes:
         innocent = max(innocent, independent - _shared_confusions(part, camps))
     share = camps.membership[part.worker].mean()
@@ -125,16 +164,7 @@ def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
         np.array([1 - size, size]),
         camps.score - innocent - price,
         camps.score - ambiguous - price,
-        bool(camps.score - innocent > min(price, exposed / 10 + 3 * exposed**0.5 + _FLAT_PRICE)),
     )
-
-
-def _best(tried: Iterator[Camps], enough: float) -> Camps:
-    """The first with a score of `enough`, or else that with the highest."""
-    best = next(tried)
-    while best.score < enough and (other := next(tried, None)):
-        best = other if other.score > best.score else best
-    return best
 
 
 def _shared_confusions(votes: Votes, camps: Camps) -> float:

@@ -1,4 +1,4 @@
-"""The anchored method: find blocs, let the known tasks say which side is the crowd, and infer the
+"""The anchored method: find rings, let the known tasks say which side is the crowd, and infer the
 labels from the crowd alone."""
 
 from dataclasses import replace
@@ -18,7 +18,7 @@ STANDOFFS = 12
 
 
 class Anchored(TruthMethod, kind="anchored"):
-    """Finds colluding blocs, and uses gold and audits to tell them from the honest crowd.
+    """Finds rings, and uses gold and audits to tell them from the honest crowd.
 
     Workers fall into two camps, each with its own view of every task. If that predicts the answers
     far better than independent workers do, the known labels say which camp is honest, and the other
@@ -35,7 +35,7 @@ class Anchored(TruthMethod, kind="anchored"):
     changeable = (*TruthMethod.changeable, "blocs")
 
     blocs: int = Field(3, ge=0, le=100)
-    """The most blocs that it sets aside. With 0 it takes all workers to be independent."""
+    """The most rings that it sets aside. With 0 it takes all workers to be independent."""
 
     def infer(self, votes: Votes) -> Inferred:
         verdict = judge(votes, self.blocs)

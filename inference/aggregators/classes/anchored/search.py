@@ -13,7 +13,6 @@ from .anchors import evidence_of_lying, is_audited, is_gold, is_recognised, log_
 from .conformists import conformists
 from .confusions import Fit, fit_confusions
 from .division import Division, divide
-from .precision import is_large
 from .sides import odds_for_camp_1
 
 SURE = 0.95
@@ -32,7 +31,7 @@ _OVERWHELMING = 100.0
 """Log odds of collusion that no known tasks could outweigh."""
 
 _TRIAL_STEPS, _HOPELESS = 3, -6.0
-"""In a large job, a fit without some workers is given up if it has such log odds this early."""
+"""A fit without some workers is given up if it has such log odds this early."""
 
 _LEAST_HEARD = 0.2
 """The share of tasks that the remaining workers must have answered, to be called a crowd."""
@@ -57,8 +56,6 @@ class Verdict(NamedTuple):
     splits: list[Split]
     standoff: Floats
     """For each task, how firmly two camps oppose each other on it, from 0 to 1."""
-    is_divided: bool = False
-    """Whether there were camps that an honest crowd seldom has, opposed or not."""
 
     @property
     def camp_confidence(self) -> float:
@@ -89,7 +86,7 @@ def judge(votes: Votes, most_blocs: int) -> Verdict:
     if votes.n_classes == 1:
         return Verdict(votes.shares(), innocence, splits, standoff)
     fit = first = fit_confusions(votes, votes.shares() if votes.warm is None else votes.warm, trust)
-    evidence, is_divided = votes, False
+    evidence = votes
     for _ in range(most_blocs):
         found = None
         if division := divide(votes, trust > 0.5, fit.predicted):
@@ -98,7 +95,6 @@ def judge(votes: Votes, most_blocs: int) -> Verdict:
             if division.opposition > 0:
                 splits.append(split)
                 standoff = np.maximum(standoff, division.standoff)
-            is_divided |= division.is_unusual or division.opposition > 0
             faint_standoff = np.maximum(faint_standoff, division.standoff)
             if division.collusion > _OVERWHELMING:
                 found = _without_camp(votes, evidence, fit, trust, split)
@@ -116,7 +112,7 @@ def judge(votes: Votes, most_blocs: int) -> Verdict:
     if fit is first and not splits and _is_thin(votes):
         probabilities = (probabilities + PooledDawidSkene().infer(votes).probabilities) / 2
     standoff = standoff if splits else faint_standoff
-    return Verdict(probabilities, innocence, splits, standoff, is_divided)
+    return Verdict(probabilities, innocence, splits, standoff)
 
 
 def _is_thin(votes: Votes) -> bool:
@@ -195,7 +191,7 @@ def _set_aside(
         odds = suspicion + log_odds(evidence, probabilities, fit.probabilities)
         return _Removal(Fit(probabilities, without.predicted), kept, odds)
 
-    if is_large(votes) and suspicion < 0:
+    if suspicion < 0:
         trial = judged(fit_confusions(votes, view, kept, _TRIAL_STEPS))
         if trial.log_odds < _HOPELESS:
             return None

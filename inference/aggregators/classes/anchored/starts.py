@@ -11,8 +11,8 @@ from ..votes import Votes
 _POWER_STEPS = 15
 
 
-def starts(votes: Votes, predicted: Floats) -> Iterator[Floats]:
-    """Each gives every worker's probability of being in camp 1."""
+def starts(votes: Votes) -> Iterator[Floats]:
+    """From the answers alone. Each gives every worker's probability of being in camp 1."""
     task, worker, n = votes.task, votes.worker, votes.n_classes
     counts = np.ascontiguousarray(votes.tally().T)
     crowding = np.maximum(counts.sum(axis=0), 1)
@@ -41,13 +41,17 @@ def starts(votes: Votes, predicted: Floats) -> Iterator[Floats]:
             vector /= np.linalg.norm(vector) or 1
         return np.where(vector > 0, 0.9, 0.1)
 
-    surprise = 1 - predicted.astype(np.float64)
+    surprise = 1 - (counts.take(cell) - 1 + 1 / n) / crowding[task]
     surprise /= np.sqrt(np.bincount(worker, surprise**2) + 1)[worker]
     yield split(agreement, surprise, lots[0], sums(worker, surprise**2 / root[task]))
     yield split(contrast, 1 / np.sqrt(votes.workload + 2)[worker], lots[1], 0.0)
     yield np.where(lots[2] > 0, 0.9, 0.1)
-    truth = votes.known[task]
+
+
+def by_known_labels(votes: Votes) -> Iterator[Floats]:
+    """One more start, if any labels are known: the workers who miss them more often than most."""
+    truth = votes.known[votes.task]
     if (checked := truth >= 0).any():
         wrong = checked & (truth != votes.label)
-        excess = np.bincount(worker, wrong - checked * wrong.sum() / checked.sum())
+        excess = np.bincount(votes.worker, wrong - checked * wrong.sum() / checked.sum())
         yield np.clip(special.expit(2 * excess), 0.1, 0.9)
