@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..analysis.sweep import MANIFEST as SWEEP_MANIFEST
 from ..core.document import dump_inline
 from ..core.kinds import Adapter
 from ..core.outputs import LEDGER, check_files, write_files
-from ..core.run_folder import SCENARIO
+from ..core.run_folder import MANIFEST, SCENARIO
 from ..core.settings import Settings, Written
 from . import catalog
 from .inputs import relative
@@ -35,10 +36,12 @@ def new_scenario(
     path = Path(name) if Path(name).suffix in (".yaml", ".yml") else Path(f"{name}.yaml")
     is_folder = Path(start_from, SCENARIO).is_file() and str(start_from) not in library()
     source = Path(start_from, SCENARIO) if is_folder else find(start_from, Path())
-    document, manifest = read_document(source), manifest_beside(source)
-    is_stored = source.name == SCENARIO and (source.parent / LEDGER).exists()
-    if (is_folder or is_stored or manifest) and not trust:
-        check_trusted(document.values, source.parent, (manifest or {}).get("signed", ()))
+    document = read_document(source)
+    marks = [source.with_name(name) for name in (MANIFEST, SWEEP_MANIFEST, LEDGER)]
+    is_stored = is_folder or (source.name == SCENARIO and any(map(Path.exists, marks)))
+    if is_stored and not trust:
+        signed = (manifest_beside(source) or {}).get("signed", ())
+        check_trusted(document.values, source.parent, signed)
     scenario = validate(document)
     check_files([path], [source, *scenario.input_files()], force=force)
     header = _HEADER.format(name=path.name, gap=" " * max(len(path.name) + 1, 1))

@@ -61,7 +61,7 @@ def test_a_file_in_the_way_is_refused_and_force_is_not_advised(cli, command, nam
         (SWEEP, "cells/mine.parquet errors/mine.txt traces/mine/run.json matrix.csv report.html"),
     ],
 )
-@pytest.mark.parametrize("has_ledger", [True, False])
+@pytest.mark.parametrize("has_ledger", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_force_leaves_what_a_user_has_added(cli, command, names, has_ledger):
     assert cli(*command.split(), "--out", "out").status == 0
     if not has_ledger:  # As 0.1.0 wrote it.

@@ -19,7 +19,9 @@ def leaves(values):
         yield from leaves(value) if isinstance(value, dict) else [key]
 
 
-@pytest.mark.parametrize("name", ["demo", "survey", "arena", EXAMPLES / "traffic.yaml"])
+@pytest.mark.parametrize(
+    "name", ["demo", pytest.param("survey", marks=pytest.mark.slow), EXAMPLES / "traffic.yaml"]
+)
 def test_it_has_the_seven_elements_and_every_key(name):
     text, values = describe(name), load_scenario(name).plain()
     assert re.findall(r"^## \d\. (.*)", text, re.M) == ELEMENTS

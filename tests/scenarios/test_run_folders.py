@@ -173,10 +173,10 @@ def theirs(project, tmp_path, monkeypatch):
     "command",
     [
         "resume RUN --extend 1h",
-        "resume RUN --from-start",
-        "fork RUN --at 1h --set environment.reward=1",
-        "explain RUN --without ring --out why",
-        "new mine --from RUN",
+        pytest.param("resume RUN --from-start", marks=pytest.mark.slow),
+        pytest.param("fork RUN --at 1h --set environment.reward=1", marks=pytest.mark.slow),
+        pytest.param("explain RUN --without ring --out why", marks=pytest.mark.slow),
+        pytest.param("new mine --from RUN", marks=pytest.mark.slow),
         "new mine --from RUN/scenario.yaml",
     ],
 )
@@ -185,9 +185,8 @@ def test_another_persons_plug_in_runs_only_with_trust(cli, theirs, tmp_path, com
     refused = cli(*arguments)
     assert (refused.status, "--trust" in refused.err) == (2, True)
     assert not (tmp_path / "ran").exists()
-    if not command.startswith("explain"):  # It takes a second.
-        assert cli(*arguments, "--trust").status == 0
-        assert (tmp_path / "ran").exists()
+    assert cli(*arguments, "--trust").status == 0
+    assert (tmp_path / "ran").exists()
 
 
 def test_a_plug_in_that_was_changed_in_ones_own_folder_needs_trust(project):
@@ -228,6 +227,12 @@ def test_the_same_command_goes_on_with_a_run_that_was_stopped(market, tmp_path):
     shares = []
     assert run(market, tmp_path, progress=shares.append).status == "finished"
     assert shares[0] > 0.3
+
+
+def test_the_manifest_says_when_a_condition_came_to_hold(market, tmp_path):
+    entry = {"when": "vote.accuracy > 0", "set": {"environment.reward": 1}}
+    folder = interrupted(market | {"timeline": [entry]}, tmp_path, share=0.6)
+    assert [one["start"] for one in resume(folder).info["intervals"]] == [86_400]
 
 
 def test_a_plug_in_is_named_before_it_runs(cli, project):

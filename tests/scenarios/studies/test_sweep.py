@@ -224,6 +224,19 @@ def test_precision_gives_each_setting_the_seeds_that_it_needs(cli, toy, inline):
     assert looser.info["precision"][0]["missed"] == []
 
 
+@pytest.mark.slow
+def test_a_precise_sweep_that_was_stopped_takes_the_same_steps(toy, out, tmp_path):
+    def stop(done):
+        if len(list(out.glob("cells/*.parquet"))) > 16:
+            raise KeyboardInterrupt
+
+    study = partial(sweep, toy, overrides={"environment.per_seed": 1}, seeds=25)
+    study = partial(study, precision="environment.level=2.4")
+    with pytest.raises(KeyboardInterrupt):
+        study(out, progress=stop)
+    pd.testing.assert_frame_equal(study(out).results, study(tmp_path / "whole").results)
+
+
 @pytest.mark.parametrize(
     ("precision", "message"),
     [
