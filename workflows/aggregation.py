@@ -19,6 +19,7 @@ from ..formats.options import ReadOptions, takes_read_options
 from ..formats.reading import KnownLabels, Table, read
 from ..formats.spreadsheet import to_csv
 from ..inference.aggregators import Aggregator
+from ..inference.detectors.copies import without_lockstep
 from ..inference.truth import DEFAULT_METHOD, PooledDawidSkene
 from .saving import files_among, save_texts
 
@@ -101,10 +102,11 @@ def aggregate(
     chosen = chosen or _default(job.type, method if isinstance(method, Mapping) else {})
     _check_fits(chosen, job.type)
     labels, workers = _without_history(job, *chosen.fit(job).tables())
+    workers, doubts = without_lockstep(job, workers)
     result = Aggregation(
         _in_numeric_order(labels),
         workers,
-        [*job.notes, *chosen.notes_],
+        [*job.notes, *chosen.notes_, *doubts],
         method=chosen.kind_name,
         _inputs=files_among(answers, gold, truth, history),
         **({} if true is None else _scores(chosen.labels_.reindex(true.index), true, job.type)),
