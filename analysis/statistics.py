@@ -78,22 +78,6 @@ def paired_difference(first: ArrayLike, second: ArrayLike) -> Estimate:
     return mean_interval(one - other)
 
 
-def sign_flip_p_value(differences: ArrayLike) -> float:
-    """How often so large a sum would arise if each difference were as likely to have either sign.
-
-    Where all are of one size this is the exact sign test. Otherwise it weighs them by their size,
-    by the normal approximation, which errs on the safe side when a few are much the largest.
-    """
-    from scipy.stats import binomtest
-
-    values = np.asarray(differences, dtype=float)
-    if not len(values := values[values != 0]):
-        return 1.0
-    if np.ptp(np.abs(values)) == 0:
-        return float(binomtest(int((values > 0).sum()), len(values)).pvalue)
-    return 2 * NormalDist().cdf(-abs(values.sum()) / np.sqrt(values @ values))
-
-
 def normalized_auc(
     x: ArrayLike, y: ArrayLike, low: float | None = None, high: float | None = None
 ) -> float:

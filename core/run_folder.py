@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -62,7 +62,7 @@ def clear(folder: Path, inputs: Iterable[Path] = ()) -> None:
     if not is_run(folder):
         return
     out = Folder(folder, inputs)
-    if out.wrote(MANIFEST):  # A kill must not leave half of the tables called finished.
+    with suppress(InputError):  # A kill must not leave half of the tables called finished.
         write_manifest(folder, _parse_manifest(folder) | {"status": "interrupted"})
     for path in _table_files(folder):
         path.unlink()

@@ -3,19 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from pathlib import Path
 
 import pandas as pd
 
-from ..core.errors import InputError
-from ..core.outputs import check_files
-
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_OTHER_FORMATS = (
-    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq", ".feather", ".sav", ".tsv", ".json"),
-    *(".jsonl", ".ndjson", ".html", ".xml", ".yaml", ".pdf", ".gz", ".zip"),
-)
 
 
 def as_text(value: object) -> object:
@@ -45,14 +36,3 @@ def to_csv(frame: pd.DataFrame) -> str:
             safe.isetitem(place, column.astype(object).map(as_text).array)
     safe.columns = pd.Index([as_text(name) for name in frame.columns])
     return safe.to_csv(index=False, lineterminator="\n")
-
-
-def check_outputs(
-    outputs: Iterable[Path | None], inputs: Iterable[Path | None], *, force: bool
-) -> None:
-    """`check_files` for a command that writes CSV."""
-    paths = list(filter(None, outputs))
-    for path in paths:
-        if path.suffix.lower() in _OTHER_FORMATS:
-            raise InputError(f"the output is CSV, so name it {path.with_suffix('.csv')}")
-    check_files(paths, inputs, force=force)

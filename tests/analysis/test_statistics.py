@@ -84,10 +84,3 @@ def test_a_rate_of_significance_has_wilsons_interval():
         theirs = stats.binomtest(hits, 8).proportion_ci(method="wilson")
         assert list(summary.loc[("significant", hits), ["low", "high"]]) == pytest.approx(theirs)
     assert summary.loc[("other", 0), "high"] == 0
-
-
-def test_the_sign_flip_test_weighs_sizes_and_keeps_its_level():
-    assert statistics.sign_flip_p_value([1] * 6 + [0]) == pytest.approx(2 / 2**6)
-    assert statistics.sign_flip_p_value([2.0] * 20 + [-0.1] * 25) < 0.001
-    heavy = np.random.default_rng(1).standard_t(2, (1000, 40))
-    assert np.mean([statistics.sign_flip_p_value(row) < 0.05 for row in heavy]) < 0.06

@@ -86,6 +86,12 @@ def test_a_stored_run_of_the_first_release_is_replaced_and_replayed(cli):
     assert cli(*RUN.split(), "--out", "two", "--force").status == 0
 
 
+def test_force_replaces_a_run_whose_manifest_was_cut_short(cli):
+    cli(*RUN.split(), "--out", "out")
+    Path("out/run.json").write_text(Path("out/run.json").read_text()[:-20])
+    assert cli(*RUN.split(), "--out", "out", "--force").status == 0
+
+
 def test_new_keeps_its_source_and_finds_its_data_from_another_folder(cli):
     Path("a.csv").write_text("task,worker,label\n1,a,x\n1,b,y\n")
     Path("r.yaml").write_text(
