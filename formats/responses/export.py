@@ -118,7 +118,7 @@ def _below_headers(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         names = [text if re.fullmatch(r"V\d+", name) else name for name, text in pairs]
         return table[~like_first].set_axis(names, axis=1), []
     keys = list(map(column_key, table.columns))
-    if keys[0] == "respondentid" and table.iloc[0, 0] == "":
+    if "collectorid" in keys and table.iloc[0, keys.index("collectorid")] == "":
         return table[~like_first].set_axis(_surveymonkey_names(table), axis=1), []
     for key in ("startdate", "durationinseconds", "progress", "responseid"):
         if key in keys:

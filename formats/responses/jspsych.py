@@ -38,7 +38,8 @@ def by_respondent(trials: pd.DataFrame, where: Path) -> pd.DataFrame:
         # A page's node stays the same if the pages are shuffled, and its index does not.
         node = re.sub(r"\W", "_", page.get("internal_node_id") or page["trial_index"])
         for name, answer in answers.items():
-            item = f"page_{node}_{name}" if re.fullmatch(r"Q\d+", name) else name
+            is_unique = not re.fullmatch(r"Q\d+", name) and name not in rows[page[person]]
+            item = name if is_unique else f"page_{node}_{name}"
             rows[page[person]][item] = "" if answer is None else str(answer)
         if page.get("rt"):
             rows[page[person]][f"page_{node}_rt_seconds"] = f"{page['rt']}e-3"

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from ....core.arrays import Bools, Floats
@@ -68,7 +69,7 @@ def flags_for(
 
 def _attentive_files(answers: Floats) -> Iterator[Floats]:
     """Files of the same size. Each item keeps its real answers and its gaps."""
-    answers = answers[:: -(-len(answers) // _SIMULATED)]
+    answers = _without_straight_lines(answers[:: -(-len(answers) // _SIMULATED)])
     varies, rows, random = varying(answers), len(answers), Stream(0).generator("attentive")
     values = answers[:, varies]
     # Cutting a view into a few points weakens its correlations, so the views need stronger ones.
@@ -82,6 +83,15 @@ def _attentive_files(answers: Floats) -> Iterator[Floats]:
         views = random.normal(size=(rows, len(loadings))) @ loadings + noise
         simulated[:, varies] = _in_order_of(views, values)
         yield simulated
+
+
+def _without_straight_lines(answers: Floats) -> Floats:
+    """Many who give one answer throughout would make the model expect it. Those who keep to one
+    of the two commonest answers stay, since honest people do that on a skewed scale."""
+    table = pd.DataFrame(answers)
+    low, high = table.min(axis=1), table.max(axis=1)
+    commonest = pd.Series(answers.ravel()).value_counts().index[:2]
+    return answers[((low != high) | low.isin(commonest)).to_numpy()]
 
 
 def _kept_by_rounding(answers: Floats) -> Floats:

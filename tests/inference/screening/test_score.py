@@ -135,3 +135,9 @@ def test_one_answer_throughout_is_flagged_only_where_honest_people_seldom_give_i
     table = one_topic(300, 12, [-3, -2.3, -1.6, -0.8, 0, 0.7])
     table.iloc[:3] = [[2] * 12, [5] * 12, [7] * 12]
     assert screen(table).table["flags"][:3].tolist() == ["longstring irv"] * 2 + [""]
+
+
+def test_many_straight_liners_do_not_hide_each_other_on_one_topic():
+    table = one_topic(300, 12, [-3, -2.3, -1.6, -0.8, 0, 0.7])
+    table.iloc[:60] = np.tile([1, 2, 3, 4], 15)[:, np.newaxis].repeat(12, axis=1)
+    assert (screen(table).table["flags"][:60] != "").all()
