@@ -2,7 +2,8 @@
 
 The usual cut-offs were set on long, balanced inventories. On a short or skewed scale, most honest
 people are past one. So an index flags a respondent only if it is also rare among simulated
-attentive people who have about the same mean answer. Those answer by a factor model of the file.
+attentive people, or among those of them with about the same mean answer. They answer by a factor
+model of the real file.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,7 +19,7 @@ from .cutoffs import INDICES, Cutoffs, Index
 from .fit import FactorModel
 from .indices import varying
 
-RARE = 0.02
+RARE = 0.015
 """The share of simulated attentive people that one index may flag."""
 
 _PEOPLE_DIFFER = 0.3
@@ -26,6 +27,8 @@ _PEOPLE_DIFFER = 0.3
 _SIMULATED = 4000
 _MOST_CELLS = 1_000_000
 _MOST_FILES = 100
+_DOMINANT = 0.4
+"""A scale point with this share of the answers is one that honest people keep to."""
 _ALIKE = 200
 """How many simulated people of about the same mean answer a respondent is compared with."""
 
@@ -57,14 +60,15 @@ def flags_for(
     # One answer throughout can be usual at a scale's end and rare elsewhere.
     edges = np.unique(np.sort(honest[0])[:-_ALIKE:_ALIKE])
     bands, own = (np.searchsorted(edges[1:], means, "right") for means in (honest[0], real[0]))
-    bars = np.column_stack(
-        [
-            np.quantile(honest[1:, bands == band], 1 - RARE, axis=1, method="higher")
-            for band in range(bands.max() + 1)
-        ]
-    )
+    overall = _bars(honest[1:])
+    by_band = (_bars(honest[1:, bands == band]) for band in range(bands.max() + 1))
+    bars = np.column_stack([np.minimum(one, overall) for one in by_band])
     against = dict(zip(INDICES, real[1:] > bars[:, own], strict=True))
     return Flags(against, float((honest[1:] > bars[:, bands]).any(axis=0).mean()))
+
+
+def _bars(beyond: Floats) -> Floats:
+    return np.asarray(np.quantile(beyond, 1 - RARE, axis=1, method="higher"))
 
 
 def _attentive_files(answers: Floats) -> Iterator[Floats]:
@@ -86,12 +90,14 @@ def _attentive_files(answers: Floats) -> Iterator[Floats]:
 
 
 def _without_straight_lines(answers: Floats) -> Floats:
-    """Many who give one answer throughout would make the model expect it. Those who keep to one
-    of the two commonest answers stay, since honest people do that on a skewed scale."""
+    """Many who give one answer throughout would make the model expect it. Those who keep to a
+    dominant answer stay, since honest people do that on a skewed scale."""
     table = pd.DataFrame(answers)
-    low, high = table.min(axis=1), table.max(axis=1)
-    commonest = pd.Series(answers.ravel()).value_counts().index[:2]
-    return answers[((low != high) | low.isin(commonest)).to_numpy()]
+    low = table.min(axis=1)
+    varies = (low != table.max(axis=1)).to_numpy()
+    shares = pd.Series(answers[varies].ravel()).value_counts(normalize=True)
+    kept = varies | low.isin(shares.index[shares >= _DOMINANT]).to_numpy()
+    return answers[kept] if kept.any() else answers
 
 
 def _kept_by_rounding(answers: Floats) -> Floats:
