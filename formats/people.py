@@ -44,7 +44,7 @@ def read_people(
     def is_header(cells: Collection[str]) -> bool:
         return not set(map(column_key, cells)).isdisjoint([*by_key, *titles])
 
-    usual = "fallibility" if "fallibility" in traits else "one under traits"
+    usual = "fallibility" if "fallibility" in traits else "difficulty"
     table = read_table(path, is_header, f"a column for name or for a trait, such as {usual}")
     table = table.loc[:, (table.columns != "") & (table != "").any()].map(from_text)
     if table.empty:

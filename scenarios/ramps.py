@@ -9,10 +9,20 @@ Ramps = dict[str, tuple[Any, Any]]
 """For each dotted path, its plain value at the start and at the end."""
 
 
-def are_shares(value: Any) -> bool:
-    """Whether it is a list that adds up to 1. Such a setting is equal shares while it is unset."""
-    is_list = isinstance(value, list) and all(type(one) is float for one in value)
-    return is_list and math.isclose(sum(value), 1, abs_tol=1e-3)
+def in_form_of(other: Any, value: Any) -> Any:
+    """The same setting, written as the ramp's other end is. A number is a distribution without
+    spread, and unset shares are equal."""
+    match other, value:
+        case list(), None if all(type(one) is float for one in other):
+            is_whole = math.isclose(sum(other), 1, abs_tol=1e-3)
+            return [1 / len(other)] * len(other) if is_whole else None
+        case {"normal": _}, float():
+            return {"normal": {"mean": value, "sd": 0.0}}
+        case {"uniform": _}, float():
+            return {"uniform": {"low": value, "high": value}}
+        case {"lognormal": _}, float() if value > 0:
+            return {"lognormal": {"median": value, "sigma": 0.0}}
+    return value
 
 
 def can_ramp(start: Any, end: Any) -> bool:

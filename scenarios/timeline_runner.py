@@ -11,7 +11,7 @@ from ..core.errors import InputError, SettingError, dotted, suggest
 from ..core.units import round_half_up
 from . import changes
 from .changes import Part
-from .ramps import Ramps, are_shares, can_ramp, part_way
+from .ramps import Ramps, can_ramp, in_form_of, part_way
 from .schema import Scenario
 from .sizes import later_sizes
 from .steps import Step, StepKind, unfold
@@ -250,8 +250,8 @@ class TimelineRunner:
                 start = (
                     start / max(sum(headcounts.values()), 1) if path.endswith("share") else start
                 )
-            if start is None and are_shares(end):
-                start = [1 / len(end)] * len(end)
+            if end is not None:
+                start, end = in_form_of(end, start), in_form_of(start, end)
             if can_ramp(start, end):
                 ramps[path] = start, end
             elif type(end) in (int, float):

@@ -17,7 +17,7 @@ def normal(mean):
 
 def test_new_tasks_follow_the_ramp_and_old_ones_stay(market, simulate):
     market["environment"]["tasks"] = {"per_day": 2000, "traits": {"age": normal(0)}}
-    changes = {"prior": [0.1, 0.9], "difficulty": 2, "traits.age": normal(4)}
+    changes = {"prior": [0.1, 0.9], "difficulty": normal(2), "traits.age": normal(4)}
     changes = {f"environment.tasks.{key}": value for key, value in changes.items()}
     model = simulate(market | {"timeline": [{"at": "1d", "ramp": "2d", "set": changes}]})
     items = model.table("items").astype({"truth": int})

@@ -32,6 +32,32 @@ def test_people_work_only_while_the_pay_reaches_their_wage(market, simulate, fin
     assert final(model, "environment", "priced_out") == (wages > 10).sum()
 
 
+def test_respondents_weigh_the_reward_against_the_questionnaires_length(simulate):
+    """About 22 items of 6 seconds each, so a reward of 0.2 is about 5 an hour."""
+    reading = {"seconds_per_task": 6}
+    populations = {
+        name: {"size": 10, "reservation_wage": wage, "activity": reading}
+        for name, wage in (("modest", 4), ("demanding", 7))
+    }
+    environment = {"kind": "survey", "reward": 0.2, "questionnaire": {"items": 20}}
+    model = simulate({"duration": "2d", "environment": environment, "populations": populations})
+    rows = answers_of(model).merge(model.table("agents"), on="agent")
+    assert set(rows["population"]) == {"modest"}
+    assert 4 < 3600 * rows["earned"].sum() / rows["seconds"].sum() < 7
+
+
+def test_a_recorded_voter_loses_the_votes_of_its_suspension(simulate, tmp_path):
+    votes = "".join(f"a,b,{'left' if row % 3 else 'right'},w\n" for row in range(40))
+    (tmp_path / "votes.csv").write_text("left,right,winner,worker\n" + votes)
+    screen = {"kind": "bradley_terry", "action": "suspend", "suspend_for": "1d", "threshold": 1}
+    replay = {"answers": tmp_path / "votes.csv", "order": "file"}
+    environment = {"kind": "arena", "replay": replay}
+    model = simulate({"duration": "4d", "environment": environment, "components": {"s": screen}})
+    rows = answers_of(model)
+    assert (rows["time"] / DAY * 10).round().tolist() == [*range(10), *range(20, 30)]
+    assert ((rows["answer"] == "right") == ((rows["time"] / DAY * 10).round() % 3 == 0)).all()
+
+
 def test_rejected_work_is_unpaid_until_it_is_forgotten(simulate):
     activity = {"seconds_per_task": 360, "sittings_per_day": 4, "hits_per_sitting": 5}
     model = simulate(
