@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from ....core.arrays import Floats
-from .indices import varying
+from ....core.arrays import Floats, Ints
+from .indices import usual_shares, varying
 from .scales import ENOUGH_RESPONDENTS
 
 _MOST_FACTORS = 30
@@ -21,6 +21,8 @@ _FREEDOM = 20
 _CARELESS_SHARE = 0.25
 """Before their answers are seen."""
 _REFITS = 8
+_PILED_UP = 0.3
+"""The share of all answers at one end that makes a scale skewed."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,13 @@ def misfit(answers: Floats) -> Floats:
         attentive = special.expit(model.log_likelihood(sample) - careless)
         model = FactorModel.fitted(sample, np.maximum(attentive, 1e-3))
     counts = np.maximum((~np.isnan(values)).sum(axis=1), 1)
-    found[rows] = (_as_noise(values, points) - model.log_likelihood(values)) / counts
+    attentive = model.log_likelihood(values)
+    for end in points[[0, -1]]:
+        # A normal model does not know that honest people pile up at a scale's floor or ceiling.
+        if usual_shares(sample).get(end, 0) >= _PILED_UP:
+            squares = np.nansum((values - end) ** 2, axis=1)
+            attentive = np.logaddexp(attentive, _normal(squares, counts, points, spreads=3))
+    found[rows] = (_as_noise(values, points) - attentive) / counts
     return found
 
 
@@ -120,11 +128,16 @@ def _as_noise(answers: Floats, points: Floats) -> Floats:
     counts, step = np.maximum((~np.isnan(answers)).sum(axis=1), 1), np.diff(points).min()
     mean = np.nansum(answers, axis=1) / counts
     squares = np.nansum((answers - mean[:, np.newaxis]) ** 2, axis=1)
-    spreads = (np.arange(12)[:, np.newaxis] + 0.5) / 24 * np.ptp(points)
-    variances = spreads**2 + step**2 / 12  # Rounding to scale points gives the second part.
-    by_spread = -squares / variances / 2 - (counts - 1) / 2 * np.log(2 * np.pi * variances)
-    choices = len(spreads) * np.sqrt(counts) * (np.ptp(points) + step)
-    return np.asarray(special.logsumexp(by_spread, axis=0) - np.log(choices))
+    means = np.sqrt(counts) * (np.ptp(points) + step)
+    return np.asarray(_normal(squares, counts - 1, points, spreads=12) - np.log(means))
+
+
+def _normal(squares: Floats, counts: Ints, points: Floats, spreads: int) -> Floats:
+    """The log likelihood of so many deviations, averaged over spreads in 24ths of the scale."""
+    spread = (np.arange(spreads)[:, np.newaxis] + 0.5) / 24 * np.ptp(points)
+    variances = spread**2 + np.diff(points).min() ** 2 / 12  # Rounding gives the second part.
+    logs = -squares / variances / 2 - counts / 2 * np.log(2 * np.pi * variances)
+    return np.asarray(special.logsumexp(logs, axis=0) - np.log(spreads))
 
 
 def _noise(loadings: Floats) -> Floats:

@@ -10,14 +10,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
 from ....core.arrays import Bools, Floats
 from ....core.streams import Stream
 from .cutoffs import INDICES, Cutoffs, Index
 from .fit import FactorModel
-from .indices import varying
+from .indices import irv, usual_shares, varying
 
 RARE = 0.015
 """The share of simulated attentive people that one index may flag."""
@@ -92,11 +91,8 @@ def _attentive_files(answers: Floats) -> Iterator[Floats]:
 def _without_straight_lines(answers: Floats) -> Floats:
     """Many who give one answer throughout would make the model expect it. Those who keep to a
     dominant answer stay, since honest people do that on a skewed scale."""
-    table = pd.DataFrame(answers)
-    low = table.min(axis=1)
-    varies = (low != table.max(axis=1)).to_numpy()
-    shares = pd.Series(answers[varies].ravel()).value_counts(normalize=True)
-    kept = varies | low.isin(shares.index[shares >= _DOMINANT]).to_numpy()
+    dominant = [point for point, share in usual_shares(answers).items() if share >= _DOMINANT]
+    kept = ~(irv(answers) < 1e-9) | np.isin(answers, dominant).any(axis=1)
     return answers[kept] if kept.any() else answers
 
 

@@ -88,6 +88,13 @@ def varying(answers: Floats) -> Bools:
     return np.asarray((_centred(answers, axis=0) ** 2).sum(axis=0) > _NO_SPREAD)
 
 
+def usual_shares(answers: Floats) -> dict[float, float]:
+    """Each scale point's share of the answers of those who do not give one answer throughout."""
+    given = answers[irv(answers) > 1e-9].ravel()
+    points, counts = np.unique(given[~np.isnan(given)], return_counts=True)
+    return dict(zip(points.tolist(), (counts / counts.sum()).tolist(), strict=True))
+
+
 def _pairwise_covariance(centred: Floats, given: Bools) -> Floats:
     present = given.astype(float)
     pairs, sums = present.T @ present, centred.T @ present

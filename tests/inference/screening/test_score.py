@@ -141,3 +141,10 @@ def test_many_straight_liners_do_not_hide_each_other_on_one_topic():
     table = one_topic(300, 12, [-3, -2.3, -1.6, -0.8, 0, 0.7])
     table.iloc[:60] = np.tile([1, 2, 3, 4], 15)[:, np.newaxis].repeat(12, axis=1)
     assert (screen(table).table["flags"][:60] != "").all()
+
+
+def test_those_at_the_floor_of_a_skewed_scale_do_not_score_highest():
+    table = one_topic(300, 9, [0.5, 1.3, 1.9])
+    at_the_floor = (table == 1).all(axis=1)
+    assert at_the_floor.mean() > 0.2
+    assert screen(table).table["score"][at_the_floor].max() < 0.5
