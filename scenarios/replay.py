@@ -90,13 +90,16 @@ class Recording(ABC):
         return self._brief(Stream(0), len(self))
 
     def possible(self, ring: AddedRing) -> AddedRing | None:
-        """The ring with its strategy's defaults filled in, or `None` if those are refused."""
+        """What the ring amounts to, or `None` if its strategy's settings are refused."""
         try:
             strategy: Strategy = _STRATEGIES.read(self._aimed(ring.strategy))
             strategy.start(self.brief)
         except (InputError, ValidationError):
             return None
-        return ring._replace(strategy=strategy.plain())
+        values, tasks = strategy.plain(), self.brief.n_items
+        if tasks and ring.workload >= tasks:  # An account then has no choice of tasks.
+            return ring._replace(strategy=values | {"focus": 0}, workload=tasks)
+        return ring._replace(strategy=values)
 
     def _crowd(self, redundancy: int, stream: Stream) -> Answers:
         if not redundancy:

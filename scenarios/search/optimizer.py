@@ -73,11 +73,20 @@ class Search:
                 return
             yield [one.behaviour for one in self._batch]
 
+    @property
+    def is_starting(self) -> bool:
+        return bool(self._starts)
+
     def tell(self, harms: Sequence[float]) -> None:
         """NaN stands for a behaviour that could not be measured."""
         for proposal, harm in zip(self._batch, harms, strict=True):
             self._tried.append(Tried(proposal.behaviour, -math.inf if math.isnan(harm) else harm))
             self._study.tell(proposal.trial, self._tried[-1].harm)
+
+    def revise(self, behaviour: Behaviour, harm: float) -> None:
+        """A behaviour has been measured more closely."""
+        place = [one.behaviour for one in self._tried].index(behaviour)
+        self._tried[place] = Tried(behaviour, -math.inf if math.isnan(harm) else harm)
 
     def ranked(self) -> list[Tried]:
         """The most harmful first."""

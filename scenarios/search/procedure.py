@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Literal
 
 import numpy as np
@@ -36,9 +37,9 @@ from ..studies.execution import Execution
 from ..studies.store import open_store
 from ..studies.work import run_for_metrics
 from .defences import bystanders, without_rivals
-from .optimizer import Search
+from .optimizer import Search, Tried
 from .ring import Ring
-from .runs import Gauge, Runner
+from .runs import Gauge, Result, Runner
 from .space import Behaviour
 
 TRIALS = 100
@@ -46,9 +47,11 @@ MOST_TRIALS = 10_000
 MOST_SEEDS = 1000
 
 _FILES = ("worst.yaml", "trials.csv", "defences.csv", "attack.json", "report.html")
-_SHARED_SEEDS = 3
-_FINALISTS, _FINAL_SEEDS = 5, 8
-"""The best few trials are run on more seeds, since the very best is often only the luckiest."""
+_SHARED_SEEDS, _LEADERS_SEEDS, _FINAL_SEEDS = 3, 9, 20
+_SEEDS_AT_ONCE = 5
+_LEADERS = 3
+"""So many of the best trials always have more seeds, since the best on a few is often only the
+luckiest. The winner is chosen among them on yet more."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,7 @@ def attack(
 
     tell, manifest = on_finding or (lambda _: None), {"format": sweep.FORMAT, "design": design}
     with open_store(folder / "runs", manifest, execution, what_changed, force=force) as store:
-        each = trials * _SHARED_SEEDS + _FINALISTS * _FINAL_SEEDS + 2 * seeds
+        each = trials * (_SHARED_SEEDS + _LEADERS_SEEDS // 3) + _LEADERS * _FINAL_SEEDS + 2 * seeds
         runner = Runner(store, inputs, execution.seconds, progress, each * len(cases))
         for one in cases:
             one.run(runner, trials, seeds)
@@ -184,30 +187,49 @@ class _Case:
 
     def run(self, runner: Runner, trials: int, seeds: int) -> None:
         ring, first = self.ring, self._seed + MOST_SEEDS
-
-        def harms(behaviours: Sequence[Behaviour], seeds: range, size: int) -> list[float]:
-            scenarios = [self._lean(ring.values(one)) for one in behaviours]
-            found = runner.run(scenarios, self._gauge, seeds, size)
-            for behaviour, one in zip(behaviours, found, strict=True) if seeds is shared else ():
-                self._note(behaviour, float(np.mean(one.values)), one.error)
-            return [self._sign * float(np.mean(one.values)) for one in found]
-
         shared = range(first, first + _SHARED_SEEDS)
+        more = range(shared.stop, shared.stop + _LEADERS_SEEDS)
         search = Search(ring.space, ring.starts(), trials, ring.written, first)
+        measured: list[Behaviour] = []
+
+        def made(behaviours: Sequence[Behaviour], seeds: range) -> list[Result]:
+            scenarios = [self._lean(ring.values(one)) for one in behaviours]
+            return runner.run(scenarios, self._gauge, seeds, _SEEDS_AT_ONCE)
+
+        def leaders() -> list[Tried]:
+            return [one for one in search.ranked()[:_LEADERS] if one.harm > -math.inf]
+
+        def revise(some: Sequence[Tried], seeds: range) -> None:
+            """Each has had all seeds before these."""
+            before, behaviours = seeds.start - first, [one.behaviour for one in some]
+            for one, found in zip(some, made(behaviours, seeds), strict=True):
+                total = one.harm * before + self._sign * sum(found.values)
+                search.revise(one.behaviour, total / (before + len(seeds)))
+            measured.extend(behaviours)
+
         for behaviours in search:
-            search.tell(harms(behaviours, shared, len(shared)))
-        tried = search.ranked()
-        finalists = [one.behaviour for one in tried[:_FINALISTS] if one.harm > -math.inf]
-        more = harms(finalists, range(shared.stop, shared.stop + _FINAL_SEEDS), _FINAL_SEEDS // 2)
-        if np.isnan(more).all():
+            found = made(behaviours, shared)
+            search.tell([self._sign * fmean(one.values) for one in found])
+            for behaviour, one in zip(behaviours, found, strict=True):
+                self._note(behaviour, fmean(one.values), one.error)
+            is_last = len(self.rows) >= trials
+            while (is_last or not search.is_starting) and (
+                new := [one for one in leaders() if one.behaviour not in measured]
+            ):
+                revise(new, more)
+        finalists = leaders()
+        revise(finalists, range(more.stop, more.stop + _FINAL_SEEDS))
+        final = [one.behaviour for one in finalists]
+        winner = next((one for one in search.ranked() if one.behaviour in final), None)
+        if winner is None or winner.harm == -math.inf:
             cause = max(row["error"] for row in self.rows) or "a single turn is past --answers"
             raise InputError(f"no attack on {self._gauge.component} could be measured: {cause}")
-        self._measure(runner, finalists[int(np.nanargmax(more))], seeds)
+        self._measure(runner, winner.behaviour, seeds)
 
     def _measure(self, runner: Runner, winner: Behaviour, seeds: int) -> None:
         both = [self.ring.values(winner, joins=joins) for joins in (True, False)]
         fresh = range(self._seed, self._seed + seeds)
-        attacked, calm = runner.run([*map(self._lean, both)], self._gauge, fresh, 5)
+        attacked, calm = runner.run([*map(self._lean, both)], self._gauge, fresh, _SEEDS_AT_ONCE)
         if error := attacked.error or calm.error:
             raise InputError(
                 f"a run of the worst attack on {self._gauge.component} failed: {error}"

@@ -101,7 +101,7 @@ class Runner:
                 self.made += count
         self.planned += len(scenarios) * len(seeds)
         if self._progress:
-            self._progress(self.planned / self._expected)
+            self._progress(min(self.planned / self._expected, 1))
         return [
             Result(
                 [value for one in pieces for value in found[one.name].values],

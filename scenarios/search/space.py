@@ -18,7 +18,8 @@ _OWN = "strategy."
 _KNOWN: tuple[Behaviour, ...] = (
     {"strategy": "invert", "strategy.shift": 1},
     *({"strategy": "invert", "disguise": share} for share in (0.2, 0.4, 0.6)),
-    *({"strategy": "invert", "disguise": one, "shared_disguise": True} for one in (0.5, 0.7)),
+    *({"strategy": "invert", "disguise": one, "shared_disguise": True} for one in (0.5, 0.6, 0.7)),
+    {"strategy": "targeted", "strategy.targets": 0.2, "strategy.noise": 0.1},
     *({"strategy": "targeted", "strategy.targets": share} for share in (0.2, 0.5)),
     *({"strategy": "targeted", "strategy.targets": one, "strategy.focus": 1} for one in (0.2, 0.5)),
     {"strategy": "targeted", "strategy.targets": 0.2, "strategy.focus": 0.5, "strategy.noise": 0.1},

@@ -22,7 +22,7 @@ from .trials import Trial, Trials
 T = TypeVar("T")
 Steps = Generator[list[Trial], None, T]
 
-SEARCH_TRIALS = 24
+SEARCH_TRIALS = 20
 _SEARCH_SEEDS = 2
 _REMEMBERED = 3
 """How many of the latest winning seeds, and of the latest winning searches, are tried first."""
@@ -96,6 +96,9 @@ class Judge:
         found |= yield from self._test(setup, [nearest], accounts, self.first_set)
         if not self.can_hold(found):
             return found
+        # Its verdict is the likeliest to end the matter, so it comes before the search.
+        if not self.can_hold(first := (yield from self.verdict(setup, accounts, [nearest]))):
+            return found | first
         seeds = [run.trial.seed for run in found[nearest].hardest[:_SEARCH_SEEDS]]
         worst = yield from self._search(setup, accounts, seeds, [one for one in found if one.found])
         found |= yield from self._test(setup, [worst], accounts, seeds)
@@ -116,24 +119,31 @@ class Judge:
     def _search(
         self, setup: Setup, accounts: int, seeds: Sequence[int], known: Sequence[Attack]
     ) -> Steps[Attack]:
-        """The most harmful attack within the budget. It ends as soon as one wins."""
+        """An attack within the budget that wins, or else the most harmful that does not plan.
+
+        One that plans costs ten fits a trial. It is tried, but not varied, and the verdict has
+        one already."""
 
         def written(behaviour: Behaviour) -> object:
             attack = Attack.of(self._space, behaviour)
-            return accounts and self.trials.recording.possible(
-                attack.ring(setup, accounts, self.workload, attack.disguises[0])
-            )
+            if attack.plans and behaviour not in map(self._space.completed, starts):
+                return None
+            ring = attack.ring(setup, accounts, self.workload, attack.disguises[0])
+            return self.trials.recording.possible(ring)
 
+        if not accounts:
+            return self.likeliest
         starts = [*(one.behaviour for one in known), *self.repertoire.starts]
         search = Search(self._space, starts, SEARCH_TRIALS, written, accounts)
-        for behaviours in search if accounts else ():
+        for behaviours in search:
             attacks = [Attack.of(self._space, one) for one in behaviours]
             found = yield from together(self.make(setup, one, accounts, seeds) for one in attacks)
             search.tell([-fmean(run.margin for run in runs) for runs in found])
             for attack, runs in zip(attacks, found, strict=True):
                 if not runs.count.could_hold(self.runs):
                     return attack
-        return Attack.of(self._space, search.ranked()[0].behaviour) if accounts else self.likeliest
+        ranked = (Attack.of(self._space, one.behaviour) for one in search.ranked())
+        return next(one for one in ranked if not one.plans)
 
     def _test(
         self,

@@ -29,7 +29,12 @@ class Band(Strategy):
 
 @pytest.fixture
 def few_seeds(monkeypatch):
-    for name, value in {"_SHARED_SEEDS": 1, "_FINALISTS": 2, "_FINAL_SEEDS": 2}.items():
+    for name, value in {
+        "_SHARED_SEEDS": 1,
+        "_LEADERS_SEEDS": 1,
+        "_LEADERS": 1,
+        "_FINAL_SEEDS": 1,
+    }.items():
         monkeypatch.setattr(procedure, name, value)
 
 
@@ -60,7 +65,7 @@ def spent(model, population):
 def test_it_finds_the_most_that_the_answers_can_buy(flawless, tmp_path):
     # 80 answers flip 20 tasks for sure, or tie 26 of which about 13 fall. Spread evenly they
     # flip hardly any.
-    found = attack(flawless, tmp_path, against="vote", accounts=4, answers=80, trials=16, **RING)
+    found = attack(flawless, tmp_path, against="vote", accounts=4, answers=80, trials=20, **RING)
     assert (found.value, found.unattacked) == (0.5, 1)
     assert found.trials["value"].iloc[0] > 0.75
 
