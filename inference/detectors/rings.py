@@ -87,9 +87,9 @@ def _search(job: Job) -> tuple[Side | None, Side | None]:
 def _is_ring(side: Side) -> bool:
     if (united := side.unanimity()) >= _UNANIMOUS:
         return True
-    if united < _UNITED or side.echo() >= _ECHO or side.halfway() >= _HALFWAY:
+    if united < _UNITED or side.gain < 2 * bar(side.crowd.n_workers):
         return False
-    return side.unexplained() > _UNEXPLAINED
+    return side.echo() < _ECHO and side.halfway() < _HALFWAY and side.unexplained() > _UNEXPLAINED
 
 
 def _dishonest(job: Job, side: Side) -> Side | None:

@@ -12,9 +12,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
+from scipy.sparse.csgraph import connected_components
 
-from ...core.arrays import Floats, Ints, sums
+from ...core.arrays import Bools, Floats, Ints, sums
 from ..aggregators.classes.anchored.starts import starts
 from .crowd import Crowd, Expected
 from .following import LEANINGS, following, likelihoods
@@ -114,17 +115,19 @@ class Side:
 
     def echo(self) -> float:
         """Among the other accounts, the correlation between siding with the line on one task and on
-        another. It is high if the line follows a difference of opinion that runs through them."""
+        another. It is high if the line follows a difference of opinion that runs through them.
+        Within two standard errors of 0, it is 0."""
         chance, outside = self.expected.chance, 1 - self.weights
         mean = (self.line * chance).sum(axis=0, dtype=np.float64)
         spread = np.sqrt(np.maximum((self.line**2 * chance).sum(axis=0) - mean**2, 0))
         excess = self.crowd.own(self.line, self.rows) - mean
         excess -= spread * _share(excess @ outside, spread @ outside)
         together, most = (
-            (self.per_worker(one) ** 2 - self.per_worker(one**2)) @ special.expit(-self.inside)
+            (self.per_worker(one) ** 2 - self.per_worker(one**2)) * special.expit(-self.inside)
             for one in (excess, spread)
         )
-        return float(together / (most + 1))
+        is_clear = together.sum() > 2 * np.linalg.norm(together)
+        return _share(together.sum(), most.sum()) if is_clear else 0.0
 
     def opponents(self) -> Floats:
         """1 for each account that answers most of its disputed tasks against the line, else 0."""
@@ -167,11 +170,21 @@ def fit_side(crowd: Crowd, inside: Floats) -> Side | None:
     # Any crowd can be divided so that a few of its errors fall on one side. That is paid for.
     choice = special.rel_entr([inside, 1 - inside], [prior, 1 - prior]).sum()
     gain = min(gain, joint - choice)
+    is_linked = (inside[worker] > 0.5) & (at_stake > 0.5)
+    odds[(odds > 0) & ~_largest_part(worker[is_linked], crowd.task[rows][is_linked], crowd)] = 0
     side = Side(
         crowd, rows, odds, found.evidence, gain, choice, leaning, found.stands_apart, line, mates,
         expected,
     )  # fmt: skip
     return side if gain > enough else None
+
+
+def _largest_part(worker: Ints, task: Ints, crowd: Crowd) -> Bools:
+    """The most workers that these answers connect. Others have a line of their own."""
+    n = crowd.n_workers + crowd.n_tasks
+    links = sparse.coo_array((np.ones(len(task)), (worker, crowd.n_workers + task)), shape=(n, n))
+    part = connected_components(links, directed=False)[1][: crowd.n_workers]
+    return np.asarray(part == np.bincount(part).argmax())
 
 
 def _membership(evidence: Floats, met: Floats, inside: Floats) -> tuple[Floats, Floats]:
@@ -194,27 +207,33 @@ def seeds(crowd: Crowd) -> Iterator[Floats]:
     for half in islice(starts(crowd.votes), 2):
         yield from (half.round(), 1 - half.round())
     # A group that outvotes the crowd never dissents, but its answers are still opposed.
-    opposed = 1 - np.bincount(crowd.cell)[crowd.cell] / crowd.size[crowd.task]
+    alike = np.bincount(crowd.cell)[crowd.cell]
+    opposed = crowd.size[crowd.task] - alike
+    opposed = opposed / (opposed + np.minimum(alike, 5))
     whole = crowd.per_worker(opposed) + 1
 
     def closeness(one: Ints, other: Ints, total: Floats) -> Floats:
         return np.asarray(total * np.sqrt(total / (whole[one] * whole[other])))
 
-    yield from _circles(partners(crowd, opposed, 3 * opposed, 30, closeness), crowd.n_workers)
+    yield from _circles(partners(crowd, opposed, 3 * opposed, 30, closeness), crowd)
     shared_dissent = partners(crowd, -np.log(chance) * dissents, dissents, 30)
-    yield from _circles(shared_dissent, crowd.n_workers)
+    yield from _circles(shared_dissent, crowd)
 
 
-def _circles(pairs: Partners, n_workers: int) -> Iterator[Floats]:
-    """The accounts with the closest partners, each with those of them that are nearly as close."""
+def _circles(pairs: Partners, crowd: Crowd) -> Iterator[Floats]:
+    """The accounts with the closest partners, each with those of them that are nearly as close,
+    and with anyone else who gives the answers that they all give."""
     first = pairs.one.searchsorted(pairs.one)
     rank = np.arange(len(first)) - first
     is_close = (rank < 2) | (pairs.score > 0.6 * pairs.score[first])
-    total = sums(pairs.one, pairs.score * (rank < 5), n_workers)
+    total = sums(pairs.one, pairs.score * (rank < 5), crowd.n_workers)
     for _ in range(_SEEDS):
         if total[centre := total.argmax()] > 0:
-            circle = np.zeros(n_workers)
+            circle = np.zeros(crowd.n_workers)
             circle[[centre, *pairs.other[is_close & (pairs.one == centre)]]] = 1
+            is_core = (sums(crowd.cell, circle[crowd.worker]) > 0.9 * circle.sum())[crowd.cell]
+            core = crowd.per_worker(is_core)
+            circle[core > max(0.9 * core.max(), 5)] = 1
             total[circle > 0] = 0
             yield circle
 
