@@ -373,7 +373,9 @@ def speed():
         kind: lambda kind=kind: inspect_answers(votes if kind == "pair" else answers, type=kind)
         for kind in ("classes", "number", "pair")
     }
-    aggregate = {"aggregate": lambda: crowdproof.aggregate(answers)}
+    del task, worker, lies, slips, truth, label, left, right, wins
+    crowdproof.aggregate(answers.head(1000), type="classes")  # So that imports are not timed.
+    aggregate = {"aggregate": lambda: crowdproof.aggregate(answers, type="classes")}
     seconds = best_seconds(aggregate | jobs, rounds=1)
     print({name: round(value, 1) for name, value in seconds.items()})
     for kind in jobs:

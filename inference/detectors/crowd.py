@@ -29,6 +29,9 @@ BINS = 5
 _IMAGINED = 10.0
 """How many typical answers each worker is imagined to have given as well."""
 
+_CELLS = 2_000_000
+"""Answers times labels. A larger job is fitted in parts where memory would be short."""
+
 _made: WeakKeyDictionary[Job, Crowd] = WeakKeyDictionary()
 
 
@@ -89,14 +92,21 @@ class Crowd:
         """What is expected of every answer, if everyone is trusted."""
         return self.expected(np.arange(len(self.rows)), np.ones(self.n_workers))
 
-    @cached_property
-    def votes(self) -> Votes:
-        return Votes.of(self.task, self.worker, self.label, n_classes=self.n_labels)
+    def votes(self, rows: Ints | slice = slice(None)) -> Votes:
+        task, worker = (compact(ids[rows])[1] for ids in (self.task, self.worker))
+        return Votes.of(task, worker, self.label[rows], n_classes=self.n_labels)
 
     @cached_property
     def independent(self) -> Floats:
         """Each answer's probability if workers err independently, each with its own confusions."""
-        return fit_confusions(self.votes, self.votes.shares(), np.ones(self.n_workers)).predicted
+        parts = np.array_split(
+            np.arange(len(self.task)), len(self.task) * self.n_labels // _CELLS + 1
+        )
+        fits = (
+            fit_confusions(part, part.shares(), np.ones(part.n_workers))
+            for part in map(self.votes, parts)
+        )
+        return np.concatenate([fit.predicted for fit in fits])
 
     def expected(self, rows: Ints, trust: Floats) -> Expected:
         """`rows` are all the answers to some tasks. `trust` weighs each worker's answers."""

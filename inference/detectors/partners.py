@@ -12,7 +12,7 @@ from .crowd import Crowd
 MOST_PAIRS = 50_000_000
 """The most pairs of answers that are compared. The most crowded tasks are left out first."""
 
-_BLOCK = 2_000_000
+_BLOCK = 500_000
 
 
 class Partners(NamedTuple):

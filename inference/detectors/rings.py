@@ -56,6 +56,7 @@ class Rings(Detector, kind="rings"):
             for whole, own in zip((surprise, sided, met), (found, *ring.tally()), strict=True):
                 whole[workers[is_more]] = own[is_more]
             is_left[rings[-1].members] = False
+            del ring  # It is large, and the next search needs the room.
 
         def reason(worker: int) -> str:
             counts = f"{sided[worker]:,.0f} of {met[worker]:,.0f}"

@@ -204,7 +204,7 @@ def _membership(evidence: Floats, met: Floats, inside: Floats) -> tuple[Floats, 
 def seeds(crowd: Crowd) -> Iterator[Floats]:
     """First guesses at a group. Eigenvectors find large groups, and close partners small ones."""
     chance, dissents = crowd.own(crowd.usual.chance), np.sign(crowd.own(crowd.usual.deficit))
-    for half in islice(starts(crowd.votes), 2):
+    for half in islice(starts(crowd.votes()), 2):
         yield from (half.round(), 1 - half.round())
     # A group that outvotes the crowd never dissents, but its answers are still opposed.
     alike = np.bincount(crowd.cell)[crowd.cell]

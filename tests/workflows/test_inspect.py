@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from crowdproof.workflows.aggregation import aggregate
 from crowdproof.workflows.inspection import inspect
 
 LABELS = ("=no", "<b>yes</b>")
@@ -128,3 +129,11 @@ def test_real_bad_raters_rank_first(name, least, data):
     workers = found.workers.merge(pd.read_csv(data / "raters" / name / "bad.csv"))
     assert found.ring
     assert roc_auc_score(workers["bad"], workers["suspicion"]) >= least
+
+
+def test_aggregate_does_not_trust_real_spammers_most(data):
+    folder = data / "raters" / "amazon"
+    found = aggregate(folder / "label.csv", type="scale")
+    workers = found.workers.merge(pd.read_csv(folder / "bad.csv"))
+    assert workers["bad"].tail(500).mean() < workers["bad"].mean() / 2
+    assert "pick the same items" in found.notes[-1]

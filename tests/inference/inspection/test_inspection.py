@@ -347,3 +347,20 @@ def test_any_answers_give_a_result_that_ignores_the_order_of_rows(rows, type):
         one.workers.set_index("worker")["suspicion"].sort_index() for one in (found, again)
     )
     assert np.allclose(*suspicions, atol=1e-6)
+
+
+@pytest.mark.parametrize("answer_type", ["classes", "scale"])
+def test_the_same_detectors_ban_a_simulated_ring_and_nobody_else(answer_type, simulate):
+    market = {"kind": "labeling", "tasks": {"count": 400}, "tasks_per_hit": 20, "redundancy": 8}
+    ring = {"intent": "malicious", "size": 6, "strategy": {"kind": "targeted", "targets": 0.2}}
+    model = simulate(
+        {
+            "duration": "2d",
+            "environment": market | {"answer_type": answer_type},
+            "populations": {"crowd": {"size": 20, "fallibility": 0.15}, "ring": ring},
+            "components": {"detectors": {"kind": "inspect", "action": "ban"}},
+        }
+    )
+    most = model.table("metrics").groupby("metric", observed=True)["value"].max()
+    assert most["bans"] >= 5
+    assert most["honest_banned"] == 0
