@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .curves import of_components
-from .measures import gathered, right_and_wrong, uncoded
+from .measures import gathered, last_labels, right_and_wrong
 from .run import Run
 from .statistics import summarize
 from .targets import Targets
@@ -59,7 +59,10 @@ class Explanation:
     def labels(self) -> pd.DataFrame:
         """For each component and item: `name`, `truth`, `targeted_by`, and the last `label`,
         `label_without` and `label_honest`. A run that gave none has a missing value."""
-        last = [_last_labels(run).rename(f"label{ending}") for ending, run in self.versions.items()]
+        last = [
+            last_labels(run).set_index(_KEYS)["label"].rename(f"label{ending}")
+            for ending, run in self.versions.items()
+        ]
         labels = pd.concat(last, axis=1).reset_index().astype({"item": "int64"})
         columns = ["item", "name", "truth", "targeted_by"]
         items = pd.concat([run.table("items", columns) for run in (self.run, self.without)])
@@ -159,11 +162,3 @@ def differs(one: "pd.Series[Any]", other: "pd.Series[Any]") -> "pd.Series[bool]"
     if one.dtype.kind == other.dtype.kind == "f":
         return pd.Series(~np.isclose(one, other, 1e-9, 1e-12, equal_nan=True), one.index)
     return (one.astype(object) != other.astype(object)) & (one.notna() | other.notna())
-
-
-def _last_labels(run: Run) -> "pd.Series[Any]":
-    """A label that was withdrawn is missing."""
-    last = run.table("estimates", [*_KEYS, "label"], time=(0, 0))
-    for rows in run.chunks("estimates", [*_KEYS, "label"]):
-        last = pd.concat([last, uncoded(rows)]).drop_duplicates(_KEYS, keep="last")
-    return last.set_index(_KEYS)["label"]

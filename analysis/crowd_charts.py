@@ -9,7 +9,15 @@ from ..core.errors import suggest
 from ..core.units import DAY
 from .chart import DOTTED, Axis, Chart, NothingToDrawError, Series
 from .detection import Detection, area_under
-from .measures import Bins, answers_by_group, flips, last_labels, sample_each, without_comb
+from .measures import (
+    Bins,
+    answers_by_group,
+    flips,
+    known_items,
+    last_labels,
+    sample_each,
+    without_comb,
+)
 from .palette import INK, MUTED, OUTCOME_COLOURS, series_colours
 from .run import Run
 from .series import smoothed
@@ -22,10 +30,10 @@ _ITEMS = 500_000
 _SHARES = (-0.02, 1.02)
 
 
-def load(run: Run, counts: pd.DataFrame | None = None) -> Chart:
-    """The answers of each population. `counts` are those of `answers_by_group`, if known."""
+def load(run: Run) -> Chart:
+    """The answers of each population."""
     bins = Bins.whole_days(*run.span)
-    counts, bins = without_comb(answers_by_group(run, bins) if counts is None else counts, bins)
+    counts, bins = without_comb(answers_by_group(run, bins), bins)
     if not (colours := colours_of(run, [(group[0], group[1]) for group in counts.columns])):
         raise NothingToDrawError(f"{run.path} has no recorded answers")
     edges, answers = bins.edges.clip(*run.span) / DAY, run.words.plural(run.words.answer)
@@ -112,7 +120,12 @@ def items(run: Run, component: str | None = None) -> Chart:
     if (step := math.ceil(run.rows("items") / _ITEMS)) > 1 and not run.words.ranks:
         ids = pd.concat(rows["item"].iloc[::step] for rows in run.chunks("items", ["item"]))
         view, sampled = run.where(item=ids), f" From 1 {run.words.item} in {step:,}."
-    if (rows := (last_labels if has_numbers(run) else flips)(view, component)).empty:
+    if has_numbers(run):
+        labels = last_labels(view.where(component=component)).dropna()
+        rows = known_items(view, labels["item"]).merge(labels)
+    else:
+        rows = flips(view, component)
+    if rows.empty:
         raise NothingToDrawError(f"{component} labelled no item of known truth in {run.path}")
     return (_estimates if has_numbers(run) else _classes)(run, component, rows, sampled)
 

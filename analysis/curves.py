@@ -18,6 +18,7 @@ from .series import on_one_scale, smoothed
 from .sources import Source, components_of, timeline_of, variants, words_of
 from .statistics import summarize, summarize_outcomes
 from .sweep import WHEN, Label, Sweep
+from .sweep import outcomes as sweep_outcomes
 from .wording import counted, label_text
 
 Where = Mapping[str, Label]
@@ -84,7 +85,7 @@ def outcome(
     sweep: Sweep, metric: str, where: Where | None = None, when: When = "end"
 ) -> pd.DataFrame:
     """Each run's last or worst value, summarised over seeds."""
-    rows = outcomes(sweep, metric, where, when).assign(metric=metric)
+    rows = outcomes(sweep, metric, where, when)
     summary = summarize_outcomes(rows, ["component", *sweep.parameters, "metric"])
     return summary.drop(columns="metric")
 
@@ -94,10 +95,9 @@ def outcomes(
 ) -> pd.DataFrame:
     """Each run's last or worst value."""
     rows, keys, _ = results(sweep)
-    rows = _selected(rows, keys, metric, where)
-    worst = "max" if words_of(sweep).is_harm(metric) else "min"
-    how = {"end": "last", "worst": worst, "mean": "mean"}[when]
-    return rows.groupby([*keys, "seed"], sort=False).agg({"value": how}).reset_index()
+    harms = [metric] * words_of(sweep).is_harm(metric)
+    rows, by = _selected(rows, keys, metric, where), "last" if when == "end" else when
+    return sweep_outcomes(rows, [*keys, "seed"], by, harms)
 
 
 def moments(sweep: Sweep) -> list[When]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 
@@ -43,9 +44,10 @@ def in_words(rows: pd.DataFrame, run: Run, may_show: Callable[[str], bool] = boo
         """The option or the contestant that an answer stands for."""
         for side in ("left", "right") if words.ranks else ():
             answers = answers.mask((answers == side) & (of_item(side) != ""), of_item(side))
-        if "labels" in items:
-            pairs = zip(answers, of_item("labels"), strict=True)
-            answers = pd.Series([_option(*pair) for pair in pairs], rows.index, dtype=object)
+        if "options" in items:
+            choices = _options(items, run)
+            said = [_option(*pair) for pair in zip(answers, rows["item"].map(choices), strict=True)]
+            answers = pd.Series(said, rows.index, dtype=object)
         return answers
 
     ids, texts = _text(rows["item"]), of_item("name" if may_show("name") else "")
@@ -66,7 +68,7 @@ def in_words(rows: pd.DataFrame, run: Run, may_show: Callable[[str], bool] = boo
     for column in words.columns:
         cells = _text(rows[column.name]) if column.name in rows else of_item(column.name)
         if column.texts and may_show(column.texts[1]):
-            cells = cells.map(_texts_by_id(run, *column.texts)).fillna(cells)
+            cells = cells.map(texts_by_id(run, *column.texts)).fillna(cells)
         said.append((column.heading, cells))
     if SUGGESTED in rows:
         said.append(("It was shown", worded(_text(rows[SUGGESTED]))))
@@ -81,10 +83,24 @@ def in_words(rows: pd.DataFrame, run: Run, may_show: Callable[[str], bool] = boo
     return pd.concat([cells.rename(heading) for heading, cells in said], axis=1)
 
 
-def _option(answer: str, labels: str) -> str:
-    """`labels` is a JSON list, and answers count from 1."""
-    options = json.loads(labels) if labels and answer.isdecimal() else ()
-    return str(options[int(answer) - 1]) if options and 0 < int(answer) <= len(options) else answer
+def _options(items: pd.DataFrame, run: Run) -> dict[Any, list[str]]:
+    """The words of each question's options. A generated scale runs from disagree to agree."""
+    labels = items.get("labels", pd.Series(dtype=object)).dropna()
+    found = {item: json.loads(text) for item, text in labels.items()}
+    questionnaire = (run.settings.get("environment") or {}).get("questionnaire")
+    if isinstance(questionnaire, dict) and isinstance(questionnaire.get("items"), int):
+        for item, points in items["options"][items["kind"] == "opinion"].to_dict().items():
+            side = ["strongly {}"] * (points > 3) + ["{}"] * (points // 2 - (points > 3))
+            words = [one.format("disagree") for one in side] + ["neither"] * (points % 2)
+            words += [one.format("agree") for one in reversed(side)]
+            found[item] = [f"{word} ({at} of {points})" for at, word in enumerate(words, 1)]
+    return found
+
+
+def _option(answer: str, options: Any) -> str:
+    """Answers count from 1."""
+    is_known = isinstance(options, list) and answer.isdecimal() and 0 < int(answer) <= len(options)
+    return str(options[int(answer) - 1]) if is_known else answer
 
 
 def _rejected(rows: pd.DataFrame, run: Run) -> pd.Series:
@@ -119,7 +135,7 @@ def _short(value: object) -> str:
     return f"{float(text):.6g}" if is_long_number else text
 
 
-def _texts_by_id(run: Run, ids: str, texts: str) -> dict[str, str]:
+def texts_by_id(run: Run, ids: str, texts: str) -> dict[str, str]:
     """Empty for a folder that lacks those columns."""
     if not {ids, texts} <= set(run.table("items", item=[])):
         return {}

@@ -97,12 +97,8 @@ def answers_by_group(run: Run, bins: Bins) -> pd.DataFrame:
         rows.assign(bin=bins.of(rows["time"]), answers=1)
         for rows in run.chunks("events", ["time", "population", "intent"], event="answer")
     )
-    return by_bin(gathered(pieces, ["bin", "population", "intent"], answers="sum"), bins)
-
-
-def by_bin(counts: pd.DataFrame, bins: Bins) -> pd.DataFrame:
-    """The same, from rows of `bin`, `population`, `intent` and `answers`."""
-    counts = counts[counts["answers"] > 0].fillna({"population": ""})
+    counts = gathered(pieces, ["bin", "population", "intent"], answers="sum")
+    counts = counts.fillna({"population": ""})
     totals = counts.groupby(["bin", "population", "intent"])["answers"].sum()
     table = pd.DataFrame(totals.unstack(["population", "intent"], fill_value=0))
     return table.reindex(range(bins.count), fill_value=0)
@@ -118,13 +114,19 @@ def without_comb(counts: pd.DataFrame, bins: Bins) -> tuple[pd.DataFrame, Bins]:
     return counts.groupby(daily.of(bins.edges[:-1])).sum().reindex(range(daily.count)), daily
 
 
-def last_labels(run: Run, component: str) -> pd.DataFrame:
-    """Items of known truth, with a component's last `label`, its `first` and that one's `time`."""
-    estimates = run.chunks("estimates", ["time", "item", "label"], component=component)
-    pieces = (rows.assign(first=rows["label"]).dropna() for rows in estimates)
-    labels = gathered(pieces, ["item"], label="last", first="first", time="min")
-    items = run.table("items", ["item", "name", "truth", "targeted_by"]).dropna(subset="truth")
-    return items.merge(labels)
+def last_labels(run: Run) -> pd.DataFrame:
+    """Each `component`'s last `label` for each `item`. One that was withdrawn is missing."""
+    columns = ["component", "item", "label"]
+    last = run.table("estimates", columns, item=[])
+    for rows in run.chunks("estimates", columns):
+        last = pd.concat([last, uncoded(rows)]).drop_duplicates(columns[:2], keep="last")
+    return last
+
+
+def known_items(run: Run, items: Any = None) -> pd.DataFrame:
+    """The `item`, `name`, `truth` and `targeted_by` of those items whose truth is known."""
+    rows = run.table("items", ["item", "name", "truth", "targeted_by"], item=items)
+    return rows.drop_duplicates("item", keep="last").dropna(subset="truth")
 
 
 def flips(run: Run, component: str) -> pd.DataFrame:
@@ -135,7 +137,10 @@ def flips(run: Run, component: str) -> pd.DataFrame:
     those accounts lied about it, its first label was not wrong before that, and the other answers
     were not mostly wrong. The slips of a truthful strategy and of a disguise are no lies.
     """
-    items = last_labels(run, component).merge(_votes(run))
+    estimates = run.chunks("estimates", ["time", "item", "label"], component=component)
+    pieces = (rows.assign(first=rows["label"]).dropna() for rows in estimates)
+    labels = gathered(pieces, ["item"], label="last", first="first", time="min")
+    items = known_items(run).merge(labels).merge(_votes(run))
     wrong = items["label"] != items["truth"]
     already = (items["first"] != items["truth"]) & (items["time"] <= items["lied"])
     return items.assign(

@@ -5,11 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from .measures import evenly, uncoded
+from .measures import evenly, known_items, last_labels, uncoded
 from .run import Run
 
 _KEYS = ["component", "item"]
-_ITEM = ["item", "name", "truth", "targeted_by"]
 _COMPARED = 1_000
 """Targets are compared with so many other items."""
 _TOLERANCE = 0.1
@@ -25,9 +24,10 @@ class Targets:
         aimed = pd.concat(found) if found else pd.DataFrame(columns=["item", "targeted_by"])
         rings = {text: str(text).split(", ") for text in aimed["targeted_by"].unique()}
         rings = {text: own for text, own in rings.items() if population in (None, *own)}
-        self.items = described(run, aimed["item"][aimed["targeted_by"].isin(rings)])
-        self.items = self.items.dropna(subset="truth")
-        self.rings = [population] if population else sorted({*sum(rings.values(), [])})  # noqa: RUF017
+        self.items = known_items(run, aimed["item"][aimed["targeted_by"].isin(rings)]).set_index(
+            "item"
+        )
+        self.rings = [population] if population else sorted(set().union(*rings.values()))
         answers = run.chunks("events", ["time"], event="answer", population=self.rings)
         # Where answers are not all recorded, the ring's first arrival stands in.
         is_whole = (run.settings.get("record") or {}).get("answers", 1) == 1
@@ -73,14 +73,11 @@ class Targets:
 
     def errors(self) -> pd.DataFrame:
         """Each component's mean error at the `worst` and the `last`, the `usual` one, and whether
-        it `held`, best first. The usual error is from before the attack, or else of other items."""
-        ids = {
-            int(one)
-            for rows in self.run.chunks("estimates", ["item"])
-            for one in rows["item"].unique()
-        }
-        rest = evenly(pd.DataFrame({"item": sorted(ids - {*self.items.index})}), _COMPARED)
-        others = described(self.run, rest["item"]).dropna(subset="truth")
+        it `held`, best first. The usual error is from before the attack, or of other items if a
+        target `is_new`."""
+        rest = last_labels(self.run).drop_duplicates("item")
+        rest = evenly(rest[~rest["item"].isin(self.items.index)], _COMPARED)
+        others = known_items(self.run, rest["item"]).set_index("item")
         groups = self.labels.groupby("component")
         means = groups[["before_error", "worst_error", "last_error"]].mean()
         means = means.set_axis(["usual", "worst", "last"], axis=1)
@@ -91,14 +88,9 @@ class Targets:
         if self.are_numbers:
             truths = pd.concat([self.items["truth"], others["truth"]]).astype(float)
             reach = truths.max() - truths.min()
+        means["is_new"] = is_new
         means["held"] = means["worst"] - means["usual"] <= _TOLERANCE * reach
         return means.sort_values(["worst", "last"], kind="stable")
-
-
-def described(run: Run, items: Any) -> pd.DataFrame:
-    """The `name`, `truth` and `targeted_by` of some items, by id."""
-    rows = run.table("items", _ITEM, item=items)
-    return rows.drop_duplicates("item", keep="last").set_index("item")
 
 
 def has_numbers(run: Run) -> bool:

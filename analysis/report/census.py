@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..detection import Detection
 from ..lives import SUGGESTED
-from ..measures import Bins, by_bin, gathered, right_and_wrong
+from ..measures import gathered, right_and_wrong
 from ..run import Run
 
 COUNTS = (
@@ -41,12 +41,9 @@ class Census:
     dropped: "pd.Series[str]"
     """By assignment, the component that rejected it."""
     detection: Detection
-    by_group: pd.DataFrame
-    """Answers in each of the `Bins.whole_days`, by population and intent."""
 
     @classmethod
     def of(cls, run: Run) -> "Census":
-        bins, counts = Bins.whole_days(*run.span), []
         drops = run.table("events", ["assignment", "component"], event="reject").dropna()
         dropped = drops.drop_duplicates("assignment").set_index("assignment")["component"]
 
@@ -57,8 +54,7 @@ class Census:
             turn = rows["assignment"].where(answers)
             opens = (turn.notna() & ~turn.duplicated()).to_numpy()
             shown, followed = _shown_and_followed(rows)
-            rows = rows.assign(
-                bin=bins.of(rows["time"]),
+            return rows.assign(
                 rows=1,
                 answers=answers,
                 right=answers & right,
@@ -76,8 +72,6 @@ class Census:
                 began=rows["time"].where(answers),
                 ended=rows["time"].where(answers),
             )
-            counts.append(gathered([rows], ["bin", "population", "intent"], answers="sum"))
-            return rows
 
         how = dict.fromkeys([*COUNTS, "earned"], "sum")
         how |= {"last": "max", "began": "min", "ended": "max"}
@@ -99,7 +93,6 @@ class Census:
             gathered(scores, ["component", "agent"], score="last", time="max"),
             dropped,
             Detection.of(run),
-            by_bin(gathered(counts, ["bin", "population", "intent"], answers="sum"), bins),
         )
 
     @property

@@ -31,7 +31,10 @@ def told(census: Census) -> Iterator[Markup]:
 
 def _answers(census: Census) -> Markup:
     run, words, accounts = census.run, census.run.words, census.accounts
-    totals, recorded = census.by_group.sum(), _recorded(run)
+    totals, recorded = (
+        census.stints.groupby(["population", "intent"])["answers"].sum(),
+        _recorded(run),
+    )
     (start, end), active = run.span, int((accounts["answers"] > 0).sum())
     said = sentence(
         "In {}, {} gave {}.", days(end - start), words.counted(active, words.agent),
@@ -40,7 +43,7 @@ def _answers(census: Census) -> Markup:
     shares = [
         f"{percent(totals[group] / totals.sum())} came from {group_name(*group)}"
         for group in totals.sort_values(ascending=False).index
-        if group[1] != "honest"
+        if group[1] != "honest" and totals[group]
     ]
     if totals.sum():
         honest = f"all came from honest {words.plural(words.agent)}"

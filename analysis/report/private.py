@@ -35,11 +35,19 @@ def may_show(run: Run, column: str) -> bool:
     """Whether a column of `items` is safe: it is not from a user's file, or it holds only names."""
     if not run.info.get("inputs") or run.words.ranks:
         return True
+    if column not in run.table("items", item=[]):
+        return False
     texts = (str(one) for rows in run.chunks("items", [column]) for one in rows[column].dropna())
     return all(len(one.encode()) <= 40 and one.count(" ") < 3 and "/" not in one for one in texts)
 
 
 def item_names(run: Run, ids: "pd.Series[int]", names: "pd.Series[str]") -> "pd.Series[str]":
     """An item that has no name to show goes by its number."""
-    numbered = ids.map(lambda item: f"{run.words.item} {item}").astype(object)
-    return names.astype(object).fillna(numbered) if may_show(run, "name") else numbered
+    shown = names.astype(object).fillna(ids) if may_show(run, "name") else ids
+
+    def called(name: str) -> str:
+        return (
+            f"{run.words.item} {name}" if name.isdecimal() else f"“{name}”" if " " in name else name
+        )
+
+    return shown.astype(str).astype(object).map(called)

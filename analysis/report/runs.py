@@ -80,7 +80,7 @@ class RunsReport:
         return {
             "targets": self.targets and targets_table(self.targets),
             "crowd": crowd.told(census),
-            "load": drawable(crowd_charts.load, run, census.by_group),
+            "load": drawable(crowd_charts.load, run),
             "ranks": ranks_table(run),
             "split": _by_population(run),
             "split_charts": metrics.panels(

@@ -1,17 +1,19 @@
 """A ring's targets by name, and which components held against it."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
-from ..measures import uncoded
+from ..lives import texts_by_id
+from ..measures import known_items, last_labels
 from ..run import Run
-from ..targets import Targets, described
-from ..wording import listed, ordinal, percent
+from ..targets import Targets
+from ..wording import listed, ordinal, percent, shortened
 from .page import TABLE_ROWS, sentence
-from .private import item_names
+from .private import item_names, may_show
 from .story import TOLD
 
 
@@ -22,8 +24,15 @@ def label(targets: Targets, value: Any) -> str:
     if targets.run.words.ranks:
         return ordinal(float(value))
     if not targets.are_numbers:
-        return str(value)
+        return shortened(_texts(targets.run).get(str(value), value))
     return f"{float(value):,.{2 if abs(float(value)) >= 1 else 3}f}".rstrip("0").rstrip(".")
+
+
+@lru_cache(maxsize=1)
+def _texts(run: Run) -> dict[str, str]:
+    """Where labels are ids, as a guide's answers are, what each stands for."""
+    pairs = [one.texts for one in run.words.columns if one.texts and one.texts[0] == "truth"]
+    return texts_by_id(run, *pairs[0]) if pairs and may_show(run, pairs[0][1]) else {}
 
 
 def ranked(targets: Targets, labels: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -39,11 +48,11 @@ def of_targets(targets: Targets) -> Iterator[Markup]:
     labels = targets.labels.assign(harm=lambda rows: rows["worst_error"] + rows["last_error"] / 2)
     rows = ranked(targets, labels, "harm")
     names, hardest = list(rows.drop_duplicates("item")["name"]), rows.iloc[0]
-    if len(names) > TOLD:
-        names[TOLD - 1 :] = [f"{len(names) - TOLD + 1:,} more"]
+    if len(names) > (most := TOLD if max(map(len, names[:TOLD])) < 25 else 3):
+        names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
     noun, verb = ("target", "was") if len(names) == 1 else ("targets", "were")
     said = sentence("The {} of {} {} <b>{}</b>. ", noun, listed(targets.rings), verb, listed(names))
-    if hardest["worst_error"]:
+    if hardest["worst_error"] and not _texts(targets.run):
         said += sentence(
             "Under {}, {} (truly {}) was <b>{}</b> at the worst and ended at <b>{}</b>.",
             hardest["component"], hardest["name"],
@@ -57,22 +66,24 @@ def of_targets(targets: Targets) -> Iterator[Markup]:
     held, lost = (list(errors.index[errors["held"] == one]) for one in (True, False))
     if held:
         verdict = sentence(
-            "<b>{} held</b>{}.", listed(held), (lost and f", and {listed(lost)} did not") or ""
+            "<b>{} held</b>{}.", listed(held), f", and {listed(lost)} did not" if lost else ""
         )
     elif len(lost) > 1:
         verdict = sentence("<b>No method held</b>; {} came closest.", lost[0])
     else:
         verdict = sentence("<b>{} did not hold.</b>", lost[0])
-    worst, last = (
+    usual, worst, last = (
         listed(f"{gap(error)} for {name}" for name, error in errors[stage].head(TOLD).items())
-        for stage in ("worst", "last")
+        for stage in ("usual", "worst", "last")
     )
     measure = "the share of the targets that had a wrong label"
     if targets.are_numbers:
         measure = f"the mean distance from the {'true rank' if words.ranks else 'truth'}"
+    others = f"Other {words.plural(words.item)} had" if errors["is_new"].any() else ""
     yield verdict + sentence(
-        " At the worst, {} was {}. At the end it was {}.", measure, worst, last
-    )
+        " At the worst, {} was {}. At the end it was {}. {} {}.",
+        measure, worst, last, others or "Before the attack it was", usual,
+    )  # fmt: skip
 
 
 def of_attention(targets: Targets) -> Iterator[Markup]:
@@ -104,16 +115,12 @@ def targets_table(targets: Targets) -> pd.DataFrame:
 
 def ranks_table(run: Run) -> pd.DataFrame:
     """A leaderboard's last ranks beside the true ones, in the order of the first component's."""
-    last = pd.DataFrame()
-    for rows in run.chunks("estimates", ["component", "item", "label"]) if run.words.ranks else ():
-        last = pd.concat([last, uncoded(rows).dropna().astype({"label": float})])
-        last = last.drop_duplicates(["component", "item"], keep="last")
-    if last.empty:
-        return last
+    if not run.words.ranks or (last := last_labels(run).dropna().astype({"label": float})).empty:
+        return pd.DataFrame()
     ranks = last.pivot(index="item", columns="component", values="label").round().astype("Int64")
     ranks = ranks[[name for name in run.info["components"] if name in ranks]]
     ranks = ranks.sort_values(ranks.columns[0], kind="stable")
-    items = described(run, ranks.index[:TABLE_ROWS]).reindex(ranks.index)
+    items = known_items(run, ranks.index[:TABLE_ROWS]).set_index("item").reindex(ranks.index)
     names = items["name"].where(items["targeted_by"].isna(), items["name"] + " (target)")
     truth = items["truth"].astype(float).round().astype("Int64")
     return pd.concat([names.rename("Name"), truth.rename("True rank"), ranks], axis=1)

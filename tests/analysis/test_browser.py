@@ -1,5 +1,6 @@
 """The report in real Chromium. Any console error, dialog or request fails a test."""
 
+import json
 import shutil
 
 import pytest
@@ -225,6 +226,13 @@ def test_on_a_phone_a_reader_finds_an_answer_and_comes_back(show, survey):
     answer = page.locator("#trace-rows td[data-heading='Answer']").first
     answer.scroll_into_view_if_needed()
     assert is_on_screen(answer)
+    first = survey.table("events", agent=agent, event="answer").iloc[0]
+    words = ["strongly disagree", "disagree", "neither", "agree", "strongly agree"]
+    assert answer.inner_text() == f"{words[first['answer'] - 1]} ({first['answer']} of 5)"
+    answers = page.locator("#trace-rows td[data-heading='Answer']").all_inner_texts()
+    checks = survey.table("events", agent=agent, event="answer").merge(survey.items.query("gold"))
+    chosen = {json.loads(row.labels)[row.answer - 1] for row in checks.itertuples()}
+    assert set() < chosen < set(answers)
     assert page.eval_on_selector("#trace-rows", "one => one.scrollWidth") < 390
     page.go_back()
     page.wait_for_selector("#agents tr:focus")

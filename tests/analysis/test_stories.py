@@ -117,7 +117,8 @@ def test_targets_are_named_with_each_methods_worst_and_last_value(handmade, read
         "The target of ring was kettle. "
         "Under frail, kettle (truly 5) was 1.5 at the worst and ended at 3.5.",
         "steady held, and frail did not. At the worst, the mean distance from the truth was 0.6 "
-        "for steady and 3.5 for frail. At the end it was 0.5 for steady and 1.5 for frail.",
+        "for steady and 3.5 for frail. At the end it was 0.5 for steady and 1.5 for frail. "
+        "Before the attack it was 0.5 for steady and 0.5 for frail.",
     ]
     assert [[cell.text for cell in row] for row in soup.table.select("tbody tr")] == [
         ["kettle", "frail", "5", "4.5", "1.5", "3.5"],
