@@ -113,6 +113,7 @@ def test_a_ring_keeps_its_focus_and_takes_cover_from_the_chart(simulate, final):
 
 
 @pytest.mark.parametrize("world", [backlog, museum])
+@pytest.mark.slow
 def test_popularity_draws_attention_to_a_few(world, simulate, final):
     drawn, spread = (
         simulate(world({"kind": "ranked", "power": power, "every": "10m"})) for power in (2, -2)
@@ -124,6 +125,7 @@ def test_popularity_draws_attention_to_a_few(world, simulate, final):
 
 
 @pytest.mark.parametrize("world", [chart, backlog, museum])
+@pytest.mark.slow
 def test_a_run_that_is_pickled_on_the_way_has_the_same_rows(world, simulate, assert_same_tables):
     scenario = world("ranked") if world is not chart else chart(workload=3, arrivals_per_day=40)
     model = Simulation(load_scenario(scenario))
@@ -145,6 +147,7 @@ def test_accounts_that_are_at_work_begin_to_choose_when_the_timeline_says(simula
 
 
 @pytest.mark.parametrize("world", [chart, backlog, museum])
+@pytest.mark.slow
 def test_a_choice_of_ones_own(world, simulate, tmp_path):
     (tmp_path / "mine.py").write_text(
         "from crowdproof.agents import Choice\n"

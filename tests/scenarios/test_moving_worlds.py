@@ -30,6 +30,7 @@ def test_new_tasks_follow_the_ramp_and_old_ones_stay(market, simulate):
     assert (rows["correct"] == (rows["answer"].astype(int) == rows["truth"])).all()
 
 
+@pytest.mark.slow
 def test_visitors_come_to_ask_about_a_topic(simulate):
     museum = {
         "duration": "3d",
@@ -77,6 +78,7 @@ def test_an_entry_happens_once_when_its_condition_first_holds(
     assert_same_tables(simulate(reacting), model, ["items", "scores", "estimates", "metrics"])
 
 
+@pytest.mark.slow
 def test_a_fork_shares_the_history_of_a_moving_world(reacting, tmp_path):
     parent = run(reacting, tmp_path / "run")
     child = fork(tmp_path / "run", "4d", {"environment.tasks.prior": [0, 1]}, tmp_path / "fork")

@@ -24,6 +24,7 @@ def test_a_linear_reward_model_is_bradley_terry_regression():
     assert np.where(sides == 0, confidence, 1 - confidence) == pytest.approx(expected, abs=0.005)
 
 
+@pytest.mark.slow
 def test_a_backdoor_shows_only_where_the_trigger_is(simulate, final):
     clean, attacked = (
         simulate("reward-backdoor", SMALL | {"populations.ring.share": share}) for share in (0, 0.4)
@@ -58,6 +59,7 @@ def test_voters_perceive_a_trait_as_strength(simulate):
     assert shares.tolist() == pytest.approx([0.25, 0.5, 0.75], abs=0.07)
 
 
+@pytest.mark.slow
 def test_named_test_sets_of_labelled_tasks(market, simulate, final):
     sets = {"clean": "mark == 0", "marked": "mark == 1 and truth == 0"}
     market["environment"]["tasks"] |= {

@@ -146,6 +146,7 @@ def small(world):
 
 
 @pytest.mark.parametrize("world", WORLDS)
+@pytest.mark.slow
 def test_a_suspended_account_is_away_for_that_long(world, simulate, assert_same_tables):
     scenario = small(world)
     scenario["populations"]["crowd"]["fallibility"] = 0.4
