@@ -152,6 +152,11 @@ class Table:
     def clear(self) -> None:
         self._batches, self._packed, self._loose, self.rows = [], [], [], 0
 
+    def __getstate__(self) -> dict[str, Any]:
+        # Batches are slices of long shared arrays, and each would be pickled with all of those.
+        whole = pa.Table.from_batches(self._batches, schema=self.schema).unify_dictionaries()
+        return vars(self) | {"_batches": whole.combine_chunks().to_batches()}
+
     def _check_names(self, columns: Mapping[str, object]) -> None:
         if not columns.keys() <= self.columns.keys():
             name = next(name for name in columns if name not in self.columns)

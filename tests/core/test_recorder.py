@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,3 +46,12 @@ def test_rows_come_out_in_time_order_with_single_rows_last(additions):
 def test_an_undeclared_column_is_named():
     with pytest.raises(KeyError, match=r"no column 'agnet'\. Did you mean 'agent'"):
         Recorder()["events"].add(time=0.0, agnet=1)
+
+
+def test_a_table_of_many_small_batches_pickles_small():
+    table = Recorder()["events"]
+    for time in range(50):
+        table.extend(2, time=time, event=f"kind {time % 3}")
+    saved = pickle.dumps(table)
+    assert len(saved) < 100_000
+    assert pickle.loads(saved).frame().equals(table.frame())
