@@ -119,13 +119,16 @@ def rivals(name: str, folder: Path, options: argparse.Namespace) -> bool:
 
 
 def worlds(name: str, folder: Path, options: argparse.Namespace) -> bool:
-    scenario, overrides, population, against, accounts, answers = WORLDS[name]
-    before = processor_seconds()
+    world, *only = name.split(":")
+    scenario, overrides, population, against, accounts, answers = WORLDS[world]
+    against, before = only or against, processor_seconds()
     found = attack(
         scenario, folder, population=population, against=against, accounts=accounts,
         answers=answers, overrides=overrides, trials=options.trials, jobs=options.jobs,
     )  # fmt: skip
-    print(name, *found.findings[:-1], f"{processor_seconds() - before:.0f} s", sep="\n  ")
+    print(
+        name, *found.findings[:-1], f"{processor_seconds() - before:.0f} s", sep="\n  ", flush=True
+    )
     return True
 
 
@@ -163,7 +166,9 @@ if __name__ == "__main__":
     parts = {"rivals": (rivals, BATCHES), "worlds": (worlds, WORLDS), "speed": (speed, WORLDS)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
-    parser.add_argument("names", nargs="*", help="by default, all")
+    parser.add_argument(
+        "names", nargs="*", help="by default, all. For worlds, also WORLD:COMPONENT"
+    )
     parser.add_argument("--against", choices=FITTED, default="ds", help="for rivals")
     parser.add_argument("--trials", type=int, default=procedure.TRIALS)
     parser.add_argument("--jobs", type=int, default=2)

@@ -81,10 +81,9 @@ class Repertoire:
         return Setup(self.methods[0])
 
     def guarded(self, known: int) -> list[Setup]:
-        """With few checks and with many, for a job with so many tasks of known truth."""
-        little, much = gold_counts(known)
-        checks = [(little, min(AUDITS, known // 4)), (much, min(3 * AUDITS, known // 4))]
-        return [Setup(self.guard, *one) for one in dict.fromkeys(checks)] if self.guard else []
+        """For a job with so many tasks of known truth. `plan` tries other amounts of checking."""
+        gold, audits = gold_counts(known)[0], min(3 * AUDITS, known // 4)
+        return [Setup(self.guard, gold, audits)] if self.guard else []
 
     def space(self, brief: Brief) -> Space:
         """Its `accounts` and `answers` are shares of the budget."""

@@ -46,9 +46,8 @@ class Limits:
         sizes: dict[Setup, int | None] = {one: self.safe[one].accounts for one in self.safe}
 
         def merit(setup: Setup) -> float:
-            dearer = sum(0 < one.audits < setup.audits for one in setups)
             steps = (setup != setups[0]) + bool(setup.gold or setup.audits)
-            return float((sizes.get(setup) or 0) / _WORTH_CHANGING**steps / _CLOSE**dearer)
+            return float((sizes.get(setup) or 0) / _WORTH_CHANGING**steps)
 
         others = [one for one in setups[1:] if one not in sizes]
         sizes |= zip(others, (yield from together(map(self._likely, others))), strict=True)

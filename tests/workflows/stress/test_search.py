@@ -136,4 +136,4 @@ def test_a_change_of_method_must_be_worth_it(other, best):
 
 def test_gold_and_audits_leave_half_of_the_tasks_to_score():
     checks = {tasks: [one[1:3] for one in CLASSES.guarded(tasks)] for tasks in (12, 10_000)}
-    assert checks == {12: [(3, 3)], 10_000: [(20, 12), (500, 36)]}
+    assert checks == {12: [(3, 3)], 10_000: [(20, 36)]}
