@@ -146,7 +146,7 @@ def redundant(source: Source) -> list[str]:
 def results(source: Source) -> tuple[pd.DataFrame, list[str], Run | Sweep]:
     """All metrics' rows, the columns that tell lines apart, and what names the headline."""
     if isinstance(source, Sweep):
-        rows = source.results
+        rows = source.readings
         if source.info["design"]["study"] == "breakpoint" and len(rows):
             # Each seed narrows in on its own values, and a mean over some seeds would zigzag.
             seeds = rows.groupby(source.parameters)["seed"].transform("nunique")
