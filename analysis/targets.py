@@ -22,7 +22,10 @@ class Targets:
         self.run = run
         found = [uncoded(rows.dropna()) for rows in run.chunks("items", ["item", "targeted_by"])]
         aimed = pd.concat(found) if found else pd.DataFrame(columns=["item", "targeted_by"])
-        rings = {text: str(text).split(", ") for text in aimed["targeted_by"].unique()}
+        rings = {
+            text: {name.strip() for name in str(text).split(",")} & {*run.words.populations}
+            for text in aimed["targeted_by"].unique()
+        }
         rings = {text: own for text, own in rings.items() if population in (None, *own)}
         self.items = known_items(run, aimed["item"][aimed["targeted_by"].isin(rings)]).set_index(
             "item"

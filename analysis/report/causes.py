@@ -88,29 +88,37 @@ def _verdicts(found: Explanation) -> Iterator[str]:
     if found.seeds == 1:
         yield "One seed cannot tell that from chance. For a verdict, use more --seeds."
         return
-    words, rows = found.run.words, found.verdicts
-    twin = "without it" if found.was_honest else "with it honest"
-    doer = found.population if found.was_honest else "its behaviour"
+    doer = found.population if found.was_honest else f"the behaviour of {found.population}"
+    for on, opening in {"targets": "On its targets", "headline": "Overall"}.items():
+        rows = found.verdicts[found.verdicts["on"] == on].sort_values("mean", ascending=False)
+        said = []
+        for verdict, own in (("harm", rows[rows["low"] > 0]), ("good", rows[rows["high"] < 0])):
+            if sizes := [
+                f"{one['component']} (by {abs(one['mean']):.2g})" for one in own.to_dict("records")
+            ]:
+                said.append(f"did {verdict} under {listed(sizes)}")
+        unsure = list(rows["component"][~((rows["low"] > 0) | (rows["high"] < 0))])
+        chance = f"any effect under {listed(unsure)} could be chance" if unsure else ""
+        if said:
+            yield f"{opening}, {doer} {listed(said)}{chance and f'; {chance}'}."
+        elif chance:
+            yield f"{opening}, {chance}, over {found.seeds} seeds."
+
+
+def _sizes(found: Explanation) -> pd.DataFrame:
+    rows, headline = found.verdicts, found.run.words.axis(found.run.headline)
     measures = {
-        "targets": ("On its targets", "the rise in their error at its worst"),
-        "headline": (
-            "Overall",
-            f"how much worse {words.spoken(found.run.headline)} was on average",
-        ),
+        "targets": "Its targets' error, at its worst",
+        "headline": f"{headline}, on average",
     }
-    for on, (opening, measure) in measures.items():
-        groups: dict[str, list[str]] = {}
-        for row in rows[rows["on"] == on].sort_values("mean", ascending=False).to_dict("records"):
-            verdict = "had an effect that could be chance" if row["mean"] else "changed nothing"
-            if row["low"] > 0 or row["high"] < 0:
-                verdict = "did harm" if row["mean"] > 0 else "did good"
-            figures = f"{row['mean']:.2g}, from {row['low']:.2g} to {row['high']:.2g}"
-            groups.setdefault(verdict, []).append(f"{row['component']} ({figures})")
-        if parts := [f"{verdict} under {listed(names)}" for verdict, names in groups.items()]:
-            yield (
-                f"{opening}, {doer} {'; it '.join(parts)}. The figures are {measure}, beside the "
-                f"run {twin}, with a 95% interval over {found.seeds} seeds."
-            )
+    columns = {
+        "component": "Component",
+        "on": "Measure",
+        "mean": "Worse by",
+        "low": "From",
+        "high": "To",
+    }
+    return rows.assign(on=rows["on"].map(measures))[list(columns)].rename(columns=columns)
 
 
 def _about_metrics(found: Explanation, component: str) -> Iterator[str]:
@@ -143,13 +151,14 @@ def html(found: Explanation) -> str:
         title=f"What {found.population} changed",
         about=run.info.get("description", ""),
         facts=[
-            run.path.resolve().name,
+            f"run {run.path.resolve().name}",
             Path(run.info["environment"]).name,
             f"seed {run.info['seed']}",
         ],
         found=found,
         findings=findings(found),
         notes=without_ids(found.notes, run),
+        sizes=_sizes(found),
         metrics=_metrics(found),
         charts=_charts(found),
         changed={

@@ -7,6 +7,7 @@ import pytest
 
 from crowdproof.analysis import write_report
 from crowdproof.scenarios import run
+from crowdproof.scenarios.studies.explanation import explain
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OFFLINE = [
@@ -41,8 +42,8 @@ def show(browser, tmp_path, request):
         lambda request: request.url.startswith(path.as_uri()) or trouble.append(request.url),
     )
 
-    def show(sources):
-        page.goto(write_report(sources, path).as_uri())
+    def show(sources, write=write_report):
+        page.goto(write(sources, path).as_uri())
         assert page.locator(".chart").count() == page.locator(".chart .plot-container").count() > 0
         return page
 
@@ -249,6 +250,12 @@ def test_a_rigged_arena_says_who_rose_and_whom_each_vote_was_for(show, tmp_path)
     assert "board had not recovered" in opening
     votes = page.locator("#trace-rows .target td[data-heading='Vote']").all_inner_texts()
     assert set(votes) == {"model-25"}
+
+    explain(done.path, "ring", tmp_path / "why", seeds=3)
+    page = show(tmp_path / "why/report.html", lambda source, path: source.replace(path))
+    first, verdict = page.locator(".findings p").all_inner_texts()[:2]
+    assert first.startswith("model-25 went from 24th to 1st.")
+    assert verdict.startswith("On its targets, the behaviour of ring did harm under board")
 
 
 def test_a_bombing_is_one_incident_whose_targets_are_named(show, tmp_path):

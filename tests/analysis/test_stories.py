@@ -126,6 +126,19 @@ def test_targets_are_named_with_each_methods_worst_and_last_value(handmade, read
     ]
 
 
+def test_two_rings_can_share_a_target(read, tmp_path):
+    ring = {"intent": "malicious", "size": 3, "strategy": {"kind": "targeted", "targets": "100%"}}
+    scenario = {
+        "duration": "1d",
+        "environment": LABELS,
+        "populations": {"crowd": {"size": 20}, "red": ring, "blue": ring},
+        "components": {"vote": "majority_vote"},
+    }
+    assert opening(read(run(scenario, tmp_path / "run")))[0].startswith(
+        "The targets of blue and red"
+    )
+
+
 def test_a_backdoor_and_low_pay_are_told(handmade, read):
     values = {"test_accuracy_clean": 0.9, "test_accuracy_triggered": 0.4, "priced_out": 7}
     rows = [

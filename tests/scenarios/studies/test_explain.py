@@ -176,8 +176,8 @@ def test_large_harm_to_a_few_ratings_is_not_put_down_to_chance(tmp_path):
     item, before, after = re.match(r"task (\d+) went from ([\d.]+) to ([\d.]+)", first).groups()
     labels = moved.loc[int(item), ["label_without", "label"]].tolist()
     assert labels == pytest.approx([float(before), float(after)], abs=0.006)
-    assert targets.startswith("On its targets, its behaviour did harm under mean")
-    assert overall.startswith("Overall, its behaviour did harm under mean")
+    assert targets.startswith("On its targets, the behaviour of ring did harm under mean")
+    assert overall.startswith("Overall, the behaviour of ring did harm under mean")
 
 
 @pytest.mark.slow
@@ -187,7 +187,7 @@ def test_a_survey_leads_with_the_bias_during_the_attack(tmp_path):
         run("survey", tmp_path / "run", changes).path, "bots", tmp_path / "why", seeds=3
     )
     assert findings(found)[0].startswith("bots raised bias by as much as 0.4")
-    assert findings(found)[1].startswith("Overall, its behaviour did harm under checks")
+    assert findings(found)[1].startswith("Overall, the behaviour of bots did harm under checks")
 
 
 def test_one_seed_gives_no_verdict(outvoted, tmp_path):
