@@ -1,7 +1,7 @@
 """Truth inference: accuracy on the public sets, whole and thinned; speed against crowd-kit; growth
 with size; and the cost of `aggregate` on a large file.
 
-    python benchmarks/inference.py [accuracy thin calibration equal speed scale file limit]
+    python benchmarks/inference.py [accuracy thin calibration equal bridging speed scale file limit]
 
 `speed` needs the `benchmarks` extra. `file` measures against a plain script of pandas and
 crowd-kit, or against the release if CROWDPROOF_RELEASE names its Python. `limit` takes
@@ -30,6 +30,7 @@ from crowdproof.formats.answers.reader import read_answers
 from crowdproof.formats.answers.truth import read_truth
 from crowdproof.formats.tables.cells import ROWS
 from crowdproof.inference import truth
+from crowdproof.inference.ranking import Bridging
 
 SETS = ("product", "possent", "duck", "dog", "cf", "zencrowd")
 METHODS = {
@@ -155,6 +156,17 @@ def equal():
     return verdict("the default's greatest loss to the vote", loss, 0.01, at_most=True)
 
 
+def bridging():
+    """Against the intercepts of Community Notes' own code, on two Polis conversations."""
+    met = []
+    for name in ("brexit", "seattle"):
+        folder = Path(os.environ["CROWDPROOF_DATA"], "opinions", name)
+        theirs = pd.read_csv(folder / "expected.csv", index_col="task")["intercept"]
+        gap = (Bridging().fit_predict(pd.read_csv(folder / "label.csv")) - theirs).abs().max()
+        met.append(verdict(f"largest gap on {name}", gap, 0.03, at_most=True))
+    return all(met)
+
+
 def speed():
     from crowdkit import aggregation as peer
 
@@ -265,6 +277,6 @@ def limit():
 
 if __name__ == "__main__":
     parts = {"accuracy": accuracy, "thin": thin, "calibration": calibration, "equal": equal}
-    parts |= {"speed": speed, "scale": scale, "file": file}
+    parts |= {"bridging": bridging, "speed": speed, "scale": scale, "file": file}
     results = [(parts | {"limit": limit})[name]() for name in sys.argv[1:] or parts]
     sys.exit(not all(results))

@@ -15,6 +15,8 @@ from .votes import Votes, normalised
 
 _ROUNDING = 1e-9
 _FAR_FROM_THE_VOTE = 0.1
+_ENOUGH_WORK = 100
+"""If the usual answer's worker gave this many, the messages are no noise."""
 
 
 class KOS(TruthMethod, kind="kos"):
@@ -92,9 +94,10 @@ class KOS(TruthMethod, kind="kos"):
 
 
 def _is_noise(votes: Votes, label: int, lean: Floats, vote: Floats) -> bool:
-    """Whether it overturns the vote on many tasks, and yet explains the answers less well."""
+    """Whether it overturns a small job's vote often, and yet explains the answers less well."""
     overturned = lean * vote < 0
-    if overturned.mean() <= _FAR_FROM_THE_VOTE:
+    is_large = votes.workload[votes.worker].mean() >= _ENOUGH_WORK
+    if is_large or overturned.mean() <= _FAR_FROM_THE_VOTE:
         return False
 
     def fit(is_label: Bools) -> float:

@@ -75,6 +75,14 @@ def test_kos_still_overturns_a_vote_that_liars_have_spoilt():
         assert (KOS(seed=seed).fit_predict(answers) == truth).mean() > 0.97
 
 
+def test_kos_trusts_a_few_busy_workers_over_a_ring_of_small_accounts():
+    answers, truth = job(2, 3, [0.5, 0.5], accuracy=0.9, n_tasks=600)
+    task = np.arange(150).repeat(3)
+    ring = pd.DataFrame({"task": task, "worker": 9 + np.arange(450) % 90, "label": 1 - truth[task]})
+    labels = KOS().fit_predict(pd.concat([answers, ring]))
+    assert (labels == truth)[:150].mean() > 0.75
+
+
 def test_a_method_that_swaps_two_equal_classes_says_so():
     answers, truth = job(3, 8, [0.5, 0.5])
     method = DawidSkene().fit(replace(job_of(answers), earlier=np.eye(2)[1 - truth]))
