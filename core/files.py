@@ -17,8 +17,10 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".ods", ".numbers")  # These are zip archives to
 _NOT_DATA = (".md", ".pdf", ".html", ".xml", ".png", ".jpg", ".jpeg", ".qsf", ".docx")
 _DAMAGE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 # A word in another alphabet, a letter of UTF-8, or a symbol where other code pages have a letter.
+# Turkish and Czech are also given away by what would be Icelandic letters or misplaced accents.
 _NOT_WESTERN = re.compile(
     rb"[\xc0-\xff]{3}|[\x80-\xff]{4}|(?<![a-zA-Z])[\x81-\xff][\xa1-\xff](?![a-zA-Z])"
+    rb"|[\xf0\xfd\xfe]|[\xec\xf9][a-z]"
     rb"|[\xc2-\xc5][\x80-\xbf]|\xe2\x80|[a-zA-Z][\x80-\x84\x86-\x89\xa1-\xac\xaf\xb1-\xb3\xb9\xbc-\xbf][a-z]"
 )
 

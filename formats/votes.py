@@ -27,7 +27,7 @@ _SIDES = {"left": ("model_a", "model_1"), "right": ("model_b", "model_2")}
 _WINNER = {"winner": ()}
 _LABEL = {"label": ()}
 _TICKS = {"winner_model_a": (), "winner_model_b": (), "winner_tie": ()}
-_RESULT = {"winner": (), "loser": ()}
+_RESULT = {side: (f"{side}_id", f"{side}_name", f"{side}_model") for side in ("winner", "loser")}
 _WORKERS = (("worker",), ("judge",), ("voter",), ("judge_hash",), *names.WORKERS)
 _TASKS = (("task",), ("task_id",), ("question_id",), ("id",))
 _EXPECTED = "the columns left, right and winner, or winner and loser"
@@ -109,7 +109,9 @@ def _battles(path: Path, table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, s
         # In order of name, or every voter would seem always to press the left button.
         is_turned = (sides["left"] > sides["right"]).to_numpy()
         draws = pick_columns(path, table, {"tie": ("draw", "is_tie", "is_draw")}).map(str.lower)
-        is_tie = draws.apply(values.plain_cells).isin(_YES).any(axis=1) if draws.shape[1] else False
+        results = pick_columns(path, table, {"result": ("outcome",)}).map(str.lower)
+        marks = [draws.map(values.plain).isin(_YES), results.isin(["tie", "draw"])]
+        is_tie = np.any([one.any(axis=1) for one in marks if one.shape[1]], axis=0)
         winner = np.where(is_tie, "tie", np.where(is_turned, "right", "left"))
         left, right = sides["left"], sides["right"]
         sides = sides.assign(

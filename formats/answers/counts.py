@@ -22,7 +22,10 @@ def column_of_counts(table: pd.DataFrame) -> str | None:
     """An `n` that only numbers the rows is none."""
     numbering = [str(n) for n in range(min(len(table), 50) + 1)]
     for name in names.best(list(table.columns), names.COUNTS):
-        if name.lower() != "n" or list(table[name][:50]) not in (numbering[1:], numbering[:-1]):
+        if name.lower() not in ("n", "num") or list(table[name][:50]) not in (
+            numbering[1:],
+            numbering[:-1],
+        ):
             return name
     return None
 

@@ -62,8 +62,9 @@ def with_lists(
     if not lists:
         return labels
     sets = {ticked(parts) for parts in lists.values()}
-    is_one_size = len(lists) == len(distinct) and len(set(map(len, lists.values()))) == 1
-    if meaning is None and is_one_size and (labels != "").sum() > 2:
+    sizes = set(map(len, lists.values()))
+    may_rank = len(lists) == len(distinct) and (len(sizes) == 1 or min(sizes) > 2)
+    if meaning is None and may_rank and (labels != "").sum() > 2:
         if len(sets) == 1:  # A ranking has every option, whoever gives it.
             meaning = "rankings"
         elif len(sets) < len(set(map(tuple, lists.values()))):

@@ -133,6 +133,8 @@ def _other_layout(file: TableFile, options: ReadOptions, error: NoHeaderError) -
                 f". If the other columns are workers, say {names.option('wide', '')}. If they "
                 "count the votes for each class, say --counts"
             )
+    elif not has_worker:
+        advice += ". If a row stands for several workers' votes, call their number count"
     what = " or the ".join(lacking or ["answers"])
     raise InputError(
         f"{file.path} has no header with a column for the {what}. "

@@ -51,7 +51,12 @@ TRUTHS: Names = (
 )
 COUNTS: Names = (
     ("count", "counts", "n_votes", "num_votes", "vote_count", "votes", "frequency", "freq"),
-    ("weight", "n"),
+    tuple(
+        f"{number}_{what}"
+        for number in ("n", "num", "number_of", "count_of")
+        for what in ("votes", "wins", "battles", "comparisons", "games", "matches")
+    ),
+    ("weight", "n", "num", "times", "wins", "win_count", "tally"),
 )
 TIMES: Names = (("time",), ("timestamp",))
 STAMPS: Names = (
@@ -60,6 +65,11 @@ STAMPS: Names = (
     ("tstamp", "datetime", "date", "created", "submitted", "ts"),
 )
 REMARKS = re.compile(r"(worker.?|optional.?)?(comment|feedback|suggestion|note|remark)s?(.?box)?")
+
+
+def words(title: str) -> list[str]:
+    """`EndDate_2` has `end`, `date` and `2`."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).lower())
 
 
 def flat(*names: Names) -> list[str]:

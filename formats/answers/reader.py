@@ -12,7 +12,7 @@ from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ...core.job import RATINGS, Clock, JobType
 from ..options import ReadOptions
-from ..tables import TableFile, column_key, release_memory
+from ..tables import TableFile, release_memory
 from . import repeats, scales, values
 from .exports import Export
 from .labels import (
@@ -26,6 +26,7 @@ from .labels import (
     with_lists,
 )
 from .layouts import read_export
+from .names import words
 from .questions import choose_columns
 from .rows import counted, joined, one_a_row, subset
 from .times import timing
@@ -132,7 +133,7 @@ def _labels(
     labels = values.plain_cells(labels)
     if options.are_ratings:
         return labels
-    is_rank = any(word in column_key(columns[0]) for word in ("rank", "order"))
+    is_rank = any(word.startswith(("rank", "order")) for word in words(columns[0]))
     meaning = options.lists or ("rankings" if is_rank else None)
     labels = with_lists(notes.path, labels, export.separator, meaning)
     blank = (labels == "").to_numpy()
@@ -157,12 +158,13 @@ def _given(
 ) -> tuple[pd.DataFrame, Ints]:
     """Without blank and missing labels."""
     counts = table["label"].value_counts()
-    words = counts.index[np.isnan(as_floats(counts.index))]
+    texts = counts.index[np.isnan(as_floats(counts.index))]
     # Among numbers, `NA` is no class.
-    all_numbers = len(words) < len(counts) - 1 and all(
-        not word or word.lower() in values.DOUBTFUL or word in values.NO_ANSWER for word in words
+    all_numbers = len(texts) < len(counts) - 1 and all(
+        not text or text.lower() in values.DOUBTFUL or values.NO_ANSWER.fullmatch(text)
+        for text in texts
     )
-    candidates = counts.index if options.missing else words
+    candidates = counts.index if options.missing else texts
     absent = values.absent(candidates, options, doubtful=all_numbers or options.are_ratings)
     notes.left_out({"with a blank label": int(counts.get("", 0))}, unit)
     notes.left_out(
@@ -195,9 +197,8 @@ def _newest(
         others = others.loc[:, ~others.columns.duplicated()]
         occasions = repeats.occasions(others)
         occasion = others[occasions[0]] if occasions else None
-        found = (
-            [] if options.newest else repeats.questions_among(table, others.drop(columns=occasions))
-        )
+        others = others.drop(columns=occasions)
+        found = [] if options.newest else repeats.questions_among(notes.path, table, others)
         if found:
             parts = [table["task"].astype(str), *(others[name] for name in found)]
             table["task"] = _categorical(joined(parts))
@@ -211,12 +212,13 @@ def _newest(
     time: Floats | None = None
     for name in ("changed", "time", "stamp", "started"):
         if time is None and name in export.rows and (export.rows[name] != "").any():
-            time = _time_of_repeats(notes.path, export, name, table, rows, pairs)
+            time = _time_of_repeats(notes.path, export, export.rows[name].iloc[rows], table, pairs)
     old = repeats.replaced(notes.path, table, pairs, time, is_told=options.newest)
     if time is None and occasion is not None:
-        numbers = as_floats(pd.Index(occasion))
-        ranks = pd.factorize(occasion, sort=True)[0]
-        time = np.asarray(ranks if np.isnan(numbers).any() else numbers, np.float64)
+        if repeats.are_times(occasion):
+            time = _time_of_repeats(notes.path, export, occasion, table, pairs)
+        elif np.isnan(time := as_floats(pd.Index(occasion))).any():
+            time = pd.factorize(occasion, sort=True)[0].astype(np.float64)
         old = repeats.replaced(notes.path, table, pairs, time, is_told=True)
     which = "later row" if time is None else "newer answer"
     notes.left_out({f"that a {which} for the same task and worker replaces": int(old.sum())}, unit)
@@ -224,12 +226,11 @@ def _newest(
 
 
 def _time_of_repeats(
-    path: Path, export: Export, name: str, table: pd.DataFrame, rows: Ints, pairs: Ints
+    path: Path, export: Export, cells: pd.Series[str], table: pd.DataFrame, pairs: Ints
 ) -> Floats:
     """Where a worker has changed an answer, the times must be readable."""
     time = np.zeros(len(table))
     changed = (table["label"].groupby(pairs).transform("nunique") > 1).to_numpy()
-    cells = export.rows[name].iloc[rows]
     if (used := (cells != "").to_numpy()).any():  # All of them, since any may show the month.
         about = cells[used].to_frame("time")
         try:

@@ -49,7 +49,7 @@ def type_of(path: Path, answers: pd.DataFrame, title: str, *, has_gold: bool) ->
         return ratings
     # Programs number classes from 0, and few scales have three points.
     is_usual = is_whole and ((points[0] == 0 and points[-1] < 2 * len(points)) or len(points) == 3)
-    if order == "unordered" or has_gold or (is_usual and (order != "ordered" or points[0] < 0)):
+    if order == "unordered" or has_gold or (is_usual and (not order or points[0] < 0)):
         return "classes"
     raise InputError(
         f"{path}: the labels from {points[0]:g} to {points[-1]:g} could be ratings or numbered "
@@ -57,7 +57,9 @@ def type_of(path: Path, answers: pd.DataFrame, title: str, *, has_gold: bool) ->
     )
 
 
-def _order(task: np.ndarray, values: Floats, points: Floats) -> Literal["ordered", "unordered", ""]:
+def _order(
+    task: np.ndarray, values: Floats, points: Floats
+) -> Literal["ordered", "perhaps", "unordered", ""]:
     """On a scale, two workers who disagree are closer than two random answers that differ, and
     that holds all along it. Among classes they are not. Blank if the answers do not show which."""
     rows = np.argsort(task, kind="stable")
@@ -67,11 +69,12 @@ def _order(task: np.ndarray, values: Floats, points: Floats) -> Literal["ordered
     low, high = (
         np.searchsorted(points, end(one, other)[disputed]) for end in (np.minimum, np.maximum)
     )
-    if len(low) < _FEW_DISPUTES:
-        is_agreed = paired.sum() >= _FEW_DISPUTES and len(low) < 0.2 * paired.sum()
-        return (
-            "unordered" if is_agreed and not (points % 1).any() and (high - low != 1).any() else ""
-        )
+    # Workers who mostly give the very same number, and otherwise any other, are choosing classes.
+    is_agreed = paired.sum() >= 10 and len(low) < 0.45 * paired.sum() and not (points % 1).any()
+    is_agreed = is_agreed and _coincide(one[paired], other[paired], len(points))
+    is_agreed &= 4 * (high - low > 1).sum() >= len(low)
+    if len(low) < 8:
+        return "unordered" if is_agreed else ""
     shares = np.bincount(np.concatenate([low, high]), minlength=len(points)) / (2 * len(low))
     different, below = 1 - shares @ shares, np.cumsum(shares)
     by_chance = 2 * below @ (1 - below) / different
@@ -79,13 +82,34 @@ def _order(task: np.ndarray, values: Floats, points: Floats) -> Literal["ordered
         1 - (high - low).mean() / by_chance,
         (high - low).std() / by_chance / len(low) ** 0.5,
     )
+    if len(low) < _FEW_DISPUTES:
+        return (
+            "unordered"
+            if is_agreed
+            else "perhaps"
+            if closer > 2 * error and len(points) > 4
+            else ""
+        )
     if closer < max(3 * error, 0.03):
-        return "unordered" if closer + 2 * error < 0.15 else ""
+        if not _coincide(one[paired], other[paired], len(points)):
+            return "perhaps" if len(points) > _SCALE_POINTS else ""
+        return "unordered" if is_agreed or closer + 2 * error < 0.15 else ""
     if len(points) > _SCALE_POINTS:
         return "ordered" if closer > 0.15 else ""
     expected = 2 * shares[:-1] * shares[1:] / different * len(low)
     seen = np.bincount(low[high - low == 1], minlength=len(points) - 1)
     return "ordered" if (seen >= 0.7 * expected - 2 * np.sqrt(expected)).all() else ""
+
+
+def _coincide(one: Floats, other: Floats, points: int) -> bool:
+    """Whether two workers give the very same number more often than by chance. Noisy ratings show
+    no order either, but they do not. On a long scale many may be 0, so the commonest is no sign."""
+    if points > _SCALE_POINTS:
+        commonest = pd.Series(one).mode()[0]
+        used = (one != commonest) & (other != commonest)
+        one, other = one[used], other[used]
+    chance = (pd.Series(one).value_counts(normalize=True) ** 2).sum()
+    return bool(len(one) and (one == other).mean() - chance > 0.1 * (1 - chance))
 
 
 def refuse_codes(path: Path, labels: pd.Series[str], options: ReadOptions) -> None:
@@ -94,15 +118,16 @@ def refuse_codes(path: Path, labels: pd.Series[str], options: ReadOptions) -> No
     distinct = pd.Index(labels.unique())
     numbers = as_floats(distinct)
     is_code = np.array([len(text) < 7 and bool(_CODE.fullmatch(text)) for text in distinct])
+    is_code |= (numbers == 8) & ~np.isin(numbers, (6, 7)).any()
     others = np.unique(numbers[~is_code & np.isfinite(numbers)])
     if len(others) < 2 or options.range:
         return
     span = others[-1] - others[0]
-    is_full_scale = len(labels) >= 20 and 3 <= len(others) == span + 1 and others[0] >= 0
+    is_full_scale = len(labels) >= 20 and len(others) == span + 1 and others[0] >= 0
     for text, number in zip(distinct[is_code], numbers[is_code], strict=True):
         gap = max(others[0] - number, number - others[-1])
-        is_only_negative = number <= -9 and others[0] >= 0
-        is_apart = (abs(number) > 9 and gap > 2 * span) or (is_full_scale and gap > 1)
+        is_only_negative = others[0] >= 0 and number <= (-1 if len(others) > _SCALE_POINTS else -9)
+        is_apart = (abs(number) > 9 and gap > 2 * span) or (is_full_scale and gap > 1 + (span < 2))
         if (is_apart or is_only_negative) and not is_kept(text, options):
             raise InputError(
                 f"{place(path, labels, labels == text)}: {text} is far outside the other answers, "

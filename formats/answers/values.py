@@ -14,14 +14,15 @@ from ..spreadsheet import from_text
 from ..tables import place
 from .names import option
 
-_ERRORS = ("#REF!", "#N/A", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!")
-NO_ANSWER = frozenset((*_ERRORS, "nan", "NaN", "<NA>", "\\N"))
+# Spreadsheets translate their errors, such as #REF!.
+_ERROR = "#(N/[ADB]|NV|DIV/0!|[¡¿]?[A-Z\u0410-\u042f]{3,9}[!?])|Err:5[0-9]{2}"
+NO_ANSWER = re.compile(rf"{_ERROR}|nan|NaN|<NA>|\\N")
 """What only a program writes, where it has no value."""
-DOUBTFUL = frozenset(("na", "n/a", "n.a.", "null", "-", ".", "?", "-99", "-999"))
+DOUBTFUL = frozenset(("na", "n/a", "n.a.", "null", "-", "--", ".", "?", "-99", "-999"))
 """In lower case, what people write for no answer, and also for a class such as North America."""
 
 _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
-_ROUNDED = r"\d([.,]\d+)?[eE]\+\d\d"
+_ROUNDED = r"\d([.,]\d+[eE]\+?|[eE]\+)\d\d"
 
 
 def plain(text: str) -> str:
@@ -39,7 +40,7 @@ def ids(path: Path, cells: pd.Series[str], what: str) -> pd.Series[str]:
     distinct = pd.Series(cells.unique(), dtype=str)
     for bad, problem in (
         (distinct == "", f"the {what} is blank"),
-        (distinct.isin(_ERRORS), f"the {what} is {{}}, a spreadsheet's error"),
+        (distinct.str.fullmatch(_ERROR), f"the {what} is {{}}, a spreadsheet's error"),
         (
             distinct.str.fullmatch(_ROUNDED),
             f"the {what} {{}} is a long id that has been rounded, so different ones may look "
@@ -75,7 +76,7 @@ def absent(labels: Iterable[str], options: ReadOptions, *, doubtful: bool) -> di
     for label in labels:
         if (text := named.get(_value(label)) if named else None) is not None:
             found[text].append(label)
-        elif label in NO_ANSWER or (doubtful and label.lower() in DOUBTFUL):
+        elif NO_ANSWER.fullmatch(label) or (doubtful and label.lower() in DOUBTFUL):
             found |= {} if is_kept(label, options) else {label: [label]}
     return found
 

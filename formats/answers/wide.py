@@ -66,7 +66,9 @@ def read(file: TableFile, options: ReadOptions) -> Export | None:
     distinct = {cell for _, column in cells.items() for cell in column.unique()}
     gone = [text for found in absent(distinct, options, doubtful=True).values() for text in found]
     answers = cells.mask(cells.isin(gone), "")
-    chosen = matching(path, list(cells.columns), options.answer) or raters.candidates(answers)
+    chosen = matching(path, list(cells.columns), options.answer) or raters.candidates(
+        path, answers, are_all=options.wide
+    )
     if twins := [name for name in cells.columns[cells.columns.duplicated()] if name in chosen]:
         raise InputError(f"{path} has two columns named {twins[0]!r}. Rename one.")
     if not is_told and (len(chosen) < 2 or not ids[ids != ""].is_unique):

@@ -56,5 +56,8 @@ def _answers(annotations: list[Any]) -> Iterator[tuple[str, str]]:
             yield from _answers(value)
         elif all("choice" in part for part in value):  # A survey of species.
             yield question, ticked(list({part["choice"] for part in value}))
+        elif all("select_label" in part for part in value):  # Menus, each within the last.
+            chosen = (json_text(part.get("label", part.get("value"))) for part in value)
+            yield question, " > ".join(filter(None, chosen))
         else:  # A drawing, which is refused if it is chosen.
             yield question, json_text(value)

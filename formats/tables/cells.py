@@ -51,6 +51,8 @@ def cell_text(value: object) -> str:
         return str(int(value)) if abs(value) < 2**53 else f"{value:.16e}"
     if value is None or value is pd.NA or value != value:
         return ""
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
     if isinstance(value, list | dict):
         value = json.dumps(value, ensure_ascii=False, default=str)
     text = str(value).strip()
