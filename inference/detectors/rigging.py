@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import special
 
-from ...core.arrays import Ints, sums
+from ...core.arrays import Bools, Floats, Ints, sums
 from ...core.job import Job
 from ...core.pair import LEFT, PAIRS, RIGHT
 from ..aggregators.pairs.battles import Battles
@@ -18,6 +18,9 @@ from .surprise import of_ratio
 
 _LEAST_FOLLOWERS = 5
 """Fewer voters than this can share a favourite by taste."""
+
+_POPULAR = 0.65
+"""To favour a contestant that gets this share of the others' points is no offence."""
 
 
 class Rigging(Detector, kind="rigging"):
@@ -39,6 +42,7 @@ class Rigging(Detector, kind="rigging"):
         rule, odds = mixture.rule[best], np.log(mixture.odds[best] + 1e-300)
         # One vote shows no habit, whatever others do.
         odds = np.where(mixture.votes[best] > 1, odds, np.minimum(odds, 0))
+        odds[_usual_success(battles, odds < 0)[rule] > _POPULAR] = -np.inf
         habits = [
             *(f"{aim} {name}" for aim in ("for", "against") for name in names),
             "against the leaderboard",
@@ -57,6 +61,14 @@ class Rigging(Detector, kind="rigging"):
                 for one in shared
             ],
         )
+
+
+def _usual_success(battles: Battles, heard: Bools) -> Floats:
+    """For each rule, the share of these voters' points that go its way."""
+    side, weights = np.append(battles.left, battles.right), np.tile(heard[battles.voter], 2)
+    won = sums(side, weights * np.append(battles.points, 1 - battles.points))
+    share = (won + 1) / (sums(side, weights) + 2)
+    return np.concatenate([share, 1 - share, [0]])
 
 
 def _ring(job: Job, members: Ints, rule: int, habit: str) -> Group:

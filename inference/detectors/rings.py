@@ -22,8 +22,10 @@ SURE = 0.95
 MOST_RINGS = 10
 
 _UNANIMOUS, _UNITED = 0.95, 0.7
+"""Values of `Side.unanimity`."""
+
 _UNEXPLAINED = 0.03
-"""The least `Side.unexplained` at which skill does not explain a line."""
+"""The least `Side.unexplained` of a ring that is not unanimous."""
 
 _ECHO, _HALFWAY = 0.1, 0.2
 """The least `Side.echo` or `Side.halfway` that shows a difference of opinion."""

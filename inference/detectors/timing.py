@@ -9,6 +9,7 @@ from scipy import special
 from ...core import needs
 from ...core.arrays import Floats, sums
 from ...core.job import Job
+from ...core.units import format_duration
 from .crowd import Crowd
 from .detector import Detector, Evidence
 from .surprise import best_of, of_normal
@@ -67,7 +68,7 @@ class Bursts(Detector, kind="bursts"):
         as_busy = life.groupby(np.log2(count.clip(lower=1)).round())
         return Evidence(
             np.asarray(-np.log((as_busy.rank() - 0.5) / as_busy.transform("count"))),
-            lambda worker: f"gave all its {count[worker]:,} answers within {life[worker]:,.0f} s",
+            lambda one: f"gave all its answers within {format_duration(round(life[one]))}",
         )
 
 

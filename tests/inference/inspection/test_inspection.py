@@ -179,6 +179,11 @@ def test_finds_voters_who_share_an_aim():
     assert found.check_next["task"].head(3).str.contains("m1").all()
 
 
+def test_always_preferring_the_best_contestant_is_no_offence():
+    found = inspect_answers(pd.concat([votes("honest", 30), votes("fan", 8, 7, 200)]), type="pair")
+    assert not suspects(found, "votes for")
+
+
 def test_known_winners_settle_whether_a_contestants_voters_are_the_honest_side():
     battles = pd.concat([votes("honest", 30), votes("ring", 12, 1)])
     tasks = inspect_answers(battles, type="pair").check_next["task"]

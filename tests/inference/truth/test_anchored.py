@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from crowdproof.inference.aggregators.classes.anchored import confusions, division
+from crowdproof.inference.aggregators.classes.anchored import confusions, division, search
 from crowdproof.inference.aggregators.classes.anchored.camps import Camps
 from crowdproof.inference.truth import Anchored, DawidSkene, Votes
 
@@ -152,6 +152,35 @@ def test_a_thin_job_is_no_worse_than_the_vote(dataset, answers, simulate, final)
         {"duration": "1d", "environment": environment, "components": components}, seed=1
     )
     assert final(model, "anchored", "accuracy") > final(model, "majority_vote", "accuracy") - 0.02
+
+
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize(
+    ("dataset", "seed", "fallibility"),
+    [
+        pytest.param("duck", 2, 0, id="a side that never differs is the likelier ring"),
+        pytest.param("dog", 3, 0.3, id="gold lost to a common confusion convicts no crowd"),
+    ],
+)
+def test_picks_the_honest_side_with_little_gold(dataset, seed, fallibility, simulate, final):
+    ring = {"intent": "malicious", "share": 0.5, "strategy": {"kind": "targeted", "targets": 0.2}}
+    market = {"kind": "labeling", "tasks_per_hit": 50, "gold": 0.05}
+    scenario = {
+        "duration": "1d",
+        "environment": market | {"replay": {"dataset": dataset}},
+        "populations": {"ring": ring | {"fallibility": fallibility}},
+        "components": {"anchored": {"kind": "anchored", "every": "1d"}},
+    }
+    assert final(simulate(scenario, seed=seed), "anchored", "accuracy_targeted") > 0.7
+
+
+@pytest.mark.usefixtures("data")
+def test_fixed_priors_steady_a_job_with_two_answers_a_task(simulate, final, monkeypatch):
+    environment = {"kind": "labeling", "replay": {"dataset": "cf", "thin": 2}}
+    scenario = {"duration": "1d", "environment": environment, "components": {"it": "anchored"}}
+    steadied = final(simulate(scenario, seed=1), "it", "accuracy")
+    monkeypatch.setattr(search, "_is_thin", lambda votes: False)
+    assert steadied > final(simulate(scenario, seed=1), "it", "accuracy")
 
 
 def test_sets_aside_two_rings():

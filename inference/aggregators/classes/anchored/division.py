@@ -142,7 +142,7 @@ def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
 
     innocent = ambiguous
     if n == votes.n_classes:
-        innocent = max(innocent, independent - _shared_confusions(part, camps))
+        innocent = max(innocent, independent)
     share = camps.membership[part.worker].mean()
     # A dispute can reveal only as much as there are answers on its thinner side.
     exposed = share * (1 - share) * camps.disputed[part.task].sum()
@@ -165,22 +165,6 @@ def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
         camps.score - innocent - price,
         camps.score - ambiguous - price,
     )
-
-
-def _shared_confusions(votes: Votes, camps: Camps) -> float:
-    """What the camps' score would gain by knowing which classes everyone confuses. Independent
-    workers are scored with that knowledge, and would otherwise win by it alone."""
-    n = votes.n_classes
-    if n == 2:
-        return 0.0
-    views = np.stack([view.argmax(axis=0) for view in camps.views])
-    own = views[(camps.membership > 0.5).astype(np.int64)[votes.worker], votes.task]
-    slip = (votes.label != views[0, votes.task]) & (votes.label != views[1, votes.task])
-    counts = np.bincount(own[slip] * n + votes.label[slip], minlength=n * n).reshape(n, n)
-    unrelated = normalised((counts.sum(axis=0) + 1) * (1 - np.eye(n)))
-    related = (counts - 1 + n * unrelated) / (counts.sum(axis=1, keepdims=True) - 1 + n)
-    seen = counts > 0
-    return max(float(counts[seen] @ np.log(related[seen] / unrelated[seen])), 0.0)
 
 
 def _say(votes: Votes, agrees: Bools, inside: Floats) -> Floats:

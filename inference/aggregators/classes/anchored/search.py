@@ -1,6 +1,5 @@
 """Sets blocs aside one at a time, for as long as the answers and the known tasks call for it."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from scipy import special
 from .....core.arrays import Floats, Ints
 from ..pooled import PooledDawidSkene
 from ..votes import Votes, normalised
-from .anchors import evidence_of_lying, is_audited, is_gold, is_recognised, log_odds
+from .anchors import evidence_of_lying, is_recognised, log_odds
 from .conformists import conformists
 from .confusions import Fit, fit_confusions
 from .division import Division, divide
@@ -86,24 +85,21 @@ def judge(votes: Votes, most_blocs: int) -> Verdict:
     if votes.n_classes == 1:
         return Verdict(votes.shares(), innocence, splits, standoff)
     fit = first = fit_confusions(votes, votes.shares() if votes.warm is None else votes.warm, trust)
-    evidence = votes
     for _ in range(most_blocs):
         found = None
         if division := divide(votes, trust > 0.5, fit.predicted):
-            odds = odds_for_camp_1(evidence, division)
+            odds = odds_for_camp_1(votes, division)
             split = Split(division, int(odds > 0), float(special.expit(abs(odds))))
             if division.opposition > 0:
                 splits.append(split)
                 standoff = np.maximum(standoff, division.standoff)
             faint_standoff = np.maximum(faint_standoff, division.standoff)
             if division.collusion > _OVERWHELMING:
-                found = _without_camp(votes, evidence, fit, trust, split)
+                found = _without_camp(votes, fit, trust, split)
             if not found and (division.collusion > 0 or votes.known.max() >= 0):
-                fit = _oriented(votes, evidence, fit, trust, split)
-                found = _without_camp(votes, evidence, fit, trust, split)
-        if found and division:
-            evidence = _without_audits(evidence, division)
-        if not (found := found or _without_conformists(votes, evidence, fit, trust)):
+                fit = _oriented(votes, fit, trust, split)
+                found = _without_camp(votes, fit, trust, split)
+        if not (found := found or _without_conformists(votes, fit, trust)):
             break
         fit, trust = found.fit, found.trust
         if found.log_odds > CONVICTION and all(split.confidence >= SURE for split in splits):
@@ -123,17 +119,6 @@ def _is_thin(votes: Votes) -> bool:
     return len(votes.task) < 3.5 * votes.n_tasks and compared / 10 < cells < _MOST_CELLS
 
 
-def _without_audits(evidence: Votes, division: Division) -> Votes:
-    """Audits of a bloc's disputes say nothing of those who remain. The bloc picked out the
-    crowd's worst tasks, on which any other fit would look better. The same goes for gold that
-    is disputed too often for chance, as when a user checks the tasks that `inspect` lists."""
-    disputed, gold = division.standoff > 0, is_gold(evidence)
-    by_chance = special.bdtrc((gold & disputed).sum() - 1, gold.sum(), disputed.mean())
-    kept = ~disputed | (gold & (by_chance > 0.01))
-    known = np.where(kept, evidence.known, -1)
-    return replace(evidence, known=known, audited=np.flatnonzero(is_audited(evidence) & kept))
-
-
 def _hedged(probabilities: Floats, splits: list[Split]) -> Floats:
     """The same labels, held no more firmly than the camp that they come from."""
     for division, crowd, confidence in splits:
@@ -145,41 +130,39 @@ def _hedged(probabilities: Floats, splits: list[Split]) -> Floats:
     return probabilities
 
 
-def _oriented(votes: Votes, evidence: Votes, fit: Fit, trust: Floats, split: Split) -> Fit:
+def _oriented(votes: Votes, fit: Fit, trust: Floats, split: Split) -> Fit:
     """A fit that starts from the vote can take the bloc's side. If so, try the crowd's view."""
     view, rival = split.division.views[split.crowd], split.division.views[1 - split.crowd]
     if (fit.probabilities * (view - rival)).sum() >= 0:
         return fit
     again = fit_confusions(votes, view, trust)
-    if is_recognised(evidence, view, rival):
+    if is_recognised(votes, view, rival):
         return again  # A fit that reads the ring's lies backwards misreads its answers to gold.
-    is_worse = log_odds(evidence, again.probabilities, fit.probabilities) < _LEAST_SUSPICION
+    is_worse = log_odds(votes, again.probabilities, fit.probabilities) < _LEAST_SUSPICION
     return fit if is_worse else again
 
 
-def _without_camp(
-    votes: Votes, evidence: Votes, fit: Fit, trust: Floats, split: Split
-) -> _Removal | None:
+def _without_camp(votes: Votes, fit: Fit, trust: Floats, split: Split) -> _Removal | None:
     division, bloc = split.division, 1 - split.crowd
-    suspicion = division.collusion + evidence_of_lying(evidence, division, bloc)
+    suspicion = division.collusion + evidence_of_lying(votes, division, bloc)
     kept = trust * (1 - division.membership[bloc])
     view = division.views[split.crowd]
-    return _set_aside(votes, evidence, fit, kept, view, max(suspicion, _LEAST_SUSPICION))
+    return _set_aside(votes, fit, kept, view, max(suspicion, _LEAST_SUSPICION))
 
 
-def _without_conformists(votes: Votes, evidence: Votes, fit: Fit, trust: Floats) -> _Removal | None:
+def _without_conformists(votes: Votes, fit: Fit, trust: Floats) -> _Removal | None:
     labels = fit.probabilities.argmax(axis=1)
-    if not ((evidence.known >= 0) & (evidence.known != labels)).any():
+    if not ((votes.known >= 0) & (votes.known != labels)).any():
         return None
     kept = trust * (1 - conformists(votes, labels, trust))
     vote = normalised(votes.tally(kept[votes.worker]) + 0.01 * fit.probabilities)
-    return _set_aside(votes, evidence, fit, kept, vote, _CONFORMIST_SUSPICION)
+    return _set_aside(votes, fit, kept, vote, _CONFORMIST_SUSPICION)
 
 
 def _set_aside(
-    votes: Votes, evidence: Votes, fit: Fit, kept: Floats, view: Floats, suspicion: float
+    votes: Votes, fit: Fit, kept: Floats, view: Floats, suspicion: float
 ) -> _Removal | None:
-    """The fit to the workers `kept`, if suspicion and the known tasks of `evidence` call for it.
+    """The fit to the workers `kept`, if suspicion and the known tasks call for it.
 
     `view` is its start, and stands for the tasks that none of those workers answered."""
     heard = np.minimum(np.bincount(votes.task, kept[votes.worker]), 1)[:, np.newaxis]
@@ -188,7 +171,7 @@ def _set_aside(
 
     def judged(without: Fit) -> _Removal:
         probabilities = heard * without.probabilities + (1 - heard) * view
-        odds = suspicion + log_odds(evidence, probabilities, fit.probabilities)
+        odds = suspicion + log_odds(votes, probabilities, fit.probabilities)
         return _Removal(Fit(probabilities, without.predicted), kept, odds)
 
     if suspicion < 0:
