@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
+from scipy.stats import chi2
 
 from crowdproof.core.errors import InputError
 from crowdproof.inference.screening import screen
@@ -50,7 +51,7 @@ def test_speeders_are_those_under_half_the_usual_time(mixed, simulate, answers, 
 
 
 @pytest.mark.parametrize("index", ["longstring", "irv", "evenodd", "mahalanobis"])
-def test_careless_objects_as_screen_would(mixed, add, simulate, answers, index):
+def test_careless_objects_past_the_usual_cut_offs(mixed, add, simulate, answers, index):
     add("straight", 10, intent="careless", strategy="constant")
     add("wild", 30, intent="careless", strategy="invert")
     mixed["components"] = {"c": {"kind": "careless", "indices": [index], "action": "reject"}}
@@ -58,8 +59,15 @@ def test_careless_objects_as_screen_would(mixed, add, simulate, answers, index):
     rows = answers(model).query("not gold")
     table = rows.pivot(index="assignment", columns="item", values="answer")
     reverse = [str(item) for item in rows.loc[rows["reverse"], "item"].unique()]
-    flags = screen(table, scales=5, reverse=reverse).table["flags"]
-    assert rejected(model) == set(table.index[flags.str.contains(index)]) != set()
+    found, items = screen(table, scales=5, reverse=reverse).table, table.shape[1]
+    past = {
+        "longstring": found["longstring"] > items / 2,
+        "irv": found["irv"] < 0.5,
+        "evenodd": found["evenodd"] > 1e-9,
+        "mahalanobis": found["mahalanobis"] > chi2.ppf(0.999, items),
+    }
+    assert rejected(model) == set(table.index[past[index]]) != set()
+    assert set(table.index[found["flags"].str.contains(index)]) <= rejected(model)
 
 
 def test_the_metrics_by_hand(mixed, simulate, answers, final):
