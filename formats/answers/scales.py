@@ -126,7 +126,9 @@ def refuse_codes(path: Path, labels: pd.Series[str], options: ReadOptions) -> No
     is_full_scale = len(labels) >= 20 and len(others) == span + 1 and others[0] >= 0
     for text, number in zip(distinct[is_code], numbers[is_code], strict=True):
         gap = max(others[0] - number, number - others[-1])
-        is_only_negative = others[0] >= 0 and number <= (-1 if len(others) > _SCALE_POINTS else -9)
+        # Alone below 0, and either far below, or on a scale that is long or starts at 1.
+        is_long_or_from_one = len(others) > _SCALE_POINTS or (len(others) > 2 and others[0] >= 1)
+        is_only_negative = others[0] >= 0 and number <= (-1 if is_long_or_from_one else -9)
         is_apart = (abs(number) > 9 and gap > 2 * span) or (is_full_scale and gap > 1 + (span < 2))
         if (is_apart or is_only_negative) and not is_kept(text, options):
             raise InputError(

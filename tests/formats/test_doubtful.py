@@ -34,6 +34,11 @@ def test_a_code_beside_the_scale(points, code):
     assert len(read(table, ReadOptions(missing=[str(code)]))) == len(table) - 1
 
 
+def test_minus_one_in_a_small_file_of_stars():
+    with pytest.raises(InputError, match="--missing -1"):
+        read(long([[5, 4, -1], [2, 2, 1]]), ReadOptions(type="scale"))
+
+
 def test_errors_of_spreadsheets_in_other_languages():
     job = read(long([["#BEZUG!", "#NV", "#¡VALOR!", "Err:502", "#CALC!", "#metoo", "#OK"]]))
     assert set(job.classes) == {"#metoo", "#OK"}
