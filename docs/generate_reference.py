@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -30,16 +31,22 @@ def table(header: list[str], rows: Iterable[Iterable[str]]) -> Iterator[str]:
         yield "\n".join(["| " + " | ".join(header) + " |", "|" + " --- |" * len(header), *lines])
 
 
+def listed(entries: Iterable[tuple[str, str]]) -> str:
+    return "\n".join(f"- {term}: {text}" if text else f"- {term}" for term, text in entries)
+
+
 def keys(found: Iterable[catalog.Key]) -> Iterator[str]:
-    rows = ((f"`{key.name}`", key.default and f"`{key.default}`", key.description) for key in found)
-    return table(["key", "default", "meaning"], rows)
+    yield listed(
+        (f"`{key.name}`" + f" (`{key.default}`)" * bool(key.default), key.description)
+        for key in found
+    )
 
 
 def scenario_keys() -> Iterator[str]:
     yield "# Scenario keys"
     yield (
-        "Every key and kind. `make reference` generates this page from the code; "
-        "[scenario files](scenarios.md) explains how the keys work together."
+        "This page lists every key and kind, with any default in brackets. "
+        f"[Scenario files](scenarios.md) explains how the keys work together. {_GENERATED}"
     )
     yield "## Top level"
     yield from keys(catalog.all_keys(Scenario))
@@ -74,7 +81,7 @@ def scenario_keys() -> Iterator[str]:
                 yield from keys(catalog.all_keys(kind.population_settings, beyond=Population))
     yield "## Library scenarios"
     described = catalog.scenario_descriptions().items()
-    yield from table(["name", "description"], ((f"`{name}`", text) for name, text in described))
+    yield listed((f"`{name}`", text) for name, text in described)
 
 
 def what_works_where() -> Iterator[str]:
@@ -86,25 +93,37 @@ def what_works_where() -> Iterator[str]:
     for family, title in (("strategy", "Strategies"), ("component", "Components")):
         yield f"## {title}"
         places = works_where.ENVIRONMENTS
-        rows = (
-            [f"`{kind}`", *("yes" * works_where.works(family, kind, place) for place in places)]
-            for kind in ByName(family).choices()
-        )
-        yield from table(["kind", *places], rows)
+        alike = defaultdict(list)
+        for kind in ByName(family).choices():
+            row = tuple("yes" * works_where.works(family, kind, place) for place in places)
+            alike[row].append(f"`{kind}`")
+        yield from table(["kinds", *places], ([", ".join(alike[row]), *row] for row in alike))
 
 
-def commands(name: str = "crowdproof", command: Any = None) -> Iterator[str]:
-    if command is None:
-        yield from ("# Commands", _GENERATED)
-        command = typer.main.get_command(app)
-    for child, inner in sorted(getattr(command, "commands", {}).items()):
-        yield from (f"## `{name} {child}`", inspect.cleandoc(inner.help or ""))
-        rows = (
+def _commands(name: str, group: Any) -> Iterator[tuple[str, str, list[tuple[str, str]]]]:
+    for child, inner in sorted(getattr(group, "commands", {}).items()):
+        arguments = [
             (f"`{one.opts[0] if one.opts[0][0] == '-' else one.name.upper()}`", one.help or "")
             for one in inner.params
-        )
-        yield from table(["argument", "meaning"], rows)
-        yield from commands(f"{name} {child}", inner)
+        ]
+        yield f"{name} {child}", inspect.cleandoc(inner.help or ""), arguments
+        yield from _commands(f"{name} {child}", inner)
+
+
+def commands() -> Iterator[str]:
+    found = list(_commands("crowdproof", typer.main.get_command(app)))
+    uses = Counter(one for *_, arguments in found for one in arguments)
+    shared: dict[str, str] = {}
+    for (name, text), count in uses.most_common():
+        if count > 2:
+            shared.setdefault(name, text)
+    yield from ("# Commands", _GENERATED, "## Arguments that several commands share")
+    yield listed(shared.items())
+    for command, text, arguments in found:
+        yield from (f"## `{command}`", text)
+        if common := [name for name, text in arguments if shared.get(name) == text]:
+            yield f"Of the shared arguments, it takes {', '.join(common)}."
+        yield listed(one for one in arguments if one[0] not in common)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import re
 import runpy
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -15,8 +16,9 @@ SAMPLES = runpy.run_path(DOCS / "works_where.py")
 def cells():
     _, *sections = (DOCS / "reference/what-works-where.md").read_text("utf-8").split("\n## ")
     for family, section in zip(("strategy", "component"), sections, strict=True):
-        for kind, row in re.findall(r"^\| `(\w+)` \|(.*)\|$", section, re.MULTILINE):
-            for place, cell in zip(SAMPLES["ENVIRONMENTS"], row.split("|"), strict=True):
+        for kinds, row in re.findall(r"^\| (`[^|]+`) \|(.*)\|$", section, re.MULTILINE):
+            places = zip(SAMPLES["ENVIRONMENTS"], row.split("|"), strict=True)
+            for kind, (place, cell) in product(re.findall(r"\w+", kinds), places):
                 marks = [pytest.mark.slow] * (kind == "crowdkit")
                 yield pytest.param(family, kind, place, "yes" in cell, marks=marks)
 
