@@ -255,7 +255,7 @@ def vote(answers):
 def planted():
     """A case counts if the ring changes five majority labels, and passes if 90% of the ring is
     named and at most 5% of those put in a ring are real workers."""
-    runs, first = [], int(os.environ.get("FIRST_SEED", "0"))
+    runs, first = [], int(os.environ.get("FIRST_SEED", "2000"))
     for seed, (folder, accounts, tasks, cover) in enumerate(
         product(CLASSES[:6], (4, 8, 16, 30), (10, 20, 60, 10**6), (False, True)), first
     ):
