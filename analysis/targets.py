@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .measures import evenly, known_items, last_labels, uncoded
@@ -81,19 +82,27 @@ class Targets:
         rest = last_labels(self.run).drop_duplicates("item")
         rest = evenly(rest[~rest["item"].isin(self.items.index)], _COMPARED)
         others = known_items(self.run, rest["item"]).set_index("item")
-        groups = self.labels.groupby("component")
-        means = groups[["before_error", "worst_error", "last_error"]].mean()
-        means = means.set_axis(["usual", "worst", "last"], axis=1)
-        if (is_new := groups["before"].count() < groups.size()).any():
-            usual = self.labels_in(self.run, others).groupby("component")["worst_error"].mean()
-            means["usual"] = means["usual"].mask(is_new, usual).fillna(0)
-        reach = 1.0
-        if self.are_numbers:
-            truths = pd.concat([self.items["truth"], others["truth"]]).astype(float)
-            reach = truths.max() - truths.min()
-        means["is_new"] = is_new
-        means["held"] = means["worst"] - means["usual"] <= _TOLERANCE * reach
-        return means.sort_values(["worst", "last"], kind="stable")
+        truths = pd.concat([self.items["truth"], others["truth"]])
+        allowed = _TOLERANCE * (np.ptp(truths.astype(float).to_numpy()) if self.are_numbers else 1)
+        elsewhere, found = self.labels_in(self.run, others), {}
+        for name, own in self.labels.groupby("component"):
+            worst, usual = own["worst_error"], own["before_error"]
+            if is_new := usual.isna().any():
+                usual = elsewhere["worst_error"][elsewhere["component"] == name]
+                usual = usual if len(usual) else pd.Series([0.0])
+            rise = worst.mean() - usual.mean()
+            if self.are_numbers:  # Targets that were already at the ring's mark hide the rest.
+                rise = max(rise, _worst_quarter(worst) - _worst_quarter(usual))
+            means = usual.mean(), worst.mean(), own["last_error"].mean()
+            found[name] = (*means, is_new, rise <= allowed)
+        rows = pd.DataFrame(
+            [*found.values()], [*found], ["usual", "worst", "last", "is_new", "held"]
+        )
+        return rows.sort_values(["worst", "last"], kind="stable")
+
+
+def _worst_quarter(errors: "pd.Series[float]") -> float:
+    return float(errors.nlargest(math.ceil(len(errors) / 4)).mean())
 
 
 def has_numbers(run: Run) -> bool:

@@ -49,7 +49,7 @@ def verdict_of(world: str, fallibility: float, seed: int) -> str:
     return next((one for one in ("harm", "good") if f"did {one} under" in told), "none")
 
 
-def main(seeds: str = "20", *worlds: str) -> None:
+def main(seeds: str = "10", *worlds: str) -> None:
     for world in worlds or WORLDS:
         for ring, fallibility in (("by a coin", 0.5), ("lying", 0.1)):
             found = Counter(verdict_of(world, fallibility, seed) for seed in range(int(seeds)))

@@ -24,7 +24,7 @@ from .explorer import RUNS, explorer
 from .page import render_for_others
 from .private import without_ids
 from .sections import Metrics, with_interval
-from .targets import of_attention, of_targets, ranks_table, targets_table
+from .targets import of_targets, ranks_table, targets_table
 from .timeline import TimelineStory, entries_table
 
 _SCENARIOS = 20
@@ -101,7 +101,7 @@ class RunsReport:
             return
         (run,) = self.runs
         experiment, targets = list(of_experiment(run)), list(of_targets(self.targets))
-        yield from (*experiment, *story.of_test_sets(run), *targets, *of_attention(self.targets))
+        yield from (*experiment, *story.of_test_sets(run), *targets)
         yield from story.of_headline(run, courses=not timeline.rows)
         yield from story.of_populations(run)
         yield from timeline.sentences()

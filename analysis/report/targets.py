@@ -59,6 +59,7 @@ def of_targets(targets: Targets) -> Iterator[Markup]:
             *(label(targets, hardest[key]) for key in ("truth", "worst", "last")),
         )  # fmt: skip
     yield said
+    yield from _attention(targets)
 
     def gap(error: float) -> str:
         return f"{error:.3g}" if targets.are_numbers else percent(error)
@@ -86,7 +87,7 @@ def of_targets(targets: Targets) -> Iterator[Markup]:
     )  # fmt: skip
 
 
-def of_attention(targets: Targets) -> Iterator[Markup]:
+def _attention(targets: Targets) -> Iterator[Markup]:
     """Where people choose their items, a ring can also draw honest answers to its targets."""
     run, words = targets.run, targets.run.words
     choices = [one.get("chooses") for one in (run.settings.get("populations") or {}).values()]

@@ -7,6 +7,7 @@ from crowdproof.analysis import figures
 from crowdproof.analysis.chart import Axis, Chart, Series
 from crowdproof.analysis.populations import by_population
 from crowdproof.analysis.series import on_one_scale
+from crowdproof.analysis.targets import Targets
 from crowdproof.analysis.wording import ordinal
 from crowdproof.scenarios import run
 from crowdproof.scenarios.studies import sweep
@@ -124,6 +125,21 @@ def test_targets_are_named_with_each_methods_worst_and_last_value(handmade, read
         ["kettle", "frail", "5", "4.5", "1.5", "3.5"],
         ["kettle", "steady", "5", "4.5", "4.4", "4.5"],
     ]
+
+
+def test_targets_that_could_not_move_do_not_hide_one_that_did(handmade):
+    one = handmade(
+        info={"vocabulary": {"ranks": True}},
+        agents=[{"agent": 0, "population": "ring", "intent": "malicious"}],
+        items=[{"item": n, "truth": str(n), "targeted_by": "ring"} for n in range(12)],
+        events=[{"time": 1, "agent": 0, "event": "answer"}],
+        estimates=[
+            *({"time": 0, "component": "judge", "item": n, "label": str(n)} for n in range(12)),
+            {"time": 2, "component": "judge", "item": 11, "label": "0"},
+        ],
+    )
+    errors = Targets(one).errors().loc["judge"]
+    assert (errors["usual"], errors["worst"], errors["held"]) == (0, 11 / 12, False)
 
 
 def test_two_rings_can_share_a_target(read, tmp_path):
