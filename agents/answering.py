@@ -13,7 +13,7 @@ from ..core.streams import derive, uniforms
 from ..core.view import View
 from ..inference.components import Answers
 from .account import Account
-from .group import Group
+from .group import LivePopulation
 from .strategies import Turn
 from .strategies.simple import Truthful
 
@@ -71,7 +71,7 @@ class Response(NamedTuple):
 
 
 def respond(
-    group: Group,
+    group: LivePopulation,
     agents: Sequence[Account],
     who: Ints,
     shown: Shown,
@@ -113,7 +113,11 @@ def respond(
 
 
 def recognized(
-    group: Group, agents: Sequence[Account], who: Ints, shown: Shown, keys: Keys | None = None
+    group: LivePopulation,
+    agents: Sequence[Account],
+    who: Ints,
+    shown: Shown,
+    keys: Keys | None = None,
 ) -> Bools:
     """Which rows are tests that the agent spots, by its own eye or because its ring knows them."""
     if shown.gold is None:
@@ -127,7 +131,7 @@ def recognized(
     return spotted
 
 
-def preview(group: Group, agent: Account, shown: Shown) -> Values:
+def preview(group: LivePopulation, agent: Account, shown: Shown) -> Values:
     """What one agent takes the right answers to be, without answering."""
     who = np.zeros(len(shown.items), dtype=np.int64)
     return _perceive(group, [agent], who, shown, _keys([agent], who, shown))
@@ -149,7 +153,7 @@ def _happens(chances: list[float], who: Ints, keys: Keys, purpose: str) -> Bools
 
 
 def _perceive(
-    group: Group, agents: Sequence[Account], who: Ints, shown: Shown, keys: Keys
+    group: LivePopulation, agents: Sequence[Account], who: Ints, shown: Shown, keys: Keys
 ) -> Values:
     if agents[0].class_errors is None:
         error = np.array([agent.fallibility for agent in agents])[who]

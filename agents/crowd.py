@@ -20,7 +20,7 @@ from ..core.units import DAY
 from .account import Account, give_traits
 from .attacker.agent import Attacker, AttackerView
 from .attacker.victims import disclosed
-from .group import Group, started
+from .group import LivePopulation, started
 from .population import Population
 from .strategies import Brief
 from .traits import Intent
@@ -42,7 +42,7 @@ class Crowd:
     ) -> None:
         self.model = model
         self.new_account = new_account
-        self.groups: dict[str, Group] = {}
+        self.groups: dict[str, LivePopulation] = {}
         self.on_joining: list[Callable[[Sequence[Account]], None]] = []
         """Each is given the new accounts, before they start."""
         self.quit = 0
@@ -55,7 +55,7 @@ class Crowd:
             told = brief(name)
             stream = model.stream.child("population", name)
             with keys_under("populations", name):
-                self.groups[name] = group = Group(
+                self.groups[name] = group = LivePopulation(
                     name, settings, started(settings, told), told, stream
                 )
                 if people := settings.people():
@@ -183,7 +183,7 @@ class Crowd:
         self._start(accounts, self._columns(group, accounts))
         return accounts
 
-    def _columns(self, group: Group, accounts: Sequence[Account]) -> dict[str, Values]:
+    def _columns(self, group: LivePopulation, accounts: Sequence[Account]) -> dict[str, Values]:
         """Those of `agents` that only some runs have."""
         columns = group.attributes(accounts)
         if group.may_have(wage := "reservation_wage"):
@@ -316,7 +316,7 @@ class Crowd:
             )
             group.arrivals = self.model.clock.wake(arrivals, self.model.now + arrivals.gap())
 
-    def _attacker_of(self, group: Group) -> Attacker | None:
+    def _attacker_of(self, group: LivePopulation) -> Attacker | None:
         if group.attacker is None and group.settings.campaign is not None:
             group.attacker = Attacker(self, self.world, group)
             self._hand_over(list(group.members.values()), group.attacker)
@@ -331,7 +331,7 @@ class Crowd:
         if attacker:
             attacker.enlist(accounts)
 
-    def _renew_traits(self, group: Group, accounts: Sequence[Account]) -> None:
+    def _renew_traits(self, group: LivePopulation, accounts: Sequence[Account]) -> None:
         earlier = {
             trait: [getattr(account, trait) for account in accounts] for trait in _TRACED_TRAITS
         }

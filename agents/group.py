@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _MOST_AHEAD = 10_000
 
 
-class Newcomer(NamedTuple):
+class NewAccount(NamedTuple):
     key: int
     traits: tuple[str, ...]
     values: tuple[Any, ...]
@@ -40,7 +40,7 @@ class Newcomer(NamedTuple):
 
 
 @dataclass
-class Group:
+class LivePopulation:
     """One population as it stands."""
 
     name: str
@@ -66,7 +66,7 @@ class Group:
     first_traits: dict[str, Trait] = field(default_factory=dict)
     """With `people`: a column holds for as long as the setting that it replaces stays as it was."""
 
-    ahead: list[Newcomer] = field(default_factory=list)
+    ahead: list[NewAccount] = field(default_factory=list)
     """The next to join, in reverse. NumPy takes as long for one as for hundreds."""
 
     choice: Choice | None = None
@@ -78,7 +78,7 @@ class Group:
     def start_choosing(self) -> None:
         self.choice = deepcopy(self.settings.chooses) if self.settings.picks_items else None
 
-    def newcomers(self, count: int) -> Iterator[Newcomer]:
+    def newcomers(self, count: int) -> Iterator[NewAccount]:
         """What the next accounts will be like."""
         for left in range(count, 0, -1):
             if not self.ahead:
@@ -88,7 +88,7 @@ class Group:
                 drawn = self.draw_traits(indices, keys)
                 draws = first_draws(keys, self.settings.draws_on_joining)
                 rows = zip(*drawn.values(), strict=True)
-                self.ahead = [*map(Newcomer, keys.tolist(), repeat(tuple(drawn)), rows, draws)][
+                self.ahead = [*map(NewAccount, keys.tolist(), repeat(tuple(drawn)), rows, draws)][
                     ::-1
                 ]
             self.made += 1

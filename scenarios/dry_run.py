@@ -15,7 +15,7 @@ from ..inference.components import Component
 from .changes import Part
 from .conditions import check_condition
 from .schema import Scenario
-from .steps import Step, StepKind, unfold
+from .steps import StepKind, TimelineStep, unfold
 from .timeline import Entry
 from .timeline_runner import TimelineRunner
 
@@ -79,7 +79,7 @@ class DryRun:
         standing = {state: self._standing(runner)}
         stands = {0.0: standing[state]}
         known: dict[object, State] = {}
-        put_off: dict[State, list[Step]] = {}
+        put_off: dict[State, list[TimelineStep]] = {}
         for time, group in groupby(runner.steps, attrgetter("time")):
             steps = put_off[state] = list(group)
             move = state, *[step[1:] for step in steps]
@@ -144,7 +144,7 @@ def _adds_up(entry: Entry) -> bool:
     return not entry.lasts and (entry.changes is None or resizes)
 
 
-def _after(state: State, steps: Sequence[Step], adds_up: Sequence[bool]) -> State:
+def _after(state: State, steps: Sequence[TimelineStep], adds_up: Sequence[bool]) -> State:
     count, entries = state[0], dict(state[1])
     for step in steps:
         entries.pop(step.entry, None)

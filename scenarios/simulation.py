@@ -74,7 +74,7 @@ class Simulation(Model):
             scenario = load_scenario(scenario, overrides, seed=None if seed is None else int(seed))
         super().__init__(scenario.seed, scenario.duration, scenario.start)
         self.settings = scenario
-        self.finished = False
+        self._finished = False
         prepared = prepare(scenario, self)
         self.world, self.operator = prepared.world, prepared.operator
         self.world.log.keep_all = prepared.reads_log
@@ -107,11 +107,11 @@ class Simulation(Model):
 
     def finish(self) -> None:
         """The last fits and metrics, once the clock is at the end."""
-        if not self.finished:
+        if not self._finished:
             self.operator.finish()
             self._gauge.read()
             self.notes += self.timeline.notes()
-            self.finished, self.running = True, False
+            self._finished, self.running = True, False
 
     def change(self, changes: Mapping[str, Any]) -> None:
         """Set dotted paths from `now` on, before any agent acts again.

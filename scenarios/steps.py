@@ -22,7 +22,7 @@ class StepKind(IntEnum):
     RETREAT = 2
 
 
-class Step(NamedTuple):
+class TimelineStep(NamedTuple):
     time: float
     kind: StepKind
     entry: int
@@ -30,18 +30,18 @@ class Step(NamedTuple):
     """How much of the entry is in force after this step: 0 as a ramp begins, 1 when it is all."""
 
 
-def unfold(entries: Sequence[Entry], duration: float) -> list[Step]:
+def unfold(entries: Sequence[Entry], duration: float) -> list[TimelineStep]:
     """Every step before the end, in order."""
     steps = []
     for index, entry in enumerate(entries):
         pattern = _pattern(entry)
         for start in entry.starts(duration):
             for offset, kind, progress in pattern:
-                steps.append(Step(start + offset, kind, index, progress))
+                steps.append(TimelineStep(start + offset, kind, index, progress))
             if entry.lasts:
                 # Rounding must not carry an ending past the next start.
                 end = min(start + entry.lasts, entry.start_after(start))
-                steps.append(Step(end, StepKind.END, index, 0))
+                steps.append(TimelineStep(end, StepKind.END, index, 0))
     return sorted(step for step in steps if step.time < duration)
 
 

@@ -14,7 +14,7 @@ from .changes import Part
 from .ramps import Ramps, can_ramp, in_form_of, part_way
 from .schema import Scenario
 from .sizes import later_sizes
-from .steps import Step, StepKind, unfold
+from .steps import StepKind, TimelineStep, unfold
 from .timeline import Entry
 
 _NOTHING_RAMPS = (
@@ -103,11 +103,11 @@ class TimelineRunner:
         self._take([step for step in self.steps if step.entry == index][:1])
         return True
 
-    def take(self, instant: Sequence[Step]) -> None:
+    def take(self, instant: Sequence[TimelineStep]) -> None:
         self._just_set = []
         self._take(instant)
 
-    def _take(self, instant: Sequence[Step]) -> None:
+    def _take(self, instant: Sequence[TimelineStep]) -> None:
         actions = {
             StepKind.END: self._end,
             StepKind.ADVANCE: self._advance,
@@ -122,7 +122,7 @@ class TimelineRunner:
             if step.kind is StepKind.ADVANCE and not entry.ramp:
                 self._just_set.append(step.entry)
 
-    def _advance(self, step: Step, entry: Entry) -> None:
+    def _advance(self, step: TimelineStep, entry: Entry) -> None:
         if step.entry not in self._in_force:
             self._in_force[step.entry] = self._begin(step, entry)
         state = self._in_force[step.entry]
@@ -139,7 +139,7 @@ class TimelineRunner:
         if step.progress == 1 and not entry.lasts:
             del self._in_force[step.entry]
 
-    def _begin(self, step: Step, entry: Entry) -> _InForce:
+    def _begin(self, step: TimelineStep, entry: Entry) -> _InForce:
         state = _InForce(step.time + (entry.lasts or math.inf))
         headcounts = self.target.headcounts()
         self._check_names(entry, headcounts)
@@ -160,7 +160,7 @@ class TimelineRunner:
                     raise SettingError((key,), _NOTHING_RAMPS)
         return state
 
-    def _retreat(self, step: Step, entry: Entry) -> None:
+    def _retreat(self, step: TimelineStep, entry: Entry) -> None:
         state = self._in_force[step.entry]
         if entry.changes is None:
             self._undo_accounts(entry, state, round_half_up(state.total * step.progress))
@@ -186,7 +186,7 @@ class TimelineRunner:
         else:
             self.target.dismiss(str(entry.population), accounts)
 
-    def _end(self, step: Step, entry: Entry) -> None:
+    def _end(self, step: TimelineStep, entry: Entry) -> None:
         state = self._in_force.pop(step.entry)
         if entry.changes is None:
             self._undo_accounts(entry, state, 0)
@@ -273,7 +273,7 @@ class TimelineRunner:
                     keys, f"the scenario has no population '{name}'. {suggest(name, choices)}"
                 )
 
-    def _check_free(self, step: Step, targets: dict[str, Any]) -> None:
+    def _check_free(self, step: TimelineStep, targets: dict[str, Any]) -> None:
         if found := self._holder(targets):
             name = self.scenario.timeline[found[0]].name or found[0]
             when = format_time(step.time, self.scenario.start)

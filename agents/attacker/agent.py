@@ -17,7 +17,7 @@ from ...inference.components.answers import AnswerLog
 from ...inference.components.operator_view import Watcher
 from ..account import Account
 from ..campaign import Campaign
-from ..group import Group
+from ..group import LivePopulation
 from ..strategies import Outlook
 from .memory import RepeatMemory
 from .victims import disclosed
@@ -40,7 +40,7 @@ class AttackerView(Protocol):
     def arrive(self, population: str, count: int, leaves_at: float = ...) -> list[Account]: ...
     def upcoming(self, account: Account) -> Ints: ...
     def gold_share(self) -> float: ...
-    def goal_met(self, group: Group, goal: float) -> bool | None: ...
+    def goal_met(self, group: LivePopulation, goal: float) -> bool | None: ...
 
 
 class Attacker(Agent):
@@ -52,7 +52,7 @@ class Attacker(Agent):
     intent = "malicious"
     population = None
 
-    def __init__(self, crowd: "Crowd", arena: AttackerView, group: Group) -> None:
+    def __init__(self, crowd: "Crowd", arena: AttackerView, group: LivePopulation) -> None:
         super().__init__(crowd.model)
         self._crowd, self._world, self._group = crowd, arena, group
         self.spent = 0.0

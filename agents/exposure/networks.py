@@ -20,7 +20,7 @@ from ...formats.edges import read_edges
 MOST_EDGES = 20_000_000
 
 
-class Network(Kind):
+class SocialNetwork(Kind):
     family = "network"
 
     @abstractmethod
@@ -28,7 +28,7 @@ class Network(Kind):
         """[edge, end]: places among the accounts of time 0, which have these names."""
 
 
-class EdgeList(Network, kind="edges"):
+class EdgeList(SocialNetwork, kind="edges"):
     """Edges from a file. Each joins two accounts both ways."""
 
     file: InputFile
@@ -39,7 +39,7 @@ class EdgeList(Network, kind="edges"):
             return read_edges(self.file, names)
 
 
-class Generated(Network):
+class Generated(SocialNetwork):
     """Accounts are placed at random, so that populations mix."""
 
     @abstractmethod
@@ -126,4 +126,4 @@ def _a_file_alone(value: Any) -> Any:
     return value
 
 
-NetworkField = Annotated[Network, ByName("network"), BeforeValidator(_a_file_alone)]
+NetworkField = Annotated[SocialNetwork, ByName("network"), BeforeValidator(_a_file_alone)]

@@ -11,7 +11,7 @@ from ...core.kinds import ByName
 from ..account import trait
 from ..population import Drift
 from ..worker.activity import Activity
-from ..worker.agent import Worker, WorkerPopulation, Workplace
+from ..worker.agent import Employer, Worker, WorkerPopulation
 from .strategy import RespondentStrategy
 
 _WORDS_IN_A_TASK = 10
@@ -22,7 +22,7 @@ def effort(text: str) -> float:
     return (1 + len(text.split()) / _WORDS_IN_A_TASK) / 2
 
 
-class Reading(Activity):
+class ReadingActivity(Activity):
     seconds_per_task: Annotated[Trait, Range(low=0.001)] = Field(  # type: ignore[assignment]
         {"lognormal": {"median": 6, "sigma": 0.35}}
     )
@@ -43,7 +43,7 @@ class RespondentPopulation(WorkerPopulation):
     """How its agents answer. By default `truthful`, `random` or `invert`, by intent."""
     opinion: Real = Field(0)  # type: ignore[assignment]
     """How far its opinions lie from the usual on every topic, in standard deviations."""
-    activity: Reading = Field({})  # type: ignore[assignment]
+    activity: ReadingActivity = Field({})  # type: ignore[assignment]
     """When its respondents work, and how fast they read."""
     drift: Tiring = Field({})  # type: ignore[assignment]
     """How the log-odds of a lapse change with practice, tiredness and time."""
@@ -75,7 +75,7 @@ class Form(NamedTuple):
     """What its strategy makes of this account's pace."""
 
 
-class Requester(Workplace, Protocol):
+class Requester(Employer, Protocol):
     def form_for(self, respondent: "Respondent", hit: int) -> Form: ...
 
 

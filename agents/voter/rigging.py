@@ -47,7 +47,7 @@ class ArenaBrief(Brief):
     """The contestant that each `{rank: N}` of its targets means. The true order stays hidden."""
 
 
-class Rigging(Strategy):
+class RiggingStrategy(Strategy):
     requires = (PAIRS,)
     rowwise = True
     raises: ClassVar[bool]
@@ -106,13 +106,13 @@ class Rigging(Strategy):
         return bool(rank <= (self.goal or 1) if self.raises else rank >= (self.goal or ranks.max()))
 
 
-class Promote(Rigging, kind="promote"):
+class Promote(RiggingStrategy, kind="promote"):
     """Votes for its target whenever that is in the battle."""
 
     raises = True
 
 
-class Demote(Rigging, kind="demote"):
+class Demote(RiggingStrategy, kind="demote"):
     """Votes against its target whenever that is in the battle."""
 
     raises = False

@@ -69,7 +69,7 @@ class HitOnOffer(Protocol):
     size: int
 
 
-class Workplace(Protocol):
+class Employer(Protocol):
     assignment_duration: float
 
     def take(self, worker: "Worker", now: float) -> Any: ...
@@ -101,7 +101,7 @@ class Worker(Account):
     _seconds_per_task: float
     _variation: float
 
-    def __init__(self, model: Model, market: Workplace) -> None:
+    def __init__(self, model: Model, market: Employer) -> None:
         super().__init__(model)
         self.market = market
         self.hit: HitOnOffer | None = None

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ...agents import Population
-from ...agents.voter.rigging import Rigging
+from ...agents.voter.rigging import RiggingStrategy
 from ...core.errors import SettingError, keys_under, suggest
 from ...core.model import Model
 from ...core.pair import PAIRS
@@ -54,7 +54,11 @@ class Arena(ArenaSettings, kind="arena"):
             raise SettingError(("environment", "leaderboard"), problem)
         for name, population in populations.items():
             strategy = population.strategy
-            if isinstance(strategy, Rigging) and strategy.votes == "everywhere" and not boards:
+            if (
+                isinstance(strategy, RiggingStrategy)
+                and strategy.votes == "everywhere"
+                and not boards
+            ):
                 problem = "this needs a public board. Add a component such as bradley_terry"
                 raise SettingError(("populations", name, "strategy", "votes"), problem)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...agents import Account, Population
 from ...agents.answering import Response, Shown
-from ...agents.group import Group
+from ...agents.group import LivePopulation
 from ...agents.voter import Voter, VoterPopulation
 from ...core.arrays import Floats, Ints
 from ...core.errors import keys_under
@@ -81,7 +81,7 @@ class ReplayedArena(ArenaWorld):
         return np.where(slots < 0, self._items[np.maximum(~slots, 0)], slots)
 
     def respond(
-        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
+        self, group: LivePopulation, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
     ) -> Response:
         answers, disguised = super().respond(group, agents, who, shown, slots)
         if group.name == RECORDED:

@@ -11,10 +11,10 @@ from scipy import stats
 from ...agents import Account, Brief, Population
 from ...agents.answering import Response, Shown
 from ...agents.formulas import AboutItems
-from ...agents.group import Group
+from ...agents.group import LivePopulation
 from ...agents.strategies.simple import Truthful
 from ...agents.voter import Voter, VoterPopulation
-from ...agents.voter.rigging import ArenaBrief, Rigging
+from ...agents.voter.rigging import ArenaBrief, RiggingStrategy
 from ...core import needs
 from ...core.answer_types import Number
 from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Keys
@@ -106,14 +106,14 @@ class ArenaWorld(World):
     def foresee(self, name: str, population: Population) -> None:
         self._look_up_rank(name, population)
         super().foresee(name, population)
-        if isinstance(population.strategy, Rigging):
+        if isinstance(population.strategy, RiggingStrategy):
             strategy = population.strategy.model_copy(deep=True)
             strategy.start(self.brief(name))
             self._targets.setdefault(name, strategy.contestant)
 
     def _look_up_rank(self, name: str, population: Population) -> None:
         strategy, order = population.strategy, self.contestants.by_rank
-        if isinstance(strategy, Rigging) and (rank := strategy.target.rank):
+        if isinstance(strategy, RiggingStrategy) and (rank := strategy.target.rank):
             if rank > len(order):
                 problem = f"there are only {len(order)} contestants"
                 raise SettingError(("strategy", "target", "rank"), problem)
@@ -127,7 +127,7 @@ class ArenaWorld(World):
         total = 0.0
         for spell in spells:
             for name, one in spell.populations.items():
-                skips = isinstance(one.strategy, Rigging) and one.strategy.skip_others
+                skips = isinstance(one.strategy, RiggingStrategy) and one.strategy.skip_others
                 if not isinstance(one, VoterPopulation) or skips or one.max_votes:
                     return None
                 days = (spell.end - spell.start) / DAY
@@ -140,7 +140,7 @@ class ArenaWorld(World):
         """Deal a voter two contestants, and take its vote unless it skips them."""
         left, right = self.contestants.deal(self.model.now, voter.stream)
         strategy = self.crowd.groups[voter.population].strategy
-        if isinstance(strategy, Rigging) and strategy.skip_others:
+        if isinstance(strategy, RiggingStrategy) and strategy.skip_others:
             lot = voter.stream.child("spots", voter.battles).uniform()
             if strategy.contestant not in (left, right) or lot >= voter.recognizes:
                 return
@@ -165,11 +165,11 @@ class ArenaWorld(World):
             gaps, lots, self._usual_ties if self.settings.ties is None else self.settings.ties
         )
 
-    def _sight(self, group: Group, settings: Population) -> AboutItems | None:
+    def _sight(self, group: LivePopulation, settings: Population) -> AboutItems | None:
         return group.sight(settings, Number())
 
     def _without_error(
-        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown
+        self, group: LivePopulation, agents: Sequence[Account], who: Ints, shown: Shown
     ) -> Ints:
         """Here `perceives` gives each contestant's score, and the battle follows from the two."""
         sight, scores = self._sight(group, group.settings), self.contestants.scores
@@ -180,11 +180,11 @@ class ArenaWorld(World):
         return group.truth(shown.items, self._battles(left - right, agents, who, shown.occasion))
 
     def respond(
-        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
+        self, group: LivePopulation, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
     ) -> Response:
         response = super().respond(group, agents, who, shown, slots)
         chances = np.array([agent.recognizes for agent in agents])[who]
-        skips = isinstance(group.strategy, Rigging) and group.strategy.skip_others
+        skips = isinstance(group.strategy, RiggingStrategy) and group.strategy.skip_others
         if chances.min() == 1 or skips:  # Those who skip have recognised the target already.
             return response
         assert shown.occasion is not None
@@ -250,7 +250,7 @@ class ArenaWorld(World):
             metrics["rank_correlation"] = float(stats.spearmanr(ranks[ranked], truth[ranked])[0])
         for place, (ring, first) in enumerate(self._targets.items()):
             strategy = self.crowd.groups[ring].strategy
-            target = strategy.contestant if isinstance(strategy, Rigging) else first
+            target = strategy.contestant if isinstance(strategy, RiggingStrategy) else first
             endings = [""] * (place == 0) + [f"_{ring}"] * (len(self._targets) > 1)
             for ending in endings if ranks[target] else ():
                 metrics[f"target_rank{ending}"] = ranks[target]

@@ -12,7 +12,7 @@ from ...agents import Account, Population
 from ...agents.answering import Response, Shown, respond
 from ...agents.crowd import Crowd
 from ...agents.formulas import AboutItems
-from ...agents.group import Group
+from ...agents.group import LivePopulation
 from ...core.arrays import UNKNOWN, Bools, Floats, Ints, Values, compact, known
 from ...core.model import Model
 from ...core.recorder import Coded
@@ -43,7 +43,7 @@ class Answering(Choosing):
         self._log = AnswerLog(self.window_unit)
         self.public: dict[str, Any] = {}
         """What anyone can look up, such as a leaderboard. Strategies find it in their brief."""
-        self.exposures = Exposures()
+        self._exposures = Exposures()
         self._suggested: Values | None = None
         self._earned: Floats | float | None = None
         self._clock = model.clock
@@ -134,8 +134,8 @@ class Answering(Choosing):
                 answers[rows], disguised[rows] = ask()
             else:
                 seeing.append(Viewers(group.settings.sees, np.arange(len(truth))[rows], ask))
-        if self.exposures.all:
-            self._suggested = self.exposures.answer(
+        if self._exposures.all:
+            self._suggested = self._exposures.answer(
                 seeing, turns.account, shown.items, Response(answers, disguised)
             )
         given = Answers(
@@ -149,11 +149,11 @@ class Answering(Choosing):
                 is_own = np.array([agent.population == name for agent in turns.agents])[turns.who]
                 group.strategy.observe(group.visible(given[~is_own]), given[is_own])
 
-    def _sight(self, group: Group, settings: Population) -> AboutItems | None:
+    def _sight(self, group: LivePopulation, settings: Population) -> AboutItems | None:
         return group.sight(settings, self.answer_type)
 
     def _without_error(
-        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown
+        self, group: LivePopulation, agents: Sequence[Account], who: Ints, shown: Shown
     ) -> Values:
         """What the agents of a population with `perceives` take the right answers to be."""
         sight = self._sight(group, group.settings)
@@ -162,8 +162,8 @@ class Answering(Choosing):
         return sight.answers(shown.items, shown.truth, own)
 
     def _ask(
-        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints,
-        rows: Ints | None = None, view: View | None = None,
+        self, group: LivePopulation, agents: Sequence[Account], who: Ints, shown: Shown,
+        slots: Ints, rows: Ints | None = None, view: View | None = None,
     ) -> Response:  # fmt: skip
         if rows is None:
             return self.respond(group, agents, who, shown, slots)
@@ -172,12 +172,12 @@ class Answering(Choosing):
         return self.respond(group, agents, who, replace(shown[rows], view=view), slots[rows])
 
     def respond(
-        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
+        self, group: LivePopulation, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
     ) -> Response:
         """The answers of one population's agents. `who` gives each row's place in `agents`."""
         return respond(group, agents, who, shown, self.others(group))
 
-    def others(self, group: Group) -> Answers | None:
+    def others(self, group: LivePopulation) -> Answers | None:
         """What a population's knowledge shows it of others' answers, if its strategy needs that."""
         if group.strategy.needs == "black_box" or group.strategy.planned:
             return None

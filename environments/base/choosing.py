@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...agents.group import Group
+from ...agents.group import LivePopulation
 from ...agents.lottery import Lottery
 from ...core.arrays import Bools, Ints
 from ...core.errors import InputError
@@ -39,7 +39,7 @@ class Choosing(Items):
     def _best_class(self) -> int:
         return len(self.classes) - 1
 
-    def _lottery(self, group: Group) -> Lottery:
+    def _lottery(self, group: LivePopulation) -> Lottery:
         choice = group.choice
         edition = self._rankings.of(choice).current(self.model.now) if choice else 0
         known = self._lotteries.get(group.name)

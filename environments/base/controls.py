@@ -34,7 +34,7 @@ class Controls(Answering):
     def concluded(self, name: str, findings: Findings) -> None:
         """A component has been fitted."""
         self._publish_ranking(name, findings)
-        for exposure in self.exposures.all:
+        for exposure in self._exposures.all:
             exposure.concluded(name, findings)
 
     def publish(self, name: str, value: Any) -> None:

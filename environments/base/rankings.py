@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...agents.choice import POPULARITY, Choice, Listing
-from ...agents.group import Group
+from ...agents.group import LivePopulation
 from ...core import needs
 from ...core.answer_types import AnswerType, Numeric
 from ...core.arrays import Floats, Ints, compact, known, positions
@@ -16,7 +16,7 @@ from ...inference.components import Component, Findings
 from ...inference.components.component import Periodic
 
 
-class Ranking:
+class PublishedRanking:
     """A score for some items. Each publication replaces the last, and has the next `edition`."""
 
     def __init__(self) -> None:
@@ -32,7 +32,7 @@ class Ranking:
         return np.zeros(len(items))
 
 
-class ByLabel(Ranking):
+class ByLabel(PublishedRanking):
     def __init__(self) -> None:
         super().__init__()
         self._items, self._scores = np.empty(0, np.int64), np.array([-np.inf])
@@ -47,7 +47,7 @@ class ByLabel(Ranking):
         return self._scores[positions(self._items, items)]
 
 
-class ByAnswers(Ranking):
+class ByAnswers(PublishedRanking):
     """Brought up to date only when somebody answers or looks, which comes to the same."""
 
     def __init__(self, every: float) -> None:
@@ -91,7 +91,9 @@ def gini(counts: Ints) -> float:
 
 class Rankings:
     def __init__(self) -> None:
-        self._all: dict[tuple[str | None, float | None], Ranking] = {(None, None): Ranking()}
+        self._all: dict[tuple[str | None, float | None], PublishedRanking] = {
+            (None, None): PublishedRanking()
+        }
         self.by_answers: list[ByAnswers] = []
 
     def foresee(
@@ -117,7 +119,7 @@ class Rankings:
             raise SettingError(("by",), f"{source.kind_name} gives no labels to rank by")
         self._all[choice.by, None] = ByLabel()
 
-    def of(self, choice: Choice) -> Ranking:
+    def of(self, choice: Choice) -> PublishedRanking:
         return self._all[choice.by, choice.every]
 
     def of_component(self, name: str) -> ByLabel | None:
@@ -130,7 +132,7 @@ class Rankings:
         for ranking in self.by_answers:
             ranking.count(now, items)
 
-    def weights(self, group: Group, items: Ints) -> Floats:
+    def weights(self, group: LivePopulation, items: Ints) -> Floats:
         """How a population's choice weighs these items."""
         if (choice := group.choice) is None or not len(items):
             return np.ones(len(items))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...agents import Account, Brief, Population
 from ...agents.crowd import Crowd
-from ...agents.group import Group, started
+from ...agents.group import LivePopulation, started
 from ...core import needs
 from ...core.arrays import Ints
 from ...core.errors import InputError, SettingError, keys_under
@@ -50,7 +50,7 @@ class World(Controls, Scoring):
         self.crowd = Crowd(self.model, populations, self.new_account, self.brief)
         self.model.on_removal.append(self._strike_off)
         self.crowd.world = self
-        self.crowd.on_joining.append(self.exposures.joined)
+        self.crowd.on_joining.append(self._exposures.joined)
         for name, population in populations.items():
             with keys_under("populations", name):
                 self.foresee(name, population)
@@ -77,7 +77,7 @@ class World(Controls, Scoring):
             if source and source.every >= model.duration and note not in model.notes:
                 model.notes.append(note)
         if population.sees is not None:
-            self.exposures.foresee(name, population.sees, self.brief(name), self.components)
+            self._exposures.foresee(name, population.sees, self.brief(name), self.components)
 
     def foresee_sizes(self, sizes: Mapping[str, int]) -> None:
         """Before the run: these will be the head counts at time 0."""
@@ -94,9 +94,9 @@ class World(Controls, Scoring):
         for name, size in sizes.items():
             people = self.crowd.groups[name].people
             names += [*((people and people.names) or ()), *[None] * size][:size]
-        self.exposures.expect(names, self.model.stream.child("network"))
+        self._exposures.expect(names, self.model.stream.child("network"))
 
-    def goal_met(self, group: Group, goal: float) -> bool | None:
+    def goal_met(self, group: LivePopulation, goal: float) -> bool | None:
         """Whether a ring can see that it has what it wants. `None` where it cannot tell."""
         return group.strategy.goal_met(self.public)
 
@@ -132,7 +132,7 @@ class World(Controls, Scoring):
 
     def tidy(self) -> None:
         """Forget those who have left and whose answers nobody can still look at."""
-        for exposure in self.exposures.all if self.window_unit == "item" else ():
+        for exposure in self._exposures.all if self.window_unit == "item" else ():
             exposure.forget(self.still_open)
         if len(self.model.joined) > 2 * max(len(self.model.agents_by_id), self._remembered):
             self.crowd.forget_departed(except_for=self.log.all().account)

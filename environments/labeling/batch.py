@@ -28,7 +28,7 @@ from .settings import LabelerPopulation, LabelingSettings
 from .world import LabelingWorld
 
 
-class Plan(NamedTuple):
+class TurnSchedule(NamedTuple):
     """An account's turns."""
 
     times: Floats
@@ -177,7 +177,7 @@ class Batch(LabelingWorld):
     def default_workload(self, worker: BatchWorker) -> float:
         return self.mean_workload
 
-    def plan_for(self, worker: BatchWorker) -> Plan:
+    def plan_for(self, worker: BatchWorker) -> TurnSchedule:
         workload = self.default_workload(worker) if worker.workload is None else worker.workload
         group = self.crowd.groups[worker.population]
         assert isinstance(group.settings, LabelerPopulation)
@@ -251,13 +251,13 @@ class Batch(LabelingWorld):
         items[swapped] = generator.choice(spare, count, replace=False)
         return items
 
-    def spread(self, worker: BatchWorker, items: Ints) -> Plan:
+    def spread(self, worker: BatchWorker, items: Ints) -> TurnSchedule:
         """One turn at a random time in each equal part of the time that the account has."""
         starts = np.arange(0, len(items), self.settings.tasks_per_hit)
         now, turns = self.model.now, np.arange(len(starts))
         span = min(self.over, worker.leaves_at - now)
         times = now + span * (turns + worker.stream.at(turns, "time")) / max(len(turns), 1)
-        return Plan(times, self.reserve(items) + np.append(starts, len(items)))
+        return TurnSchedule(times, self.reserve(items) + np.append(starts, len(items)))
 
     def reserve(self, items: Ints) -> int:
         """Give these answers their slots. Returns the first."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...agents import Account, Population
 from ...agents.answering import Response, Shown
-from ...agents.group import Group
+from ...agents.group import LivePopulation
 from ...core.answer_types import Numeric
 from ...core.arrays import Ints, Values, known
 from ...core.errors import InputError, keys_under
@@ -20,7 +20,7 @@ from ...inference.truth import Votes
 from ..base.environment import Interval
 from ..base.held_out import HeldOut
 from ..base.turns import Turns
-from .batch import Batch, BatchWorker, Plan
+from .batch import Batch, BatchWorker, TurnSchedule
 from .generated import numbers_of
 from .recorded import read_replay
 from .settings import RECORDED, LabelerPopulation, LabelingSettings, Replay
@@ -102,7 +102,7 @@ class ReplayedBatch(Batch):
         self.crowd.join(RECORDED, len(self._rows), names=list(self._rows))
         super().start({name: size for name, size in sizes.items() if name != RECORDED})
 
-    def plan_for(self, worker: BatchWorker) -> Plan:
+    def plan_for(self, worker: BatchWorker) -> TurnSchedule:
         if worker.population != RECORDED or worker.name is None:
             return super().plan_for(worker)
         rows = self._rows[worker.name]
@@ -113,7 +113,9 @@ class ReplayedBatch(Batch):
         else:
             rows = rows[np.argsort(self._times[rows], kind="stable")]
             times, starts = np.unique(self._times[rows], return_index=True)
-            plan = Plan(times, self.reserve(self._task[rows]) + np.append(starts, len(rows)))
+            plan = TurnSchedule(
+                times, self.reserve(self._task[rows]) + np.append(starts, len(rows))
+            )
         if self._seconds is not None:
             plan = plan._replace(seconds=np.add.reduceat(self._seconds[rows], starts))
         self._recorded.frombytes(rows.astype(np.int64).tobytes())
@@ -127,7 +129,7 @@ class ReplayedBatch(Batch):
         return replace(shown, truth=self.apparent(shown.items), guessed=True)
 
     def respond(
-        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
+        self, group: LivePopulation, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
     ) -> Response:
         if group.name != RECORDED:
             return super().respond(group, agents, who, shown, slots)

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from ...agents import Brief, Population
-from ...agents.group import Group, started
+from ...agents.group import LivePopulation, started
 from ...agents.strategies.aim import Aim
 from ...agents.strategies.targeted import Aimed
 from ...core.arrays import Bools, Ints, Values
 from ...core.recorder import Coded
 
 
-class Rings:
+class RingTargets:
     """A task is a population's target whether or not that has accounts.
 
     The trace, which has one row for a task, covers the whole run. Metrics cover the run so far.
@@ -39,7 +39,7 @@ class Rings:
         return Coded(codes - 1, names[1:])
 
     def subsets(
-        self, groups: Mapping[str, Group], items: Ints, truth_of: Callable[[Ints], Values]
+        self, groups: Mapping[str, LivePopulation], items: Ints, truth_of: Callable[[Ints], Values]
     ) -> dict[str, Bools]:
         """The targets of all rings and of each, by the ending that their metrics have."""
         adopted = {}

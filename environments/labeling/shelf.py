@@ -5,7 +5,7 @@ from itertools import islice
 import numpy as np
 
 from ...agents.choice import Ranked
-from ...agents.group import Group
+from ...agents.group import LivePopulation
 from ...agents.lottery import Lottery
 from ...agents.worker.agent import Worker
 from ..base.rankings import Rankings
@@ -22,7 +22,7 @@ class Shelf:
     published. It is drawn up anew when it has grown by a sixteenth, or a worker finds little on it.
     """
 
-    def __init__(self, board: Board, rankings: Rankings, group: Group, now: float) -> None:
+    def __init__(self, board: Board, rankings: Rankings, group: LivePopulation, now: float) -> None:
         self._board, self._rankings, self._group = board, rankings, group
         self._open = {hit.id: hit for hit in board.unfinished(now)}
         self._posted = board.posted

@@ -16,7 +16,7 @@ from ...inference.components import Component, Findings, Observed
 from ..base.turns import Turns
 from ..marketplace import MarketWorld
 from .metrics import f1, recognizability
-from .rings import Rings
+from .rings import RingTargets
 from .settings import LabelingSettings
 
 
@@ -33,7 +33,7 @@ class LabelingWorld(MarketWorld):
         if settings.positive:
             with keys_under("positive"):
                 self.positive = int(answer_type.code(settings.positive))
-        self.rings = Rings()
+        self.rings = RingTargets()
         model.recorder["items"].declare({"difficulty": "float", "posted": "float", "copy_of": "id"})
 
     @property

@@ -26,7 +26,7 @@ class Refused(NamedTuple):
     populations: Ints
 
 
-class Ledger:
+class Payroll:
     def __init__(self, model: Model, approval_delay: float) -> None:
         self.model = model
         self.approval_delay = approval_delay

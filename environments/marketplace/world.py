@@ -20,7 +20,7 @@ from ...inference.components.operator_view import Purchase
 from ..base.environment import Environment, Interval
 from ..base.world import World
 from .board import Board, Hit, Offer
-from .ledger import Ledger, ledger_row
+from .ledger import Payroll, ledger_row
 from .rules import MarketRules, Qualifications
 
 
@@ -34,7 +34,7 @@ class MarketWorld(World):
     def __init__(self, model: Model, settings: MarketRules) -> None:
         super().__init__(model, settings)
         self.assignment_duration = settings.assignment_duration
-        self.ledger = Ledger(model, settings.approval_delay)
+        self.ledger = Payroll(model, settings.approval_delay)
         self.board = Board(self.offer(), settings.reward)
         self._forfeited: dict[int, float] = {}  # The rewards of the work last rejected.
         model.recorder["events"].declare({"earned": "float"})

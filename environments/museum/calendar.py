@@ -68,7 +68,7 @@ Hours = Annotated[
 
 
 @dataclass
-class Calendar:
+class OpeningHours:
     hours: Mapping[str, Spans]
     closed: Sequence[str | int]
     rhythm: Sequence[float]

@@ -13,7 +13,7 @@ from ...agents.visitor.agent import VisitorPopulation, draw
 from ...core.clock import Timer
 from ...core.distributions import Trait
 from ...core.units import round_half_up
-from .calendar import Calendar
+from .calendar import OpeningHours
 from .settings import arrival_shares
 
 
@@ -29,9 +29,9 @@ class Door:
         self.stream = crowd.model.stream.child("door")
         self._timer: Timer | None = None
         self._populations: list[Population] = []
-        self._plan: tuple[Calendar, float] | None = None
+        self._plan: tuple[OpeningHours, float] | None = None
 
-    def expect(self, calendar: Calendar, visitors_per_day: float) -> None:
+    def expect(self, calendar: OpeningHours, visitors_per_day: float) -> None:
         if self._plan != (calendar, visitors_per_day):
             self._plan = calendar, visitors_per_day
             self._set_timer()

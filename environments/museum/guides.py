@@ -11,7 +11,7 @@ from ...core.model import Model
 from ...core.recorder import Coded
 from ...inference.retrieval import Guide
 from ...inference.retrieval.retrain import Retrain
-from .judges import Judge
+from .judges import GuideJudge
 from .questions import Questions
 from .split import INITIAL, SIMULATION, VALIDATION
 
@@ -23,7 +23,7 @@ class _Installed(NamedTuple):
 
 
 class Guides:
-    def __init__(self, model: Model, questions: Questions, judge: Judge) -> None:
+    def __init__(self, model: Model, questions: Questions, judge: GuideJudge) -> None:
         self.model, self.questions, self.judge = model, questions, judge
         self.installed: dict[str, _Installed] = {}
         """By the name of the component that trains each, in file order."""

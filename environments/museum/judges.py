@@ -12,7 +12,7 @@ from ...core.words import split_words
 from ...formats.corpus import Corpus
 
 
-class Judge(Kind):
+class GuideJudge(Kind):
     family = "judge"
 
     _corpus: Corpus
@@ -25,11 +25,11 @@ class Judge(Kind):
         return positions(self._corpus.pairs, pairs) >= 0
 
 
-class Exact(Judge, kind="exact"):
+class Exact(GuideJudge, kind="exact"):
     """Accepts only the answers that the corpus gives for the question."""
 
 
-class Nugget(Judge, kind="nugget"):
+class Nugget(GuideJudge, kind="nugget"):
     """Also accepts any answer that holds most of the words of the question's nugget."""
 
     boundary: Share = 0.5
@@ -59,4 +59,4 @@ class Nugget(Judge, kind="nugget"):
         return right
 
 
-JudgeField = Annotated[Judge, ByName("judge")]
+JudgeField = Annotated[GuideJudge, ByName("judge")]

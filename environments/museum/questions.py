@@ -80,7 +80,7 @@ class Questions:
         return list(asked)
 
 
-class PairTable(ItemTable):
+class QuestionTable(ItemTable):
     """An item is a `question`, with its `text`, and the answer that was shown, its `subject`."""
 
     def __init__(self, questions: Questions) -> None:

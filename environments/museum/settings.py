@@ -15,7 +15,7 @@ from ...formats.corpus import CorpusFiles
 from ..base.environment import Environment
 from .calendar import Hours
 from .judges import JudgeField
-from .split import Split
+from .split import CorpusSplit
 
 
 class MuseumSettings(Environment):
@@ -35,7 +35,7 @@ class MuseumSettings(Environment):
         BeforeValidator(CorpusFiles.spelt_out, json_schema_input_type=CorpusFiles | str),
     ] = Field({})  # type: ignore[assignment]
     """The questions and answers, or one FAQ or SQuAD file. Without it, the built-in corpus."""
-    split: Split = Field({})  # type: ignore[assignment]
+    split: CorpusSplit = Field({})  # type: ignore[assignment]
     """The shares of the questions in the initial, simulation and validation sets."""
     equally_likely: Literal["questions", "sets"] = "questions"
     """Whether visitors draw each initial or simulation question alike, or each of the two sets."""

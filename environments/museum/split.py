@@ -16,7 +16,7 @@ SETS = ("initial", "simulation", "validation")
 INITIAL, SIMULATION, VALIDATION = range(3)
 
 
-class Split(Settings):
+class CorpusSplit(Settings):
     initial: Share = Field(0.6, gt=0)
     """The curated questions, on which the guide is first trained."""
     simulation: Share = Field(0.2, gt=0)

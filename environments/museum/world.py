@@ -11,7 +11,7 @@ import numpy as np
 
 from ...agents import Account
 from ...agents.answering import Shown
-from ...agents.group import Group
+from ...agents.group import LivePopulation
 from ...agents.strategies.targeted import Aimed
 from ...agents.strategies.voting import VOTES, Pollute
 from ...agents.visitor.agent import Visitor, VisitorPopulation, draw
@@ -28,11 +28,11 @@ from ..base.environment import Environment, Interval
 from ..base.inputs import read_once
 from ..base.turns import Turns
 from ..base.world import World
-from .calendar import Calendar
+from .calendar import OpeningHours
 from .door import Door
 from .guides import Guides
 from .kiosks import Kiosks
-from .questions import PairTable, Questions
+from .questions import Questions, QuestionTable
 from .settings import MuseumSettings, arrival_shares
 from .split import SETS, VALIDATION
 from .topics import Topics
@@ -64,7 +64,7 @@ class MuseumWorld(World):
         with keys_under("judge"):
             self.judge.start(corpus)
         self.questions = Questions(corpus, sets, sets_alike=settings.equally_likely == "sets")
-        self.item_table, self.library = PairTable(self.questions), self.questions.library()
+        self.item_table, self.library = QuestionTable(self.questions), self.questions.library()
         self._topics = Topics(self.questions)
         self.calendar = self._calendar(settings)
         self._n_answers = len(corpus.answers)
@@ -129,8 +129,8 @@ class MuseumWorld(World):
                 total += days * visits * habits.questions.mean() * habits.feedback.mean()
         return total
 
-    def _calendar(self, settings: MuseumSettings) -> Calendar:
-        return Calendar(settings.hours, settings.closed, settings.rhythm, self.model.start)
+    def _calendar(self, settings: MuseumSettings) -> OpeningHours:
+        return OpeningHours(settings.hours, settings.closed, settings.rhythm, self.model.start)
 
     # What a visitor can do
 
@@ -302,7 +302,7 @@ class MuseumWorld(World):
             return values
         return values | self.guides.precision(self.guides.live(None), self._targets())
 
-    def goal_met(self, group: Group, goal: float) -> bool:
+    def goal_met(self, group: LivePopulation, goal: float) -> bool:
         """Anyone can put the questions that visitors ask to the guide."""
         if self.model.now == 0:
             return False

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...agents import Account
 from ...agents.answering import Response, Shown, recognized, respond
-from ...agents.group import Group
+from ...agents.group import LivePopulation
 from ...agents.respondent.brief import on_scale
 from ...agents.respondent.strategy import RespondentStrategy
 from ...agents.strategies.simple import Truthful
@@ -28,7 +28,7 @@ class ShownForm(Shown):
 def fill_in(
     catalogue: Catalogue,
     confuses: float,
-    group: Group,
+    group: LivePopulation,
     agents: Sequence[Account],
     who: Ints,
     shown: Shown,
@@ -87,7 +87,7 @@ class _MixedOptions(Options):
 
 def _by_scale(
     catalogue: Catalogue,
-    group: Group,
+    group: LivePopulation,
     agents: Sequence[Account],
     who: Ints,
     met: ShownForm,

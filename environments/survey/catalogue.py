@@ -24,7 +24,7 @@ from ...inference.checks import (
     looks_like_check,
     read_checks,
 )
-from ...inference.components.answer_key import AnswerKey, Design
+from ...inference.components.answer_key import AnswerKey, ExperimentArms
 from .experiment import design_of, true_shifts
 from .settings import Checks, SurveySettings
 
@@ -134,7 +134,7 @@ class Catalogue:
             self.notes.append(f"skipped checks that no single option decides: {some_of(skipped)}")
         return usable
 
-    def _answer_key(self, topic: Ints, design: Design | None) -> AnswerKey:
+    def _answer_key(self, topic: Ints, design: ExperimentArms | None) -> AnswerKey:
         right = np.zeros((len(self.bank), self.widest), dtype=bool)
         for row, check in enumerate(self.bank):
             right[row, list(check.correct)] = True

@@ -10,14 +10,16 @@ from ...core.arrays import Bools, Floats
 from ...core.errors import SettingError, suggest
 from ...core.streams import Stream
 from ...formats.questionnaire import Item
-from ...inference.components.answer_key import Design
+from ...inference.components.answer_key import ExperimentArms
 from .settings import SurveySettings
 
 _LARGEST_SHIFT = 10
 """In standard deviations of opinion. Beyond it everybody is at the end of the scale."""
 
 
-def design_of(settings: SurveySettings, items: Sequence[Item], stream: Stream) -> Design | None:
+def design_of(
+    settings: SurveySettings, items: Sequence[Item], stream: Stream
+) -> ExperimentArms | None:
     if not settings.arms:
         return None
     names = [item.name for item in items] + [item.topic for item in items]
@@ -27,7 +29,7 @@ def design_of(settings: SurveySettings, items: Sequence[Item], stream: Stream) -
             raise SettingError(("outcome", place), problem)
     outcome = [not wanted or item.name in wanted or item.topic in wanted for item in items]
     weights = np.array([arm.weight for arm in settings.arms.values()])
-    return Design(list(settings.arms), weights / weights.sum(), np.array(outcome), stream)
+    return ExperimentArms(list(settings.arms), weights / weights.sum(), np.array(outcome), stream)
 
 
 def true_shifts(settings: SurveySettings, opinions: Opinions, outcome: Bools) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...agents import Account, Brief, Population
 from ...agents.answering import Response, Shown
-from ...agents.group import Group
+from ...agents.group import LivePopulation
 from ...agents.respondent.agent import Form, Respondent, RespondentPopulation
 from ...agents.respondent.brief import SurveyBrief
 from ...agents.respondent.strategy import RespondentStrategy
@@ -181,7 +181,7 @@ class SurveyWorld(MarketWorld):
         )
 
     def respond(
-        self, group: Group, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
+        self, group: LivePopulation, agents: Sequence[Account], who: Ints, shown: Shown, slots: Ints
     ) -> Response:
         confuses, others = self.settings.checks.confuses, self.others(group)
         return fill_in(self.catalogue, confuses, group, agents, who, shown, others)

@@ -12,7 +12,7 @@ from ...core.units import WEEK, format_duration
 from .answers import Answers
 from .component import Buy, Component, Findings, Observed
 from .operator_view import OperatorView
-from .tally import Tally
+from .tally import ActionCounts
 
 
 def distrusted_work(component: Component, seen: Observed, findings: Findings) -> Ints:
@@ -31,7 +31,7 @@ class Actions:
     model: Model
     world: OperatorView
     name: str
-    tally: Tally
+    tally: ActionCounts
 
     def take(self, component: Component, seen: Observed, findings: Findings) -> None:
         self.world.adopt(self.name, component, findings)

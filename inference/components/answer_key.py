@@ -11,7 +11,7 @@ from .answers import Answers
 
 
 @dataclass(frozen=True)
-class Design:
+class ExperimentArms:
     """The arms of an experiment, without their true effects."""
 
     arms: Sequence[str]
@@ -36,7 +36,7 @@ class AnswerKey:
     """The items of each topic that has two or more."""
     right: Bools
     """[check, option]. The checks' ids follow the items', and run on for each rewording."""
-    design: Design | None = None
+    design: ExperimentArms | None = None
 
     def is_check(self, items: Ints) -> Bools:
         return items >= len(self.points)

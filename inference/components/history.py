@@ -12,7 +12,7 @@ from .component import Findings
 
 
 @dataclass
-class History:
+class ClosedItems:
     """What the closed items have added to a component's scores and metrics."""
 
     revision: int

@@ -18,9 +18,9 @@ from .actions import Actions, distrusted_work
 from .answers import Answers
 from .audits import with_audits
 from .component import Component, Findings, Known, Observed, no_ids, no_values
-from .history import History
+from .history import ClosedItems
 from .operator_view import OperatorView
-from .tally import BY_POPULATION, Peak, Tally
+from .tally import BY_POPULATION, ActionCounts, Peak
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Scheduled:
     audits: Known = field(default_factory=lambda: Known(no_ids(), no_ids()))
     estimates: tuple[Values, ...] = field(default_factory=lambda: (no_ids(), no_ids(), no_values()))
     """The items, labels and rounded confidences that were last written."""
-    history: History | None = None
+    history: ClosedItems | None = None
     closed: list[tuple[Values, ...]] = field(default_factory=list)
     """The estimates of the items that `history` stands for."""
 
@@ -50,7 +50,7 @@ class Scheduled:
             np.concatenate(parts) for parts in zip(self.estimates, *self.closed, strict=True)
         ]
         self.estimates, self.closed = tuple(one[np.argsort(columns[0])] for one in columns), []
-        self.history = None if revision is None else History(revision)
+        self.history = None if revision is None else ClosedItems(revision)
 
     @property
     def due(self) -> float:
@@ -73,7 +73,7 @@ class Operator:
             name: Scheduled(
                 name,
                 component.model_copy(deep=True),
-                Actions(model, world, name, Tally()),
+                Actions(model, world, name, ActionCounts()),
                 first_every=component.every,
                 ticks=int(not component.runs_at_start),
             )

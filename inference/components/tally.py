@@ -24,7 +24,7 @@ _COUNTS = (
 
 
 @dataclass
-class Tally:
+class ActionCounts:
     rejections: int = 0
     discarded: int = 0
     """Assignments that were thrown out too late to refuse payment."""

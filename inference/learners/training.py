@@ -34,7 +34,7 @@ class Standard(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Network:
+class TrainedNetwork:
     """A trained network, as a `Predictor`."""
 
     module: nn.Module
@@ -54,7 +54,7 @@ class Network:
         return numbers, np.full(len(numbers), self.explained)
 
 
-def train(learner: "NetworkLearner", examples: Examples) -> Network:
+def train(learner: "NetworkLearner", examples: Examples) -> TrainedNetwork:
     given = np.asarray(examples.inputs, dtype=np.float64)
     inputs, outputs = Standard.of(given.reshape(-1, given.shape[-1])), None
     features, width = inputs.tensor(given), examples.n_classes or 1
@@ -98,7 +98,7 @@ def train(learner: "NetworkLearner", examples: Examples) -> Network:
                 tolerance_grad=1e-4, line_search_fn="strong_wolfe",
             ).step(gradient)  # type: ignore[no-untyped-call]  # fmt: skip
         module.eval().zero_grad()
-        return Network(module, inputs, outputs, max(1 - 2 * error(slice(None)).item(), 0))
+        return TrainedNetwork(module, inputs, outputs, max(1 - 2 * error(slice(None)).item(), 0))
 
 
 def _scores(module: nn.Module, features: Tensor) -> Tensor:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from crowdproof.core.errors import InputError
 from crowdproof.core.streams import Stream
 from crowdproof.environments.museum.judges import Exact, Nugget
-from crowdproof.environments.museum.split import INITIAL, Split
+from crowdproof.environments.museum.split import INITIAL, CorpusSplit
 from crowdproof.formats import corpus as corpus_module
 from crowdproof.formats.corpus import Corpus, CorpusFiles, read_corpus
 
@@ -125,7 +125,7 @@ def corpus_of(sizes):
 @given(st.lists(st.integers(3, 30), min_size=2, max_size=30), st.integers(0, 99))
 def test_the_split_is_stratified(sizes, seed):
     corpus, answer = corpus_of(sizes)
-    sets = Split().of(corpus, Stream(seed), [])
+    sets = CorpusSplit().of(corpus, Stream(seed), [])
     assert set(answer[sets == INITIAL]) == set(answer)
     for source in (corpus.head, ~corpus.head):
         counts = np.bincount(sets[source], minlength=3)
@@ -138,7 +138,7 @@ def test_the_split_is_stratified(sizes, seed):
 def test_lone_questions_stay_in_the_initial_set():
     corpus, answer = corpus_of([1] * 20 + [5])
     notes = []
-    sets = Split().of(corpus, Stream(0), notes)
+    sets = CorpusSplit().of(corpus, Stream(0), notes)
     assert set(answer[sets == INITIAL]) == set(answer)
     assert "21 initial, 2 simulation and 2 validation" in notes[0]
 
@@ -146,7 +146,8 @@ def test_lone_questions_stay_in_the_initial_set():
 def test_a_seed_fixes_the_split():
     corpus, _ = corpus_of([5] * 20)
     free, fixed = (
-        [split.of(corpus, Stream(s), []) for s in (1, 2)] for split in (Split(), Split(seed=3))
+        [split.of(corpus, Stream(s), []) for s in (1, 2)]
+        for split in (CorpusSplit(), CorpusSplit(seed=3))
     )
     assert not np.array_equal(*free)
     assert np.array_equal(*fixed)

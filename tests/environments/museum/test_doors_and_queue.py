@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from crowdproof.core.errors import InputError
 from crowdproof.core.units import DAY, HOUR, MINUTE
-from crowdproof.environments.museum.calendar import Calendar
+from crowdproof.environments.museum.calendar import OpeningHours
 from crowdproof.scenarios import load_scenario
 
 
@@ -146,7 +146,7 @@ def test_a_peak_changes_who_comes_but_not_when(museum, simulate):
 )
 def test_the_next_arrival_inverts_the_attendance(now, attendance, rhythm):
     hours = {"default": ((9 * HOUR, 12 * HOUR), (13 * HOUR, 17 * HOUR))}
-    calendar = Calendar(hours, ["sunday", 3], rhythm, "tuesday")
+    calendar = OpeningHours(hours, ["sunday", 3], rhythm, "tuesday")
     then = calendar.after(now, attendance)
     assert calendar.attendance(now, then) == pytest.approx(attendance)
     assert calendar.closes(then) > then or calendar.closes(then - 1e-3) == pytest.approx(then)
