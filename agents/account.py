@@ -59,11 +59,7 @@ def give_traits(account: "Account", names: tuple[str, ...], values: Iterable[obj
 
 
 class Account(Agent):
-    """The base of workers, respondents and visitors. `Crowd` makes them and sets their traits.
-
-    A subclass defines `step`, which acts, hands in answers with `World.submit`, and returns the
-    seconds until its next step.
-    """
+    """An agent that answers items. Its `step` hands in each turn with `World.submit`."""
 
     __slots__ = (
         "_bias",
@@ -90,7 +86,7 @@ class Account(Agent):
 
     lets_turns_wait = True
     stream: Stream
-    """Keyed by seed, first population and index in it. A hijacked account keeps its stream."""
+    """Its own random draws, from `start` on. They stay its own if it changes population."""
     population: str = trait("population")
     intent: Intent = trait("intent")
     strategy: str = trait("strategy")
@@ -108,6 +104,7 @@ class Account(Agent):
     _population: str
 
     def __init__(self, model: Model) -> None:
+        """A subclass calls this first. The account keeps `model` under that name."""
         super().__init__(model)
         self.joined = model.now
         self.name: str | None = None
@@ -123,7 +120,7 @@ class Account(Agent):
         """How many turns it has finished."""
 
     def start(self) -> None:
-        """It has joined and has its traits: schedule its first step."""
+        """Called once it has joined and has its traits. By default it takes a step at once."""
         self.wake_at(self.model.now)
 
     def step(self) -> float | None:

@@ -23,13 +23,15 @@ class Shown:
     """Items put before agents, with one entry for each answer that is due."""
 
     items: Ints
+    """The ids of the items."""
     truth: Values
+    """Their right answers."""
     log_odds: Floats | None = None
     """What difficulty and drift add to the log-odds of misperceiving."""
     gold: Bools | None = None
     """Which items an agent may recognise as a test."""
     occasion: Ints | None = None
-    """Where an agent can meet an item twice, a number that makes the second draws new."""
+    """A number for each meeting. Without it, an agent that meets an item again errs alike."""
     guessed: bool = False
     """Whether `truth` holds stand-ins for items whose truth nobody knows."""
     content: Ints | None = None

@@ -57,7 +57,7 @@ class Drift(Settings):
 
 
 class Population(Settings):
-    """An environment extends this with what is particular to its agents."""
+    """A population's settings, which an environment can extend."""
 
     model_config = Settings.model_config | {"validate_default": True}
 
@@ -185,7 +185,7 @@ class Population(Settings):
             return read_people(self.table, ranges, [*self.key_names(), *COLUMNS["agents"]])
 
     def draw_traits(self, keys: Keys, n_classes: int) -> dict[str, list[Any]]:
-        """Each attribute of the agents that have these keys."""
+        """For each attribute of an account, a value for each of `keys`. A subclass adds its own."""
         errors = self.fallibility.draw(keys, n_classes)
         count = len(keys)
         return {

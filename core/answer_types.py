@@ -18,8 +18,7 @@ from .units import parse_number
 
 
 class AnswerType(Kind):
-    """The form of an environment's answers. Every array has an entry for each answer, and `lots`
-    are uniform draws in (0, 1)."""
+    """The form of an environment's answers. `lots` holds a uniform draw for each answer."""
 
     family = "answer type"
     dtype: ClassVar[type] = np.int64

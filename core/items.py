@@ -13,8 +13,7 @@ from .errors import InputError, suggest
 class ItemTable:
     """Columns by name, such as `text` or `features`, each indexed by item id.
 
-    Strategies and components are handed it, so it holds no reference to the world. A subclass
-    can work its columns out from the ids, by overriding `names` and `column`.
+    A world makes one from a dict of arrays. It must hold no reference to the world.
     """
 
     subjects: Sequence[str] = ()

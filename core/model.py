@@ -47,8 +47,15 @@ class JoinTimes:
 
 
 class Model(mesa.Model):  # type: ignore[misc]
-    """Simulated time is `now`. Mesa's own `steps` and `time` only count calls of `step()`."""
+    """A run's clock and random draws."""
 
+    stream: Stream
+    """The world's random draws."""
+    clock: Clock
+    """`clock.wake(target, time)` calls `target.step()` then, and again after the seconds that
+    each step returns."""
+    notes: list[str]
+    """Sentences for the user about this run. Append your own."""
     step_seconds: float = HOUR
     """How far one `step()` moves the clock, for those who step by hand."""
 
@@ -65,18 +72,16 @@ class Model(mesa.Model):  # type: ignore[misc]
         self.on_removal: list[Callable[[Agent], None]] = []
         self.on_metrics: list[Callable[[str, Mapping[str, float]], None]] = []
         """Each is given a component's name, or `environment`, and the metrics just recorded."""
-        self.notes: list[str] = []
-        """What the user should know about the input, such as rows that were left out."""
+        self.notes = []
 
     if TYPE_CHECKING:
 
         @property
-        def now(self) -> float: ...
+        def now(self) -> float:
+            """The simulated time, in seconds from the start."""
 
     else:  # It is read dozens of times in a turn, and this spares a call in Python.
-        now = property(
-            attrgetter("clock.now"), doc="The simulated time, in seconds from the start."
-        )
+        now = property(attrgetter("clock.now"), doc="The simulated time, in seconds.")
 
     # Mesa's sets of agents are a quarter of an agent's memory, so they are filled on first use.
 

@@ -88,7 +88,7 @@ def first_draws(keys: Keys | int, count: int) -> list["array[float]"]:
 
 
 class Stream(Slotted):
-    """A sequence of draws, in two integers, so that a million agents can each have one."""
+    """A repeatable sequence of random draws."""
 
     __slots__ = ("_ahead", "_drawn", "key")
 

@@ -119,8 +119,7 @@ class Outlook:
 class Strategy(Kind):
     """Maps the items of a turn, as an agent perceives them, to its answers.
 
-    A subclass defines `answer`. Fallibility comes before it and disguise after, without its help.
-    It works in every environment that offers what it `requires`.
+    A subclass defines `answer`.
     """
 
     family = "strategy"
@@ -128,7 +127,7 @@ class Strategy(Kind):
     """What it needs of an environment, from `crowdproof.core.needs`."""
 
     needs: ClassVar[Box] = "black_box"
-    """The least knowledge that it works with."""
+    """The least knowledge that it works with, such as `gray_box`."""
 
     rowwise: ClassVar[bool] = False
     """A promise that each answer depends on its own row of the turn alone. Many agents' turns
@@ -143,10 +142,10 @@ class Strategy(Kind):
 
     @classmethod
     def ranges(cls, brief: Brief) -> Ranges | None:
-        """The values that `crowdproof attack` tries for its keys: for each, a list or a `Between`.
+        """A class method: for each key, a list or a `Between` of the values that `attack` tries.
 
-        By default they follow from the keys' types: switches, literals, shares and numbers with
-        two bounds. `None` leaves the strategy out, unless the scenario names it.
+        By default they follow from the keys' types. `None` leaves the strategy out, unless the
+        scenario names it.
         """
         return ranges_by_type(cls)
 

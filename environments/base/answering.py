@@ -31,8 +31,8 @@ _WAITING_ANSWERS = 100_000
 
 class Answering(Choosing):
     fixed_items: ClassVar[bool] = False
-    """A promise that an item's truth, and all else that `show` says of it, never changes. `show`
-    is then called for many turns at once, which is about ten times faster."""
+    """A promise that what `truth` and `show` say of an item never changes. Runs are then about ten
+    times faster."""
     crowd: Crowd
 
     def __init__(self, model: Model) -> None:
@@ -58,7 +58,7 @@ class Answering(Choosing):
         return self._log
 
     def show(self, turns: Turns) -> Shown:
-        """The items of some turns, as agents meet them."""
+        """The items of some turns, as agents meet them. Override it to add difficulty."""
         items = turns.slots
         return Shown(items, self.truth(items), turns.drift, known(self.gold(items)))
 
@@ -116,6 +116,7 @@ class Answering(Choosing):
         turns, as_shown = Turns.of(self._turns, self._authors), self._shown
         self._empty_queue()
         shown = Shown.join(as_shown) if as_shown else self.show(turns)
+        self._check_truth(shown.truth)
         truth = (self.truth(shown.items) if shown.guessed else shown.truth).copy()
         answers: Values = np.empty(len(truth), self.answer_type.dtype)
         disguised = np.empty(len(truth), bool)

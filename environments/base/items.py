@@ -10,6 +10,7 @@ import numpy as np
 from ...core import needs
 from ...core.answer_types import AnswerType, Classes, Numeric
 from ...core.arrays import UNKNOWN, Bools, Ints, Values, known
+from ...core.errors import InputError
 from ...core.items import ItemTable
 from ...core.model import Model
 from ...core.recorder import Coded
@@ -18,13 +19,14 @@ from ...inference.components.answers import WindowUnit
 
 class Items(ABC):
     window_unit: WindowUnit = "item"
-    """What a component's window selects, each with all of its answers: `item`; `assignment`,
-    as in a survey; or `answer`, where items stay open for good, as a product's reviews do."""
+    """What a component's `window` selects: each recent `item` or `assignment` with all its answers,
+    or each recent `answer`, which suits items that stay open for good."""
     classes: Sequence[str] = ()
-    """The possible answers. Inside the engine an answer is a position in this list."""
+    """The possible answers. An answer is a position in this list."""
     item_names: Sequence[str] | None = None
     """By id, where items have names."""
     model: Model
+    """The run that it belongs to."""
 
     @cached_property
     def answer_type(self) -> AnswerType:
@@ -47,7 +49,16 @@ class Items(ABC):
 
     @abstractmethod
     def truth(self, items: Ints) -> Values:
-        """Each item's right answer, or where it is not known -1 (among numbers, NaN)."""
+        """Each item's right answer, or -1 where it is not known (among numbers, NaN)."""
+
+    def _check_truth(self, truth: Values) -> None:
+        """A plug-in that gives stars in place of positions would shift every answer by one."""
+        count = len(self.classes)
+        if count and (truth.dtype.kind == "f" or truth.max(initial=0) >= count):
+            raise InputError(
+                f"{type(self).__name__}.truth must give whole numbers from 0 to {count - 1}: "
+                f"0 stands for {self.classes[0]!r}, the first of the possible answers"
+            )
 
     def gold(self, items: Ints) -> Values:
         """The right answer where the operator knows it, and -1 elsewhere."""

@@ -30,7 +30,7 @@ class Scoring(Answering):
         return known(self.truth(findings.items)) & ~known(self.gold(findings.items))
 
     def measure(self, component: Component, seen: Observed, findings: Findings) -> dict[str, float]:
-        """A component's metrics after a fit."""
+        """A component's metrics after a fit. A detector's findings have no items."""
         scored = self.scored(findings)
         return self.errors(findings.labels[scored], self.truth(findings.items)[scored])
 
@@ -106,5 +106,5 @@ class Scoring(Answering):
         return {**self.crowd.attackers(), **self._measure_attention()}
 
     def measure_world(self) -> dict[str, float]:
-        """The environment's own metrics."""
+        """The environment's own metrics, at each `record.every`."""
         return {"answers": self.answers_given, "accounts": sum(self.crowd.headcounts().values())}

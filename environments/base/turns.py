@@ -31,11 +31,13 @@ class Turns:
     time: Floats
     account: Ints
     assignment: Ints
+    """The id of the answer's turn."""
     slots: Ints
     """The numbers that were submitted: items, unless the world's `show` maps them to items."""
     seconds: Floats
     """The turn's time, shared evenly among its answers."""
     drift: Floats | None
+    """What the agent's `drift` adds to the log-odds of a mistake, if any agent has one."""
     agents: list[Account]
     who: Ints
     """Each answer's place in `agents`."""

@@ -11,6 +11,7 @@ from ...agents import Account, Brief, Population
 from ...agents.crowd import Crowd
 from ...agents.group import LivePopulation, started
 from ...core import needs
+from ...core.answer_types import Classes
 from ...core.arrays import Ints
 from ...core.errors import InputError, SettingError, keys_under
 from ...core.model import Agent, Model
@@ -23,12 +24,14 @@ from .scoring import Scoring
 class World(Controls, Scoring):
     """A running environment. It alone holds the truth.
 
-    A subclass gives its `classes`, what is true (`truth`) and what its agents are
-    (`new_account`); the rest has defaults. An agent hands in a turn with `submit`. Turns are
-    answered many at a time, to the answers that each would have had at once.
+    A subclass sets `classes` or `answer_type`, and defines `truth` and `new_account`.
     """
 
+    settings: Environment
+    """The environment's settings, with the timeline's changes so far."""
+
     def __init__(self, model: Model, settings: Environment) -> None:
+        """A subclass calls this first."""
         super().__init__(model)
         self.settings = settings
         self.components: dict[str, Component] = {}
@@ -37,7 +40,7 @@ class World(Controls, Scoring):
 
     @abstractmethod
     def new_account(self) -> Account:
-        """A blank agent of this world's class. `Crowd` gives it its population and traits."""
+        """A blank account. It is given its population and traits afterwards."""
 
     def own_populations(self) -> dict[str, Population]:
         """Populations that come with the environment, each with its size."""
@@ -45,6 +48,9 @@ class World(Controls, Scoring):
 
     def populate(self, populations: Mapping[str, Population]) -> None:
         """Before the run: set up the populations, without agents."""
+        self.classes = self.classes or self.answer_type.names
+        if isinstance(self.answer_type, Classes) and not self.classes:
+            raise InputError(f"{type(self).__name__} must set `classes` or an `answer_type`")
         for table, columns in self.answer_type.column_types.items():
             self.model.recorder[table].declare(columns)
         self.crowd = Crowd(self.model, populations, self.new_account, self.brief)

@@ -142,7 +142,9 @@ class Batch(LabelingWorld):
 
     def start(self, sizes: Mapping[str, int]) -> None:
         self.mean_workload = self.usual_workload(sizes)
-        self.record_items(np.arange(len(self._truth)), name=self.item_names, posted=0.0)
+        items = np.arange(len(self._truth))
+        self.record_items(items, name=self.item_names, posted=0.0)
+        self.model.notes += self.rings.notes(items, self.truth(items))
         super().start(sizes)
 
     def brief(self, population: str) -> Brief:

@@ -8,7 +8,7 @@ from ...agents import Brief, Population
 from ...agents.group import LivePopulation, started
 from ...agents.strategies.aim import Aim
 from ...agents.strategies.targeted import Aimed
-from ...core.arrays import Bools, Ints, Values
+from ...core.arrays import Bools, Ints, Values, known
 from ...core.recorder import Coded
 
 
@@ -37,6 +37,16 @@ class RingTargets:
             codes[covered] = len(names) + place
             names += [f"{names[code]},{ring}" if code else ring for code in earlier.tolist()]
         return Coded(codes - 1, names[1:])
+
+    def notes(self, items: Ints, truth: Values) -> list[str]:
+        """For all the tasks of a batch: the conditions that none of them meets."""
+        return [
+            f"{ring} has no targets: no task has {aim.targets.where}."
+            for ring, aims in self._aims.items()
+            for aim in aims.values()
+            if aim.targets.where and aim.targets.share is None and known(truth).all()
+            if not aim.covers(items, truth).any()
+        ]
 
     def subsets(
         self, groups: Mapping[str, LivePopulation], items: Ints, truth_of: Callable[[Ints], Values]

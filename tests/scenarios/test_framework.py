@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from crowdproof.agents import Account, Strategy
+from crowdproof.core.answer_types import Scale
 from crowdproof.core.errors import InputError
 from crowdproof.environments import Environment, World
 from crowdproof.inference.components import Component, Findings
@@ -260,3 +261,64 @@ def test_mesas_own_events_fire_once_at_their_step(market, by_steps):
     model.schedule_recurring(note, Schedule(interval=10, start=10, count=2))
     model.run_model() if by_steps else model.run_to(DAY)
     assert fired == [5, 10, 20]
+
+
+class Cafe(World):
+    answer_type = Scale(low=1, high=5)
+
+    def truth(self, items):
+        return np.full(len(items), self.settings.truth)
+
+    def new_account(self):
+        return Diner(self)
+
+
+class Diner(Onlooker):
+    def step(self):
+        self.world.submit(self, 0, 1, 5)
+
+
+class Cafes(Environment, kind="test_cafes"):
+    truth: int | float = 4
+
+    def build(self, model):
+        return Cafe(model, self)
+
+
+def cafes(truth=4, **crowd):
+    environment = {"kind": "test_cafes", "truth": truth}
+    return {"duration": "1h", "environment": environment, "populations": {"a": {"size": 3} | crowd}}
+
+
+def test_the_points_of_a_worlds_scale_are_its_classes(simulate):
+    strategy = {"kind": "targeted", "targets": {"class": 5}, "to": 2}
+    model = simulate(cafes(strategy=strategy, fallibility=0))
+    assert list(model.table("events").query("event == 'answer'")["answer"]) == ["2"] * 3
+
+
+@pytest.mark.parametrize("truth", [5, 2.5])
+def test_a_truth_that_is_no_position_is_refused(truth, simulate):
+    with pytest.raises(InputError, match=r"Cafe\.truth must give whole numbers from 0 to 4"):
+        simulate(cafes(truth))
+
+
+def test_a_world_without_possible_answers_is_refused(monkeypatch):
+    monkeypatch.setattr(Lamp, "classes", ())
+    with pytest.raises(InputError, match="Lamp must set `classes` or an `answer_type`"):
+        check(lamps("world"))
+
+
+@pytest.mark.parametrize(("least", "is_noted"), [(0, False), (9, True)])
+def test_a_condition_that_no_task_meets_is_noted(least, is_noted, simulate):
+    strategy = {"kind": "targeted", "targets": {"where": f"slant > {least}"}}
+    model = simulate(
+        {
+            "duration": "1d",
+            "environment": {"kind": "labeling", "tasks": {"count": 20, "traits": {"slant": 1}}},
+            "populations": {
+                "crowd": {"size": 5},
+                "ring": {"intent": "malicious", "size": 2, "strategy": strategy},
+            },
+        }
+    )
+    assert model.notes == ["ring has no targets: no task has slant > 9."] * is_noted
