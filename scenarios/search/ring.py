@@ -167,7 +167,9 @@ class Ring:
             "haste": [1.0, Between(0.3, 30.0, log=True)],
         }
         space = Space.of(kinds, self._brief, given, general)
-        kept = {name: self._kept(name, kinds[name], space) | space.given[name] for name in kinds}
+        kept = {
+            name: {**self._kept(name, kinds[name], space), **space.given[name]} for name in kinds
+        }
         self.space = space = replace(space, given=kept)
         usual = {name: self._first(name) for name in space.strategies}
         possible = {name: one for name, one in usual.items() if self.written(one)}
