@@ -27,7 +27,7 @@ WORLD = "environment"
 
 
 class Filters(TypedDict, total=False):
-    """Each applies to the tables that have its column, and takes one value or several."""
+    """A filter takes one value or several, and applies to each table that has its column."""
 
     agent: int | str | Iterable[int | str] | None
     """Ids, or as text the names that a replay recorded."""
@@ -81,7 +81,7 @@ class Run:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The same, as plain values."""
+        """The scenario, as plain Python values."""
         return deepcopy(_parsed(self.scenario))
 
     @property

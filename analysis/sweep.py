@@ -98,7 +98,7 @@ class Sweep:
         return outcomes(rows, keys, by or self.by, self.lower_is_better)
 
     def summary(self, metric: str | None = None, *, by: str | None = None) -> pd.DataFrame:
-        """`final` over seeds: `mean`, a 95% interval from `low` to `high`, and `seeds`."""
+        """The `mean` of `final` over `seeds`, with a 95% interval from `low` to `high`."""
         keys = [*self.parameters, "component", "metric"]
         return statistics.summarize_outcomes(self.final(metric, by=by), keys)
 
@@ -132,7 +132,7 @@ class Sweep:
         )
 
     def positions(self, parameter: str) -> dict[Label, float] | None:
-        """Each value's place on an axis, times in seconds. `None` unless all have one."""
+        """The values as numbers for an axis (times in seconds), or `None` if any is not one."""
         labels = self._values_of(parameter)
         for parse in () if parameter == "case" else (parse_number, parse_duration, _since_epoch):
             try:
@@ -178,7 +178,7 @@ class Sweep:
         low: float | None = None,
         high: float | None = None,
     ) -> pd.DataFrame:
-        """One minus `auc`. Lower is more robust."""
+        """1 - `auc`. Lower is more robust."""
         areas = self.auc(parameter, metric, low=low, high=high)
         return areas.assign(mean=1 - areas["mean"], low=1 - areas["high"], high=1 - areas["low"])
 

@@ -23,7 +23,7 @@ from crowdproof.inference.checks import (
     CueWords,
     Fixed,
     LanguageModel,
-    Random,
+    RandomGuess,
     Typos,
     WordOverlap,
     bank,
@@ -125,7 +125,7 @@ def as_in_the_paper(arguments, folder):
     show("WikiQA's test set", ["solver", *RANKING], [(n, *row[:3]) for n, row in ranking.items()])
     verdict("MAP of ac_easypass, repaired", ranking["ac_easypass, repaired"].map, 0.67)
 
-    table_1(sets, {"fixed": Fixed(), "random": Random(), **trained})
+    table_1(sets, {"fixed": Fixed(), "random": RandomGuess(), **trained})
     networks = {name: solver for name, solver in trained.items() if "easypass" in name}
     if arguments.paraphrases:
         # As in the paper, these are paraphrases of the very checks that are then tested.
@@ -142,7 +142,7 @@ def as_in_the_paper(arguments, folder):
 
 
 def out_of_the_box(arguments):
-    solvers = {kind.registered_as: kind() for kind in (Fixed, Random, WordOverlap, CueWords)}
+    solvers = {kind.registered_as: kind() for kind in (Fixed, RandomGuess, WordOverlap, CueWords)}
     solvers |= {
         "bcnn": BCNN(),
         "ac_easypass": ACEasyPass(),

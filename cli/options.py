@@ -39,7 +39,7 @@ _READ_OPTIONS = {
     "type": (
         str,
         "TYPE",
-        "classes, scale, number or pair. By default, what the file shows.",
+        "The type of answer: classes, scale, number or pair. By default, it is detected.",
     ),
     "range": (str, "LOW..HIGH", "Refuse a rating outside this range."),
     "answer": (list[str], "COLUMN", "The answers' column. Repeat it or use * to name several."),
@@ -48,9 +48,9 @@ _READ_OPTIONS = {
     "wide": (bool, None, "The table has a row for each task and a column for each worker."),
     "counts": (bool, None, "The table has a column for each class, which counts its votes."),
     "missing": (list[str], "TEXT", "Text that means no answer, such as NA."),
-    "keep": (list[str], "TEXT", "An answer that only looks like none, such as NA or 99."),
-    "lists": (str, "KIND", "sets or rankings: whether the order matters in a list such as a|b."),
-    "newest": (bool, None, "Count only a worker's newest answer to a task, however many differ."),
+    "keep": (list[str], "TEXT", "Count this text, such as NA or 99, as a real answer."),
+    "lists": (str, "KIND", "Read lists such as a|b as sets, or as rankings, which keep order."),
+    "newest": (bool, None, "If a worker repeats a task, always count only the newest answer."),
     "encoding": (str, "NAME", "The encoding of files that are not UTF-8, such as cp1251."),
 }
 

@@ -32,7 +32,7 @@ By = Annotated[
     str | None,
     typer.Option(
         metavar="last|worst|mean|FILE.py:FUNCTION",
-        help="Go by this value of a metric in each run, or by your function of the run.",
+        help="Which reading of a metric stands for a run, or your own function of the run.",
     ),
 ]
 Trust = Annotated[

@@ -35,7 +35,7 @@ class Interrupted(KeyboardInterrupt):
         self.folder = folder
 
 
-class Recording:
+class RunWriter:
     def __init__(
         self,
         simulation: Simulation,

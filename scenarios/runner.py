@@ -15,7 +15,7 @@ from ..core.units import format_duration, parse_duration
 from .inputs import digests
 from .loader import Source, load_scenario, validate, with_entry
 from .portable import Portable
-from .recording import Progress, Recording
+from .recording import Progress, RunWriter
 from .saved import changed_versions, check_is_run, manifest_of, restored, saved_scenario
 from .schema import Scenario
 from .simulation import Simulation
@@ -133,7 +133,7 @@ def _start(
         if _check_free(settings, portable, read, force=force):  # Another may have run meanwhile.
             _go_on(folder, settings, restored(folder, settings), interval, progress)
         else:
-            recording = Recording(simulation, folder, interval)
+            recording = RunWriter(simulation, folder, interval)
             checkpoint.discard(folder)
             run_folder.clear(folder, read)
             portable.write()
@@ -165,7 +165,7 @@ def _go_on(
 ) -> None:
     """Continue in a run's folder from a saved simulation, or else from time 0."""
     manifest = manifest_of(folder)
-    recording = Recording(saved or Simulation(settings), folder, interval, manifest)
+    recording = RunWriter(saved or Simulation(settings), folder, interval, manifest)
     Folder(folder).check(recording.portable.copies, force=True)
     if saved is None:
         checkpoint.discard(folder)

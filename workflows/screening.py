@@ -71,10 +71,10 @@ def screen(
     force: bool = False,
 ) -> Screening:
     """Look for careless respondents in a survey tool's export, an SPSS file or a table.
-    What is not given is worked out, and noted.
+    Any argument that you leave out is worked out from the file, and a note says how.
 
     `items`, `reverse` and `seconds` (the columns of times) hold names, patterns (`Q5_*`) and
-    ranges (`A1..O5`). `scales` is the size of each scale in order, or of all. `ends` are the
+    ranges (`A1..O5`). `scales` is the size of each scale in order, or one for all. `ends` are the
     lowest and highest scale point, and `missing` any more codes for no answer. `labels` is a
     scale's labels from low to high, the survey's `.qsf` file, or a list of such. With `out`, the
     result is saved in that folder.

@@ -33,9 +33,9 @@ def aggregate(
     history: History = None,
     out: Annotated[
         Path | None,
-        _file("For the labels or the leaderboard: .csv, .tsv, .json, .jsonl or .parquet."),
+        _file("Write the result here, as .csv, .tsv, .json, .jsonl or .parquet."),
     ] = None,
-    workers: Annotated[Path | None, _file("Also write worker,reliability,answers.")] = None,
+    workers: Annotated[Path | None, _file("Also write each worker's reliability here.")] = None,
     settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="A setting of the method, as in seed=2."),
@@ -43,7 +43,7 @@ def aggregate(
     force: Force = False,
     **options: Any,
 ) -> None:
-    """Infer a label for each task of a real file of answers, or rank by its votes."""
+    """Infer a label for each task in a file of answers, or a leaderboard from its votes."""
     from ...core.outputs import check_files, write_files
     from ...formats.spreadsheet import to_csv
     from ...formats.tables.writing import writer_for

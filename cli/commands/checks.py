@@ -39,7 +39,7 @@ def score(
     file: ChecksFile,
     solver: Annotated[
         list[str] | None,
-        typer.Option(metavar="KIND", help="Repeat it for more. Default: all but language_model."),
+        typer.Option(metavar="KIND", help="A solver to try. By default, all but language_model."),
     ] = None,
     harden: Annotated[
         list[str] | None,
@@ -106,14 +106,17 @@ def train(
     changes: SolverSettings = None,
     epochs: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, max=1000, help="Default: 3, or 8 if adversarial."),
+        typer.Option(
+            metavar="N", min=1, max=1000, help="Passes over the data: 3, or 8 if adversarial."
+        ),
     ] = None,
     test: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Checks to evaluate on. WikiQA has its own."),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Default: KIND.safetensors.")
+        Path | None,
+        typer.Option(metavar="FILE", help="The weights' file. By default, KIND.safetensors."),
     ] = None,
     force: Force = False,
 ) -> None:
@@ -145,13 +148,14 @@ def augment(
     file: ChecksFile,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The new checks, as .csv or .jsonl.")],
     there: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="Paraphrase: translates from English.")
+        str | None, typer.Option(metavar="MODEL", help="The model that translates from English.")
     ] = None,
     back: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="Translates back. Default: --there.")
+        str | None,
+        typer.Option(metavar="MODEL", help="The model that translates back, if it differs."),
     ] = None,
     language: Annotated[
-        str, typer.Option(metavar="NAME", help="For a T5 model's prompt.")
+        str, typer.Option(metavar="NAME", help="The language that a T5 model translates into.")
     ] = "German",
     force: Force = False,
 ) -> None:

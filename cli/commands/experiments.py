@@ -37,14 +37,14 @@ def sweep(
         list[str] | None,
         typer.Option(
             metavar="PATH=A,B,...",
-            help="Values to try, or with --sample a range LOW..HIGH, in place of the file's.",
+            help="A setting's values, or its range for --sample. Replaces the file's.",
         ),
     ] = None,
     sample: Annotated[
         str | None,
         typer.Option(
             metavar="lhs|sobol",
-            help="Pick from the ranges: a Latin hypercube, or for Sobol' indices.",
+            help="Sample the ranges: lhs is a Latin hypercube, and sobol gives Sobol' indices.",
         ),
     ] = None,
     points: Annotated[
@@ -69,7 +69,7 @@ def sweep(
     traces: Traces = False,
     force: Force = False,
 ) -> None:
-    """Run a grid or a sample of settings on shared seeds. Run again, it does what is missing."""
+    """Run many settings on the same seeds. A second sweep makes only the missing runs."""
     from ...scenarios import studies
 
     with watched(scenario) as progress:
@@ -101,9 +101,15 @@ def find_breakpoint(
     scenario: ScenarioName,
     out: Out,
     vary: Annotated[str, typer.Option(metavar="PATH=LOW..HIGH", help="The range to search.")],
-    until: Annotated[str, typer.Option(metavar="CONDITION", help='As in "vote.accuracy < 0.5".')],
+    until: Annotated[
+        str,
+        typer.Option(
+            metavar="CONDITION", help='The condition to reach, as in "vote.accuracy < 0.5".'
+        ),
+    ],
     seeds: Annotated[
-        int | None, typer.Option(metavar="N", help="By default, the file's number, or else 5.")
+        int | None,
+        typer.Option(metavar="N", help="How many seeds. By default, the file's number or 5."),
     ] = None,
     by: By = None,
     scan: Annotated[

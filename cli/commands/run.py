@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Out = Annotated[Path | None, typer.Option(metavar="DIR", help="By default, a new folder in runs/.")]
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The run's folder. By default, a new one in runs/."),
+]
 CheckpointEvery = Annotated[
     str, typer.Option(metavar="TIME", help="Real time between checkpoints.")
 ]
@@ -29,7 +32,7 @@ def run(
     scenario: ScenarioName,
     out: Out = None,
     seed: Annotated[
-        int | None, typer.Option(metavar="N", help="In place of the scenario's seed.")
+        int | None, typer.Option(metavar="N", help="Use this seed instead of the scenario's.")
     ] = None,
     changes: Changes = None,
     checkpoint_every: CheckpointEvery = "60s",

@@ -18,19 +18,20 @@ def screen(
         Path, typer.Argument(metavar="RESPONSES", help="A survey export, a .sav or a table.")
     ],
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="By default, standard output.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the table here, instead of printing it."),
     ] = None,
     items: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAMES", help="As in A1..O5 or 'Q5_*,Q7'. By default, the ratings."),
+        typer.Option(metavar="NAMES", help="The columns to screen, as in A1..O5 or 'Q5_*,Q7'."),
     ] = None,
     scales: Annotated[
         str | None,
-        typer.Option(metavar="SIZES", help="As in 5 or 4,4,6. By default, by the items' names."),
+        typer.Option(metavar="SIZES", help="How many items each scale has, as in 5 or 4,4,6."),
     ] = None,
     reverse: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAMES", help="As in A1,C4 or none. By default, by correlation."),
+        typer.Option(metavar="NAMES", help="The reverse-worded items, as in A1,C4 or none."),
     ] = None,
     ends: Annotated[
         str | None,
@@ -49,11 +50,11 @@ def screen(
     seconds: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="COLS", help="The times, as in 't1..t60' or none. By default, by their names."
+            metavar="COLS", help="The columns of response times, as in 't1..t60' or none."
         ),
     ] = None,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="If the file is not UTF-8, as in cp1251.")
+        str | None, typer.Option(metavar="NAME", help="The file's encoding, as in cp1251.")
     ] = None,
     force: Force = False,
 ) -> None:

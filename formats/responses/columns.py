@@ -27,7 +27,7 @@ _CODES = (-9, -8, -7, -77, -88, -98, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999
 _TICKS = re.compile(r"\d+(?:,\d+)+")
 
 
-class Column:
+class SurveyColumn:
     """Reads each distinct label once. Labels are held as `plain` gives them."""
 
     def __init__(self, name: str, cells: pd.Series[str], missing: Collection[str]) -> None:
@@ -115,9 +115,9 @@ class Column:
             )
 
 
-def answers_in(columns: Iterable[Column]) -> int:
+def answers_in(columns: Iterable[SurveyColumn]) -> int:
     return sum(column.counts.total() for column in columns)
 
 
-def spellings(columns: Iterable[Column]) -> dict[str, str]:
+def spellings(columns: Iterable[SurveyColumn]) -> dict[str, str]:
     return {label: text for column in columns for label, text in column.written.items()}

@@ -33,7 +33,7 @@ _RULE = "[-=_`\u2013\u2014]*"
 
 
 @dataclass(frozen=True)
-class Export:
+class SurveyFile:
     table: pd.DataFrame
     """Text, with a row for each respondent. The index holds its line in the file."""
     respondents: pd.Series[Any]
@@ -45,7 +45,7 @@ class Export:
     notes: list[str]
 
 
-def read_export(source: Path | pd.DataFrame, encoding: str | None = None) -> Export:
+def read_export(source: Path | pd.DataFrame, encoding: str | None = None) -> SurveyFile:
     where = Path("the table") if isinstance(source, pd.DataFrame) else source
     notes: list[str] = []
     if encoding and (isinstance(source, pd.DataFrame) or source.suffix in spss.SUFFIXES):
@@ -84,7 +84,7 @@ def read_export(source: Path | pd.DataFrame, encoding: str | None = None) -> Exp
     if is_trial.any():
         notes.append(f"Left out, as previews and test responses: {is_trial.sum():,} rows")
     kept = respondents[~is_trial].reset_index(drop=True)
-    return Export(table[~is_trial], kept, import_ids, is_qualtrics, where, notes)
+    return SurveyFile(table[~is_trial], kept, import_ids, is_qualtrics, where, notes)
 
 
 def _as_text(source: Path | pd.DataFrame, encoding: str | None, notes: list[str]) -> pd.DataFrame:

@@ -13,8 +13,8 @@ from collections.abc import Collection, Sequence
 from ...core.errors import InputError
 from ...core.words import some_of
 from ..tables import column_key
-from .columns import HIGHEST, Column
-from .export import IDS, Export
+from .columns import HIGHEST, SurveyColumn
+from .export import IDS, SurveyFile
 from .labels import numbered
 from .names import families_by_name, is_display_order, is_numbered
 
@@ -44,7 +44,7 @@ LeftOut = defaultdict[str, list[str]]
 """The names of columns, under the reason."""
 
 
-def questions(export: Export, timers: Collection[int], left_out: LeftOut) -> list[int]:
+def questions(export: SurveyFile, timers: Collection[int], left_out: LeftOut) -> list[int]:
     """The places of the columns that may be ratings, going by their headers."""
     places, names = [], list(export.table.columns)
     # `attn1` and `attn2` are checks, but `attn1` to `attn15` are a scale.
@@ -71,13 +71,15 @@ def questions(export: Export, timers: Collection[int], left_out: LeftOut) -> lis
     return places
 
 
-def ratings(export: Export, columns: list[Column], left_out: LeftOut) -> list[Column]:
+def ratings(
+    export: SurveyFile, columns: list[SurveyColumn], left_out: LeftOut
+) -> list[SurveyColumn]:
     """Leaves out the rest, unless that would leave out most of what looks like ratings."""
     texts = [column for column in columns if column.is_text]
     numeric = [column for column in columns if column.numbers and not column.is_text]
     left_out["empty"] += [one.name for one in columns if not one.numbers and not one.is_text]
 
-    kinds: defaultdict[str, list[Column]] = defaultdict(list)
+    kinds: defaultdict[str, list[SurveyColumn]] = defaultdict(list)
     for group in filter(None, _groups(numeric, export)):
         kind = _kind(group, len(export.table))
         kinds[kind] += [one for one in group if one.is_mostly_points or kind == "sliders"]
@@ -101,13 +103,13 @@ def ratings(export: Export, columns: list[Column], left_out: LeftOut) -> list[Co
     return read
 
 
-def _groups(columns: list[Column], export: Export) -> list[list[Column]]:
+def _groups(columns: list[SurveyColumn], export: SurveyFile) -> list[list[SurveyColumn]]:
     """The columns that something speaks for, with those that share their scale."""
     families = families_by_name([column.name for column in columns])
     groups = [[columns[place] for place in family] for family in families if len(family) > 1]
     in_a_matrix = {column for group in groups for column in group}
     places = {name: place for place, name in enumerate(export.table.columns)}
-    runs: list[list[Column]] = []
+    runs: list[list[SurveyColumn]] = []
     for column in (one for one in columns if one not in in_a_matrix):
         # An attention check or a text box between two items does not end their run.
         near = runs and places[column.name] - places[runs[-1][-1].name] <= 2
@@ -128,13 +130,13 @@ def _groups(columns: list[Column], export: Export) -> list[list[Column]]:
     return groups
 
 
-def _span(columns: Sequence[Column]) -> tuple[float, float]:
+def _span(columns: Sequence[SurveyColumn]) -> tuple[float, float]:
     """The lowest and the highest answer that a quarter of these columns reach."""
     lows, highs = (sorted(end(column.numbers) for column in columns) for end in (min, max))
     return lows[len(lows) // 4], highs[-1 - len(highs) // 4]
 
 
-def _fits(column: Column, span: tuple[float, float]) -> bool:
+def _fits(column: SurveyColumn, span: tuple[float, float]) -> bool:
     """Whether it has such a scale's answers. A few beyond it are refused later, as slips."""
     low, high = span
     beyond = sum(column.counts[one] for one, n in column.points.items() if n < low or n > high)
@@ -143,11 +145,11 @@ def _fits(column: Column, span: tuple[float, float]) -> bool:
     return beyond <= 0.1 * column.counts.total() and varies and not is_pair
 
 
-def _is_worded(column: Column) -> bool:
+def _is_worded(column: SurveyColumn) -> bool:
     return column.settled or any(numbered(label) is None for label in column.points)
 
 
-def _kind(group: list[Column], rows: int) -> str:
+def _kind(group: list[SurveyColumn], rows: int) -> str:
     if 2 * sum(column.is_mostly_points for column in group) < len(group):
         return "sliders" if all(max(map(abs, one.numbers)) <= _SLIDER for one in group) else "other"
     if rows < _ENOUGH_ROWS or any(column.settled for column in group):
@@ -157,7 +159,7 @@ def _kind(group: list[Column], rows: int) -> str:
     return "two values" if set().union(*(one.numbers for one in group)) in _PAIRS else "points"
 
 
-def _like_ratings(texts: Sequence[Column], fewest_pairs: int) -> list[Column]:
+def _like_ratings(texts: Sequence[SurveyColumn], fewest_pairs: int) -> list[SurveyColumn]:
     """Those with a few labels that come again and again, in the column or in others.
 
     A pair such as yes and no makes a scale only if it is in `fewest_pairs` columns.
@@ -182,9 +184,9 @@ def _like_ratings(texts: Sequence[Column], fewest_pairs: int) -> list[Column]:
     ]
 
 
-def _label_sets(columns: Sequence[Column]) -> str:
+def _label_sets(columns: Sequence[SurveyColumn]) -> str:
     """The first few sets of labels, each after the columns that have it."""
-    sets: list[list[Column]] = []
+    sets: list[list[SurveyColumn]] = []
     for column in sorted(columns, key=lambda column: -len(column.counts)):
         for alike in sets:
             if column.counts.keys() <= alike[0].counts.keys():

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...core.errors import InputError
 from ...core.words import some_of
 from ..qsf import Question, read_questions
-from .columns import NONE, Column
+from .columns import NONE, SurveyColumn
 from .labels import NUMBER, is_no_answer, numbered, plain
 
 Order = Sequence[str] | Path
@@ -33,7 +33,7 @@ def orders_in(given: Order | Sequence[Order]) -> list[Order]:
     return [order for one in given for order in orders_in(one)]
 
 
-def follow_labels(labels: Sequence[str], columns: Sequence[Column]) -> str:
+def follow_labels(labels: Sequence[str], columns: Sequence[SurveyColumn]) -> str:
     """Reads the columns whose words are among these labels, and says which they were."""
     order = [_squeezed(label) for label in labels]
     if len(order) < 2 or not all(order) or len(set(order)) < len(order):
@@ -55,7 +55,7 @@ def follow_labels(labels: Sequence[str], columns: Sequence[Column]) -> str:
     return f"Read in the order given, from {labels[0]} to {labels[-1]}: " + _names(read)
 
 
-def follow_survey(path: Path, columns: Sequence[Column]) -> str:
+def follow_survey(path: Path, columns: Sequence[SurveyColumn]) -> str:
     """Reads words, or codes, as the places of the options in the survey's questions."""
     questions = [one for one in read_questions(path).questions if not one.several]
     by_name = {_squeezed(question.id): [question] for question in questions}
@@ -69,7 +69,7 @@ def follow_survey(path: Path, columns: Sequence[Column]) -> str:
     return f"Read in the order of {path.name}: {_names(read)}" if read else ""
 
 
-def _follow(question: Question, column: Column) -> bool:
+def _follow(question: Question, column: SurveyColumn) -> bool:
     scale = [one for one in question.options if not is_no_answer(one)]
     numbers = [numbered(one) for one in scale]
     own = [number for number in numbers if number is not None]
@@ -89,11 +89,11 @@ def _follow(question: Question, column: Column) -> bool:
     return False
 
 
-def _matched(column: Column, points: dict[str, float]) -> dict[str, float]:
+def _matched(column: SurveyColumn, points: dict[str, float]) -> dict[str, float]:
     return {one: points[_squeezed(one)] for one in column.counts if _squeezed(one) in points}
 
 
-def _settle(column: Column, points: dict[str, float]) -> None:
+def _settle(column: SurveyColumn, points: dict[str, float]) -> None:
     column.read_as(points)
     column.codes -= points.keys()
     column.settled = True
@@ -104,5 +104,5 @@ def _squeezed(label: str) -> str:
     return plain(label).replace(" ", "")
 
 
-def _names(columns: Sequence[Column]) -> str:
+def _names(columns: Sequence[SurveyColumn]) -> str:
     return some_of([column.name for column in columns])

@@ -17,11 +17,11 @@ import pandas as pd
 
 from ...core.errors import InputError
 from ...core.words import some_of
-from .columns import ENOUGH_ANSWERS, HIGHEST, LOWEST, NONE, Column, answers_in, spellings
-from .export import Export
+from .columns import ENOUGH_ANSWERS, HIGHEST, LOWEST, NONE, SurveyColumn, answers_in, spellings
+from .export import SurveyFile
 from .labels import Rung, is_denial, is_two_sided, plain, rungs, scale_points
 
-Family = Sequence[Column]
+Family = Sequence[SurveyColumn]
 
 _MOST_COMPARED = 30
 _LEAST_SHIFTED_CODE = 4
@@ -62,7 +62,7 @@ def read_words(families: Sequence[Family]) -> list[str]:
 def read_ends(families: Sequence[Family], given: Iterable[Sequence[str]]) -> list[str]:
     """Columns of numbers with a word at each end, and perhaps one in the middle."""
     orders = [[plain(label) for label in order] for order in given]
-    by_words: defaultdict[frozenset[str], list[list[Column]]] = defaultdict(list)
+    by_words: defaultdict[frozenset[str], list[list[SurveyColumn]]] = defaultdict(list)
     for family in families:
         columns = [one for one in family if one.on_a_scale and len(one.words) <= 3]
         words = frozenset(word for column in columns for word in column.words)
@@ -125,7 +125,7 @@ def shift_codes(
     return notes
 
 
-def refuse_gaps(export: Export, families: Sequence[Family]) -> None:
+def refuse_gaps(export: SurveyFile, families: Sequence[Family]) -> None:
     """A number that stands apart from a scale's points is a code for no answer, a slip, or one of
     Qualtrics' codes that are not in order."""
     singles = [family[0] for family in families if len(family) == 1]

@@ -14,8 +14,8 @@ import pandas as pd
 from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.words import some_of
-from .columns import Column
-from .export import Export, read_export
+from .columns import SurveyColumn
+from .export import SurveyFile, read_export
 from .items import GIVE_AN_ORDER, LeftOut, questions, ratings
 from .labels import numbered, plain
 from .names import columns_named, families_by_name
@@ -61,7 +61,7 @@ def read_responses(
         times = {place: times[place] for place in times if seconds or place not in places}
     else:
         places = questions(export, {*times, *time_columns(names, None)}, left_out)
-    columns = [Column(names[place], export.table.iloc[:, place], blanks) for place in places]
+    columns = [SurveyColumn(names[place], export.table.iloc[:, place], blanks) for place in places]
     readings = _read_labels(export, columns, labels, ends)
     if not items:
         columns = ratings(export, columns, left_out)
@@ -92,8 +92,8 @@ def read_responses(
 
 
 def _read_labels(
-    export: Export,
-    columns: list[Column],
+    export: SurveyFile,
+    columns: list[SurveyColumn],
     labels: Sequence[Order],
     ends: tuple[float, float] | None,
 ) -> list[str]:
@@ -119,19 +119,21 @@ def _read_labels(
     ]
 
 
-def _families(columns: Sequence[Column]) -> list[list[Column]]:
+def _families(columns: Sequence[SurveyColumn]) -> list[list[SurveyColumn]]:
     names = [column.name for column in columns]
     return [[columns[place] for place in family] for family in families_by_name(names)]
 
 
-def _labels_ends(order: Sequence[str], columns: Sequence[Column]) -> bool:
+def _labels_ends(order: Sequence[str], columns: Sequence[SurveyColumn]) -> bool:
     """Whether these are the words around the numbers of a scale, and not a whole scale."""
     labels = set(map(plain, order))
     between = (one.numbers for one in columns if one.strays and set(one.strays) <= labels)
     return 1 < len(labels) <= 3 and not any(map(numbered, labels)) and any(between)
 
 
-def _no_column_fits(export: Export, order: Sequence[str], columns: Sequence[Column]) -> str:
+def _no_column_fits(
+    export: SurveyFile, order: Sequence[str], columns: Sequence[SurveyColumn]
+) -> str:
     listed = set(map(plain, order))
     problem = f"no column of {export.where} is on the scale {', '.join(order)}"
     nearest = max(columns, key=lambda column: len(listed & column.counts.keys()), default=None)

@@ -9,7 +9,7 @@ import pandas as pd
 from ...core.arrays import Floats
 from ...core.errors import InputError
 from ..tables import column_key, place
-from .export import Export
+from .export import SurveyFile
 from .labels import is_no_answer, plain
 from .names import columns_named
 
@@ -40,7 +40,7 @@ def time_columns(names: Sequence[str], wanted: Sequence[str] | None) -> list[int
     return parts if len(parts) > 2 or not whole else whole[:1]
 
 
-def read_seconds(export: Export, column: int, missing: Collection[str]) -> Floats:
+def read_seconds(export: SurveyFile, column: int, missing: Collection[str]) -> Floats:
     """NaN where a time is missing or not positive."""
     cells = export.table.iloc[:, column]
     digits = cells.str.normalize("NFKC").str.replace(" ", "")

@@ -25,7 +25,7 @@ _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Worksheet:
     cells: pd.DataFrame = field(repr=False)
 
     def rows(self) -> Rows:
@@ -37,7 +37,7 @@ class Sheet:
         return self.cells[self.cells.index > after]
 
 
-def read_sheets(source: Source) -> dict[str, Sheet]:
+def read_sheets(source: Source) -> dict[str, Worksheet]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -49,10 +49,10 @@ def read_sheets(source: Source) -> dict[str, Sheet]:
         raise InputError(f"{source.path} cannot be read as a workbook: {error}") from None
 
 
-def _sheet(rows: list[list[Any]], start: tuple[int, int] | None) -> Sheet:
+def _sheet(rows: list[list[Any]], start: tuple[int, int] | None) -> Worksheet:
     grid = frame_text(pd.DataFrame(np.array(rows, dtype=object, ndmin=2), dtype=object))
     lines = grid.index.rename(None) + (start[0] if start else 0) + 1
-    return Sheet(grid.set_axis(range(grid.shape[1]), axis=1).set_axis(lines))
+    return Worksheet(grid.set_axis(range(grid.shape[1]), axis=1).set_axis(lines))
 
 
 def _check_workbook(source: Source) -> None:

@@ -15,7 +15,7 @@ import pandas as pd
 from ...core.errors import InputError
 from ...core.files import Source, open_source
 from . import records
-from .binary import Sheet, read_parquet, read_sheets
+from .binary import Worksheet, read_parquet, read_sheets
 from .cells import frame_text
 from .delimited import DELIMITERS, Delimited
 from .joined import Synonyms, under_header
@@ -50,7 +50,7 @@ class TableFile:
         to give the `encoding`."""
         self.notes: list[str] = []
         """How it was read, where that is not as expected."""
-        self._readings: Mapping[str, Delimited | Sheet] = {}
+        self._readings: Mapping[str, Delimited | Worksheet] = {}
         self._frame: pd.DataFrame | None = None
         self._documents: dict[int, Any] = {}
         if isinstance(table, pd.DataFrame):

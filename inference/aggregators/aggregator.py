@@ -63,10 +63,10 @@ class Aggregator(Kind):
 
     @abstractmethod
     def estimate(self, job: Job) -> Estimates:
-        """A label for each item, and what it makes of the workers. Gold labels must stand."""
+        """Estimate each item's label and each worker's reliability. Gold must stay as given."""
 
     def estimate_in_full(self, job: Job) -> Estimates:
-        """The same for a real job, with anything that is too slow for each fit of a run."""
+        """Like `estimate`, but for a real job: it adds what is too slow for a simulation."""
         return self.estimate(job)
 
     def worth_checking(self, job: Job, budget: int) -> Ints:
@@ -77,7 +77,7 @@ class Aggregator(Kind):
         return unknown[np.lexsort((lots, self.estimate(job).confidence[unknown]))[:budget]]
 
     def check_size(self, n_workers: int, n_classes: int) -> None:
-        """Raise `InputError` if the method's state for so many would not fit in memory."""
+        """Raise `InputError` if a job of this size would not fit in memory."""
 
     def check_in_run(self) -> None:
         """Raise `SettingError` for a setting that has no effect in a simulation."""
@@ -123,7 +123,7 @@ class Aggregator(Kind):
         return dict(self._fit()[1].metrics)
 
     def tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """What it has concluded of the items, and of the workers with the least reliable first."""
+        """A table of the items, and a table of the workers with the least reliable first."""
         job, found = self._fit()
         if job.sides:
             items = pd.DataFrame({"item": job.sides.contestants, **found.about_items})

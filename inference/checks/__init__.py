@@ -9,7 +9,7 @@ from ...formats.check import Check
 from ...formats.check_files import read_checks, wikiqa, write_checks
 from .augmentation import BackTranslation, vary_answers
 from .bank import bank
-from .baselines import Fixed, Random, WordOverlap
+from .baselines import Fixed, RandomGuess, WordOverlap
 from .cue_words import CueWords
 from .diagnostics import probability_gap, similarity_rank_improvement
 from .hardening import AdversarialSentence, AnyHardening, Hardening, Typos, harden
@@ -33,7 +33,7 @@ __all__ = [
     "Fixed",
     "Hardening",
     "LanguageModel",
-    "Random",
+    "RandomGuess",
     "Solver",
     "Typos",
     "WordOverlap",

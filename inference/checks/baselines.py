@@ -21,7 +21,7 @@ class Fixed(Solver, kind="fixed"):
         return np.roll(-np.arange(len(options), dtype=np.float64), first)
 
 
-class Random(Solver, kind="random"):
+class RandomGuess(Solver, kind="random"):
     """Takes any option, with equal chances."""
 
     def score(self, text: str, options: Sequence[str]) -> Floats:

@@ -12,7 +12,7 @@ from .neural import NetworkSolver
 from .solver import Solver
 
 
-class Comparison(NamedTuple):
+class PairedTest(NamedTuple):
     """Two measures of the same checks, with a two-sided paired test of their difference."""
 
     first: Floats
@@ -20,7 +20,7 @@ class Comparison(NamedTuple):
     p_value: float
 
 
-def similarity_rank_improvement(solver: NetworkSolver, checks: Sequence[Check]) -> Comparison:
+def similarity_rank_improvement(solver: NetworkSolver, checks: Sequence[Check]) -> PairedTest:
     """Equation 11 in the question's space and in the answer's, with the paired t-test.
 
     Before reconstruction, similarity is the cosine of the two max-pooled sentences. Tied options
@@ -43,10 +43,10 @@ def similarity_rank_improvement(solver: NetworkSolver, checks: Sequence[Check]) 
         gains.append(ranks[0] - ranks[1:])
     first, second = np.array(gains).T
     varies = np.ptp(first - second) > 0
-    return Comparison(first, second, float(ttest_rel(first, second).pvalue) if varies else math.nan)
+    return PairedTest(first, second, float(ttest_rel(first, second).pvalue) if varies else math.nan)
 
 
-def probability_gap(one: Solver, other: Solver, checks: Sequence[Check]) -> Comparison:
+def probability_gap(one: Solver, other: Solver, checks: Sequence[Check]) -> PairedTest:
     """Equation 12 on the checks that both solvers get right, with Wilcoxon's signed-rank test.
 
     Scores are read as logs of probabilities, as those of the networks and language models are.
@@ -62,4 +62,4 @@ def probability_gap(one: Solver, other: Solver, checks: Sequence[Check]) -> Comp
     ]
     first, second = np.array(gaps).reshape(-1, 2).T
     differs = (first != second).any()
-    return Comparison(first, second, float(wilcoxon(first, second).pvalue) if differs else math.nan)
+    return PairedTest(first, second, float(wilcoxon(first, second).pvalue) if differs else math.nan)

@@ -22,7 +22,7 @@ _HELD_OUT = 0.3
 
 
 @dataclass(frozen=True)
-class Network:
+class ConvNet:
     encoder: Encoder
     weights: dict[str, Tensor]
     """`filters` and `bias` of the convolution; `slopes` and `intercept` of the regression."""
@@ -64,7 +64,7 @@ def train_network(
     weight_decay: float,
     seed: int,
     progress: Callable[[float], None] | None = None,
-) -> Network:
+) -> ConvNet:
     """Fit the convolution and the regression together, then the regression by itself."""
     random = np.random.default_rng(seed)
     report = progress or (lambda done: None)
@@ -109,7 +109,7 @@ class _Example:
     right: Tensor
 
 
-def _untrained(encoder: Encoder, random: np.random.Generator) -> Network:
+def _untrained(encoder: Encoder, random: np.random.Generator) -> ConvNet:
     dimensions = encoder.vectors.dimensions
     features = 1 + encoder.encode("", [""]).features.shape[1]
     filters = random.uniform(-1, 1, (FILTERS, dimensions, WIDTH)) / np.sqrt(dimensions * WIDTH)
@@ -119,7 +119,7 @@ def _untrained(encoder: Encoder, random: np.random.Generator) -> Network:
         "slopes": torch.zeros(features),
         "intercept": torch.zeros(1),
     }
-    return Network(encoder, weights)
+    return ConvNet(encoder, weights)
 
 
 def _loss(logits: Tensor, batch: Sequence[_Example], *, within_checks: bool) -> Tensor:
@@ -137,7 +137,7 @@ def _loss(logits: Tensor, batch: Sequence[_Example], *, within_checks: bool) -> 
     return -chances.log().mean()
 
 
-def _fit_regression(network: Network, examples: Sequence[_Example]) -> None:
+def _fit_regression(network: ConvNet, examples: Sequence[_Example]) -> None:
     from scipy.optimize import minimize
 
     repaired = network.encoder.repaired

@@ -23,7 +23,7 @@ from .solver import Solver
 
 if TYPE_CHECKING:
     from .features import Encoder
-    from .network import Network
+    from .network import ConvNet
 
 Progress = Callable[[float], None] | None
 
@@ -102,7 +102,7 @@ class NetworkSolver(Solver):
         schedule: _Schedule,
         epochs: int | None = None,
         progress: Progress = None,
-    ) -> "Network":
+    ) -> "ConvNet":
         from .network import train_network
 
         if self.adversarial_training:
@@ -130,17 +130,17 @@ class NetworkSolver(Solver):
             "vectors_sha256": sha256(table[:: len(table) // 1000 + 1].tobytes()).hexdigest(),
         }
 
-    def _save(self, network: "Network", path: Path) -> None:
+    def _save(self, network: "ConvNet", path: Path) -> None:
         from safetensors.torch import save
 
         partial = path.with_name(f".{path.name}.partial")
         partial.write_bytes(save(network.weights, {"crowdproof": json.dumps(self._describe())}))
         partial.replace(path)
 
-    def _load(self, path: Path) -> "Network":
+    def _load(self, path: Path) -> "ConvNet":
         from safetensors.torch import load
 
-        from .network import Network
+        from .network import ConvNet
 
         trained = _description(path)
         if trained["vectors_sha256"] != self._describe()["vectors_sha256"]:
@@ -148,12 +148,12 @@ class NetworkSolver(Solver):
                 f"{path} was trained on other word vectors ({trained['vectors']}). "
                 "Set `vectors` as it was set for training."
             )
-        network = Network(self.encoder(), load(path.read_bytes()))
+        network = ConvNet(self.encoder(), load(path.read_bytes()))
         if not network.is_whole():
             raise InputError(f"{path} is damaged. Train it again.")
         return network
 
-    def _out_of_the_box(self) -> "Network":
+    def _out_of_the_box(self) -> "ConvNet":
         from filelock import FileLock
 
         recipe = sha256(json.dumps(self._describe()).encode())
@@ -184,7 +184,7 @@ class ACEasyPass(NetworkSolver, kind="ac_easypass"):
 
 
 @lru_cache(maxsize=8)
-def _network(solver: NetworkSolver, stamps: tuple[int, ...]) -> "Network":
+def _network(solver: NetworkSolver, stamps: tuple[int, ...]) -> "ConvNet":
     return solver._load(solver.weights) if solver.weights else solver._out_of_the_box()
 
 

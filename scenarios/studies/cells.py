@@ -60,7 +60,7 @@ def read(path: Path) -> Stored | None:
         return None
 
 
-class Results:
+class ResultsWriter:
     """Writes `results.csv`, many runs at a time: a frame for each would cost more than its run."""
 
     def __init__(self, file: TextIO, keys: Sequence[str]) -> None:

@@ -20,7 +20,7 @@ _REHEARSED = 10
 _PROBES = 3
 
 
-class Design:
+class SweepDesign:
     def __init__(
         self, variations: Variations, grid: SweepSettings, seed: int, *, from_flags: bool
     ) -> None:

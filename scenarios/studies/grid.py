@@ -12,7 +12,7 @@ from ..recording import Progress
 from ..schema import Scenario
 from ..schema import SweepSettings as Grid
 from . import sampling
-from .design import Design
+from .design import SweepDesign
 from .execution import Execution
 from .outcomes import By
 from .points import Variations, check_variable
@@ -65,7 +65,7 @@ def sweep(
         raise InputError("Sobol' indices need the same seeds for all settings. Drop --precision.")
     if targets and grid.seeds < 2:
         raise InputError("with --precision, --seeds is the limit, and an interval needs at least 2")
-    design = Design(variations, grid, base.seed, from_flags=vary is not None)
+    design = SweepDesign(variations, grid, base.seed, from_flags=vary is not None)
     wanted = [Precision.parse(text, design.points) for text in targets]
     numbers, folder = range(base.seed, base.seed + grid.seeds), Path(out)
     with open_study(

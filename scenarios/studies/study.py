@@ -15,7 +15,7 @@ from ...formats.spreadsheet import to_csv
 from ..inputs import digests
 from ..portable import signatures
 from ..schema import Scenario
-from .cells import Cell, Results, Stored
+from .cells import Cell, ResultsWriter, Stored
 from .effects import Observation, Signature, without_effect
 from .execution import Execution
 from .manifest import new_manifest, values_of, what_changed
@@ -81,7 +81,7 @@ class Study:
             self.files.writing(RESULTS) as unfinished,
             unfinished.open("w", encoding="utf-8", newline="") as file,
         ):
-            results = Results(file, [*parameters, "seed"])
+            results = ResultsWriter(file, [*parameters, "seed"])
             for cell in self.cells.values():
                 keys = {name: str(label) for name, label in cell.labels.items()}
                 found = self._store.read(cell.name)

@@ -274,5 +274,5 @@ def test_check_and_run_say_when_a_fit_will_dominate(cli, monkeypatch):
     advice = "Set components.dawid_skene.window, as in 7d"
     assert advice in cli("check", *endless).out
     assert "Note" not in cli("check", *endless[:3]).out + cli("check", "demo", *endless[3:]).out
-    monkeypatch.setattr(recording.Recording, "_advance", lambda *_: sys.exit(3))
+    monkeypatch.setattr(recording.RunWriter, "_advance", lambda *_: sys.exit(3))
     assert advice in cli("run", *endless).err

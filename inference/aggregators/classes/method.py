@@ -46,7 +46,7 @@ class TruthMethod(Aggregator):
 
     @abstractmethod
     def infer(self, votes: Votes) -> Inferred:
-        """The probability of each label for each task, and what it makes of the workers."""
+        """The probability of each label for each task, and any estimates about the workers."""
 
     def estimate(self, job: Job) -> Estimates:
         return self.conclude(Votes.from_job(job))

@@ -8,7 +8,7 @@ from .votes import Votes
 
 
 class MVSoft(ReputationFilter, kind="mv_soft"):
-    """The vote, without the workers whose disputed answers have the least company.
+    """The vote, after dropping the workers who most often stand alone.
 
     On a task with disagreement, an answer costs its worker 1 / the number who gave it. The worker
     with the highest mean cost is dropped and the costs are counted again, `drops` times.

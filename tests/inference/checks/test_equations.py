@@ -12,7 +12,7 @@ from scipy.special import softmax
 
 from crowdproof.inference.checks.equations import attention, pooled_phrases, reconstruction_features
 from crowdproof.inference.checks.features import Encoded
-from crowdproof.inference.checks.network import Network
+from crowdproof.inference.checks.network import ConvNet
 
 QUESTION = torch.tensor([[3.0, 0], [0, 4]])
 ANSWER = torch.tensor([[3.0, 0], [3, 4]])
@@ -33,7 +33,7 @@ def test_the_wide_convolution_and_its_average():
 
 def test_the_similarity_of_the_two_averages():
     # The cosine of (0.097104, 0.030659) and (0.194208, 0.030659).
-    network = Network(None, {"filters": FILTERS, "bias": BIAS})
+    network = ConvNet(None, {"filters": FILTERS, "bias": BIAS})
     features = network.features([Encoded([QUESTION, ANSWER], torch.zeros(1, 0))])
     assert features.item() == pytest.approx(0.98888, abs=1e-5)
 

@@ -10,7 +10,7 @@ from crowdproof.inference.checks import (
     Check,
     CueWords,
     Fixed,
-    Random,
+    RandomGuess,
     Solver,
     WordOverlap,
     evaluate,
@@ -36,7 +36,7 @@ def pick(solver, text, options):
 def test_the_baselines_match_the_papers_formula_for_guessing():
     check = Check("", "", "Select Neutral.", SCALE, (2,))
     expected = (1 + 1 / 2 + 1 / 3 + 1 / 4 + 1 / 5) / 5  # Equation 10.
-    assert evaluate(Random(), [check]) == pytest.approx((expected, expected, 0.2, 0.2))
+    assert evaluate(RandomGuess(), [check]) == pytest.approx((expected, expected, 0.2, 0.2))
     assert evaluate(Fixed(), [check]) == pytest.approx((1 / 3, 1 / 3, 0, 0))
     assert Fixed(position=3).pass_chance(check) == 1
     assert pick(Fixed(position=9), "", SCALE) == "Strongly agree"
