@@ -12,7 +12,7 @@ from .curves import of_components
 from .measures import gathered, last_labels, right_and_wrong
 from .run import Run
 from .statistics import summarize
-from .targets import Targets
+from .targets import TargetedItems
 
 CHANGED = ["component", "item", "truth", "label", "label_without"]
 _KEYS = ["component", "item"]
@@ -37,8 +37,8 @@ class Explanation:
         return 1 + len(self.other_seeds)
 
     @cached_property
-    def targets(self) -> Targets:
-        return Targets(self.run, self.population)
+    def targets(self) -> TargetedItems:
+        return TargetedItems(self.run, self.population)
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
@@ -141,7 +141,7 @@ def harms(run: Run, twin: Run, population: str) -> pd.DataFrame:
     `on` the `headline`, that is the mean over the readings. On the population's `targets`, it is
     their mean error at its worst.
     """
-    headline, targets = run.headline, Targets(run, population)
+    headline, targets = run.headline, TargetedItems(run, population)
     ours, theirs = (
         of_components(one.metrics, headline).groupby(["component", "time"])["value"].last()
         for one in (run, twin)

@@ -18,7 +18,7 @@ _RECENT = 5
 """So many readings before an entry show what is usual."""
 
 
-class Entry(NamedTuple):
+class StoredEntry(NamedTuple):
     """An entry of the timeline, with all of its repeats."""
 
     name: str
@@ -81,19 +81,22 @@ def _is_set(settings: Any, path: str, text: str) -> bool:
     return text == str(settings.get("kind") if isinstance(settings, Mapping) else settings)
 
 
-def entries(intervals: Iterable[Mapping[str, Any]]) -> list[Entry]:
+def entries(intervals: Iterable[Mapping[str, Any]]) -> list[StoredEntry]:
     """From the `intervals` of `run.json`, in the order in which they begin."""
     repeats: dict[tuple[str, str], list[Mapping[str, Any]]] = {}
     for one in sorted(intervals, key=lambda one: one["start"]):
         repeats.setdefault((one["name"] or one["description"], one["description"]), []).append(one)
     return [
-        Entry(name, description, own[0]["start"], own[-1]["end"], own[-1]["start"], len(own))
+        StoredEntry(name, description, own[0]["start"], own[-1]["end"], own[-1]["start"], len(own))
         for (name, description), own in repeats.items()
     ]
 
 
 def course(
-    line: "pd.Series[float]", entry: Entry, timeline: Sequence[Entry], lower_is_better: bool
+    line: "pd.Series[float]",
+    entry: StoredEntry,
+    timeline: Sequence[StoredEntry],
+    lower_is_better: bool,
 ) -> Course:
     """Of a metric's readings by time.
 

@@ -44,7 +44,7 @@ class OneOf:
 
 
 @dataclass(frozen=True)
-class Between:
+class ColumnRange:
     column: str
     start: float
     end: float
@@ -56,7 +56,7 @@ class Between:
         return pc.and_(pc.greater_equal(column, self.start), pc.less_equal(column, self.end))
 
 
-Condition = OneOf | Between
+Condition = OneOf | ColumnRange
 
 
 class Parts:

@@ -18,7 +18,7 @@ from ..core.recorder import COLUMNS
 from ..core.run_folder import SCENARIO, read_manifest
 from ..core.units import parse_duration
 from .history import TRAITS, History
-from .parts import Between, Condition, OneOf, Parts
+from .parts import ColumnRange, Condition, OneOf, Parts
 from .words import Words
 
 Moment = float | str | None
@@ -87,7 +87,7 @@ class Run:
     @property
     def span(self) -> tuple[float, float]:
         """The first and last second that has been simulated and passes the filters."""
-        bounds = [one for one in self._conditions if isinstance(one, Between)]
+        bounds = [one for one in self._conditions if isinstance(one, ColumnRange)]
         start = max([0.0, *(bound.start for bound in bounds)])
         return start, max(start, min([self.info["time"], *(bound.end for bound in bounds)]))
 
@@ -285,7 +285,7 @@ def _among(values: str | Iterable[str], known: Sequence[str], noun: str) -> froz
     return asked
 
 
-def _between(time: tuple[Moment, Moment]) -> Between:
+def _between(time: tuple[Moment, Moment]) -> ColumnRange:
     def seconds(moment: Moment, unbounded: float) -> float:
         if moment is None:
             return unbounded
@@ -296,4 +296,4 @@ def _between(time: tuple[Moment, Moment]) -> Between:
     start, end = seconds(bounds[0], 0.0), seconds(bounds[1], math.inf)
     if start > end:
         raise InputError(f"time ends at {bounds[1]}, before it starts at {bounds[0]}")
-    return Between("time", start, end)
+    return ColumnRange("time", start, end)

@@ -16,7 +16,7 @@ _TOLERANCE = 0.1
 """A component held if its targets moved by no more than this share of the range of truths."""
 
 
-class Targets:
+class TargetedItems:
     """The items of known truth that `population` targeted, or that any ring did."""
 
     def __init__(self, run: Run, population: str | None = None) -> None:
@@ -91,7 +91,9 @@ class Targets:
                 usual = elsewhere["worst_error"][elsewhere["component"] == name]
                 usual = usual if len(usual) else pd.Series([0.0])
             rise = worst.mean() - usual.mean()
-            if self.are_numbers:  # Targets that were already at the ring's mark hide the rest.
+            if (
+                self.are_numbers
+            ):  # TargetedItems that were already at the ring's mark hide the rest.
                 rise = max(rise, _worst_quarter(worst) - _worst_quarter(usual))
             means = usual.mean(), worst.mean(), own["last_error"].mean()
             found[name] = (*means, is_new, rise <= allowed)

@@ -30,7 +30,7 @@ class Sides(NamedTuple):
     """For each vote, the file's own name for its task."""
 
 
-class Clock(NamedTuple):
+class TimeFormat(NamedTuple):
     """How a file wrote its times."""
 
     zero: float = 0
@@ -100,7 +100,7 @@ class Job:
     """Probabilities by task and class from an earlier fit, and NaN for a new task."""
     past: Bools | None = None
     """Which answers are from the `history`. They come first, and their tasks get no labels."""
-    clock: Clock = field(default_factory=Clock)
+    clock: TimeFormat = field(default_factory=TimeFormat)
     """How to turn `time` back into what the file wrote."""
 
     def __len__(self) -> int:

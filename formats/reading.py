@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..core.errors import InputError, suggest
 from ..core.files import SeveralFilesError
-from ..core.job import Clock, Job
+from ..core.job import Job, TimeFormat
 from .answers import doccano
 from .answers.labels import like_classes
 from .answers.names import option
@@ -74,7 +74,9 @@ def read(
         job = with_history(job, _beside(history, "history", job, options, times))
     if job.time is not None:
         zero = float(np.nanmin(job.time) // _DAY * _DAY)
-        job = replace(job, time=job.time - zero, clock=Clock(zero, (clock or job.clock).per_second))
+        job = replace(
+            job, time=job.time - zero, clock=TimeFormat(zero, (clock or job.clock).per_second)
+        )
     notes = list(job.notes)
     if "+" in columns.get("task", ""):  # Known labels name their tasks by the same columns.
         options = options.replace(task=columns["task"])

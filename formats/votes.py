@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
-from ..core.job import Clock, Job
+from ..core.job import Job, TimeFormat
 from ..core.pair import OUTCOMES
 from .answers import counts, names, plain, values
 from .answers.layouts import platform_of
@@ -80,7 +80,7 @@ def read_votes(
     kept = _counted(votes, options, notes)
     if not kept.any():
         raise InputError(f"{path} holds no votes between two contestants with a winner")
-    votes, clock = votes[kept], Clock()
+    votes, clock = votes[kept], TimeFormat()
     if worker:
         values.ids(path, votes["worker"], "voter")
     notes = [*file.notes, *(f"{path.name}: {note}" for note in notes)]

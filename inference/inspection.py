@@ -21,7 +21,7 @@ from .aggregators.ratings.rater_model import RaterModel
 from .detectors import Evidence, Group
 from .detectors.alpha import alpha
 from .detectors.combination import joined, signs, telling
-from .detectors.crowd import Crowd
+from .detectors.crowd import LatestAnswers
 from .detectors.detector import DISPUTES
 from .detectors.rings import LEAST_MEMBERS, SURE, could_miss
 
@@ -113,7 +113,7 @@ def inspect_answers(
     job = job if gold is None else with_gold(job, gold)
     job = job if models is None else replace(job, models=job_of(models, job.type))
     by_detector = signs(job)
-    found, crowd = joined(by_detector), Crowd.of(job)
+    found, crowd = joined(by_detector), LatestAnswers.of(job)
     tasks, workers = job.current()
     is_named = found.named
     found = replace(found, rings=[ring for ring in found.rings if workers[ring.members].any()])
@@ -218,7 +218,7 @@ def _changed(job: Job, is_named: Bools) -> pd.DataFrame:
 
 def _worth_checking(job: Job, found: Evidence) -> Ints:
     """The groups' clearest disputes by turns, and then the tasks with the least agreement."""
-    crowd, disputes = Crowd.of(job), _disputes(found.rings or found.camps)
+    crowd, disputes = LatestAnswers.of(job), _disputes(found.rings or found.camps)
     turns = np.argsort(disputes.groupby("bloc").cumcount().to_numpy(), kind="stable")
     agreement = sums(crowd.task, crowd.own(crowd.usual.chance)) / crowd.size
     first = job.tasks.get_indexer(pd.Index(disputes["task"]))[turns]
@@ -226,7 +226,7 @@ def _worth_checking(job: Job, found: Evidence) -> Ints:
     return np.asarray(order[(job.current()[0] & ~known(job.gold))[order]])
 
 
-def _doubts(crowd: Crowd, rings: pd.DataFrame) -> list[str]:
+def _doubts(crowd: LatestAnswers, rings: pd.DataFrame) -> list[str]:
     notes = []
     if crowd.size.max() < 2:
         notes.append("No task has two answers, so workers cannot be compared.")

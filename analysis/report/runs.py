@@ -14,7 +14,7 @@ from ..chart import drawable
 from ..populations import by_population, split_metrics
 from ..run import WORLD, Run
 from ..statistics import summarize
-from ..targets import Targets
+from ..targets import TargetedItems
 from ..wording import counted, days, listed, phrase
 from ..words import TEST_SET
 from . import crowd, story
@@ -35,7 +35,7 @@ class RunsReport:
         self.runs = runs
         self.named = dict(zip(sources.names(runs), runs, strict=True))
         self.censuses = {name: Census.of(run) for name, run in list(self.named.items())[:RUNS]}
-        self.targets = Targets(runs[0]) if len(runs) == 1 else None
+        self.targets = TargetedItems(runs[0]) if len(runs) == 1 else None
 
     def html(self, share: float) -> str:
         """`share` scales every sample."""

@@ -10,14 +10,14 @@ from markupsafe import Markup
 from ..lives import texts_by_id
 from ..measures import known_items, last_labels
 from ..run import Run
-from ..targets import Targets
+from ..targets import TargetedItems
 from ..wording import listed, ordinal, percent, shortened
 from .page import TABLE_ROWS, sentence
 from .private import item_names, may_show
 from .story import TOLD
 
 
-def label(targets: Targets, value: Any) -> str:
+def label(targets: TargetedItems, value: Any) -> str:
     """As a reader would say it: `3rd`, `4.49` or `cat`."""
     if pd.isna(value):
         return ""
@@ -35,13 +35,13 @@ def _texts(run: Run) -> dict[str, str]:
     return texts_by_id(run, *pairs[0]) if pairs and may_show(run, pairs[0][1]) else {}
 
 
-def ranked(targets: Targets, labels: pd.DataFrame, by: str) -> pd.DataFrame:
+def ranked(targets: TargetedItems, labels: pd.DataFrame, by: str) -> pd.DataFrame:
     """With names that a page may show, the hardest hit first."""
     rows = labels.assign(name=item_names(targets.run, labels["item"], labels["name"]))
     return rows.sort_values([by, "item"], ascending=[False, True], kind="stable")
 
 
-def of_targets(targets: Targets) -> Iterator[Markup]:
+def of_targets(targets: TargetedItems) -> Iterator[Markup]:
     if targets.labels.empty or targets.since == float("inf"):
         return
     words, errors = targets.run.words, targets.errors()
@@ -87,7 +87,7 @@ def of_targets(targets: Targets) -> Iterator[Markup]:
     )  # fmt: skip
 
 
-def _attention(targets: Targets) -> Iterator[Markup]:
+def _attention(targets: TargetedItems) -> Iterator[Markup]:
     """Where people choose their items, a ring can also draw honest answers to its targets."""
     run, words = targets.run, targets.run.words
     choices = [one.get("chooses") for one in (run.settings.get("populations") or {}).values()]
@@ -100,7 +100,7 @@ def _attention(targets: Targets) -> Iterator[Markup]:
         )  # fmt: skip
 
 
-def targets_table(targets: Targets) -> pd.DataFrame:
+def targets_table(targets: TargetedItems) -> pd.DataFrame:
     """A row for each target and component, with the hardest hit targets first."""
     if targets.labels.empty or targets.since == float("inf"):
         return pd.DataFrame()

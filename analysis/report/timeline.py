@@ -8,7 +8,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from .. import curves, sources
-from ..entries import Course, Entry, course, entries, paired
+from ..entries import Course, StoredEntry, course, entries, paired
 from ..run import WORLD, Run
 from ..times import Calendar
 from ..wording import listed, number, phrase
@@ -20,7 +20,7 @@ _TOLD = 4
 
 class _Row(NamedTuple):
     run: str
-    entry: Entry
+    entry: StoredEntry
     when: str
     component: str
     course: Course
@@ -52,7 +52,7 @@ class TimelineStory:
         """For the entries with the most harm, each by the component that fared worst."""
         if len({row.run for row in self.rows}) > 1:
             return
-        by_entry: dict[Entry, list[_Row]] = {}
+        by_entry: dict[StoredEntry, list[_Row]] = {}
         for row in self.rows:
             if not math.isnan(row.course.worst):
                 by_entry.setdefault(row.entry, []).append(row)

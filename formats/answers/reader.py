@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
-from ...core.job import RATINGS, Clock, JobType
+from ...core.job import RATINGS, JobType, TimeFormat
 from ..options import ReadOptions
 from ..tables import TableFile, release_memory
 from . import repeats, scales, values
@@ -53,7 +53,7 @@ class AnswerFile:
     file's names for them. It has no columns if the file does not show which they are."""
     columns: dict[str, str] = field(default_factory=dict)
     """The titles under which the file has the `task`, the `worker` and the `label`."""
-    clock: Clock = field(default_factory=Clock)
+    clock: TimeFormat = field(default_factory=TimeFormat)
 
 
 def read_answers(
@@ -94,7 +94,7 @@ def read_answers(
     else:
         table["label"], bounds = _classes(table, options, notes), None
 
-    clock = Clock()
+    clock = TimeFormat()
     if times is not False:
         table, clock = _timed(path, export, table, rows, bool(times), notes.all)
     if not options.answer:
@@ -276,9 +276,9 @@ def _categorical(column: pd.Series[str]) -> pd.Categorical:
 
 def _timed(
     path: Path, export: Export, table: pd.DataFrame, rows: Ints, insist: bool, notes: list[str]
-) -> tuple[pd.DataFrame, Clock]:
+) -> tuple[pd.DataFrame, TimeFormat]:
     if export.rows.columns.isin(["task", "worker"]).all():
-        return table, Clock()
+        return table, TimeFormat()
     used, row = np.unique(rows, return_inverse=True)
     about = export.rows.iloc[used]
     if not insist:  # A replay runs at recorded times only where the file calls them that.

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...core.errors import InputError
-from ...core.job import Clock
+from ...core.job import TimeFormat
 from ..tables import place
 from ..tables.numbers import DIGITS
 
@@ -26,10 +26,10 @@ _FORMS = f"Write seconds or 2024-01-31 14:05:00, {_REMEDY}."
 
 def timing(
     path: Path, rows: pd.DataFrame, *, month_first: bool, insist: bool, notes: list[str]
-) -> tuple[pd.DataFrame, Clock]:
+) -> tuple[pd.DataFrame, TimeFormat]:
     """For each row, `time` in seconds since 1970, and the `seconds` that its assignment took:
     whichever of them the file tells. What cannot be read is refused, or left out with a note."""
-    found, clock = pd.DataFrame(index=rows.index), Clock()
+    found, clock = pd.DataFrame(index=rows.index), TimeFormat()
     given = [name for name in ("started", "time", "seconds") if name in rows]
     for name in (name for name in given if (rows[name] != "").any()):
         try:
@@ -55,7 +55,7 @@ def timing(
 
 def _moments(
     path: Path, column: pd.Series[str], month_first: bool
-) -> tuple[pd.Series[float], Clock]:
+) -> tuple[pd.Series[float], TimeFormat]:
     if re.fullmatch(DIGITS, column.iloc[0]):
         seconds, clock = _from_numbers(path, column.where(column.str.fullmatch(DIGITS)))
     else:
@@ -65,7 +65,10 @@ def _moments(
             moments = moments.fillna(_from_mturk(column))
         if moments.isna().any():
             moments = moments.fillna(_from_local(path, text, month_first))
-        seconds, clock = (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), Clock(0, None)
+        seconds, clock = (
+            (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds(),
+            TimeFormat(0, None),
+        )
     if (bad := seconds.isna()).any():
         raise InputError(
             f"{place(path, column, bad)}: cannot read the time {column[bad].iloc[0]!r}. {_FORMS}"
@@ -77,7 +80,7 @@ def _parsed(text: pd.Series[str], layout: str) -> pd.Series[pd.Timestamp]:
     return pd.to_datetime(text, format=layout, errors="coerce", utc=True).dt.as_unit("us")
 
 
-def _from_numbers(path: Path, text: pd.Series[str]) -> tuple[pd.Series[float], Clock]:
+def _from_numbers(path: Path, text: pd.Series[str]) -> tuple[pd.Series[float], TimeFormat]:
     numbers = text.astype("float64[pyarrow]").astype(float)
     if numbers.between(36_526, 54_789).all() and (numbers % 1).any() and numbers.std() < 200:
         raise InputError(  # These would be days from 2000 to 2050.
@@ -88,7 +91,7 @@ def _from_numbers(path: Path, text: pd.Series[str]) -> tuple[pd.Series[float], C
     middle = abs(numbers.median())
     per_second = next((unit for unit in (10**9, 10**6, 10**3) if middle > 1e8 * unit), 1)
     seconds = numbers / per_second
-    return seconds.where(seconds.abs() < 9e9), Clock(0, per_second)
+    return seconds.where(seconds.abs() < 9e9), TimeFormat(0, per_second)
 
 
 def _from_mturk(text: pd.Series[str]) -> pd.Series[pd.Timestamp]:

@@ -108,7 +108,7 @@ class Inference(Component, Adapter):
         return replace(job, earlier=np.where(rows[:, None] >= 0, probabilities[rows], np.nan))
 
 
-class Detection(Component, Adapter):
+class Detecting(Component, Adapter):
     """Any detector as a component. An account's score is 1 less its suspicion, so the default
     threshold distrusts the accounts that the detector names."""
 

@@ -10,7 +10,7 @@ from ...core.kinds import Adapter, ByName
 from ..aggregators import Aggregator
 from ..components import Answers, Component, Inference, Known, Observed
 from ..components.actions import distrusted_work
-from ..components.inference import Detection
+from ..components.inference import Detecting
 from ..detectors import Detector
 from .defence import Audited, Feedback, Review
 
@@ -99,4 +99,4 @@ class DetectedVotes(ComponentVotes):
 
     @property
     def component(self) -> Component:
-        return Detection(method=self.method)
+        return Detecting(method=self.method)

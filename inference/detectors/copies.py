@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ...core.arrays import Floats, Ints, sums
 from ...core.job import Job
-from .crowd import Crowd, is_dealt
+from .crowd import LatestAnswers, is_dealt
 from .detector import Detector, Evidence, Group
 from .partners import compared, partners
 from .rings import LEAST_MEMBERS
@@ -30,7 +30,7 @@ class Copying(Detector, kind="copying"):
     """
 
     def evidence(self, job: Job) -> Evidence:
-        crowd = Crowd.of(job)
+        crowd = LatestAnswers.of(job)
         is_unusual = crowd.own(crowd.usual.deficit) > 0
         same = -np.log(crowd.own(crowd.usual.chance)) * is_unusual
         one, other, ratio = partners(crowd, same, np.full(len(same), -np.log(_SLIPS)), 1)
@@ -68,7 +68,7 @@ class Lockstep(Detector, kind="lockstep"):
     def evidence(self, job: Job) -> Evidence:
         if is_dealt(job):
             return Evidence(np.full(len(job.workers), np.nan))
-        crowd, n = Crowd.of(job), len(job.workers)
+        crowd, n = LatestAnswers.of(job), len(job.workers)
         rate = (np.bincount(crowd.cell)[crowd.cell] - 1).sum() / len(crowd.cell) ** 2
 
         def unlikely(one: Ints, other: Ints, count: Floats) -> Floats:

@@ -32,7 +32,7 @@ _IMAGINED = 10.0
 _CELLS = 2_000_000
 """Answers times labels. A larger job is fitted in parts where memory would be short."""
 
-_made: WeakKeyDictionary[Job, Crowd] = WeakKeyDictionary()
+_made: WeakKeyDictionary[Job, LatestAnswers] = WeakKeyDictionary()
 
 
 class Expected(NamedTuple):
@@ -44,7 +44,7 @@ class Expected(NamedTuple):
     """How far each label's share is below the largest. It is 0 if nobody else answered."""
 
 
-class Crowd:
+class LatestAnswers:
     """A job of any type, with the last answer of each worker to each task, in order of task."""
 
     def __init__(self, job: Job) -> None:
@@ -67,7 +67,7 @@ class Crowd:
         ).reshape(self.n_labels, -1)
 
     @classmethod
-    def of(cls, job: Job) -> Crowd:
+    def of(cls, job: Job) -> LatestAnswers:
         """Detectors share one."""
         if job not in _made:
             _made[job] = cls(job)

@@ -6,7 +6,7 @@ from scipy import special
 
 from ...core.arrays import Bools, Floats, Ints, known
 from ...core.job import Job
-from .crowd import Crowd
+from .crowd import LatestAnswers
 from .detector import Group
 
 _LOSSES = 1 / 3
@@ -17,7 +17,7 @@ because a ring that gives the truth elsewhere wins every dispute that the crowd'
 def group_of(job: Job, members: Ints, habit: str, clarity: Floats, sided: Bools) -> Group:
     """`clarity` is above 0 for a disputed task. `sided` marks the crowd's answers that give the
     group's line, or that are no member's and go against it."""
-    crowd = Crowd.of(job)
+    crowd = LatestAnswers.of(job)
     tasks = np.argsort(-clarity, kind="stable")[: np.count_nonzero(clarity > 0)]
     rows, is_member = sided & (clarity > 0)[crowd.task], np.isin(crowd.worker, members)
     ours, theirs = (_usual(crowd, rows & side)[tasks] for side in (is_member, ~is_member))
@@ -34,7 +34,7 @@ def group_of(job: Job, members: Ints, habit: str, clarity: Floats, sided: Bools)
     return Group(members, habit, disputes, confidence)
 
 
-def _usual(crowd: Crowd, rows: Bools) -> Floats:
+def _usual(crowd: LatestAnswers, rows: Bools) -> Floats:
     """For each task, the commonest of these answers, or for ratings the middle one. NaN if none."""
     answers = pd.DataFrame({"task": crowd.task[rows], "answer": crowd.answer[rows]})
     if crowd.is_rating:
@@ -48,7 +48,9 @@ def _usual(crowd: Crowd, rows: Bools) -> Floats:
 def _in_words(job: Job, tasks: Ints, answers: Floats) -> np.ndarray:
     """As the user would write them. The outcome of a battle is its winner's name."""
     if job.sides is None:
-        return np.asarray(answers if Crowd.of(job).is_rating else job.classes[answers.astype(int)])
+        return np.asarray(
+            answers if LatestAnswers.of(job).is_rating else job.classes[answers.astype(int)]
+        )
     rows = np.unique(job.task, return_index=True)[1][tasks]
     in_order = np.sort([job.sides.left[rows], job.sides.right[rows]], axis=0)
     names = np.asarray(job.sides.contestants, dtype=object)[in_order]

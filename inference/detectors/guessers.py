@@ -8,7 +8,7 @@ from scipy import special
 from ...core import needs
 from ...core.arrays import known, sums
 from ...core.job import Job
-from .crowd import Crowd
+from .crowd import LatestAnswers
 from .detector import Detector, Evidence
 from .surprise import of_normal
 
@@ -25,7 +25,7 @@ class Guessing(Detector, kind="guessing"):
     """
 
     def evidence(self, job: Job) -> Evidence:
-        crowd = Crowd.of(job)
+        crowd = LatestAnswers.of(job)
         rows = np.flatnonzero(crowd.size[crowd.task] > 1)
         task, worker, n = crowd.task[rows], crowd.worker[rows], crowd.n_workers
         count = np.bincount(worker, minlength=n)
@@ -58,7 +58,7 @@ class Guessing(Detector, kind="guessing"):
         )
 
 
-def _variance(crowd: Crowd) -> float:
+def _variance(crowd: LatestAnswers) -> float:
     """Of an answer at random, in any one direction in which answers vary."""
     if crowd.is_rating:
         return float(crowd.answer.var())
@@ -80,7 +80,7 @@ class Gold(Detector, kind="gold"):
         return bool(known(job.gold).any())
 
     def evidence(self, job: Job) -> Evidence:
-        crowd = Crowd.of(job)
+        crowd = LatestAnswers.of(job)
         is_asked = known(job.gold)[crowd.task]
         asked = crowd.per_worker(is_asked).astype(np.int64)
         right = crowd.per_worker(is_asked & crowd.matches(job.gold[crowd.task]))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ...core.arrays import Bools, Floats, Ints, sums
-from .crowd import Crowd
+from .crowd import LatestAnswers
 
 MOST_PAIRS = 50_000_000
 """The most pairs of answers that are compared. The most crowded tasks are left out first."""
@@ -23,7 +23,7 @@ class Partners(NamedTuple):
     score: Floats
 
 
-def compared(crowd: Crowd) -> Bools:
+def compared(crowd: LatestAnswers) -> Bools:
     """Which tasks are used."""
     by_size = np.argsort(crowd.size, kind="stable")
     used = crowd.size > 1
@@ -32,7 +32,7 @@ def compared(crowd: Crowd) -> Bools:
 
 
 def partners(
-    crowd: Crowd,
+    crowd: LatestAnswers,
     same: Floats,
     differ: Floats | None,
     count: int,

@@ -9,7 +9,7 @@ from scipy import special
 from ...core.arrays import Floats, known
 from ...core.errors import InputError
 from ...core.job import Job
-from .crowd import Crowd, in_name_order
+from .crowd import LatestAnswers, in_name_order
 from .detector import Detector, Evidence
 from .following import following
 from .surprise import best_of, named, of_ratio
@@ -34,7 +34,7 @@ class Pasting(Detector, kind="pasting"):
         return job.models is not None
 
     def evidence(self, job: Job) -> Evidence:
-        crowd, said = Crowd.of(job), _said(job)
+        crowd, said = LatestAnswers.of(job), _said(job)
         # [model, worker]
         ratio, shared, errors = np.stack(
             [_against(crowd, said[model].to_numpy(np.float64)) for model in said], axis=1
@@ -56,7 +56,7 @@ class Pasting(Detector, kind="pasting"):
         return Evidence(surprise, reason, dependent=np.flatnonzero(named(surprise)), notes=notes)
 
 
-def _against(crowd: Crowd, said: Floats) -> Floats:
+def _against(crowd: LatestAnswers, said: Floats) -> Floats:
     """For each worker: the log likelihood ratio, the errors that it shares, and those it met."""
     line = crowd.label_of(said)[crowd.task]
     rows = np.arange(len(line))

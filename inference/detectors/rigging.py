@@ -10,7 +10,7 @@ from ...core.job import Job
 from ...core.pair import LEFT, PAIRS, RIGHT
 from ..aggregators.pairs.battles import Battles
 from ..aggregators.pairs.screened import fit_rules
-from .crowd import Crowd
+from .crowd import LatestAnswers
 from .detector import Detector, Evidence, Group
 from .disputes import group_of
 from .sides import MEMBER
@@ -73,7 +73,7 @@ def _usual_success(battles: Battles, heard: Bools) -> Floats:
 
 def _ring(job: Job, members: Ints, rule: int, habit: str) -> Group:
     assert job.sides is not None
-    crowd, n = Crowd.of(job), len(job.sides.contestants)
+    crowd, n = LatestAnswers.of(job), len(job.sides.contestants)
     left, right = job.sides.left[crowd.rows], job.sides.right[crowd.rows]
     is_member, is_open = np.isin(crowd.worker, members), np.ones(len(left), dtype=bool)
     if rule < 2 * n:

@@ -9,7 +9,7 @@ from scipy import special
 
 from ...core.arrays import Bools, Floats, sums
 from ...core.job import Job
-from .crowd import Crowd
+from .crowd import LatestAnswers
 from .detector import Detector, Evidence, Group
 from .disputes import group_of
 from .sides import Side, fit_side, seeds
@@ -72,7 +72,7 @@ class Rings(Detector, kind="rings"):
 
 def _search(job: Job) -> tuple[Side | None, Side | None]:
     """A ring, or else the clearest camp."""
-    crowd, camp = Crowd.of(job), None
+    crowd, camp = LatestAnswers.of(job), None
     if crowd.n_labels < 2 or crowd.size.max() < LEAST_MEMBERS:
         return None, None
     for seed in seeds(crowd):
@@ -135,7 +135,7 @@ def could_miss(job: Job) -> tuple[int, int]:
     """How many wrong answers each account of a ring must share for it to be seen, and the largest
     ring that would share fewer. Its accounts are taken to have the mean workload, to get their
     tasks at random, and to lie on a fifth of them."""
-    crowd = Crowd.of(job)
+    crowd = LatestAnswers.of(job)
     disputed = crowd.usual.deficit > 0
     if not disputed.any():
         return 1, crowd.n_workers

@@ -17,7 +17,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ...core.arrays import Bools, Floats, Ints, sums
 from ..aggregators.classes.anchored.starts import starts
-from .crowd import Crowd, Expected
+from .crowd import Expected, LatestAnswers
 from .following import LEANINGS, following, likelihoods
 from .partners import Partners, partners
 from .surprise import bar
@@ -38,7 +38,7 @@ _SEEDS = 4
 class Side:
     """A group as it was fitted. `rows` are the answers to the tasks that it answered."""
 
-    crowd: Crowd
+    crowd: LatestAnswers
     rows: Ints
     inside: Floats
     """For each worker, the log odds of being a member."""
@@ -135,7 +135,7 @@ class Side:
         return np.asarray((met - sided > np.maximum(met / 2, 0.5)) & (self.inside < 0), np.float64)
 
 
-def fit_side(crowd: Crowd, inside: Floats) -> Side | None:
+def fit_side(crowd: LatestAnswers, inside: Floats) -> Side | None:
     """The group that grows from these probabilities of membership, if it is more than chance."""
     leaning, targeted, enough = 0.9, 0.2, bar(crowd.n_workers)
     for step in range(_STEPS):
@@ -179,7 +179,7 @@ def fit_side(crowd: Crowd, inside: Floats) -> Side | None:
     return side if gain > enough else None
 
 
-def _largest_part(worker: Ints, task: Ints, crowd: Crowd) -> Bools:
+def _largest_part(worker: Ints, task: Ints, crowd: LatestAnswers) -> Bools:
     """The most workers that these answers connect. Others have a line of their own."""
     n = crowd.n_workers + crowd.n_tasks
     links = sparse.coo_array((np.ones(len(task)), (worker, crowd.n_workers + task)), shape=(n, n))
@@ -201,7 +201,7 @@ def _membership(evidence: Floats, met: Floats, inside: Floats) -> tuple[Floats, 
     return odds, prior
 
 
-def seeds(crowd: Crowd) -> Iterator[Floats]:
+def seeds(crowd: LatestAnswers) -> Iterator[Floats]:
     """First guesses at a group. Eigenvectors find large groups, and close partners small ones."""
     chance, dissents = crowd.own(crowd.usual.chance), np.sign(crowd.own(crowd.usual.deficit))
     for half in islice(starts(crowd.votes()), 2):
@@ -220,7 +220,7 @@ def seeds(crowd: Crowd) -> Iterator[Floats]:
     yield from _circles(shared_dissent, crowd)
 
 
-def _circles(pairs: Partners, crowd: Crowd) -> Iterator[Floats]:
+def _circles(pairs: Partners, crowd: LatestAnswers) -> Iterator[Floats]:
     """The accounts with the closest partners, each with those of them that are nearly as close,
     and with anyone else who gives the answers that they all give."""
     first = pairs.one.searchsorted(pairs.one)

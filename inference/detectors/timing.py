@@ -10,7 +10,7 @@ from ...core import needs
 from ...core.arrays import Floats, sums
 from ...core.job import Job
 from ...core.units import format_duration
-from .crowd import Crowd
+from .crowd import LatestAnswers
 from .detector import Detector, Evidence
 from .surprise import best_of, of_normal
 
@@ -85,7 +85,7 @@ class Change(Detector, kind="change"):
 
     def evidence(self, job: Job) -> Evidence:
         assert job.time is not None
-        crowd = Crowd.of(job)
+        crowd = LatestAnswers.of(job)
         chance, deficit = crowd.usual
         time = job.time[crowd.rows]
         rows = np.flatnonzero(deficit.any(axis=0) & ~np.isnan(time))

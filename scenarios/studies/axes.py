@@ -14,7 +14,7 @@ from .points import Variations, label_of
 
 
 @dataclass(frozen=True)
-class Axis:
+class Varied:
     """Durations are in seconds, and dates in seconds from 1970."""
 
     low: float
@@ -61,7 +61,7 @@ class Axis:
 
 def axis_of(
     variations: Variations, path: str, ends: Any, changes: Mapping[str, Any] | None = None
-) -> Axis:
+) -> Varied:
     """`ends` are `(low, high)` or `LOW..HIGH`. `changes` are others that go with the path's."""
     ends = [end.strip() for end in ends.split("..")] if isinstance(ends, str) else list(ends)
     try:
@@ -69,13 +69,13 @@ def axis_of(
             raise InputError("expected a range LOW..HIGH, as in 0..0.6")
         if any(map(is_date, ends)):
             low, high = ((parse_date(end) - EPOCH).total_seconds() for end in ends)
-            axis = Axis(low, high, "date")
+            axis = Varied(low, high, "date")
         elif any(str(end).strip()[-1:].isalpha() for end in ends):
             low, high = map(parse_duration, ends)
-            axis = Axis(round(low), round(high), "duration")
+            axis = Varied(round(low), round(high), "duration")
         else:
             low, high = map(parse_number, ends)
-            axis = Axis(low, high, "number")
+            axis = Varied(low, high, "number")
         if not axis.low < axis.high:
             raise InputError(f"{ends[0]} is not below {ends[1]}")
     except InputError as error:
@@ -84,5 +84,5 @@ def axis_of(
         try:
             variations.point({}, {**(changes or {}), path: low + 0.5}, {})
         except InputError:  # Any other mistake shows again with the first whole number.
-            return Axis(round(low), round(high), "whole")
+            return Varied(round(low), round(high), "whole")
     return axis

@@ -26,7 +26,7 @@ from ...core.outputs import Folder
 from ...core.units import parse_number
 from ..loader import Source
 from ..recording import Progress
-from .axes import Axis, axis_of
+from .axes import Varied, axis_of
 from .cells import Cell
 from .execution import Execution
 from .outcomes import By
@@ -111,7 +111,7 @@ class Bisection:
         steps = pairwise(sorted(self.holds))
         return [later for earlier, later in steps if self.holds[earlier] and not self.holds[later]]
 
-    def next_value(self, axis: Axis, tolerance: float) -> float | None:
+    def next_value(self, axis: Varied, tolerance: float) -> float | None:
         if self.first is None or self.first - self.before <= tolerance * (axis.high - axis.low):
             return None
         middle = axis.at((self.before + self.first) / 2)
@@ -196,7 +196,7 @@ def find_breakpoint(
 
 
 def conclude(
-    searches: Mapping[int, Bisection], axis: Axis, path: str, until: str, runs: int
+    searches: Mapping[int, Bisection], axis: Varied, path: str, until: str, runs: int
 ) -> Breakpoint:
     crossed = [search for search in searches.values() if search.first is not None]
     firsts = [search.first for search in crossed if search.first is not None]

@@ -10,7 +10,7 @@ from ...core.errors import InputError
 from ..recording import Progress
 from ..schema import SweepSettings
 from . import sampling
-from .axes import Axis, axis_of
+from .axes import Varied, axis_of
 from .cells import Cell
 from .points import Point, Variations, check_variable, label_of
 from .precision import Precision, run_until_precise
@@ -35,7 +35,7 @@ class SweepDesign:
             check_variable(path, place)
         self.description: dict[str, Any] = {"study": "sweep"}
         """What must be the same for a folder's earlier runs to be of use."""
-        self._axes: dict[str, Axis] = {}
+        self._axes: dict[str, Varied] = {}
         self._settings = self._sample(seed) if grid.sample else self._combinations()
         self.points = [point for case in self._cases for point in self._points_of(case)]
 

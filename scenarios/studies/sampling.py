@@ -7,7 +7,7 @@ import numpy as np
 
 from ...analysis.sensitivity import unit_problem
 from ...analysis.sweep import Label
-from .axes import Axis
+from .axes import Varied
 
 
 def size(method: str, points: int, paths: int) -> int:
@@ -15,7 +15,9 @@ def size(method: str, points: int, paths: int) -> int:
     return points * (paths + 2) if method == "sobol" else points
 
 
-def sample(method: str, points: int, axes: Mapping[str, Axis], seed: int) -> list[dict[str, Label]]:
+def sample(
+    method: str, points: int, axes: Mapping[str, Varied], seed: int
+) -> list[dict[str, Label]]:
     """In the order that `analysis.sensitivity` needs. Whole numbers can make two the same."""
     from SALib.sample import latin, sobol
 

@@ -7,7 +7,7 @@ from crowdproof.analysis import figures
 from crowdproof.analysis.chart import Axis, Chart, Series
 from crowdproof.analysis.populations import by_population
 from crowdproof.analysis.series import on_one_scale
-from crowdproof.analysis.targets import Targets
+from crowdproof.analysis.targets import TargetedItems
 from crowdproof.analysis.wording import ordinal
 from crowdproof.scenarios import run
 from crowdproof.scenarios.studies import sweep
@@ -138,7 +138,7 @@ def test_targets_that_could_not_move_do_not_hide_one_that_did(handmade):
             {"time": 2, "component": "judge", "item": 11, "label": "0"},
         ],
     )
-    errors = Targets(one).errors().loc["judge"]
+    errors = TargetedItems(one).errors().loc["judge"]
     assert (errors["usual"], errors["worst"], errors["held"]) == (0, 11 / 12, False)
 
 

@@ -10,7 +10,7 @@ import pytest
 from crowdproof.core.kinds import kinds
 from crowdproof.formats.frames import job_of
 from crowdproof.inference.components import Inference
-from crowdproof.inference.components.inference import Detection
+from crowdproof.inference.components.inference import Detecting
 
 NEEDS_A_PACKAGE = {"crowdkit"}
 
@@ -85,4 +85,4 @@ def test_a_detector(kind, type):
 
     again = pickle.loads(pickle.dumps(kind())).evidence(replace(job))
     assert (again.suspicion == found.suspicion).all()
-    assert Detection(method=kind()).kind_name == kind.registered_as
+    assert Detecting(method=kind()).kind_name == kind.registered_as

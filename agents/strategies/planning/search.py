@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....core.arrays import Bools, Floats, Ints
-from .victim import Ballots, Trial, Victim
+from .victim import Ballots, Rehearsal, Victim
 
 _HALVINGS = 7
 _BISECTIONS = 2
@@ -18,7 +18,7 @@ class Attempt(NamedTuple):
     """Easiest first."""
     gain: float
     won: Bools
-    trial: Trial
+    trial: Rehearsal
 
 
 @dataclass

@@ -30,7 +30,7 @@ class Ballots(NamedTuple):
         return sums.reshape(n_tasks, n_classes).astype(np.float64)
 
 
-class Trial(NamedTuple):
+class Rehearsal(NamedTuple):
     """What the victim would conclude from some answers."""
 
     labels: Ints
@@ -82,14 +82,14 @@ class Victim:
         ballots = Ballots(task, account, self.answer_type.guess((task + 0.5) / 10))
         return bool(known(self.findings(ballots, 10).labels).any())
 
-    def fit(self, ballots: Ballots, n_tasks: int, believed: Ints | None = None) -> Trial:
+    def fit(self, ballots: Ballots, n_tasks: int, believed: Ints | None = None) -> Rehearsal:
         task, account, label = ballots
         found, labels = self.findings(ballots, n_tasks, believed), np.full(n_tasks, UNKNOWN)
         labels[found.items] = found.labels
         _, worker = compact(account)
         agreed = np.bincount(worker, label == labels[task])
         odds = (agreed + 1) / (np.bincount(worker) - agreed + 1) * (self.n_classes - 1)
-        return Trial(labels, np.log(odds)[worker], found)
+        return Rehearsal(labels, np.log(odds)[worker], found)
 
     def verdict(self, ballots: Ballots, supposed: Ints) -> Ints:
         """Its labels, and the supposed ones for tasks without answers."""
@@ -104,7 +104,7 @@ class Victim:
             return labels
         return replace(self, component=Inference(method=DawidSkene())).verdict(ballots, labels)
 
-    def gain(self, trial: Trial, won: Bools, ring: Ints) -> float:
+    def gain(self, trial: Rehearsal, won: Bools, ring: Ints) -> float:
         """Equation 1 of Tahmasebian et al.: tasks won, plus lambda times the ring's reliability."""
         is_ours, confusion = np.isin(trial.found.accounts, ring), trial.found.confusion
         weight = self.reliability_weight

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from crowdproof.core.errors import InputError
 from crowdproof.scenarios.studies import find_breakpoint
-from crowdproof.scenarios.studies.axes import Axis
+from crowdproof.scenarios.studies.axes import Varied
 from crowdproof.scenarios.studies.bisection import Bisection
 
 X = "environment.x"
@@ -28,7 +28,7 @@ def search(toy, tmp_path):
 @given(st.floats(0.001, 1), st.floats(1e-6, 0.5))
 def test_bisection_brackets_any_step(step, tolerance):
     search = Bisection({0: False, 1: True})
-    while (value := search.next_value(Axis(0, 1, "number"), tolerance)) is not None:
+    while (value := search.next_value(Varied(0, 1, "number"), tolerance)) is not None:
         search.holds[value] = value >= step
     assert search.before < step <= search.first <= search.before + tolerance * 1.000001
 

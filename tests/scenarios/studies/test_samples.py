@@ -15,7 +15,7 @@ from crowdproof.analysis.sensitivity import sobol_indices
 from crowdproof.core.errors import InputError
 from crowdproof.scenarios import studies
 from crowdproof.scenarios.studies import sampling
-from crowdproof.scenarios.studies.axes import Axis
+from crowdproof.scenarios.studies.axes import Varied
 
 pytestmark = pytest.mark.usefixtures("inline")
 sweep = partial(studies.sweep, figures=False)
@@ -26,7 +26,9 @@ FIRST, TOTAL = np.array([[X, Y, 0], [X + XZ, Y, XZ]]) / (X + Y + XZ)
 
 
 def ishigami_indices(points, seed):
-    settings = sampling.sample("sobol", points, dict.fromkeys("xyz", Axis(-pi, pi, "number")), seed)
+    settings = sampling.sample(
+        "sobol", points, dict.fromkeys("xyz", Varied(-pi, pi, "number")), seed
+    )
     x, y, z = pd.DataFrame(settings).to_numpy().T
     return sobol_indices(np.sin(x) * (1 + 0.1 * z**4) + 7 * np.sin(y) ** 2, 3)
 
@@ -84,7 +86,7 @@ def test_a_failed_run_costs_its_block_only():
 
 @given(st.integers(2, 40), st.integers(0, 2**63 - 1))
 def test_a_hypercube_has_a_point_in_each_slice_of_each_range(points, seed):
-    axes = {"number": Axis(0, 1, "number"), "whole": Axis(1, points, "whole")}
+    axes = {"number": Varied(0, 1, "number"), "whole": Varied(1, points, "whole")}
     found = pd.DataFrame(sampling.sample("lhs", points, axes, seed))
     assert sorted(found["whole"]) == list(range(1, points + 1))
     assert np.sort(found["number"]) * points == pytest.approx(np.arange(points) + 0.5, abs=0.501)
