@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from crowdproof.inference.aggregators.classes.anchored import confusions, division, search
+from crowdproof.inference.aggregators.classes.anchored import anchors, confusions, memory, search
 from crowdproof.inference.aggregators.classes.anchored.camps import Camps
 from crowdproof.inference.truth import Anchored, DawidSkene, Votes
 
@@ -131,12 +131,33 @@ def test_says_when_it_cannot_tell_the_camps_apart_and_accuses_nobody():
     assert found.reliability[HONEST:].max() < 0.1
 
 
-def test_what_it_remembers_between_rounds_of_audits_changes_nothing():
+def test_what_it_remembers_between_rounds_of_audits_changes_nothing(monkeypatch):
     made = job(ATTACKS["targeted with noise"], gold=10)
     audit(made, 20)
     remembering = Anchored().conclude(made.votes)
-    division._attempts.cache_clear()
+    monkeypatch.setattr(memory, "_MOST_REMEMBERED", 0)
     assert (Anchored().conclude(made.votes).probabilities == remembering.probabilities).all()
+
+
+def test_a_fit_that_was_looked_at_early_ends_as_any_other():
+    votes = job().votes
+    given = votes, votes.shares(), np.ones(votes.n_workers)
+    model, whole = confusions.Confusions(*given), confusions.fit_confusions(*given)
+    assert (model.after(3) != whole.probabilities).any()
+    assert (model.finished().probabilities == whole.probabilities).all()
+
+
+@pytest.mark.parametrize("recognised", [False, True])
+def test_no_fit_beats_the_bound_that_spares_trying_it(recognised):
+    random, made = np.random.default_rng(0), job(classes=3, tasks=60)
+    known = np.where(np.arange(60) < 24, made.truth, -1)
+    votes = replace(made.votes, known=known, audited=np.arange(20, 24))
+    for _ in range(100):
+        one, other = (random.dirichlet(random.uniform(0.1, 2, 3), 60) for _ in range(2))
+        votes.with_known(one)
+        if recognised:
+            other[:24] = one[:24]
+        assert anchors.log_odds(votes, one, other) <= anchors.most_log_odds(votes, other) + 1e-9
 
 
 @pytest.mark.usefixtures("data")

@@ -29,6 +29,15 @@ def log_odds(votes: Votes, one: Floats, other: Floats) -> float:
     return on_gold + _damped(_leads(votes, is_audited(votes), one, other).sum(), _AUDIT_KNEE)
 
 
+def most_log_odds(votes: Votes, other: Floats) -> float:
+    """A bound on `log_odds` against `other`, which not even the known labels themselves pass."""
+    best, gold = votes.with_known(np.zeros_like(other)), is_gold(votes)
+    on_gold = _damped(_leads(votes, gold, best, other).sum(), _GOLD_KNEE)
+    if gold.any():
+        on_gold = max(on_gold, by_class_shares(votes, best[gold], other))
+    return on_gold + _damped(_leads(votes, is_audited(votes), best, other).sum(), _AUDIT_KNEE)
+
+
 def evidence_of_lying(votes: Votes, division: Division, camp: int) -> float:
     """The evidence, in log odds, that a camp's mistakes on known tasks are lies.
 
@@ -48,7 +57,7 @@ def evidence_of_lying(votes: Votes, division: Division, camp: int) -> float:
     # divided, which is given even odds. One job in ten has many tasks that fool the whole crowd.
     firmness = division.firmness[camp][mistaken & (gold | is_audited(votes))]
     density = error_density(firmness, np.array([0.1, 0.6]))
-    if_honest = special.logsumexp(np.log(density).sum(axis=1), b=[0.9, 0.1])
+    if_honest = np.logaddexp.reduce(np.log(density).sum(axis=1) + np.log([0.9, 0.1]))
     return float(how_often + np.logaddexp(0, -if_honest) - np.log(2))
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, tee
 
 import numpy as np
@@ -12,6 +12,7 @@ from .....core.arrays import Bools, Floats
 from ..votes import Votes, normalised
 from .camps import Camps
 from .confusions import among
+from .memory import remembered
 from .starts import by_known_labels, starts
 
 _MOST_CLASSES = 12
@@ -31,9 +32,6 @@ _FIRST_STEPS, _BEST_STEPS, _FREE_STEPS = 4, 6, 10
 _PLAIN_GAIN = 0.02
 """Nats an answer over independent workers. A start that gains it is the last."""
 
-_MOST_REMEMBERED = 100_000
-"""Answers."""
-
 
 class _Attempt:
     """Camps from one start. They are finished only if no other start looks better."""
@@ -49,28 +47,15 @@ class _Attempt:
         return camps, camps.without_loyalty(_FREE_STEPS).score
 
 
-@dataclass(frozen=True)
-class _Answers:
-    """Votes that are equal if their answers are, whatever is known."""
-
-    key: tuple[object, ...]
-    votes: Votes = field(compare=False)
-
-
-@lru_cache(maxsize=4)
-def _attempts(answers: _Answers) -> Iterator[_Attempt]:
-    """Each round of audits asks this again of the same answers. Use a copy, which replays."""
-    return tee((_Attempt(answers.votes, start) for start in starts(answers.votes)), 1)[0]
+@remembered
+def _attempts(votes: Votes) -> Iterator[_Attempt]:
+    """Use a copy, which replays."""
+    return tee((_Attempt(votes, start) for start in starts(votes)), 1)[0]
 
 
 def _best_attempt(votes: Votes, independent: float) -> _Attempt:
     """The first that plainly beats the score of independent workers, or else the most promising."""
-    if len(votes.task) > _MOST_REMEMBERED:
-        attempts: Iterator[_Attempt] = (_Attempt(votes, start) for start in starts(votes))
-    else:
-        rows = np.array([votes.task, votes.worker, votes.label]).tobytes()
-        key = rows, votes.n_tasks, votes.n_classes, int(votes.stream.key)
-        attempts = copy(_attempts(_Answers(key, votes)))
+    attempts = copy(_attempts(votes))
     best = next(attempts)
     informed = (_Attempt(votes, start) for start in by_known_labels(votes))
     others = chain(attempts, informed)

@@ -8,9 +8,9 @@ from scipy import special
 from .....core.arrays import Floats, Ints
 from ..pooled import PooledDawidSkene
 from ..votes import Votes, normalised
-from .anchors import evidence_of_lying, is_recognised, log_odds
+from .anchors import evidence_of_lying, is_recognised, log_odds, most_log_odds
 from .conformists import conformists
-from .confusions import Fit, fit_confusions
+from .confusions import Confusions, Fit, fit_confusions
 from .division import Division, divide
 from .sides import odds_for_camp_1
 
@@ -145,18 +145,26 @@ def _oriented(votes: Votes, fit: Fit, trust: Floats, split: Split) -> Fit:
 def _without_camp(votes: Votes, fit: Fit, trust: Floats, split: Split) -> _Removal | None:
     division, bloc = split.division, 1 - split.crowd
     suspicion = division.collusion + evidence_of_lying(votes, division, bloc)
+    suspicion = max(suspicion, _LEAST_SUSPICION)
+    if not _could_call_for(votes, fit, suspicion):
+        return None
     kept = trust * (1 - division.membership[bloc])
-    view = division.views[split.crowd]
-    return _set_aside(votes, fit, kept, view, max(suspicion, _LEAST_SUSPICION))
+    return _set_aside(votes, fit, kept, division.views[split.crowd], suspicion)
 
 
 def _without_conformists(votes: Votes, fit: Fit, trust: Floats) -> _Removal | None:
     labels = fit.probabilities.argmax(axis=1)
-    if not ((votes.known >= 0) & (votes.known != labels)).any():
+    is_wrong = (votes.known >= 0) & (votes.known != labels)
+    if not (is_wrong.any() and _could_call_for(votes, fit, _CONFORMIST_SUSPICION)):
         return None
     kept = trust * (1 - conformists(votes, labels, trust))
     vote = normalised(votes.tally(kept[votes.worker]) + 0.01 * fit.probabilities)
     return _set_aside(votes, fit, kept, vote, _CONFORMIST_SUSPICION)
+
+
+def _could_call_for(votes: Votes, fit: Fit, suspicion: float) -> bool:
+    """Whether the known tasks leave room for any other fit to be preferred."""
+    return suspicion > 0 or suspicion + most_log_odds(votes, fit.probabilities) > 0
 
 
 def _set_aside(
@@ -169,14 +177,13 @@ def _set_aside(
     if heard.mean() < _LEAST_HEARD:
         return None
 
-    def judged(without: Fit) -> _Removal:
-        probabilities = heard * without.probabilities + (1 - heard) * view
-        odds = suspicion + log_odds(votes, probabilities, fit.probabilities)
-        return _Removal(Fit(probabilities, without.predicted), kept, odds)
+    def judged(probabilities: Floats) -> tuple[Floats, float]:
+        filled = heard * probabilities + (1 - heard) * view
+        return filled, suspicion + log_odds(votes, filled, fit.probabilities)
 
-    if suspicion < 0:
-        trial = judged(fit_confusions(votes, view, kept, _TRIAL_STEPS))
-        if trial.log_odds < _HOPELESS:
-            return None
-    removal = judged(fit_confusions(votes, view, kept))
-    return removal if removal.log_odds > 0 else None
+    model = Confusions(votes, view, kept)
+    if suspicion < 0 and judged(model.after(_TRIAL_STEPS))[1] < _HOPELESS:
+        return None
+    without = model.finished()
+    probabilities, odds = judged(without.probabilities)
+    return _Removal(Fit(probabilities, without.predicted), kept, odds) if odds > 0 else None

@@ -81,6 +81,8 @@ def _if_honest(votes: Votes, division: Division, camp: int, gold: Bools) -> floa
     for_gold = np.logaddexp(logs[..., on_gold].sum(axis=2), if_recognised)
 
     prior: Floats = _FOOLED_PRIOR / len(rates)
-    foreseen = special.logsumexp(for_gold + logs[..., ~on_gold].sum(axis=2), b=prior)
+    foreseen = np.logaddexp.reduce(
+        for_gold + logs[..., ~on_gold].sum(axis=2) + np.log(prior), axis=None
+    )
     unforeseen = np.log(_UNFORESEEN) + special.betaln(lost.sum() + 1, (~lost).sum() + 1)
     return float(np.logaddexp(foreseen, unforeseen))
