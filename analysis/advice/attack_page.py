@@ -67,7 +67,7 @@ def attack_findings(results: AttackResults) -> list[Markup]:
 def described(ring: dict[str, Any]) -> str:
     """A ring's settings, without the defaults, and without any path or item's text."""
     own = dict(ring["strategy"])
-    kind = PurePath(own.pop("kind")).name
+    kind = own.pop("kind")
     left_out = ("size", "strategy", "against", "solver")
     shown = {key: one for key, one in (own | ring).items() if one and key not in left_out}
     settings = ", ".join(f"{key} {_short(value)}" for key, value in shown.items())
@@ -122,7 +122,7 @@ def _search(results: AttackResults, component: str) -> Chart:
     own = results.trials[results.trials["component"] == component].dropna(subset="value")
     trial, values = own["trial"], own["value"]
     worst = values.cummax() if results.higher_is_worse else values.cummin()
-    kinds = [PurePath(kind).name for kind in own["strategy"]]
+    kinds = list(own["strategy"])
     series = [
         Series("Trial", trial, values, MUTED, mark="points", size=0.7, labels=kinds),
         Series("Worst so far", trial, worst, INTENT_COLOURS["malicious"]),

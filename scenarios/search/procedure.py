@@ -28,6 +28,7 @@ from ...core import limits
 from ...core.document import dump
 from ...core.errors import InputError, suggest
 from ...core.files import sha256
+from ...core.kinds import without_folders
 from ...core.outputs import Folder
 from ...formats.spreadsheet import to_csv
 from ..loader import Source, load_scenario
@@ -241,11 +242,11 @@ class _Case:
             estimate = estimate._replace(low=max(estimate.low, 0.0))
         if np.nanmax(attacked.values) <= 1:
             estimate = estimate._replace(high=min(estimate.high, 1.0))
-        behaviour = self.ring.population(winner)
+        behaviour = without_folders(self.ring.population(winner))
         self.worst = Worst(self._gauge.component, behaviour, estimate, unattacked)
 
     def _note(self, behaviour: Behaviour, value: float, error: str) -> None:
-        keys = self.ring.population(behaviour)
+        keys = without_folders(self.ring.population(behaviour))
         own = dict(keys.pop("strategy"))
         row = {"component": self._gauge.component, "trial": len(self.rows) + 1, "value": value}
         row |= {"error": error, "strategy": own.pop("kind")} | keys

@@ -112,7 +112,9 @@ def test_a_plug_in_is_searched_over_its_own_range(flawless, tmp_path, monkeypatc
     assert found.trials["value"].iloc[0] == 1
     assert found.value < 0.5
     assert 5 < load_scenario(found.path / "worst.yaml").populations["ring"].strategy.middle < 9
-    assert str(tmp_path) not in (found.path / "report.html").read_text("utf-8")
+    assert set(found.trials["strategy"]) == {"mine.py:Band"}
+    for name in ("report.html", "trials.csv", "defences.csv", "attack.json"):
+        assert str(tmp_path) not in (found.path / name).read_text("utf-8")
 
 
 @pytest.mark.slow
