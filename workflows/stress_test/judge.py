@@ -96,15 +96,12 @@ class Judge:
         found |= yield from self._test(setup, [nearest], accounts, self.first_set)
         if not self.can_hold(found):
             return found
-        # Its verdict is the likeliest to end the matter, so it comes before the search.
-        if not self.can_hold(first := (yield from self.verdict(setup, accounts, [nearest]))):
-            return found | first
         seeds = [run.trial.seed for run in found[nearest].hardest[:_SEARCH_SEEDS]]
         worst = yield from self._search(setup, accounts, seeds, [one for one in found if one.found])
         found |= yield from self._test(setup, [worst], accounts, seeds)
         if not self.can_hold(found):
             return found
-        attacks = [worst, nearest, *self.repertoire.attacks]
+        attacks = [nearest, worst, *self.repertoire.attacks]
         return (yield from self.verdict(setup, accounts, attacks))
 
     def make(
