@@ -11,7 +11,7 @@ from ..votes import Votes
 
 T = TypeVar("T")
 
-_MOST_REMEMBERED = 100_000
+_MOST_REMEMBERED = 200_000
 """Answers."""
 
 
