@@ -28,13 +28,13 @@ class Campaign(Settings):
     """What an attacker can spend, and how it reacts."""
 
     budget: float | None = Field(None, ge=0)
-    """What it can spend in the whole run. Without it, there is no limit."""
+    """The most that it can spend in the whole run."""
     account_cost: float = Field(0, ge=0, le=1e12)
     """The price of each new account, the first ones included."""
     upkeep: float = Field(0, ge=0, le=1e12)
     """The price of running one account for a day, paid at each review."""
     answer_cost: float = Field(0, ge=0, le=1e12)
-    """The price of each answer. It stops when it could not pay for another turn like the last."""
+    """The price of each answer. It stops when it cannot afford another turn."""
     reinvests: bool = False
     """Whether what its accounts earn, less what is rejected, adds to its budget."""
     stop_at_goal: bool = False
@@ -44,11 +44,11 @@ class Campaign(Settings):
     every: Duration = Field(DAY, ge=MINUTE)
     """The time between its reviews, at which it registers, learns, tunes and plans."""
     register_again: bool = True
-    """Whether it buys a new account for each one that is banned."""
+    """Whether it replaces each banned account."""
     lie_low: Duration = 0.0
     """How long each account answers honestly before it strikes."""
     learn_after: int | None = Field(None, ge=2)
-    """It knows a gold item or a check once its accounts have met it this often. Else never."""
+    """It recognises a gold item or a check after meeting it this often."""
     tune_disguise: Annotated[
         Tuning | None, BeforeValidator(_switch, json_schema_input_type=bool | Tuning)
     ] = None

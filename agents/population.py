@@ -92,16 +92,15 @@ class Population(Settings):
     disguise: Probability = Field(0)  # type: ignore[assignment]
     """The probability of answering an item as an honest agent would."""
     shared_disguise: bool = False
-    """Whether its accounts agree on which items to answer honestly, instead of each drawing."""
+    """Whether its accounts agree on which items to answer honestly."""
     knowledge: KnowledgeField = Field("black_box")  # type: ignore[assignment]
     """`black_box`, `{gray_box: SHARE}` of the others' answers, or `white_box`."""
     recognizes: Probability = Field(0)  # type: ignore[assignment]
     """The probability of spotting a gold item or a check, and then answering it honestly."""
     named_traits: dict[VariableName, Real] | None = Field(None, alias="traits")
-    """Numbers of your own that each agent draws, by name. Each is a column of `agents`."""
+    """Named numbers of your own that each agent draws."""
     perceives: Formula | None = None
-    """What an agent would take the right answer to be without error: a formula over `truth`, its
-    own traits and the item's. `fallibility` comes on top."""
+    """A formula over `truth` and traits, for what an agent would see without error."""
     perspective: PerspectiveField = None
     """A share of items that it sees differently without being wrong; or `{share, to, by}`."""
     chooses: Annotated[Choice, ByName("choice")] | None = None
@@ -115,10 +114,9 @@ class Population(Settings):
     arrivals_per_day: float = Field(0, ge=0, le=limits.PER_DAY)
     """New accounts, at random times."""
     lifetime: Lifespan | None = None
-    """How long an account stays. Without it, for good."""
+    """How long an account stays."""
     max_answers: int | None = Field(None, ge=1)
-    """The most answers that its accounts give in all. They leave when another turn as long as
-    their longest would pass it."""
+    """The most answers that its accounts give in all. They then leave."""
     attacker: Campaign | None = None
     """Puts the accounts under one `Attacker`, who pays for them and adapts. `optimize` has one."""
 

@@ -89,7 +89,7 @@ class Sweep:
         return self.runs[self.runs["status"] == "failed"]
 
     def final(self, metric: str | None = None, *, by: str | None = None) -> pd.DataFrame:
-        """The rows of `readings` with each run's value of one metric, or of every metric.
+        """Each run's value of one metric, or of every metric.
 
         That is the `last`, `worst` or `mean` value, as `by` says or else as the sweep was told.
         """
@@ -149,10 +149,9 @@ class Sweep:
         low: float | None = None,
         high: float | None = None,
     ) -> pd.DataFrame:
-        """The normalised area under a metric (by default the headline) along a parameter.
+        """The area under a metric along a parameter, divided by the parameter's range.
 
-        There is a row for each component and each setting of the other parameters, as in
-        `summary`. A seed that lacks a point of the curve is left out.
+        The columns are those of `summary`. A seed that lacks a point of the curve is left out.
         """
         positions = self.positions(parameter)
         if positions is None:

@@ -47,11 +47,9 @@ def read(
 ) -> Job:
     """Read a file or a frame of answers, in any layout that the commands take.
 
-    An algorithm is told the labels in `gold`, and is scored on those in `truth`. `models` holds
-    language models' answers to the same tasks. `history` holds the same workers' earlier answers,
-    which inform trust and get no labels. Times are read if they can be; `times=True` insists on
-    that, and `times=False` leaves them out. With `gold_for_votes=False`, gold is refused if the
-    answers turn out to be votes.
+    `gold`, `truth` and `history` are as in `aggregate`, and `models` is as in `inspect`.
+    `times=True` insists on readable times, and `times=False` leaves them out.
+    With `gold_for_votes=False`, gold is refused if the answers turn out to be votes.
     """
     options, clock = options or ReadOptions(), None
     if isinstance(answers, Job):

@@ -59,9 +59,8 @@ def resume(
 ) -> Run:
     """Continue a run from its checkpoint, to the tables that it would have had without a break.
 
-    `extend` adds to its duration, as in `1y`. `from_start` runs it again from time 0. If
-    another person wrote the folder, its plug-ins are refused and its checkpoint is left unread,
-    since both can run any code. `trust` loads them.
+    `extend` adds to its duration, as in `1y`. `from_start` runs it again from time 0.
+    `trust` loads another person's checkpoint and plug-ins, which can run any code.
     """
     folder, interval = Path(run), _duration("--checkpoint-every", checkpoint_every)
     added = 0.0 if extend is None else _duration("--extend", extend)
@@ -95,9 +94,7 @@ def fork(
 ) -> Run:
     """A new run with the history of `run` up to the time `at`, and then these settings.
 
-    `changes` maps dotted paths to values. They become one more timeline entry, so the fork is an
-    ordinary scenario, run from time 0 on the same random streams. `trust` runs the plug-ins of
-    another person's folder.
+    `changes` maps dotted paths to values. `trust` runs the plug-ins of another person's folder.
     """
     parent = Path(run)
     folder = new_folder(f"{parent.resolve().name}-fork") if out is None else Path(out)

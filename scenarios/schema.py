@@ -46,9 +46,9 @@ class SweepSettings(Settings):
     sample: Literal["lhs", "sobol"] | None = None
     """How to pick settings from ranges: a Latin hypercube, or the design for Sobol' indices."""
     points: int | None = Field(None, ge=2, le=1_000_000)
-    """The size of the sample. `sobol` runs this times two more than the number of paths."""
+    """The sample's size N. With D paths, `sobol` runs N (D + 2) settings."""
     by: str = "last"
-    """What counts of a run: a metric's `last`, `worst` or `mean` value, or `FILE.py:FUNCTION`."""
+    """What stands for a run: a metric's `last`, `worst` or `mean` value, or `FILE.py:FUNCTION`."""
     cases: dict[str, dict[str, Any]] = {}
     """Named sets of changes that go together. They cross with `vary`."""
 

@@ -116,9 +116,8 @@ class Simulation(Model):
     def change(self, changes: Mapping[str, Any]) -> None:
         """Set dotted paths from `now` on, before any agent acts again.
 
-        They become a timeline entry of `settings`, which then runs to the same tables as this
-        simulation does. Changes that are made at one time share an entry. A mistake raises an
-        `InputError`, and changes nothing.
+        They become a timeline entry of `settings`, so that the run can be repeated. A mistake
+        raises an `InputError`, and changes nothing.
         """
         if self.now >= self.duration:
             raise InputError("the run is over, so nothing can change any more")

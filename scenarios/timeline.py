@@ -42,11 +42,11 @@ class Entry(Settings):
     """In place of `at`: the first time that a condition on metrics holds, as in
     `vote.accuracy < 0.8`."""
     lasts: Period | None = Field(None, alias="for")
-    """After this long, counted from `at`, it is undone. Without it, the change is for good."""
+    """It is undone this long after `at`."""
     ramp: Period | None = None
-    """Numbers change evenly over this time, in 50 steps. Without it, at once."""
+    """Numbers change evenly over this time."""
     ramp_down: Period | None = None
-    """Numbers change evenly back over this time, at the end of `for`. Without it, at once."""
+    """Numbers change evenly back over this time, at the end of `for`."""
     every: Period | None = None
     """It repeats this often."""
     until: Moment | None = None

@@ -35,10 +35,8 @@ from .saving import files_among, save_texts
 @dataclass(frozen=True)
 class Screening:
     table: pd.DataFrame
-    """A row for each respondent: `respondent`, the four indices, how many items it `answered`,
-    in `flags` the indices that count against it, its `pace` and `misfit`, and the `score` that
-    those two make, from 0 to 1, where higher is more suspect. For a frame, `respondent` holds the
-    values of its id column, or else of its index."""
+    """A row for each respondent, with the columns that the `screen` command writes. For a frame,
+    `respondent` is its id column, or else its index."""
     items: list[str]
     """The columns that were screened."""
     scales: list[list[str]]

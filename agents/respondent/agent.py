@@ -28,7 +28,7 @@ class ReadingActivity(Activity):
     )
     """A respondent's own median time for an item of ten words, when attentive."""
     variation: Annotated[Trait, Range(0, 10)] = Field(0.2)  # type: ignore[assignment]
-    """The lognormal sigma of its questionnaires around that median; 0 if it is a plain number."""
+    """The lognormal sigma of its times. It is 0 if `seconds_per_task` is a plain number."""
 
 
 class Tiring(Drift):

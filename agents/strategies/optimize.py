@@ -53,10 +53,10 @@ class Optimize(Aimed, kind="optimize"):
     studies = Component
 
     against: Against | None = None
-    """A component's name, or a method. By default the first component that gives labels, with
-    methods before others, or else `dawid_skene`; for ratings and numbers, `rater_model`."""
+    """A component's name, or a method. By default, the first component that gives labels, or
+    else `dawid_skene` or `rater_model`."""
     reliability_weight: float | None = Field(None, ge=0, alias="lambda")
-    """What the ring's reliability is worth beside a flip: 1 with confusion matrices, else 0."""
+    """The weight of the ring's reliability. By default 1 with confusion matrices, else 0."""
     fits: int = Field(30, ge=2, le=10_000)
     """The most times that it tries answers on its copy of the victim, for one plan."""
 

@@ -26,7 +26,7 @@ class Aimed(Strategy):
     targets: TargetsField | None = None
     """A share of the items, `{items: [...]}` or `{class: LABEL}`."""
     to: Text | None = None
-    """The label or value that it wants the targets to get. Without it, any wrong one."""
+    """The answer that the targets should get. By default, any wrong one."""
     focus: Share = 0.0
     """In a batch or a replay, the least share of an account's tasks that are targets."""
 

@@ -55,7 +55,7 @@ class VisitorPopulation(Population):
     """How often an account holder comes, on an open day."""
 
     gives_up_after: Count | None = None
-    """A visitor leaves the kiosk after this many wrong answers in a row. Without it, never."""
+    """A visitor leaves the kiosk after this many wrong answers in a row."""
     discouragement: Probability = Field(0)  # type: ignore[assignment]
     """How much less often an account holder comes after a visit in which every answer was wrong."""
 

@@ -23,7 +23,7 @@ class VoterPopulation(Population):
     battles_per_day: Annotated[Trait, Range(0, MOST_BATTLES_PER_DAY)] = Field(10)  # type: ignore[assignment]
     """How many pairs an account is dealt in a day, at random times."""
     max_votes: Count | None = None
-    """An account stops after so many votes. Without it, never."""
+    """An account stops after so many votes."""
 
     def draw_traits(self, keys: Keys, n_classes: int) -> dict[str, list[Any]]:
         most = self.max_votes.draws(keys, "max_votes") if self.max_votes else None

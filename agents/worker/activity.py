@@ -56,17 +56,17 @@ class Activity(Settings):
     sittings_per_day: Annotated[Trait, Range(0, 100_000)] = Field(2)  # type: ignore[assignment]
     """Sittings begin at random times, at this rate, while the worker is idle."""
     hits_per_sitting: Amount = Field(10)  # type: ignore[assignment]
-    """The most HITs in one sitting. It ends sooner if no HIT is open."""
+    """The most HITs in one sitting."""
     seconds_per_task: Annotated[Trait, Range(low=0.001)] = Field(  # type: ignore[assignment]
         {"lognormal": {"median": 10, "sigma": _BETWEEN_WORKERS}}
     )
-    """A worker's own median."""
+    """A worker's own median time for a task."""
     variation: Annotated[Trait, Range(0, 10)] = Field(_WITHIN_WORKER)  # type: ignore[assignment]
-    """The lognormal sigma of a worker's HITs around that median; 0 if it is a plain number."""
+    """The lognormal sigma of its times. It is 0 if `seconds_per_task` is a plain number."""
     abandons: Probability = Field(0)  # type: ignore[assignment]
     """The probability of accepting a HIT and never submitting it."""
     rhythm: RhythmWeights | None = None
-    """How likely a sitting is in each equal part of the day, such as 24 hours. Else flat."""
+    """How likely a sitting is in each equal part of the day."""
 
     @model_validator(mode="before")
     @classmethod

@@ -31,13 +31,12 @@ class WorkerPopulation(Population):
     activity: Activity = Field({})  # type: ignore[assignment]
     """When its workers work, and how fast."""
     approved: Amount = Field(0)  # type: ignore[assignment]
-    """Assignments that an account has had approved elsewhere before it joins."""
+    """How many approved assignments an account starts with."""
 
     quits: Probability = Field(0)  # type: ignore[assignment]
     """The probability that an honest worker leaves after each of its rejections."""
     reservation_wage: Amount | None = None
-    """A worker works only while it earns at least this an hour: the reward on offer, for its
-    usual time a HIT, less the share of its recent work that was rejected."""
+    """A worker works only while it expects to earn this much an hour."""
 
     def traits(self) -> dict[str, Trait]:
         habits = {name: getattr(self.activity, name) for name in _HABITS}

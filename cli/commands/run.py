@@ -59,8 +59,7 @@ def resume(
 ) -> None:
     """Continue a run that was stopped, or extend a finished one.
 
-    A checkpoint is code, and so is a plug-in. If another person wrote the folder, the run is
-    replayed without its checkpoint, and a plug-in is refused, unless you add --trust.
+    Another person's checkpoint and plug-ins can run any code, so they need --trust.
     """
     from ... import scenarios
 

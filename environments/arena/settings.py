@@ -85,7 +85,7 @@ class ArenaSettings(Environment):
     ties: Share | None = None
     """How often a voter finds two equal contestants tied. By default 0.3, or as in the replay."""
     traits: dict[VariableName, Real] | None = None
-    """Numbers of your own that each contestant draws, by name. Each is a column of `items`."""
+    """Named numbers of your own that each contestant draws."""
     features: Features | None = None
     """What a reward model learns from. Generated contestants have features even without this."""
     leaderboard: Text | None = None

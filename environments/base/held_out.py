@@ -20,14 +20,14 @@ class Features(Settings):
     dimensions: int = Field(10, ge=1, le=1_000)
     """How many features an item has."""
     separation: float = Field(3, ge=0, le=1_000)
-    """The distance in standard deviations between two classes, across half of the range, or
-    between contestants whose scores are one `spread` apart."""
+    """How many standard deviations separate two classes, half the range, or scores one `spread`
+    apart."""
     traits: list[str] | None = None
-    """Those of the items' traits that the model sees too, as further features."""
+    """The items' traits that the model sees too."""
     test: int = Field(2_000, ge=1, le=100_000)
-    """How many more examples are drawn, to test a trained model on."""
+    """The number of test examples."""
     test_sets: dict[VariableName, Condition] | None = None
-    """Parts of those examples by name, each given by a condition and scored on its own."""
+    """Named conditions that pick parts of the test set to score."""
 
     def check(self, traits: Collection[str]) -> None:
         for place, name in enumerate(self.traits or ()):

@@ -123,8 +123,7 @@ class LabelingSettings(MarketRules):
     positive: Text | None = None
     """With two classes, the one that `f1` is about. By default, the second."""
     stay_open: bool = False
-    """In a replay or a batch, tasks stay open for good, as a product's reviews do: a component's
-    `window` then holds the recent answers, not all answers of the recently answered tasks."""
+    """In a replay or a batch, tasks never close. A `window` then holds only recent answers."""
 
     @property
     def is_stream(self) -> bool:

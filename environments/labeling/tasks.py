@@ -48,7 +48,7 @@ class Tasks(Settings):
     difficulty: Real = Field(0)  # type: ignore[assignment]
     """Drawn for each task, and added to the log-odds of misperceiving it."""
     traits: dict[VariableName, Real] | None = None
-    """Numbers of your own that each task draws, by name. Each is a column of `items`."""
+    """Named numbers of your own that each task draws."""
     table: InputFile | None = None
     """A row for each task of a batch, with any of `name`, `truth`, `difficulty` and traits. It
     sets the count, and a blank cell is drawn."""

@@ -83,9 +83,10 @@ class Aggregator(Kind):
         """Raise `SettingError` for a setting that has no effect in a simulation."""
 
     def fit(self, answers: pd.DataFrame | Job, gold: Labels | None = None) -> Self:
-        """Fit a frame of `task`, `worker` and `label`, or for votes of `left`, `right`, `winner`
-        and `worker`. `gold` gives known labels by task. Rows with no label are left out, and of a
-        worker's answers to one task the last counts."""
+        """Fit a frame with the columns of `Job.frame`. `gold` gives known labels by task.
+
+        Rows with no label are left out, and of a worker's answers to one task the last counts.
+        """
         job = answers if isinstance(answers, Job) else job_of(answers, self.types[-1], gold)
         self._fitted = job, self.estimate_in_full(job)
         return self

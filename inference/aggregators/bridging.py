@@ -56,9 +56,9 @@ class Bridging(Aggregator, kind="bridging"):
     min_ratings: int = Field(5, ge=1)
     """An item is shown only if it has this many ratings."""
     intercept_penalty: float = Field(0.15, gt=0)
-    """What the mean square of each kind of intercept adds to the mean squared error."""
+    """The weight of the intercepts' mean squares in the loss."""
     factor_penalty: float = Field(0.03, gt=0)
-    """The same for each kind of factor."""
+    """The same for the factors."""
     max_iter: int = Field(200, ge=1, le=1_000_000)
     """The most iterations."""
     tol: float = Field(1e-4, ge=0)

@@ -59,9 +59,9 @@ class NetworkSolver(Solver):
     vectors: InputFile | None = None
     """A word2vec or GloVe file, in place of WordLlama's vectors."""
     adversarial_training: bool = False
-    """Train for longer, and also on a copy of each check with an adversarial sentence."""
+    """Train for longer, and also on checks with an adversarial sentence."""
     seed: NonNegativeInt = 0
-    """Of the training."""
+    """Seeds the training."""
 
     @model_validator(mode="after")
     def _suits_its_weights(self) -> Self:

@@ -24,7 +24,7 @@ class Solver(Kind):
     family = "solver"
 
     spell_check: bool = False
-    """Correct the text's spelling before reading it."""
+    """Correct the text's spelling first."""
 
     @abstractmethod
     def score(self, text: str, options: Sequence[str]) -> Floats:

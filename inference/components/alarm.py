@@ -33,7 +33,7 @@ class Alarm(Periodic, kind="alarm"):
     false_alarm_rate: Share = Field(0.01, gt=0)
     """How often it may ring in a period like the earlier ones."""
     warm_up: int = Field(2, ge=1, le=_BASELINE_PERIODS)
-    """How many periods it takes for quiet before it can ring."""
+    """How many periods it assumes to be quiet before it can ring."""
 
     _quiet: dict[str, list[Reading]] = {}
 

@@ -202,7 +202,7 @@ class Buy(Settings):
     answers: int = Field(2, ge=1, le=1000)
     """How many more are bought for it at a time."""
     up_to: int = Field(11, ge=1)
-    """The most answers that an item is brought up to."""
+    """The most answers that an item may have."""
 
 
 class Component(Kind):

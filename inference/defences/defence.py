@@ -113,6 +113,6 @@ class Audited(Defence):
     audits: int = Field(0, ge=0)
     """How many pairs the curator checks at each retraining."""
     audit_share: Share | None = None
-    """A cap on the checks, as a share of the pairs that were voted on."""
+    """The most checks, as a share of the pairs with votes."""
     fallibility: Share = 0.0
     """The probability that one of the curator's verdicts is wrong."""

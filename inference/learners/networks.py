@@ -24,7 +24,7 @@ class NetworkLearner(Learner):
     """Otherwise L-BFGS finds the least loss on all examples at once, which suits a convex one."""
 
     penalty: float = Field(1.0, ge=0)
-    """Half of this, times the sum of squared weights, is added to the summed loss."""
+    """The summed loss gains `penalty * sum(weight**2) / 2`."""
 
     @abstractmethod
     def network(self, inputs: int, outputs: int) -> "nn.Module":

@@ -35,8 +35,8 @@ class DawidSkene(IterativeMethod, kind="dawid_skene"):
     changeable = (*IterativeMethod.changeable, "smoothing")
 
     tol: float = Field(2e-3, ge=0)
-    """Stop once the tasks' probabilities move by less than this on average. Going on fits the
-    mistakes that workers share, and costs accuracy on real sets."""
+    """Stop once the tasks' probabilities move by less than this on average. A smaller value costs
+    accuracy on real sets."""
     smoothing: float = Field(0.1, gt=0)
     """Imagined answers in each cell of a confusion matrix, so that no answer is impossible."""
 

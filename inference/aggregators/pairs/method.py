@@ -44,9 +44,9 @@ class RankingMethod(Aggregator):
     requires = (PAIRS,)
 
     resamples: int = Field(200, ge=20, le=100_000)
-    """How often `aggregate` and `fit` draw the voters again, for the ranks' 95% intervals."""
+    """How many resamples of the voters give the ranks' 95% intervals."""
     seed: int = Field(0, ge=0)
-    """Of those draws."""
+    """Seeds the resamples."""
 
     @abstractmethod
     def rank(self, battles: Battles) -> Ranking:

@@ -45,7 +45,7 @@ class ScreenedBradleyTerry(BradleyTerry, kind="screened_bradley_terry"):
     changeable = ("suspicion",)
 
     suspicion: float = Field(_SUSPICION, gt=0, lt=1)
-    """The probability that any one rule has followers, before the votes are seen."""
+    """The prior probability that any one way of rigging is in use."""
 
     def rank(self, battles: Battles) -> Ranking:
         mixture, weights = fit_rules(battles, self.suspicion)

@@ -19,8 +19,7 @@ from .table import Ratings
 class RatingMethod(Aggregator):
     """An aggregator of ratings, which defines `infer`.
 
-    With V the variance of all ratings, a task's confidence is V / (V + its squared standard error),
-    and a worker's reliability is V / (V + its mean squared error).
+    Confidences and reliabilities are taken care of.
     """
 
     types = RATINGS
