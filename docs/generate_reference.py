@@ -42,6 +42,18 @@ def keys(found: Iterable[catalog.Key]) -> Iterator[str]:
     )
 
 
+def new_keys(
+    found: Iterable[catalog.Key], kind: str, first: dict[tuple[str, ...], str]
+) -> Iterator[str]:
+    """A kind's keys. Those that an earlier kind has, with the same default, are only named."""
+    owned = defaultdict(list)
+    for key in found:
+        owned[first.setdefault((key.name, key.default, key.description), kind)].append(key)
+    yield from keys(owned.pop(kind, []))
+    for other, same in owned.items():
+        yield f"As for `{other}`: " + ", ".join(f"`{key.name}`" for key in same) + "."
+
+
 def scenario_keys() -> Iterator[str]:
     yield "# Scenario keys"
     yield (
@@ -68,17 +80,16 @@ def scenario_keys() -> Iterator[str]:
     yield from table(["name", "parameters", "notes"], rows)
     for family, members in catalog.kinds_by_family().items():
         yield f"## {family.capitalize()} kinds"
+        first: dict[tuple[str, ...], str] = {}
         for name, kind in members.items():
             yield f"### `{name}`"
             yield catalog.summary(kind)
-            yield from keys(
-                catalog.all_keys(
-                    kind, beyond=TruthMethod if issubclass(kind, TruthMethod) else Component
-                )
-            )
+            base = TruthMethod if issubclass(kind, TruthMethod) else Component
+            yield from new_keys(catalog.all_keys(kind, beyond=base), name, first)
             if issubclass(kind, Environment):
                 yield "Its populations also have:"
-                yield from keys(catalog.all_keys(kind.population_settings, beyond=Population))
+                added = catalog.all_keys(kind.population_settings, beyond=Population)
+                yield from new_keys(added, name, first)
     yield "## Library scenarios"
     described = catalog.scenario_descriptions().items()
     yield listed((f"`{name}`", text) for name, text in described)
@@ -122,7 +133,7 @@ def commands() -> Iterator[str]:
     for command, text, arguments in found:
         yield from (f"## `{command}`", text)
         if common := [name for name, text in arguments if shared.get(name) == text]:
-            yield f"Of the shared arguments, it takes {', '.join(common)}."
+            yield f"It takes the shared {', '.join(common)}."
         yield listed(one for one in arguments if one[0] not in common)
 
 

@@ -146,8 +146,8 @@ def test_heavy_libraries_are_imported_only_when_used(code, unwanted, tmp_path):
     assert unwanted & set(imported.split()) == set()
 
 
-def test_aggregate_reads_its_own_output_and_writes_only_csv(cli):
+def test_aggregate_reads_its_own_output_and_refuses_a_workbook(cli):
     Path("answers.csv").write_text("task,worker,label\n=a,w,+x\nb,w,-1\n")
     assert cli("aggregate", "answers.csv", "--out", "labels.csv").status == 0
     assert read_truth(Path("labels.csv")).to_dict() == {"=a": "+x", "b": "-1"}
-    assert "name it labels.csv" in cli("aggregate", "answers.csv", "--out", "labels.xlsx").err
+    assert "End its name in" in cli("aggregate", "answers.csv", "--out", "labels.xlsx").err
