@@ -77,7 +77,7 @@ def test_the_fitted_vote_is_within_four_points_of_the_real(name, data, simulate,
     unseen = [final(simulate(scenario, QUICKLY, s), "vote", "accuracy") for s in range(101, 106)]
     as_written = final(simulate(scenario), "vote", "accuracy")
     truth = job.copies()["truth.csv"].set_index("task")["truth"]
-    real = (MajorityVote().fit_predict(job.answers)[truth.index] == truth).mean()
+    real = (MajorityVote().fit_predict(job.copies()["answers.csv"])[truth.index] == truth).mean()
     assert [as_written, np.mean(unseen)] == pytest.approx([real, real], abs=0.04)
 
 
