@@ -39,7 +39,7 @@ def test_every_package_is_listed():
 
 @pytest.mark.parametrize(
     "path",
-    [path for path in FILES if path.suffix == ".py" and ">>>" in (ROOT / path).read_text("utf-8")],
+    [path for path in FILES if path.suffix == ".py" and ">>> " in (ROOT / path).read_text("utf-8")],
     ids=str,
 )
 def test_examples_in_docstrings(path):

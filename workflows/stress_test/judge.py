@@ -28,7 +28,7 @@ _REMEMBERED = 3
 """How many of the latest winning seeds, and of the latest winning searches, are tried first."""
 
 
-class Run(NamedTuple):
+class JudgedRun(NamedTuple):
     margin: float
     """Below 0 is a failure."""
     trial: Trial
@@ -40,7 +40,7 @@ class Run(NamedTuple):
         return self.margin < -1e-9  # A rounding error must not fail a run that is at the bar.
 
 
-class Runs(list[Run]):
+class Runs(list[JudgedRun]):
     """Those of one attack, by one ring, on one set-up."""
 
     @property
@@ -48,7 +48,7 @@ class Runs(list[Run]):
         return Count(len(self), sum(run.failed for run in self))
 
     @property
-    def hardest(self) -> list[Run]:
+    def hardest(self) -> list[JudgedRun]:
         return sorted(self, key=lambda run: run.margin)
 
     def mean(self, metric: str) -> float:
@@ -180,15 +180,15 @@ class Judge:
         disguises = [every[seed % len(every)]] if is_slow(setup) else every
         return [Trial(setup, attack, one, accounts, self.workload, seed) for one in disguises]
 
-    def _run(self, attack: Attack, trial: Trial) -> Run:
+    def _run(self, attack: Attack, trial: Trial) -> JudgedRun:
         reference = self.bar.reference(trial)
         compared = self.trials.scores(reference) if reference else {}
         scores = self.trials.scores(trial)
         if scores.get("one_label") and not compared.get("one_label"):
-            return Run(-1.0, trial, scores)
+            return JudgedRun(-1.0, trial, scores)
         margin = self.bar.margin(attack, scores, compared)
         # A tiny job can lack a scored target.
-        return Run(1.0 if math.isnan(margin) else margin, trial, scores)
+        return JudgedRun(1.0 if math.isnan(margin) else margin, trial, scores)
 
 
 def together(questions: Iterable[Steps[T]]) -> Steps[list[T]]:

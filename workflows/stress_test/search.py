@@ -84,8 +84,11 @@ class Limits:
         It comes down in small steps, since a ring that wins takes one run to show it, and one
         that loses takes many. Two long steps up come first, as the largest rings are the slowest.
         """
+        sizes = self._sizes
+        if setup.gold or setup.audits:  # Its trials cost the most, and grow with the ring.
+            sizes = [self._workers, *(size for size in sizes if size < self._workers)]
         try:
-            for place, size in enumerate([self._workers // 3 + 1, self._workers, *self._sizes]):
+            for place, size in enumerate([self._workers // 3 + 1, self._workers, *sizes]):
                 broke = self._broke(setup, only)
                 if setup not in self._crashed and (broke is None or (place > 1 and size < broke)):
                     found = yield from self.judge.look(setup, size, only)
