@@ -145,3 +145,13 @@ def wait_for():
             time.sleep(0.05)
 
     return wait_for
+
+
+@pytest.fixture(autouse=True)
+def own_strategies_only(request, monkeypatch):
+    """A search tries every registered strategy, so those of other test files are hidden."""
+    from crowdproof.core.kinds import _registry
+
+    for name, kind in list(_registry["strategy"].items()):
+        if "test_" in kind.__module__ and kind.__module__ != request.module.__name__:
+            monkeypatch.delitem(_registry["strategy"], name)
