@@ -177,7 +177,7 @@ def already_there(job: JobFacts) -> list[Markup]:
             "{}. {}Suspicion is not proof: <code>crowdproof inspect</code> gives the reasons.",
             "a ring" if ring else "copied accounts",
             counted(len(set_aside), "suspect account"),
-            "" if sure else doubt,
+            doubt if ring and not sure else "",
         )
     ]
 

@@ -3,8 +3,11 @@
 import json
 import shutil
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from crowdproof import inspect
 from crowdproof.analysis import write_report
 from crowdproof.scenarios import run
 from crowdproof.scenarios.studies.explanation import explain
@@ -274,3 +277,23 @@ def test_a_sweep_has_curves_and_heat_maps(show, grid):
         ".chart", "charts => charts.map(one => one.data[0].type ?? 'line')"
     )
     assert {"line", "heatmap"} == set(kinds)
+
+
+@pytest.mark.parametrize("show", [{}, PHONE], indirect=True, ids=["desktop", "phone"])
+def test_inspect_shows_first_whom_it_names_and_what_they_changed(show):
+    task, worker = np.divmod(np.arange(200 * 14), 14)
+    is_wrong = np.random.default_rng(0).random(len(task)) < 0.2
+    is_wrong = np.where(worker < 6, task % 5 == 0, is_wrong)
+    names = [f"account-{one}" for one in worker]
+    answers = pd.DataFrame({"task": task, "worker": names, "label": (task + is_wrong) % 2})
+
+    def write(answers, path):
+        inspect(answers, path.parent)
+        return path
+
+    page = show(answers, write)
+    first = ["Named accounts", "Labels that they changed", "What to do next"]
+    assert page.locator("h2").all_inner_texts()[:3] == first
+    named = page.locator("table").first.locator("tbody tr > :first-child").all_inner_texts()
+    assert sorted(named) == [f"account-{one}" for one in range(6)]
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

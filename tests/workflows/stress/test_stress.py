@@ -1,13 +1,16 @@
 import json
 import re
 import shlex
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from crowdproof import stress
+from crowdproof.analysis.advice.results import Suspects
 from crowdproof.analysis.advice.rule import Count
+from crowdproof.analysis.advice.words import already_there
 
 pytestmark = pytest.mark.usefixtures("inline", "few_fits")
 VOTE = ["majority_vote"]
@@ -250,3 +253,9 @@ def test_frames_write_nothing_until_saved(cli, write_job, tmp_path):
     saved = result.save("kept")
     assert saved.findings == result.findings
     assert cli(*shlex.split(saved.commands[0])[1:]).status == 0
+
+
+@pytest.mark.parametrize("ring", [False, True])
+def test_only_a_ring_has_sides_to_tell_apart(ring):
+    [said] = already_there(SimpleNamespace(suspects=Suspects(ring, False, ["copy"])))
+    assert ("which side is honest" in said) == ring
