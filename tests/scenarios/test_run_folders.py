@@ -240,7 +240,7 @@ def test_a_plug_in_is_named_before_it_runs(cli, project):
         file.write("import sys; print('it runs', file=sys.stderr)")
     lines = cli("check", project / "replay.yaml").err.splitlines()
     assert lines == [f"Running the plug-in file {project / 'liar.py'}", "it runs"]
-    assert "checkpoint is code" in cli("resume", "--help").out
+    assert "--trust" in cli("resume", "--help").out
 
 
 def test_running_out_of_memory_ends_in_one_line(cli, monkeypatch):
