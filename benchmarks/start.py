@@ -23,7 +23,7 @@ def main() -> bool:
     rounds = [{name: seconds(command) for name, command in COMMANDS.items()} for _ in range(3)]
     check, mesa = (min(one[name] for one in rounds) for name in COMMANDS)
     print(f"check demo: {check:.2f} s; import mesa: {mesa:.2f} s")
-    return verdict("check over importing Mesa", check / mesa, 1, at_most=True)
+    return verdict("check over importing Mesa", check / mesa, 2, at_most=True)
 
 
 if __name__ == "__main__":

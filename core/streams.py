@@ -9,14 +9,13 @@ import math
 from array import array
 from functools import lru_cache
 from hashlib import blake2b
-from statistics import NormalDist
+from statistics import _normal_dist_inv_cdf  # type: ignore[attr-defined]
 
 import numpy as np
 
 from .arrays import Floats, Ints, Keys
 from .slots import Slotted
 
-_normal_quantile = NormalDist().inv_cdf
 _MASK = 2**64 - 1
 _STEP = 0x9E3779B97F4A7C15
 _MIX_1 = 0xBF58476D1CE4E5B9
@@ -130,7 +129,9 @@ class Stream(Slotted):
 
     def normal(self) -> float:
         """The next draw from the standard normal distribution."""
-        return _normal_quantile(self._ahead.pop() if self._ahead else self.uniform())
+        # What `NormalDist.inv_cdf` calls, at half the cost. Every turn of a worker draws one.
+        lot = self._ahead.pop() if self._ahead else self.uniform()
+        return _normal_dist_inv_cdf(lot, 0.0, 1.0)  # type: ignore[no-any-return]
 
     def exponential(self) -> float:
         """The next draw from the exponential distribution with mean 1."""

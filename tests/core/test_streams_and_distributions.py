@@ -1,3 +1,5 @@
+from statistics import NormalDist
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -73,3 +75,9 @@ def test_index_arithmetic_matches_plain_python(ids, wanted):
     assert positions(distinct, np.array(wanted, dtype=np.int64)).tolist() == expected
     sizes = np.array(wanted, dtype=np.int64)
     assert ranges(sizes * 7, sizes).tolist() == [7 * n + i for n in wanted for i in range(n)]
+
+
+def test_the_private_normal_quantile_is_the_public_one():
+    lots, draws = Stream(3), Stream(3)
+    for _ in range(100):
+        assert draws.normal() == NormalDist().inv_cdf(lots.uniform())
