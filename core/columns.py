@@ -48,7 +48,7 @@ def to_arrow(values: Any, kind: ColumnType, rows: int) -> pa.Array:
     if kind == "text":
         return pa.array(values, pa.string(), from_pandas=True).dictionary_encode()
     if kind == "float" and type(values) is float and 1000 < rows <= _SHARED_ROWS:
-        return _constant(values)[:rows]
+        return _constant(values, 1 << (rows - 1).bit_length())[:rows]
     values = np.full(rows, values) if np.isscalar(values) else np.asarray(values)
     if kind == "float":
         missing = np.isnan(values)
@@ -63,10 +63,10 @@ def _nulls(kind: ColumnType) -> pa.Array:
     return pa.nulls(_SHARED_ROWS, ARROW_TYPES[kind])
 
 
-@lru_cache(maxsize=2)
-def _constant(value: float) -> pa.Array:
+@lru_cache(maxsize=8)
+def _constant(value: float, rows: int) -> pa.Array:
     """Slices of it take no memory, however many there are."""
-    return pa.array(np.full(_SHARED_ROWS, value), from_pandas=True)
+    return pa.array(np.full(rows, value), from_pandas=True)
 
 
 def _negative(values: Any) -> Any:
