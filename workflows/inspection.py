@@ -11,6 +11,7 @@ from typing import Any
 from ..analysis.report.inspection import background, findings, inspection_page
 from ..core.job import Job
 from ..core.outputs import Folder
+from ..core.run_folder import REPORT
 from ..formats.options import ReadOptions, takes_read_options
 from ..formats.reading import KnownLabels, Table, read
 from ..formats.spreadsheet import to_csv
@@ -18,7 +19,6 @@ from ..inference.inspection import CHECKS, Inspection, inspect_answers
 from .origin import Origin
 from .saving import files_among, save_texts
 
-REPORT = "report.html"
 _TABLES = ("workers", "changed", "check_next", "disputes")
 _FILES = (*(f"{name}.csv" for name in _TABLES), "inspect.json", REPORT)
 

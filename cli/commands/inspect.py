@@ -39,6 +39,7 @@ def inspect(
 ) -> None:
     """Look for rings, guessers, speeders, copies and pasters in a real file of answers."""
     from ...analysis.report.inspection import NOT_PROOF
+    from ...core.run_folder import REPORT
     from ...workflows import inspection
 
     use_utf8()
@@ -49,7 +50,7 @@ def inspect(
         print(f"Note: {note}")
     for sentence in [*found.findings, NOT_PROOF]:
         print(textwrap.fill(sentence, 88, break_on_hyphens=False), end="\n\n")
-    print(f"The report is {out / inspection.REPORT}")
+    print(f"The report is {out / REPORT}")
     is_anyone_named = (found.workers["reasons"] != "").any()
     if (fail_on == "ring" and found.ring) or (fail_on == "suspect" and is_anyone_named):
         raise typer.Exit(1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,12 @@ import pandas as pd
 
 from ...analysis.advice.plan_page import plan_findings, plan_page
 from ...analysis.advice.results import Option, PlanResults, Setup, Step
-from ...analysis.sweep import Sweep, load_sweep
+from ...analysis.sweep import load_sweep
 from ...core import limits
 from ...core.document import dump
 from ...core.errors import InputError
 from ...core.job import Job
-from ...core.run_folder import SCENARIO, write_atomically
+from ...core.run_folder import REPORT, SCENARIO, write_atomically
 from ...core.units import parse_share
 from ...formats.options import ReadOptions, takes_read_options
 from ...formats.reading import KnownLabels, Table, read
@@ -31,8 +31,9 @@ from ..origin import Origin
 from ..stress_test import judge, steps
 from ..stress_test.attacks import TARGETED
 from ..stress_test.bars import Floor
-from ..stress_test.folder import REPORT, RUNS, Workplace, check_seeds, working_in
+from ..stress_test.folder import RUNS, Workplace, check_seeds, working_in
 from ..stress_test.job import LabelJob
+from ..stress_test.result import AdviceReport
 from .search import Prices, candidates, cheapest, option_of
 
 RESULTS = "plan.csv"
@@ -51,30 +52,9 @@ _COLUMNS = [
 
 
 @dataclass(frozen=True)
-class Plan:
-    path: Path | None
-    """The folder that it was saved in, if any."""
-    findings: list[str]
-    """The report's opening, as plain text."""
+class Plan(AdviceReport):
     options: pd.DataFrame
     """The rows of `plan.csv`: each set-up that was tried, the cheapest that `holds` first."""
-    notes: list[str]
-    """What was read and what was left out."""
-    runs: Sweep
-    """Every trial, as a sweep."""
-    steps: list[Step]
-    """How to carry out the plan, once it is saved: each step's `purpose` and any `command`."""
-    _save: Callable[[Path, bool], Plan] = field(repr=False)
-
-    @property
-    def commands(self) -> list[str]:
-        """The commands among `steps`."""
-        return [step.command for step in self.steps if step.command]
-
-    def save(self, folder: str | PathLike[str], *, force: bool = False) -> Plan:
-        """Write the report, its tables and a scenario into a folder, and return the result with
-        the commands that go on from there."""
-        return self._save(Path(folder), force)
 
 
 @takes_read_options
@@ -155,13 +135,11 @@ def plan(
         )
 
     result = Plan(
-        None,
-        [sentence.striptags() for sentence in plan_findings(results)],
         pd.DataFrame(map(_row, tried), columns=_COLUMNS),
-        list(facts.notes),
-        load_sweep(place.folder / RUNS),
-        [],
-        save,
+        findings=[sentence.striptags() for sentence in plan_findings(results)],
+        notes=list(facts.notes),
+        runs=load_sweep(place.folder / RUNS),
+        _save=save,
     )
     return result if out is None else save(place.folder, True)
 

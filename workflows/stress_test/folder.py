@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from ...analysis.advice.results import Setup
 from ...core.errors import InputError
 from ...core.outputs import Folder
-from ...core.run_folder import SCENARIO
+from ...core.run_folder import REPORT, SCENARIO
 from ...formats.spreadsheet import to_csv
 from ...scenarios.studies.execution import Execution
 from ...scenarios.studies.store import copy_study
@@ -17,7 +17,6 @@ from ..origin import Origin
 from .job import COPIES, RealJob
 from .trials import Trials, open_trials
 
-REPORT = "report.html"
 RUNS = "attacks"
 MOST_SEEDS = 1000
 _COPIED = (f"{COPIES}/answers.csv", f"{COPIES}/truth.csv")

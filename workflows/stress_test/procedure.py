@@ -6,7 +6,7 @@ import json
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -18,11 +18,11 @@ from markupsafe import Markup
 from ...analysis.advice.results import Advice, Limit, Setup, Step, StressResults
 from ...analysis.advice.stress_findings import opening, stress_findings, what_to_do
 from ...analysis.advice.stress_page import stress_page
-from ...analysis.sweep import Sweep, load_sweep
+from ...analysis.sweep import load_sweep
 from ...core.document import dump
 from ...core.errors import InputError
 from ...core.job import Job
-from ...core.run_folder import SCENARIO, write_atomically
+from ...core.run_folder import REPORT, SCENARIO, write_atomically
 from ...core.units import parse_share
 from ...formats.options import ReadOptions, takes_read_options
 from ...formats.reading import KnownLabels, Table, read
@@ -33,10 +33,11 @@ from . import judge, steps
 from .attacks import TARGETED
 from .bars import Drop, Top
 from .fitted_file import HEADER, compare_fit, fitted_scenario
-from .folder import REPORT, RUNS, Workplace, check_seeds, working_in
+from .folder import RUNS, Workplace, check_seeds, working_in
 from .job import LabelJob, RealJob
 from .judge import Judge, Steps
 from .leaderboard import VoteJob
+from .result import AdviceReport
 from .search import LARGEST_RING, Limits
 from .trials import CrashedError, Trial, Trials
 
@@ -45,37 +46,16 @@ _FILES = (RESULTS, steps.GOLD)
 
 
 @dataclass(frozen=True)
-class StressTest:
-    path: Path | None
-    """The folder that it was saved in, if any."""
-    findings: list[str]
-    """The report's opening, as plain text."""
+class StressTest(AdviceReport):
     limits: pd.DataFrame
     """A row for each `method`, `gold`, `audits` and `attack`: the most accounts that it `held`,
     in so many `runs` with so many `failures`; the fewest that `broke` it, and their `disguise`."""
     fit: pd.DataFrame
     """Each `method`'s accuracy without attackers: on the `real` answers, and `simulated` by the
     fitted scenario, which only classes have."""
-    notes: list[str]
-    """What was read and what was left out."""
-    runs: Sweep
-    """Every trial, as a sweep."""
     recommendation: dict[str, Any] | None
     """The `method`, `gold` and `audits` that held against every attack by so many `accounts`,
     with a failure rate of `failure_at_most`. `None` if nothing held."""
-    steps: list[Step]
-    """How to carry out the advice, once it is saved: each step's `purpose` and any `command`."""
-    _save: Callable[[Path, bool], StressTest] = field(repr=False)
-
-    @property
-    def commands(self) -> list[str]:
-        """The commands among `steps`."""
-        return [step.command for step in self.steps if step.command]
-
-    def save(self, folder: str | PathLike[str], *, force: bool = False) -> StressTest:
-        """Write the report, its tables and a scenario into a folder, and return the result with
-        the commands that go on from there."""
-        return self._save(Path(folder), force)
 
 
 @takes_read_options
@@ -141,15 +121,13 @@ def stress(
         return saved
 
     result = StressTest(
-        None,
-        told,
         _frame(results.limits),
         test.fit(),
-        list(job.facts.notes),
-        load_sweep(place.folder / RUNS),
         _recommendation(results.advice),
-        [],
-        save,
+        findings=told,
+        notes=list(job.facts.notes),
+        runs=load_sweep(place.folder / RUNS),
+        _save=save,
     )
     return result if out is None else save(place.folder, True)
 
