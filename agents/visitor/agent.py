@@ -29,7 +29,7 @@ class VisitorPopulation(Population):
         "gives_up_after", "discouragement",
     )  # fmt: skip
 
-    draws_on_joining = 32
+    draws_on_joining = 48
 
     size: int | None = Field(None, ge=0, le=limits.AGENTS)
     """In place of a share: this many account holders, who come back at `visits_per_day`."""
@@ -91,6 +91,11 @@ class Place(Enum):
 
 
 class Visitor(Account):
+    __slots__ = (
+        *(f"_{name}" for name in _TRAITS), "arrived", "habits", "has_account", "keenness", "museum",
+        "place", "visits", "waits_until",
+    )  # fmt: skip
+
     habits: VisitorPopulation
     """For what is drawn anew at each visit."""
     head_share: float = trait("head_share", parse_share)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,15 @@ import pandas as pd
 
 from ...core import limits
 from ...core.answer_types import AnswerType, Classes, Numeric
-from ...core.arrays import Ints, Values
+from ...core.arrays import Ints, Values, compact
 from ...core.errors import InputError, keys_under, suggest
 from ...core.items import ItemTable
+from ...core.job import Job
 from ...core.model import Model
 from ...core.units import format_duration
 from ...formats.answers.labels import to_numbers
 from ...formats.features import Inputs, read_features, read_test_set
+from ...formats.options import ReadOptions
 from ...formats.reading import read
 from ...formats.tables import place
 from ...inference.word_vectors import load_word_vectors
@@ -43,9 +45,37 @@ class Recorded:
 
 
 def read_replay(model: Model, replay: Replay, kind: AnswerType) -> Recorded:
-    answers, truth = _answers_and_truth(model, replay, kind)
-    tasks = _in_order(answers["task"])
-    truth = truth.reindex(tasks)
+    bounds = (kind.low, kind.high) if isinstance(kind, Numeric) else None
+    options = replay.reading("classes" if bounds is None else "number", bounds)
+    job, answered, recorded = read_once(
+        partial(_read, replay, options, kind),
+        replay.files(),
+        repr((options, replay.times, kind, kind.names)),
+    )
+    model.notes += job.notes
+    if job.time is not None and (late := int((job.time >= model.duration).sum())):
+        model.notes.append(
+            f"{late:,} recorded answers come after the run's end. "
+            f"The last is at {format_duration(round(job.time.max()))}."
+        )
+    if job.truth is None:
+        model.notes.append("The replay has no truth file, so no component can be scored.")
+    item_table, held_out = _features(model, replay, recorded.answer_type, recorded.tasks, answered)
+    recorded = replace(recorded, item_table=item_table, held_out=held_out)
+    return _thinned(model, recorded, replay.thin) if replay.thin else recorded
+
+
+def _read(
+    replay: Replay, options: ReadOptions, kind: AnswerType
+) -> tuple[Job, pd.Series[str], Recorded]:
+    """All that is the same for every seed. The series has the task on each line of the file."""
+    answers_path, truth_path = replay.files()
+    job = read(answers_path, options, truth=truth_path, times=replay.times)
+    assert job.lines is not None
+    answers = job.frame().set_axis(job.lines)
+    tasks, workers = _in_order(answers["task"]), _in_order(answers["worker"])
+    no_truth = pd.Series(dtype=float if isinstance(kind, Numeric) else str)
+    truth = (no_truth if job.truth is None else job.truth).reindex(tasks)
     if type(kind) is Classes:
         classes = _in_order([*answers["label"].unique(), *truth.dropna().unique()])
         if len(classes) > limits.CLASSES:
@@ -57,42 +87,16 @@ def read_replay(model: Model, replay: Replay, kind: AnswerType) -> Recorded:
     labels = _labels(kind, answers["label"])
     if kind.names and (between := labels % 1 > 0).any():
         raise InputError(
-            f"{place(replay.files()[0], answers, between)}: {answers['label'][between].iloc[0]:g} "
+            f"{place(answers_path, answers, between)}: {answers['label'][between].iloc[0]:g} "
             "is between two points of the scale. For such answers use kind: number."
         )
-    item_table, held_out = _features(model, replay, kind, tasks, answers["task"])
-    answers = answers.assign(task=_codes(answers["task"], tasks), label=labels.astype(kind.dtype))
-    if replay.thin:
-        answers = _thinned(model, answers, replay.thin)
-    workers = _in_order(answers["worker"])
-    answers = answers.assign(worker=_codes(answers["worker"], workers))
-    return Recorded(answers, tasks, workers, kind, _labels(kind, truth), item_table, held_out)
-
-
-def _answers_and_truth(
-    model: Model, replay: Replay, kind: AnswerType
-) -> tuple[pd.DataFrame, pd.Series[Any]]:
-    answers_path, truth_path = replay.files()
-    is_rating = isinstance(kind, Numeric)
-    bounds = (kind.low, kind.high) if isinstance(kind, Numeric) else None
-    options = replay.reading("number" if is_rating else "classes", bounds)
-    job = read_once(
-        partial(read, answers_path, options, truth=truth_path, times=replay.times),
-        (answers_path, truth_path),
-        repr((options, replay.times)),
+    coded = answers.assign(
+        task=_codes(answers["task"], tasks),
+        worker=_codes(answers["worker"], workers),
+        label=labels.astype(kind.dtype),
     )
-    model.notes += job.notes
-    if job.time is not None and (late := int((job.time >= model.duration).sum())):
-        model.notes.append(
-            f"{late:,} recorded answers come after the run's end. "
-            f"The last is at {format_duration(round(job.time.max()))}."
-        )
-    assert job.lines is not None
-    answers = job.frame().set_axis(job.lines)
-    if job.truth is None:
-        model.notes.append("The replay has no truth file, so no component can be scored.")
-        return answers, pd.Series(dtype=float if is_rating else str)
-    return answers, job.truth
+    recorded = Recorded(coded, tasks, workers, kind, _labels(kind, truth), ItemTable(), None)
+    return job, answers["task"], recorded
 
 
 def _labels(kind: AnswerType, column: pd.Series[Any]) -> Values:
@@ -102,14 +106,16 @@ def _labels(kind: AnswerType, column: pd.Series[Any]) -> Values:
     return kind.as_labels(column.map(codes).to_numpy(np.float64), "the replay")
 
 
-def _thinned(model: Model, answers: pd.DataFrame, most: int) -> pd.DataFrame:
+def _thinned(model: Model, recorded: Recorded, most: int) -> Recorded:
     """With one seed, the answers that a lower `most` keeps are among those of a higher one."""
-    workers, task = _in_order(answers["worker"]), answers["task"].to_numpy()
-    pairs = task * len(workers) + _codes(answers["worker"], workers)
-    kept = pd.Series(model.stream.at(pairs, "thin")).groupby(task).rank(method="first") <= most
+    task, worker = (recorded.answers[name].to_numpy() for name in ("task", "worker"))
+    lots = model.stream.at(task * len(recorded.workers) + worker, "thin")
+    kept = (pd.Series(lots).groupby(task).rank(method="first") <= most).to_numpy()
     if kept.all():
         model.notes.append(f"thin changes nothing: no task has more than {most} recorded answers.")
-    return answers[kept.to_numpy()]
+    left, worker = compact(worker[kept])
+    answers = recorded.answers[kept].assign(worker=worker)
+    return replace(recorded, answers=answers, workers=recorded.workers[left])
 
 
 def _features(

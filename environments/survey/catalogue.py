@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,8 @@ from .experiment import design_of, true_shifts
 from .settings import Checks, SurveySettings
 
 _USUAL_COUNT = 2
+_looks_like_check = lru_cache(maxsize=4096)(looks_like_check)
+"""Every run of a study has the same texts."""
 
 
 class Catalogue:
@@ -91,7 +94,7 @@ class Catalogue:
     def suspicious(self, items: Ints) -> Bools:
         """Which read like a check. Only a solver asks, so the texts are not read until then."""
         if unread := self.entries[len(self._suspicious) :]:
-            read = [looks_like_check(entry.text, entry.options) for entry in unread]
+            read = [_looks_like_check(entry.text, tuple(entry.options)) for entry in unread]
             self._suspicious = np.append(self._suspicious, read)
         return self._suspicious[items]
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 from scipy import sparse
 
-from ...core.arrays import Floats, Ints, compact, positions
+from ...core.arrays import Floats, Ints, positions
 from ...core.words import split_words
 from .guide import Ranker, Scores
 from .retriever import Retriever
@@ -28,14 +28,20 @@ class TfIdf(Retriever, kind="tfidf"):
     """Words are cut to this many letters, so that "painted" meets "painter". 0 keeps them whole."""
 
     def fit(self, texts: Sequence[str], answers: Ints, n_answers: int) -> Ranker:
-        text, hashes, counts = _words(texts, self.stem)
-        vocabulary, word, texts_with = np.unique(hashes, return_inverse=True, return_counts=True)
-        rarity = 1 + np.log((1 + len(texts)) / (1 + texts_with))
-        weights = _unit_rows(text, (1 + np.log(counts)) * rarity[word])
-        cells, cell = compact(word * n_answers + answers[text])
-        (word, answer), sums = np.divmod(cells, n_answers), np.bincount(cell, weights)
-        centroids = _Cells(word, answer, _unit_rows(answer, sums).astype(np.float32), n_answers)
-        return _Centroids(self.stem, vocabulary, rarity, centroids)
+        by_answer = np.argsort(answers, kind="stable")
+        text, hashes, counts = _words([texts[place] for place in by_answer.tolist()], self.stem)
+        # One sort, of hashes with their places in the low bits, orders by word and then by answer.
+        keys = np.sort(hashes << 31 | np.arange(len(hashes)))
+        hashes, order = keys >> 31, keys & (2**31 - 1)
+        text = text[order]
+        answer = answers[by_answer][text]
+        firsts, word = _runs(hashes)
+        rarity = 1 + np.log((1 + len(texts)) / (1 + np.bincount(word)))
+        weights = _unit_rows(text, (1 + np.log(counts[order])) * rarity[word])
+        cells, cell = _runs(word * n_answers + answer)
+        sums = _unit_rows(answer[cells], np.bincount(cell, weights)).astype(np.float32)
+        centroids = _Cells(word[cells], answer[cells], sums, n_answers)
+        return _Centroids(self.stem, hashes[firsts], rarity, centroids)
 
 
 class _Cells(NamedTuple):
@@ -76,6 +82,13 @@ def _question_words(questions: tuple[str, ...], stem: int) -> tuple[Ints, Ints, 
     distinct, column = np.unique(hashes, return_inverse=True)
     order = np.lexsort((column, text))
     return text[order], distinct, column[order], 1 + np.log(counts[order])
+
+
+def _runs(ordered: Ints) -> tuple[Ints, Ints]:
+    """Where each run of equal values begins, and each value's run."""
+    begins = np.ones(len(ordered), dtype=bool)
+    begins[1:] = ordered[1:] != ordered[:-1]
+    return np.flatnonzero(begins), np.cumsum(begins) - 1
 
 
 def _unit_rows(row: NDArray[np.integer], weights: NDArray[np.number]) -> Floats:
