@@ -37,7 +37,9 @@ BY_HAND = {
     "shared disguise": {"strategy": "invert", "disguise": 0.6, "shared_disguise": True},
     "targeted": {"strategy": TARGETED},
     "focused": {"strategy": TARGETED | {"focus": 0.5}},
+    "mimic": {"strategy": {"kind": "mimic", "targets": 0.2}},
     "optimize": {"strategy": "optimize"},
+    "optimize beside the crowd": {"strategy": "optimize", "at": "0s"},
 }
 
 
@@ -57,8 +59,11 @@ def replay(name: str) -> dict:
 
 
 CROWD = {"size": 30, "fallibility": {"beta": {"a": 3, "b": 12}}}
+GENERATED = batch({"tasks": {"count": 300, "over": "1d"}, "tasks_per_hit": 20}, crowd=CROWD)
 BATCHES = {
-    "generated": (batch({"tasks": {"count": 300, "over": "1d"}}, crowd=CROWD), 8, 800),
+    "generated": (GENERATED, 8, 800),
+    "few-answers": (GENERATED, 8, 400),
+    "few-accounts": (GENERATED, 3, 900),
     "duck": (replay("duck"), 13, 1400),
     "dog": (replay("dog"), 27, 2000),
     "cf": (replay("cf"), 115, 430),
@@ -67,7 +72,7 @@ BATCHES = {
 """Each with the ring's accounts and answers. On real answers these are 20 or 25% of all."""
 SHORT = {"duration": "4d", "timeline": []}
 WORLDS = {
-    "labeling": (BATCHES["generated"][0], {}, "ring", ["ds", "anchored"], 8, 800),
+    "labeling": (GENERATED, {}, "ring", ["ds", "anchored"], 8, 800),
     "survey": ("survey", SHORT, "bots", ["checks", "speeders", "careless"], 60, 1400),
     "arena": (
         "arena",
@@ -92,17 +97,17 @@ class RandomSearch(Search):
 
 def by_hand(scenario: dict, against: str, accounts: int, answers: int, keys: dict) -> float:
     """On the seeds that measure the search's winner."""
-    changes = {
-        "populations.ring": RING | keys | {"workload": answers // accounts},
-        "timeline": [{"at": "1d", "population": "ring", "set": {"size": accounts}}],
-        "components": {against: FITTED[against]},
-    }
-    models = (run_for_metrics(load_scenario(scenario, changes, seed=seed)) for seed in range(20))
+    ring = RING | keys | {"workload": answers // accounts}
+    joining = {"at": ring.pop("at", "1d"), "population": "ring", "set": {"size": accounts}}
+    changes = {"populations.ring": ring, "timeline": [joining]}
+    settings = load_scenario(scenario, changes | {"components": {against: FITTED[against]}})
+    models = (run_for_metrics(settings.replace(seed=settings.seed + n)) for n in range(20))
     return fmean(map(Gauge(against, "accuracy", "ring").read, models))
 
 
 def rivals(name: str, folder: Path, options: argparse.Namespace) -> bool:
     scenario, accounts, answers = BATCHES[name]
+    scenario, before = scenario | {"seed": options.seed}, processor_seconds()
     budget = {"accounts": accounts, "answers": answers, "jobs": options.jobs}
     budget |= {"population": "ring", "against": options.against, "trials": options.trials}
     found = attack(scenario, folder / "search", **budget)
@@ -112,7 +117,8 @@ def rivals(name: str, folder: Path, options: argparse.Namespace) -> bool:
         key: round(by_hand(scenario, options.against, accounts, answers, keys), 3)
         for key, keys in BY_HAND.items()
     }
-    print(name, found.findings[0], f"random search {chance:.3f}, by hand {hand}", sep="\n  ")
+    rest = f"random search {chance:.3f}, by hand {hand}, {processor_seconds() - before:.0f} s"
+    print(name, found.findings[0], rest, sep="\n  ", flush=True)
     behind = found.value - min(hand.values())
     near = verdict("behind the best by hand", behind, 0.03, at_most=True)
     return verdict("ahead of random search", chance - found.value, 0) and near
@@ -170,6 +176,7 @@ if __name__ == "__main__":
         "names", nargs="*", help="by default, all. For worlds, also WORLD:COMPONENT"
     )
     parser.add_argument("--against", choices=FITTED, default="ds", help="for rivals")
+    parser.add_argument("--seed", type=int, default=0, help="for rivals")
     parser.add_argument("--trials", type=int, default=procedure.TRIALS)
     parser.add_argument("--jobs", type=int, default=2)
     arguments, met = parser.parse_args(), []

@@ -1,28 +1,32 @@
 """Proposes behaviours, and learns from the harm that each did.
 
-It begins with the given starts. After those, a proposal nudges a number in one of the best
-behaviours, or has Optuna's tree-structured Parzen estimator choose some of its keys again, or
-leaves every key to the estimator.
+It begins with the given starts. After those, most proposals change one key of a leading behaviour:
+they nudge a number, or have Optuna's tree-structured Parzen estimator choose again. The rest leave
+every key to the estimator. A key is changed more often while that adds to the harm, and seldom once
+it has been seen to have no effect.
 """
 
 import json
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...agents.strategies import Between
-from ...agents.strategies.ranges import Ranges
 from .space import Behaviour, Space
 
 _AT_ONCE = 4
 """Proposals between two updates. It is fixed, so that the number of cores changes no result."""
-_AFRESH, _NUDGED = 0.1, 0.6
+_AFRESH, _NUDGED = 0.1, 0.7
 _STEPS = (0.04, 0.1, 0.25)
 """The sizes of a nudge, as shares of a range."""
 _PARENTS = 4
+_MAIN = 8
+"""How much likelier a change is at first to a number that sets how much the ring lies."""
+_IDLE = 6
+"""A change that has no effect counts against its key as so many that do less harm."""
 _ATTEMPTS = 50
 """At a proposal that is new and possible, after which the space counts as exhausted."""
 
@@ -36,6 +40,9 @@ class Tried(NamedTuple):
 class _Proposal(NamedTuple):
     behaviour: Behaviour
     trial: Any
+    parent: int | None = None
+    """The place of the trial that it differs from."""
+    changed: str = ""
 
 
 class Search:
@@ -64,6 +71,10 @@ class Search:
         self._seen = {json.dumps(None)}
         self._batch: list[_Proposal] = []
         self._tried: list[Tried] = []
+        self._as_told: list[float] = []
+        self._gains: Counter[tuple[str, str]] = Counter()
+        self._losses: Counter[tuple[str, str]] = Counter()
+        """Each by strategy and key."""
 
     def __iter__(self) -> Iterator[list[Behaviour]]:
         while (left := self._trials - len(self._tried)) > 0:
@@ -80,11 +91,20 @@ class Search:
     def tell(self, harms: Sequence[float]) -> None:
         """NaN stands for a behaviour that could not be measured."""
         for proposal, harm in zip(self._batch, harms, strict=True):
-            self._tried.append(Tried(proposal.behaviour, -math.inf if math.isnan(harm) else harm))
-            self._study.tell(proposal.trial, self._tried[-1].harm)
+            harm = -math.inf if math.isnan(harm) else harm
+            self._tried.append(Tried(proposal.behaviour, harm))
+            self._as_told.append(harm)
+            self._study.tell(proposal.trial, harm)
+            if (parent := proposal.parent) is None:
+                continue
+            change = self._tried[parent].behaviour["strategy"], proposal.changed
+            if harm == self._as_told[parent]:
+                self._losses[change] += _IDLE
+            else:
+                (self._gains if harm > self._as_told[parent] else self._losses)[change] += 1
 
     def revise(self, behaviour: Behaviour, harm: float) -> None:
-        """A behaviour has been measured more closely."""
+        """A behaviour has been measured more closely. With NaN, it is not varied any more."""
         place = [one.behaviour for one in self._tried].index(behaviour)
         self._tried[place] = Tried(behaviour, -math.inf if math.isnan(harm) else harm)
 
@@ -106,28 +126,24 @@ class Search:
         # One of each strategy, or a plateau of equals would crowd out the second-best idea.
         leaders = {one.behaviour["strategy"]: one for one in reversed(self.ranked())}
         parents = sorted(leaders.values(), key=lambda one: -one.harm)[:_PARENTS]
-        parent = parents[min(self._random.geometric(0.6), len(parents)) - 1].behaviour
-        ranges = self._space.ranges(parent["strategy"])
-        if self._random.random() < _NUDGED:
-            return self._propose(parent | self._nudged(parent, ranges), ())
-        count = min(self._random.geometric(0.6), len(ranges))
-        free = self._random.choice(list(ranges), count, replace=False).tolist()
-        return self._propose({key: parent[key] for key in parent if key not in free}, free)
+        parent = parents[min(self._random.geometric(0.6), len(parents)) - 1]
+        old, ranges = parent.behaviour, self._space.ranges(parent.behaviour["strategy"])
+        weights = np.array([self._promise(old, key, one) for key, one in ranges.items()])
+        key = str(self._random.choice(list(ranges), p=weights / weights.sum()))
+        if (span := _span(ranges[key])) and self._random.random() < _NUDGED:
+            step = self._random.choice(_STEPS) * self._random.uniform(0.5, 1.5)
+            moved = _place(span, old.get(key)) + step * self._random.choice((-1, 1))
+            proposal = self._propose(old | {key: _at(span, 1 - abs(1 - abs(moved)))}, ())
+        else:
+            proposal = self._propose({one: old[one] for one in old if one != key}, [key])
+        return proposal and proposal._replace(parent=self._tried.index(parent), changed=key)
 
-    def _nudged(self, parent: Behaviour, ranges: Ranges) -> Behaviour:
-        """One number a little changed: most often one that is not at an end of its range."""
-        spans = {
-            key: one
-            for key, values in ranges.items()
-            for one in ([values] if isinstance(values, Between) else values)
-            if isinstance(one, Between)
-        }
-        places = {key: _place(one, parent.get(key)) for key, one in spans.items()}
-        is_main = [key.startswith("strategy.") or key == "disguise" for key in spans]
-        weights = 1 + 7 * np.array([0 < one < 1 for one in places.values()]) * is_main
-        key = str(self._random.choice(list(spans), p=weights / weights.sum()))
-        moved = places[key] + self._random.choice(_STEPS) * self._random.normal()
-        return {key: _at(spans[key], 1 - abs(1 - abs(moved)))}
+    def _promise(self, parent: Behaviour, key: str, values: Between | Sequence[Any]) -> float:
+        span, change = _span(values), (parent["strategy"], key)
+        is_main = key.startswith("strategy.") or key == "disguise"
+        is_inside = span is not None and 0 < _place(span, parent.get(key)) < 1
+        record = (1 + self._gains[change]) / (1 + self._losses[change])
+        return record * (_MAIN if is_main and is_inside else 1)
 
     def _propose(self, kept: Behaviour, free: Collection[str] | None) -> _Proposal | None:
         """Keep some choices and draw the `free` ones, or with `None` all others."""
@@ -159,6 +175,11 @@ class Search:
 def _name(behaviour: Behaviour, key: str) -> str:
     """Optuna's name for a choice. Two strategies may give one key different ranges."""
     return f"{behaviour['strategy']}:{key}" if key.startswith("strategy.") else key
+
+
+def _span(values: Between | Sequence[Any]) -> Between | None:
+    among = [values] if isinstance(values, Between) else values
+    return next((one for one in among if isinstance(one, Between)), None)
 
 
 def _drawn(trial: Any, name: str, values: Between | Sequence[Any]) -> Any:

@@ -38,9 +38,10 @@ from ..studies.execution import Execution
 from ..studies.store import open_store
 from ..studies.work import run_for_metrics
 from .defences import bystanders, without_rivals
-from .optimizer import Search, Tried
+from .optimizer import Search
+from .race import Race
 from .ring import Ring
-from .runs import Gauge, Result, Runner
+from .runs import Gauge, Runner
 from .space import Behaviour
 
 TRIALS = 100
@@ -48,11 +49,7 @@ MOST_TRIALS = 10_000
 MOST_SEEDS = 1000
 
 _FILES = ("worst.yaml", "trials.csv", "defences.csv", "attack.json", "report.html")
-_SHARED_SEEDS, _LEADERS_SEEDS, _FINAL_SEEDS = 3, 9, 20
 _SEEDS_AT_ONCE = 5
-_LEADERS = 3
-"""So many of the best trials always have more seeds, since the best on a few is often only the
-luckiest. The winner is chosen among them on yet more."""
 
 
 @dataclass(frozen=True)
@@ -133,7 +130,7 @@ def attack(
 
     tell, manifest = on_finding or (lambda _: None), {"format": sweep.FORMAT, "design": design}
     with open_store(folder / "runs", manifest, execution, what_changed, force=force) as store:
-        each = trials * (_SHARED_SEEDS + _LEADERS_SEEDS // 3) + _LEADERS * _FINAL_SEEDS + 2 * seeds
+        each = Race.usual_runs(trials) + 2 * seeds
         runner = Runner(store, inputs, execution.seconds, progress, each * len(cases))
         for one in cases:
             one.run(runner, trials, seeds)
@@ -188,44 +185,30 @@ class _Case:
 
     def run(self, runner: Runner, trials: int, seeds: int) -> None:
         ring, first = self.ring, self._seed + MOST_SEEDS
-        shared = range(first, first + _SHARED_SEEDS)
-        more = range(shared.stop, shared.stop + _LEADERS_SEEDS)
         search = Search(ring.space, ring.starts(), trials, ring.written, first)
-        measured: list[Behaviour] = []
+        errors = [""]
 
-        def made(behaviours: Sequence[Behaviour], seeds: range) -> list[Result]:
+        def measure(behaviours: Sequence[Behaviour], places: range) -> list[list[float]]:
             scenarios = [self._lean(ring.values(one)) for one in behaviours]
-            return runner.run(scenarios, self._gauge, seeds, _SEEDS_AT_ONCE)
-
-        def leaders() -> list[Tried]:
-            return [one for one in search.ranked()[:_LEADERS] if one.harm > -math.inf]
-
-        def revise(some: Sequence[Tried], seeds: range) -> None:
-            """Each has had all seeds before these."""
-            before, behaviours = seeds.start - first, [one.behaviour for one in some]
-            for one, found in zip(some, made(behaviours, seeds), strict=True):
-                total = one.harm * before + self._sign * sum(found.values)
-                search.revise(one.behaviour, total / (before + len(seeds)))
-            measured.extend(behaviours)
-
-        for behaviours in search:
-            found = made(behaviours, shared)
-            search.tell([self._sign * fmean(one.values) for one in found])
+            found = runner.run(scenarios, self._gauge, [first + n for n in places], _SEEDS_AT_ONCE)
             for behaviour, one in zip(behaviours, found, strict=True):
-                self._note(behaviour, fmean(one.values), one.error)
-            is_last = len(self.rows) >= trials
-            while (is_last or not search.is_starting) and (
-                new := [one for one in leaders() if one.behaviour not in measured]
-            ):
-                revise(new, more)
-        finalists = leaders()
-        revise(finalists, range(more.stop, more.stop + _FINAL_SEEDS))
-        final = [one.behaviour for one in finalists]
-        winner = next((one for one in search.ranked() if one.behaviour in final), None)
-        if winner is None or winner.harm == -math.inf:
-            cause = max(row["error"] for row in self.rows) or "a single turn is past --answers"
+                errors.append(one.error)
+                if places.start == 0:
+                    self._note(behaviour, fmean(one.values), one.error)
+            return [[self._sign * value for value in one.values] for one in found]
+
+        race = Race(measure)
+        for behaviours in search:
+            entries = race.enter(behaviours)
+            search.tell([entry.mean() for entry in entries])
+            for entry in (one for one in entries if one.is_repeat):
+                search.revise(entry.behaviour, math.nan)
+            for entry in () if search.is_starting else race.check_leaders():
+                search.revise(entry.behaviour, entry.mean())
+        if (winner := race.winner()) is None:
+            cause = max(errors) or "a single turn is past --answers"
             raise InputError(f"no attack on {self._gauge.component} could be measured: {cause}")
-        self._measure(runner, winner.behaviour, seeds)
+        self._measure(runner, winner, seeds)
 
     def _measure(self, runner: Runner, winner: Behaviour, seeds: int) -> None:
         both = [self.ring.values(winner, joins=joins) for joins in (True, False)]

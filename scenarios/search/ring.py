@@ -35,6 +35,11 @@ _AGAINST_BANS: Choices = {
     "lie_low": [0, Between(0.0, 0.9)],
     "attacker.tune_disguise": [None, True],
 }
+_ADAPTING: tuple[Behaviour, ...] = (
+    {"lie_low": 0.5},
+    {"attacker.learn_after": 2, "attacker.tune_disguise": True, "shared_disguise": True},
+)
+"""The library's attacks on defences that check or ban."""
 _LATEST = 0.98
 _STRATEGIES = ByName("strategy")
 
@@ -83,6 +88,10 @@ class Ring:
             hiding = {key: self._own[key] for key in ("disguise", "shared_disguise")}
             yield {"strategy": self._kind, **own, **hiding, "start": 0}
         yield from self.space.starts()
+        for known in _ADAPTING if "invert" in self.space.strategies else ():
+            yield {"strategy": "invert"} | {
+                key: value for key, value in known.items() if key in self.space.general
+            }
         # In a batch a ring is late by default. Elsewhere it must hurry to get the work.
         for start in () if self._brief.picks_items else (self._late, 0):
             for strategy in self.space.strategies:
@@ -162,7 +171,7 @@ class Ring:
             kinds = {name: one for name, one in kinds.items() if aim in one.key_names()}
         times = (self._late, 0) if self._brief.picks_items else (0,)
         general: Choices = {
-            "accounts": [self.accounts, Between(1, self.accounts)],
+            "accounts": [self.accounts, Between(1, self.accounts, log=True)],
             "start": [*times, Between(0.0, _LATEST)],
             "haste": [1.0, Between(0.3, 30.0, log=True)],
         }

@@ -79,7 +79,8 @@ class Space:
     def completed(self, behaviour: Behaviour) -> Behaviour:
         """With a value for every general choice, and none that has no effect."""
         whole = {key: values[0] for key, values in self.general.items()} | behaviour
-        return whole | ({} if whole["disguise"] else {"shared_disguise": False})
+        hides = whole["disguise"] or whole.get("attacker.tune_disguise")
+        return whole | ({} if hides else {"shared_disguise": False})
 
     def strategy(self, behaviour: Behaviour) -> dict[str, Any]:
         """Its strategy as a scenario writes it."""

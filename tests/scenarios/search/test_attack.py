@@ -7,7 +7,7 @@ import pytest
 import crowdproof
 from crowdproof.core.document import dump
 from crowdproof.scenarios import load_scenario
-from crowdproof.scenarios.search import attack, procedure
+from crowdproof.scenarios.search import attack, race
 from crowdproof.scenarios.search.ring import Ring
 
 pytestmark = pytest.mark.usefixtures("inline", "few_seeds")
@@ -29,13 +29,9 @@ class Band(Strategy):
 
 @pytest.fixture
 def few_seeds(monkeypatch):
-    for name, value in {
-        "_SHARED_SEEDS": 1,
-        "_LEADERS_SEEDS": 1,
-        "_LEADERS": 1,
-        "_FINAL_SEEDS": 1,
-    }.items():
-        monkeypatch.setattr(procedure, name, value)
+    sizes = {"_SHARED_SEEDS": 1, "_LEADERS_SEEDS": 2, "_LEADERS": 1, "_FINALISTS": 1}
+    for name, value in sizes.items():
+        monkeypatch.setattr(race, name, value)
 
 
 @pytest.fixture

@@ -48,6 +48,17 @@ def test_it_climbs_a_hill_that_random_draws_would_miss():
     assert sum(searched(space, harm, 80, seed)[0].harm > -0.03 for seed in range(3)) >= 2
 
 
+def test_few_trials_go_to_keys_without_effect():
+    span = Between(0.0, 1.0)
+    space = Space({"disguise": [0]}, {"only": dict.fromkeys("xabc", span)}, {})
+    start = {"strategy": "only"} | {f"strategy.{key}": 0.5 for key in "xabc"}
+    search = Search(space, [start], 60, dict, 0)
+    for batch in search:
+        search.tell([-abs(one["strategy.x"] - 0.123) for one in batch])
+    # Chosen evenly, the keys would give about 20 values of x.
+    assert len({one.behaviour["strategy.x"] for one in search.ranked()}) > 30
+
+
 def test_a_small_space_is_tried_once_and_the_search_ends():
     space = Space({"disguise": [0, Between(0, 0)]}, {"only": {"side": ["a", "b"]}}, {})
     sides = [one.behaviour.get("strategy.side") for one in searched(space, lambda one: 0, 50)]
