@@ -73,7 +73,14 @@ BATCHES = {
 SHORT = {"duration": "4d", "timeline": []}
 WORLDS = {
     "labeling": (GENERATED, {}, "ring", ["ds", "anchored"], 8, 800),
-    "survey": ("survey", SHORT, "bots", ["checks", "speeders", "careless"], 60, 1400),
+    "survey": (
+        "survey",
+        SHORT | {"components.pace_and_fit": "pace_and_fit"},
+        "bots",
+        ["checks", "speeders", "careless", "pace_and_fit"],
+        60,
+        1400,
+    ),
     "arena": (
         "arena",
         SHORT | {"environment.newcomers": []},

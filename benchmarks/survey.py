@@ -1,6 +1,6 @@
-"""The survey's figures: `python benchmarks/survey.py [speed bots power careless short library]`.
+"""The survey's figures: `python benchmarks/survey.py [PART...]`.
 
-`careless` and `short` read `survey/` under the folder that CROWDPROOF_DATA names.
+`careless`, `short` and `slant` read `survey/` under the folder that CROWDPROOF_DATA names.
 """
 
 import os
@@ -185,6 +185,45 @@ def short() -> bool:
     return verdict("most honest people flagged", rows["flagged"].max(), 0.1, at_most=True)
 
 
+def slant() -> bool:
+    """What each screen leaves of the bias from a ring with a quarter of the accounts."""
+    push = {"kind": "push", "pace": 1}
+    rings = {
+        "no ring": {"share": 0},
+        "push": {"strategy": push},
+        "keyed": {"strategy": push | {"keyed": True}},
+        "keyed, by 1": {"strategy": push | {"keyed": True, "by": 1}},
+        "people of another opinion": {"strategy": "truthful", "opinion": -1},
+    }
+    one_day = {
+        "duration": "1d",
+        "environment": {"kind": "survey", "assignments": 200},
+        "populations": {"panel": {"size": 800, "fallibility": 0.03}},
+        "components": {"careless": "careless", "pace_and_fit": "pace_and_fit"},
+    }
+    for name, keys in rings.items():
+        changes = {"populations.ring": {"intent": "malicious", "share": 0.25} | keys}
+        rows = pd.concat(metrics(one_day, changes, seed) for seed in range(1, 11))
+        means = rows.pivot_table("value", "component", "metric")
+        print(name, means.filter(["bias", "bad_kept", "good_rejected"]).round(2), sep="\n")
+
+    # The ring hands in what other real people answered: the lowest quarter on one scale.
+    bfi = pd.read_csv(Path(os.environ["CROWDPROOF_DATA"], "survey", "careless", "bfi.csv"))
+    is_ring, found = np.arange(1200) >= 900, []
+    for scale in range(5):
+        people = bfi.sample(2100, random_state=scale).reset_index(drop=True)
+        items = people.iloc[:, 5 * scale : 5 * scale + 5]
+        signs = np.sign(items.corr().iloc[-1])
+        scores = ((items - 3.5) * signs).mean(axis=1)
+        rows = [*range(900), *scores[900:].nsmallest(300).index]
+        table = screen(people.loc[rows], items=["*"]).table
+        kept = ((table["flags"] == "") & (table["score"] < 0.97)).to_numpy()
+        bias = scores[:900].mean() - scores[rows][kept].mean()
+        found.append([kept[~is_ring].mean(), kept[is_ring].mean(), bias])
+    print(pd.DataFrame(found, columns=["honest kept", "ring kept", "bias"]).describe().round(2))
+    return True
+
+
 def screens(table: pd.DataFrame, bad: pd.Series, good: pd.Series) -> pd.Series:
     signs = table.assign(pace=-table["pace"], irv=-table["irv"])
     signs["flags"] = table["flags"].str.split().str.len()
@@ -229,6 +268,6 @@ def library_sweeps() -> bool:
 
 if __name__ == "__main__":
     parts = {"speed": speed, "bots": bots, "power": power, "careless": careless, "short": short}
-    parts["library"] = library_sweeps
+    parts |= {"slant": slant, "library": library_sweeps}
     verdicts = [parts[name]() for name in sys.argv[1:] or parts]
     sys.exit(not all(verdicts))

@@ -8,7 +8,7 @@ it has been seen to have no effect.
 
 import json
 import math
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -57,7 +57,7 @@ class Search:
         seed: int,
     ) -> None:
         """`written` gives what a behaviour amounts to as plain values, or `None` if it is
-        impossible. No two trials amount to the same."""
+        impossible. No two trials amount to the same. Each start is taken only when it is due."""
         import optuna  # It takes 0.2 s, which other commands are spared.
 
         optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -67,7 +67,8 @@ class Search:
         self._study = optuna.create_study(direction="maximize", sampler=sampler)
         self._unusable = optuna.trial.TrialState.FAIL
         self._space, self._written, self._trials = space, written, trials
-        self._starts, self._random = deque(starts), np.random.default_rng(seed)
+        self._starts, self._random = iter(starts), np.random.default_rng(seed)
+        self.is_starting = True
         self._seen = {json.dumps(None)}
         self._batch: list[_Proposal] = []
         self._tried: list[Tried] = []
@@ -83,10 +84,6 @@ class Search:
             if not self._batch:
                 return
             yield [one.behaviour for one in self._batch]
-
-    @property
-    def is_starting(self) -> bool:
-        return bool(self._starts)
 
     def tell(self, harms: Sequence[float]) -> None:
         """NaN stands for a behaviour that could not be measured."""
@@ -113,9 +110,10 @@ class Search:
         return sorted(self._tried, key=lambda one: -one.harm)
 
     def _next(self) -> _Proposal | None:
-        while self._starts:
-            if proposal := self._propose(self._starts.popleft(), ()):
+        for start in self._starts:
+            if proposal := self._propose(start, ()):
                 return proposal
+        self.is_starting = False
         for _ in range(_ATTEMPTS):
             is_fresh = not self._tried or self._random.random() < _AFRESH
             if proposal := self._propose({}, None) if is_fresh else self._variant():

@@ -185,7 +185,6 @@ class _Case:
 
     def run(self, runner: Runner, trials: int, seeds: int) -> None:
         ring, first = self.ring, self._seed + MOST_SEEDS
-        search = Search(ring.space, ring.starts(), trials, ring.written, first)
         errors = [""]
 
         def measure(behaviours: Sequence[Behaviour], places: range) -> list[list[float]]:
@@ -198,6 +197,7 @@ class _Case:
             return [[self._sign * value for value in one.values] for one in found]
 
         race = Race(measure)
+        search = Search(ring.space, ring.starts(race.best), trials, ring.written, first)
         for behaviours in search:
             entries = race.enter(behaviours)
             search.tell([entry.mean() for entry in entries])

@@ -51,6 +51,9 @@ class Race:
                 self._entries.append(entry)
         return entries
 
+    def best(self) -> Behaviour | None:
+        return next((one.behaviour for one in self._ranked()), None)
+
     def check_leaders(self) -> list[Entry]:
         """Returns those that got more seeds."""
         checked: list[Entry] = []

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -81,21 +81,29 @@ class Ring:
         self.space = self._space(type(inner), is_aimed="target" in metric)
         self.example = self._first(next(iter(self.space.strategies)))
 
-    def starts(self) -> Iterator[Behaviour]:
-        """The scenario's own attack, and then the usual ones."""
-        own = {f"strategy.{key}": value for key, value in self._settings.items()}
+    def starts(self, best: Callable[[], Behaviour | None]) -> Iterator[Behaviour]:
+        """The scenario's own attack, and then the usual ones. `best` gives the best so far."""
+        own: list[Behaviour] = []
         if self._kind in self.space.strategies:
             hiding = {key: self._own[key] for key in ("disguise", "shared_disguise")}
-            yield {"strategy": self._kind, **own, **hiding, "start": 0}
-        yield from self.space.starts()
+            own = [self._first(self._kind) | hiding | {"start": 0}]
+        usual = [*self.space.starts()]
         for known in _ADAPTING if "invert" in self.space.strategies else ():
-            yield {"strategy": "invert"} | {
-                key: value for key, value in known.items() if key in self.space.general
-            }
-        # In a batch a ring is late by default. Elsewhere it must hurry to get the work.
-        for start in () if self._brief.picks_items else (self._late, 0):
-            for strategy in self.space.strategies:
-                yield {"strategy": strategy, "start": start, "haste": 10.0}
+            offered = {key: value for key, value in known.items() if key in self.space.general}
+            usual.append({"strategy": "invert", **offered})
+        if self._brief.picks_items:
+            # In a batch a ring is late by default, so that one that plans has seen the crowd.
+            early = [one | {"start": 0} for one in usual if one == {"strategy": "optimize"}]
+            yield from (*own, *usual, *early)
+            return
+        # Elsewhere timing can matter more than all else, so two attacks try it out for the rest.
+        hurried = [{"start": start, "haste": 10.0} for start in (self._late, 0)]
+        others = (one for one in usual if one["strategy"] != self._kind)
+        for scout in [*own, *sorted(others, key=lambda one: one["strategy"] != "invert")][:2]:
+            yield from (scout | timing for timing in ({}, *hurried))
+        for start in usual:
+            leader = best() or {}
+            yield {key: leader[key] for key in ("start", "haste") if key in leader} | start
 
     def population(self, behaviour: Behaviour) -> dict[str, Any]:
         """The keys that it sets, by dotted path, with the `size` that it has from its `start`."""
