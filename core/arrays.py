@@ -9,6 +9,8 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
+Places = NDArray[np.uint32]
+"""Indices for compiled loops, which need not test an unsigned one for being negative."""
 Values = NDArray[Any]
 """Answers, or labels, in the form of their answer type."""
 

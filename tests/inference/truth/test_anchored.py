@@ -9,8 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from crowdproof.inference.aggregators.classes.anchored import anchors, confusions, memory, search
-from crowdproof.inference.aggregators.classes.anchored.camps import Camps
+from crowdproof.inference.aggregators.classes.anchored import (
+    anchors,
+    camps,
+    confusions,
+    memory,
+    search,
+    sides,
+)
 from crowdproof.inference.truth import Anchored, DawidSkene, Votes
 
 HONEST = 30
@@ -139,14 +145,6 @@ def test_what_it_remembers_between_rounds_of_audits_changes_nothing(monkeypatch)
     assert (Anchored().conclude(made.votes).probabilities == remembering.probabilities).all()
 
 
-def test_a_fit_that_was_looked_at_early_ends_as_any_other():
-    votes = job().votes
-    given = votes, votes.shares(), np.ones(votes.n_workers)
-    model, whole = confusions.Confusions(*given), confusions.fit_confusions(*given)
-    assert (model.after(3) != whole.probabilities).any()
-    assert (model.finished().probabilities == whole.probabilities).all()
-
-
 @pytest.mark.parametrize("recognised", [False, True])
 def test_no_fit_beats_the_bound_that_spares_trying_it(recognised):
     random, made = np.random.default_rng(0), job(classes=3, tasks=60)
@@ -225,11 +223,18 @@ def test_an_honest_crowd_loses_nothing_and_nobody_is_accused(gold, seed):
 def test_views_equal_those_from_enumerating_every_pair():
     random = np.random.default_rng(0)
     label = np.array([0, 0, 1, 2])
-    votes = Votes.of(np.zeros(4, dtype=np.int64), np.arange(4), label, n_classes=3)
-    camps = Camps(votes, np.full(4, 0.5))
-    prior = camps._pairs = random.dirichlet(np.ones(9)).reshape(3, 3)
-    odds_0, odds_1 = 5 * random.random((2, 4))
-    is_both, is_0, _ = camps._update_views(odds_0, odds_1)
+    prior, leaning = random.dirichlet(np.ones(9)).reshape(3, 3), np.array([0.1, 0.8])
+    reports, guesses, in_1 = 5 * random.random((4, 2)), random.random((12, 2)), random.random(4)
+    worker, habit, cell = np.array([range(4), 3 * np.arange(4) + label, label], np.uint32)
+    guessed = np.zeros((2, 4))
+    given = worker, habit, cell, in_1, guessed, reports, guesses, leaning
+    support, chances = camps._support(*given, 1)
+    tables, views, *_ = camps._views(support, prior)
+    predicted, *_ = camps._explain(cell, in_1, guessed, chances, tables, leaning)
+
+    inside = np.array([1 - in_1, in_1]).T
+    guess = (inside * guesses[habit]).sum(axis=1)
+    odds_0, odds_1 = ((inside * reports) @ share / guess for share in (1 - leaning, leaning))
 
     def posterior(answers):
         table = prior.copy()
@@ -239,11 +244,29 @@ def test_views_equal_those_from_enumerating_every_pair():
             ].prod()
         return table / table.sum()
 
-    assert camps.views[0].ravel() == pytest.approx(posterior([0, 1, 2, 3]).sum(axis=1))
-    assert camps.views[1].ravel() == pytest.approx(posterior([0, 1, 2, 3]).sum(axis=0))
-    without_last = posterior([0, 1, 2])
-    assert is_both[3] == pytest.approx(without_last[2, 2])
-    assert is_0[3] == pytest.approx(without_last[2, :2].sum())
+    assert views[0].ravel() == pytest.approx(posterior([0, 1, 2, 3]).sum(axis=1))
+    assert views[1].ravel() == pytest.approx(posterior([0, 1, 2, 3]).sum(axis=0))
+    others = posterior([0, 1, 2])
+    lift = 1 + odds_0[3] * others[2].sum() + odds_1[3] * others[:, 2].sum()
+    assert predicted[3] == pytest.approx(guess[3] * lift)
+
+
+def test_a_product_of_many_probabilities_does_not_underflow():
+    assert camps._log_product(np.full(10_000, 0.01)) == pytest.approx(10_000 * np.log(0.01))
+
+
+def test_a_camp_that_is_always_wrong_is_a_ring_though_confusions_would_explain_it():
+    found = Anchored().conclude(job(ATTACKS["inverting"], ring=HONEST, gold=0).votes)
+    assert found.metrics["camp_confidence"] < 0.95
+
+
+def test_however_firm_a_crowd_was_its_errors_may_be_unforeseen():
+    ones = np.ones((2, 10))
+    division = SimpleNamespace(
+        standoff=ones[0], heard=ones[0], discord=[0.01] * 2, firmness=ones, confusable=ones
+    )
+    lost = sides._if_honest(division, 0, ones[0] > 0, ones[0] > 0)
+    assert lost == pytest.approx(np.log(0.01 / 11))  # Any count of 0 to 10 errors is as likely.
 
 
 def test_evidence_for_a_prior_is_scipys_dirichlet_multinomial():

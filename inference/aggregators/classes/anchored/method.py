@@ -73,7 +73,7 @@ def _doubts(votes: Votes, verdict: Verdict) -> list[str]:
     confidence = np.floor(100 * verdict.camp_confidence) / 100
     tasks = f"{disputed:,} disputed tasks" if disputed else "the least certain tasks"
     return [
-        "the workers fall into opposed camps, and it is unsure which is honest (camp_confidence "
+        "the workers fall into opposed sides, and it is unsure which is honest (camp_confidence "
         f"{confidence:.2f}). The labels of {tasks} may be a ring's. "
         f"Audit {count} {more}of them: in a scenario, raise `audits`; "
         "for a file, check the tasks that `crowdproof inspect` lists, and give them as --gold."

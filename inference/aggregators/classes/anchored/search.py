@@ -1,4 +1,4 @@
-"""Sets blocs aside one at a time, for as long as the answers and the known tasks call for it."""
+"""Sets rings aside one at a time, for as long as the answers and the known tasks call for it."""
 
 from typing import NamedTuple
 
@@ -8,32 +8,21 @@ from scipy import special
 from .....core.arrays import Floats, Ints
 from ..pooled import PooledDawidSkene
 from ..votes import Votes, normalised
-from .anchors import evidence_of_lying, is_recognised, log_odds, most_log_odds
+from .anchors import is_recognised, log_odds, most_log_odds
 from .conformists import conformists
-from .confusions import Confusions, Fit, fit_confusions
+from .confusions import Fit, fit_confusions
 from .division import Division, divide
+from .memory import Memory, memory_of
 from .sides import odds_for_camp_1
 
 SURE = 0.95
 """The least probability of having picked the honest camp that counts as being sure."""
 
 _LEAST_SUSPICION = -3.0
-"""Log odds. However innocent a camp looks, it goes if the known tasks are better off without it."""
-
-_CONFORMIST_SUSPICION = -5.0
-"""Log odds. It is lower, because conformists are usually the best workers."""
+"""Log odds. However innocent workers look, they go if the known tasks are better without them."""
 
 CONVICTION = 7.0
 """Log odds. Even odds are enough to leave answers out, but not to accuse anyone."""
-
-_OVERWHELMING = 100.0
-"""Log odds of collusion that no known tasks could outweigh."""
-
-_TRIAL_STEPS, _HOPELESS = 3, -6.0
-"""A fit without some workers is given up if it has such log odds this early."""
-
-_LEAST_HEARD = 0.2
-"""The share of tasks that the remaining workers must have answered, to be called a crowd."""
 
 _MOST_CELLS = 10_000_000
 
@@ -51,10 +40,16 @@ class Split(NamedTuple):
 class Verdict(NamedTuple):
     probabilities: Floats
     innocence: Floats
-    """For each worker, the probability of belonging to no bloc that was convicted."""
+    """For each worker, the probability of belonging to no ring that was convicted."""
     splits: list[Split]
-    standoff: Floats
-    """For each task, how firmly two camps oppose each other on it, from 0 to 1."""
+    faint: list[Split]
+    """Those that are too slight to count. Audits go to their disputes if there are no others."""
+
+    @property
+    def standoff(self) -> Floats:
+        """For each task, how firmly two camps oppose each other on it, from 0 to 1."""
+        each = [split.division.standoff for split in self.splits or self.faint]
+        return np.asarray(np.max([np.zeros(len(self.probabilities)), *each], axis=0))
 
     @property
     def camp_confidence(self) -> float:
@@ -62,7 +57,9 @@ class Verdict(NamedTuple):
 
     def standoffs(self, lots: Floats) -> Ints:
         """The disputed tasks, those first whose true labels would best show who lies."""
-        return np.lexsort((lots, -self.standoff))[: np.count_nonzero(self.standoff)]
+        standoff = self.standoff
+        disputed = np.flatnonzero(standoff)
+        return disputed[np.lexsort((lots[disputed], -standoff[disputed]))]
 
     def by_doubt(self, lots: Floats) -> Ints:
         """All tasks, the least certain first."""
@@ -79,27 +76,25 @@ class _Removal(NamedTuple):
 
 
 def judge(votes: Votes, most_blocs: int) -> Verdict:
+    """Gold teaches the fits, and audits only choose among them. Audited tasks are no fair sample
+    of a worker's answers, and a ring can take care to be right on them."""
     trust = innocence = np.ones(votes.n_workers)
-    standoff = faint_standoff = np.zeros(votes.n_tasks)
     splits: list[Split] = []
+    faint: list[Split] = []
     if votes.n_classes == 1:
-        return Verdict(votes.shares(), innocence, splits, standoff)
-    fit = first = fit_confusions(votes, votes.shares() if votes.warm is None else votes.warm, trust)
+        return Verdict(votes.shares(), innocence, [], [])
+    once = memory_of(votes)
+    fit = first = once(fit_confusions, votes.shares() if votes.warm is None else votes.warm, trust)
     for _ in range(most_blocs):
         found = None
-        if division := divide(votes, trust > 0.5, fit.predicted):
+        if division := once(divide, trust > 0.5, fit.predicted):
             odds = odds_for_camp_1(votes, division)
             split = Split(division, int(odds > 0), float(special.expit(abs(odds))))
-            if division.opposition > 0:
-                splits.append(split)
-                standoff = np.maximum(standoff, division.standoff)
-            faint_standoff = np.maximum(faint_standoff, division.standoff)
-            if division.collusion > _OVERWHELMING:
-                found = _without_camp(votes, fit, trust, split)
-            if not found and (division.collusion > 0 or votes.known.max() >= 0):
-                fit = _oriented(votes, fit, trust, split)
-                found = _without_camp(votes, fit, trust, split)
-        if not (found := found or _without_conformists(votes, fit, trust)):
+            (splits if division.opposition > 0 else faint).append(split)
+            if division.collusion > 0 or votes.known.max() >= 0:
+                fit = _oriented(votes, once, fit, trust, split)
+            found = _without_camp(votes, once, fit, trust, split)
+        if not (found := found or _without_conformists(votes, once, fit, trust)):
             break
         fit, trust = found.fit, found.trust
         if found.log_odds > CONVICTION and all(split.confidence >= SURE for split in splits):
@@ -107,8 +102,7 @@ def judge(votes: Votes, most_blocs: int) -> Verdict:
     probabilities = _hedged(fit.probabilities, splits)
     if fit is first and not splits and _is_thin(votes):
         probabilities = (probabilities + PooledDawidSkene().infer(votes).probabilities) / 2
-    standoff = standoff if splits else faint_standoff
-    return Verdict(probabilities, innocence, splits, standoff)
+    return Verdict(probabilities, innocence, splits, faint)
 
 
 def _is_thin(votes: Votes) -> bool:
@@ -120,46 +114,44 @@ def _is_thin(votes: Votes) -> bool:
 
 
 def _hedged(probabilities: Floats, splits: list[Split]) -> Floats:
-    """The same labels, held no more firmly than the camp that they come from."""
+    """Where it is unsure of a camp, the other one's view counts as far as that may be the crowd."""
     for division, crowd, confidence in splits:
         if confidence < SURE:
-            mixed = confidence * probabilities + (1 - confidence) * division.views[1 - crowd]
-            is_same = mixed.argmax(axis=1) == probabilities.argmax(axis=1)
-            flat = 0.9 / probabilities.shape[1] + 0.1 * probabilities
-            probabilities = np.where(is_same[:, np.newaxis], mixed, flat)
+            rival = division.views[1 - crowd]
+            probabilities = confidence * probabilities + (1 - confidence) * rival
     return probabilities
 
 
-def _oriented(votes: Votes, fit: Fit, trust: Floats, split: Split) -> Fit:
-    """A fit that starts from the vote can take the bloc's side. If so, try the crowd's view."""
+def _oriented(votes: Votes, once: Memory, fit: Fit, trust: Floats, split: Split) -> Fit:
+    """A fit that starts from the vote can take the ring's side. If so, try the crowd's view."""
     view, rival = split.division.views[split.crowd], split.division.views[1 - split.crowd]
     if (fit.probabilities * (view - rival)).sum() >= 0:
         return fit
-    again = fit_confusions(votes, view, trust)
+    again = once(fit_confusions, view, trust)
     if is_recognised(votes, view, rival):
         return again  # A fit that reads the ring's lies backwards misreads its answers to gold.
     is_worse = log_odds(votes, again.probabilities, fit.probabilities) < _LEAST_SUSPICION
     return fit if is_worse else again
 
 
-def _without_camp(votes: Votes, fit: Fit, trust: Floats, split: Split) -> _Removal | None:
-    division, bloc = split.division, 1 - split.crowd
-    suspicion = division.collusion + evidence_of_lying(votes, division, bloc)
-    suspicion = max(suspicion, _LEAST_SUSPICION)
+def _without_camp(
+    votes: Votes, once: Memory, fit: Fit, trust: Floats, split: Split
+) -> _Removal | None:
+    division, suspicion = split.division, max(split.division.collusion, _LEAST_SUSPICION)
     if not _could_call_for(votes, fit, suspicion):
         return None
-    kept = trust * (1 - division.membership[bloc])
-    return _set_aside(votes, fit, kept, division.views[split.crowd], suspicion)
+    kept = trust * (1 - division.membership[1 - split.crowd])
+    return _set_aside(votes, once, fit, kept, division.views[split.crowd], suspicion)
 
 
-def _without_conformists(votes: Votes, fit: Fit, trust: Floats) -> _Removal | None:
+def _without_conformists(votes: Votes, once: Memory, fit: Fit, trust: Floats) -> _Removal | None:
     labels = fit.probabilities.argmax(axis=1)
     is_wrong = (votes.known >= 0) & (votes.known != labels)
-    if not (is_wrong.any() and _could_call_for(votes, fit, _CONFORMIST_SUSPICION)):
+    if not (is_wrong.any() and _could_call_for(votes, fit, _LEAST_SUSPICION)):
         return None
-    kept = trust * (1 - conformists(votes, labels, trust))
+    kept = trust * (1 - once(conformists, labels, trust))
     vote = normalised(votes.tally(kept[votes.worker]) + 0.01 * fit.probabilities)
-    return _set_aside(votes, fit, kept, vote, _CONFORMIST_SUSPICION)
+    return _set_aside(votes, once, fit, kept, vote, _LEAST_SUSPICION)
 
 
 def _could_call_for(votes: Votes, fit: Fit, suspicion: float) -> bool:
@@ -168,22 +160,16 @@ def _could_call_for(votes: Votes, fit: Fit, suspicion: float) -> bool:
 
 
 def _set_aside(
-    votes: Votes, fit: Fit, kept: Floats, view: Floats, suspicion: float
+    votes: Votes, once: Memory, fit: Fit, kept: Floats, view: Floats, suspicion: float
 ) -> _Removal | None:
     """The fit to the workers `kept`, if suspicion and the known tasks call for it.
 
     `view` is its start, and stands for the tasks that none of those workers answered."""
+    kept = kept.round(1)  # Weights of 0 and 1 are much the quickest to fit.
+    if not kept.any():
+        return None
     heard = np.minimum(np.bincount(votes.task, kept[votes.worker]), 1)[:, np.newaxis]
-    if heard.mean() < _LEAST_HEARD:
-        return None
-
-    def judged(probabilities: Floats) -> tuple[Floats, float]:
-        filled = heard * probabilities + (1 - heard) * view
-        return filled, suspicion + log_odds(votes, filled, fit.probabilities)
-
-    model = Confusions(votes, view, kept)
-    if suspicion < 0 and judged(model.after(_TRIAL_STEPS))[1] < _HOPELESS:
-        return None
-    without = model.finished()
-    probabilities, odds = judged(without.probabilities)
+    without = once(fit_confusions, view, kept)
+    probabilities = heard * without.probabilities + (1 - heard) * view
+    odds = suspicion + log_odds(votes, probabilities, fit.probabilities)
     return _Removal(Fit(probabilities, without.predicted), kept, odds) if odds > 0 else None

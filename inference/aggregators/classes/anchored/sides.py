@@ -11,14 +11,7 @@ from scipy import special
 
 from .....core.arrays import Bools, Floats
 from ..votes import Votes
-from .anchors import (
-    RECOGNITION_ODDS,
-    by_class_shares,
-    error_density,
-    is_audited,
-    is_gold,
-    is_recognised,
-)
+from .anchors import by_class_shares, is_audited, is_recognised
 from .division import Division
 
 _HEAD_COUNT = 3.0
@@ -27,11 +20,10 @@ _HEAD_COUNT = 3.0
 _ONE_VOICE = 1.0
 """Log odds, before looking, that a camp whose members never differ is the ring."""
 
-_ERRORS_PER_DISCORD = np.geomspace(0.05, 0.8, 5)
+_ERRORS_PER_DISCORD = np.geomspace(0.05, 0.8, 5)[:, np.newaxis]
 """A crowd's rate of error as a share of its discord. Each is as likely as the others."""
 
-_LEAST_ERROR = 0.002
-_FOOLED, _FOOLED_PRIOR = np.array([0.03, 0.2, 0.6]), np.array([0.4, 0.5, 0.1])
+_FOOLED = 0.17
 """The share of a crowd's errors that it makes however united it is."""
 
 _UNFORESEEN = 0.01
@@ -41,11 +33,14 @@ _UNFORESEEN = 0.01
 def odds_for_camp_1(votes: Votes, division: Division) -> float:
     """The log odds that camp 1 is the crowd."""
     odds = odds_before_looking(division.sizes, division.discord)
-    gold = is_gold(votes)
+    fair = votes.known >= 0
     if is_recognised(votes, *division.views):
         odds += by_class_shares(votes, division.views[1], division.views[0])
-        gold = np.zeros_like(gold)
-    return float(odds + _if_honest(votes, division, 1, gold) - _if_honest(votes, division, 0, gold))
+        fair = is_audited(votes)
+    is_right = division.labels == votes.known
+    decisive = fair & division.heard & (is_right[0] != is_right[1])
+    if_0, if_1 = (_if_honest(division, camp, decisive, ~is_right[camp]) for camp in (0, 1))
+    return odds + if_1 - if_0
 
 
 def odds_before_looking(sizes: Floats, discord: Floats) -> float:
@@ -55,34 +50,14 @@ def odds_before_looking(sizes: Floats, discord: Floats) -> float:
     return float(_HEAD_COUNT * np.diff(sizes)[0] + _ONE_VOICE * one_voice)
 
 
-def _if_honest(votes: Votes, division: Division, camp: int, gold: Bools) -> float:
-    """The log probability of who won the known disputes, if this camp is the crowd."""
-    heard = division.firmness.min(axis=0) > 0
-    differ = heard & (division.is_right[0] != division.is_right[1])
-    checked = differ & (gold | is_audited(votes))
-    if not checked.any():
-        return 0.0
-    disputed = ((division.standoff > 0).sum() + 1) / (heard.sum() + 2)
-    lost, on_gold = division.is_right[1 - camp][checked], gold[checked]
-
-    # [rate of error, share fooled, task]
-    rates = _ERRORS_PER_DISCORD * division.discord[camp] + _LEAST_ERROR
-    rates = np.minimum(rates, 0.85 * disputed)[:, np.newaxis]
-    errs = rates[..., np.newaxis] * error_density(division.firmness[camp][checked], _FOOLED)
-    errs *= division.confusable[camp][checked]
-    loses = errs / (errs + disputed - rates[..., np.newaxis])
-    logs = np.log(np.where(lost, loses, 1 - loses))
-
-    # A ring that recognises gold wins every dispute there, and only the crowd's errors cause any.
-    hits, misses = on_gold.sum(), (gold & heard & ~differ).sum()
-    as_seldom = hits * np.log(rates / disputed) + misses * np.log((1 - rates) / (1 - disputed))
-    if_recognised = RECOGNITION_ODDS + np.minimum(as_seldom, 0)
-    if_recognised += np.log(np.where(lost[on_gold], 0.95, 0.05)).sum()
-    for_gold = np.logaddexp(logs[..., on_gold].sum(axis=2), if_recognised)
-
-    prior: Floats = _FOOLED_PRIOR / len(rates)
-    foreseen = np.logaddexp.reduce(
-        for_gold + logs[..., ~on_gold].sum(axis=2) + np.log(prior), axis=None
-    )
+def _if_honest(division: Division, camp: int, tasks: Bools, is_wrong: Bools) -> float:
+    """The log probability of who won these disputes, if this camp is the crowd."""
+    disputed = (np.count_nonzero(division.standoff) + 1) / (division.heard.sum() + 2)
+    rate = np.minimum(_ERRORS_PER_DISCORD * division.discord[camp] + 0.002, 0.85 * disputed)
+    # Firmness is a rank, so this density has a mean of 1.
+    density = _FOOLED + (1 - _FOOLED) * 4 * (1 - division.firmness[camp][tasks]) ** 3
+    errs, lost = rate * density * division.confusable[camp][tasks], is_wrong[tasks]
+    chances = np.where(lost, errs, disputed - rate) / (errs + disputed - rate)
+    foreseen = np.logaddexp.reduce(np.log(chances).sum(axis=1)) - np.log(len(rate))
     unforeseen = np.log(_UNFORESEEN) + special.betaln(lost.sum() + 1, (~lost).sum() + 1)
     return float(np.logaddexp(foreseen, unforeseen))
