@@ -24,6 +24,8 @@ from .work import Outcome, Work, perform
 
 # Each child has a core, so numerical libraries get one thread unless the user says otherwise.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# By default glibc hands each large array's memory back at once, which costs a fit a fifth more.
+_KEEP_MEMORY = {"MALLOC_TOP_PAD_": str(2**26), "MALLOC_MMAP_THRESHOLD_": str(2**24)}
 
 # The pipes are moved aside before any import, lest a stray print end up in a reply.
 _START = f"""
@@ -43,7 +45,7 @@ class Child:
             [sys.executable, "-u", "-c", _START, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=_ONE_THREAD | dict(os.environ),
+            env=_ONE_THREAD | _KEEP_MEMORY | dict(os.environ),
             start_new_session=True,  # Ctrl-C is the parent's to handle.
         )
         self._ready = False
@@ -154,6 +156,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     while True:
         _send(perform(jobs.get()), replies)
         gc.collect()  # A model is full of cycles, and the next one needs the room.
+        gc.freeze()  # What is left, such as a library that the job loaded, is not searched again.
 
 
 def _send(message: Any, pipe: IO[bytes]) -> None:

@@ -72,6 +72,8 @@ class Judge:
         self.likeliest = Attack.of(self._space, repertoire.starts[0])
         self._wins: list[tuple[Attack, int]] = []
         """Attacks with the seeds on which they have won, the latest first."""
+        self._outplanned: set[str] = set()
+        """The methods that a planning attack has beaten."""
 
     def can_hold(self, found: Found) -> bool:
         return all(runs.count.could_hold(self.runs) for runs in found.values())
@@ -79,6 +81,8 @@ class Judge:
     def look(self, setup: Setup, accounts: int, only: Attack | None = None) -> Steps[Found]:
         """A few runs, and those that have failed elsewhere. They can only rule out."""
         winners = [*dict.fromkeys(one for one, _ in self._wins if one.found or one.plans)]
+        if is_slow(setup) and setup.method not in self._outplanned:
+            winners = [one for one in winners if not one.plans]
         quick = [one for one in self.repertoire.attacks if not one.plans]
         attacks = [only] if only else [self.likeliest, *winners[:_REMEMBERED], *quick]
         return (yield from self._test(setup, attacks, accounts, self._first_look, looking=True))
@@ -96,6 +100,10 @@ class Judge:
         found |= yield from self._test(setup, [nearest], accounts, self.first_set)
         if not self.can_hold(found):
             return found
+        # The likeliest way to fail the verdict comes before the search, which costs more.
+        early = yield from self.verdict(setup, accounts, [nearest])
+        if not self.can_hold(early):
+            return early
         seeds = [run.trial.seed for run in found[nearest].hardest[:_SEARCH_SEEDS]]
         worst = yield from self._search(setup, accounts, seeds, [one for one in found if one.found])
         found |= yield from self._test(setup, [worst], accounts, seeds)
@@ -169,6 +177,8 @@ class Judge:
             if not self.can_hold(found):
                 win = attack, runs.hardest[0].trial.seed
                 self._wins = [*dict.fromkeys([win, *self._wins])]
+                if attack.plans:
+                    self._outplanned.add(setup.method)
                 break
         return found
 

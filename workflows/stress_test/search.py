@@ -84,15 +84,15 @@ class Limits:
         It comes down in small steps, since a ring that wins takes one run to show it, and one
         that loses takes many. Two long steps up come first, as the largest rings are the slowest.
         """
-        sizes = self._sizes
+        sizes, steps_up = self._sizes, [self._workers // 3 + 1, self._workers]
         if setup.gold or setup.audits:  # Its trials cost the most, and grow with the ring.
-            sizes = [self._workers, *(size for size in sizes if size < self._workers)]
+            sizes, steps_up = [self._workers, *(one for one in sizes if one < self._workers)], []
         try:
-            for place, size in enumerate([self._workers // 3 + 1, self._workers, *sizes]):
-                broke = self._broke(setup, only)
-                if setup not in self._crashed and (broke is None or (place > 1 and size < broke)):
+            for place, size in enumerate([*steps_up, *sizes]):
+                broke, is_down = self._broke(setup, only), place >= len(steps_up)
+                if setup not in self._crashed and (broke is None or (is_down and size < broke)):
                     found = yield from self.judge.look(setup, size, only)
-                    if self._keep(setup, size, found) and place > 1:
+                    if self._keep(setup, size, found) and is_down:
                         return size
         except CrashedError:
             self._crashed.add(setup)

@@ -1,6 +1,7 @@
 """Has trials run by worker processes, and keeps their scores so that none is run twice."""
 
 import hashlib
+import json
 import pickle
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -67,8 +68,9 @@ class _Batch(Work):
     trials: Sequence[Trial] = field(kw_only=True)
 
     def measure(self) -> tuple[pd.DataFrame, list[str]]:
+        """One column holds the trials, since a small table's cost goes by its columns."""
         rows = [
-            dict(zip(_KEYS, one.key, strict=True)) | one.run(self.recording, self.values)
+            {"trial": json.dumps(one.key), **one.run(self.recording, self.values)}
             for one in self.trials
         ]
         return pd.DataFrame(rows), []
@@ -112,10 +114,10 @@ class Trials:
         return dict(self._done[trial.key][0])
 
     def _learn(self, rows: pd.DataFrame, seconds: float) -> None:
-        records: Any = rows.to_dict("records")
-        for row in records:
-            key = tuple(row.pop(name) for name in _KEYS)
-            self._done[key] = row, round(seconds / len(rows), 4)
+        _, *metrics = rows.columns
+        for trial, *scores in rows.to_numpy().tolist():
+            found = dict(zip(metrics, scores, strict=True))
+            self._done[tuple(json.loads(trial))] = found, round(seconds / len(rows), 4)
 
     def _batches(self, trials: Sequence[Trial]) -> Iterator[_Batch]:
         """The longest first, so that no core is left waiting for them."""
@@ -136,7 +138,7 @@ class Trials:
     def _work(self, trial: Trial) -> int:
         """Roughly, in answers that a quick method fits."""
         fits = 10 if trial.attack and trial.attack.plans else 1
-        return max(len(self.recording), 10_000) * fits * (50 if is_slow(trial.setup) else 1)
+        return max(len(self.recording), 10_000) * fits * (10 if is_slow(trial.setup) else 1)
 
     def write_tables(self) -> None:
         """The folder becomes a sweep's, with a run for each trial."""

@@ -55,6 +55,10 @@ def visible_correlation(votes: Votes, tasks: Ints) -> float:
     tally, k = votes.tally()[tasks], votes.n_classes
     sizes, log_prior = tally.sum(axis=1), np.log(column_sums(tally) + 1)
     agreement = (tally * (tally - 1)).sum() / (sizes @ (sizes - 1))
+    tally = tally[np.lexsort(tally.T)]  # Few tallies differ, so each is weighed once.
+    firsts = np.flatnonzero(np.diff(tally, axis=0, prepend=-1).any(axis=1))
+    tally, repeats = tally[firsts], np.diff(firsts, append=len(tally))
+    sizes = tally.sum(axis=1)
     fits = []
     for correlation in _VISIBLE:
         accuracy = accuracy_of((agreement - correlation) / (1 - correlation), k)
@@ -62,8 +66,8 @@ def visible_correlation(votes: Votes, tasks: Ints) -> float:
         right, wrong = (
             _log_rising(weight * share, tally) for share in (accuracy, (1 - accuracy) / (k - 1))
         )
-        by_truth = special.logsumexp(right - wrong + log_prior, axis=1)
-        fits.append(by_truth.sum() + wrong.sum() - _log_rising(weight, sizes).sum())
+        by_truth = np.logaddexp.reduce(right - wrong + log_prior, axis=1)
+        fits.append(repeats @ (by_truth + wrong.sum(axis=1) - _log_rising(weight, sizes)))
     return float(_VISIBLE @ special.softmax(fits))
 
 

@@ -109,7 +109,7 @@ class Votes:
     @cached_property
     def comparable(self) -> Bools:
         """For each task, whether an answer to it can be set against another, or a known label."""
-        return np.asarray((np.diff(self.matrix.indptr) > 1) | (self.known >= 0))
+        return np.asarray((np.bincount(self.task, minlength=self.n_tasks) > 1) | (self.known >= 0))
 
     def tally(self, weights: Floats | None = None) -> Floats:
         """[task, label]: the number of answers, or the sum of their weights."""

@@ -134,9 +134,10 @@ def _say(votes: Votes, agrees: Bools, inside: Floats) -> Floats:
 def _firmness(votes: Votes, agrees: Bools, say: Floats, inside: Floats) -> Floats:
     margin = np.bincount(votes.task, np.where(agrees, say, -say), votes.n_tasks)
     heard = np.bincount(votes.task, inside[votes.worker], votes.n_tasks) > 0.5
-    ladder = np.sort(margin[heard])
-    rank = ladder.searchsorted(margin, "left") + ladder.searchsorted(margin, "right")
-    return np.asarray(heard * rank / max(2 * len(ladder), 1))
+    _, place, ties = np.unique(margin[heard], return_inverse=True, return_counts=True)
+    rank = np.zeros(votes.n_tasks)
+    rank[heard] = (ties.cumsum() - ties / 2)[place] / len(place)
+    return rank
 
 
 def _discord(votes: Votes, say: Floats) -> float:
