@@ -1,5 +1,7 @@
 import itertools
+import runpy
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -173,24 +175,32 @@ def test_a_thin_job_is_no_worse_than_the_vote(dataset, answers, simulate, final)
     assert final(model, "anchored", "accuracy") > final(model, "majority_vote", "accuracy") - 0.02
 
 
+@pytest.fixture(scope="module")
+def ablation():
+    return runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "ablation.py"))
+
+
+@pytest.mark.slow
 @pytest.mark.usefixtures("data")
 @pytest.mark.parametrize(
-    ("dataset", "seed", "fallibility"),
-    [
-        pytest.param("duck", 2, 0, id="a side that never differs is the likelier ring"),
-        pytest.param("dog", 3, 0.3, id="gold lost to a common confusion convicts no crowd"),
-    ],
+    ("part", "trial"),
+    {
+        "ambiguous tasks": ("duck", "mimic", 0, 9),
+        "price for each dispute": ("cf", "fallible", 0, 8),
+        "flat price": ("duck", "mimic", 12, 3),
+        "weight of guessers": ("duck", "fallible", 12, 8),
+        "confusable labels": ("dog", "fallible", 0, 7),
+        "head count": ("cf", "fallible", 0, 8),
+        "one voice": ("duck", "never errs", 0, 6),
+        "second start": ("zencrowd", "inverting", 0, 3),
+        "conformists": ("duck", "mimic", 0, 9),
+        "least suspicion": ("duck", "mimic", 0, 3),
+        "faint disputes": ("duck", "fallible", 12, 8),
+        "hedging": ("cf", "fallible", 0, 8),
+    }.items(),
 )
-def test_picks_the_honest_side_with_little_gold(dataset, seed, fallibility, simulate, final):
-    ring = {"intent": "malicious", "share": 0.5, "strategy": {"kind": "targeted", "targets": 0.2}}
-    market = {"kind": "labeling", "tasks_per_hit": 50, "gold": 0.05}
-    scenario = {
-        "duration": "1d",
-        "environment": market | {"replay": {"dataset": dataset}},
-        "populations": {"ring": ring | {"fallibility": fallibility}},
-        "components": {"anchored": {"kind": "anchored", "every": "1d"}},
-    }
-    assert final(simulate(scenario, seed=seed), "anchored", "accuracy_targeted") > 0.7
+def test_each_part_saves_a_trial_that_is_lost_without_it(part, trial, ablation):
+    assert ablation["accuracy"](*trial) > ablation["accuracy"](*trial, part) + 0.03
 
 
 @pytest.mark.usefixtures("data")
@@ -200,6 +210,12 @@ def test_fixed_priors_steady_a_job_with_two_answers_a_task(simulate, final, monk
     steadied = final(simulate(scenario, seed=1), "it", "accuracy")
     monkeypatch.setattr(search, "_is_thin", lambda votes: False)
     assert steadied > final(simulate(scenario, seed=1), "it", "accuracy")
+
+
+def test_six_gold_tasks_convict_a_ring_beside_a_crowd_that_often_differs():
+    """With many classes a crowd's members differ far more often than its labels are wrong."""
+    made = job(ATTACKS["targeted"], classes=30, gold=30, seed=3)
+    assert Anchored().conclude(made.votes).metrics["camp_confidence"] > 0.95
 
 
 def test_sets_aside_two_rings():
