@@ -203,6 +203,14 @@ def test_each_part_saves_a_trial_that_is_lost_without_it(part, trial, ablation):
     assert ablation["accuracy"](*trial) > ablation["accuracy"](*trial, part) + 0.03
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize("seed", [3, 9, 11])
+def test_learns_to_read_backwards_a_majority_that_lies_at_random(seed, simulate, final):
+    model = simulate("anchored-recognizes-gold", {"environment.replay.dataset": "cf"}, seed=seed)
+    assert final(model, "anchored", "accuracy") > 0.8
+
+
 @pytest.mark.usefixtures("data")
 def test_fixed_priors_steady_a_job_with_two_answers_a_task(simulate, final, monkeypatch):
     environment = {"kind": "labeling", "replay": {"dataset": "cf", "thin": 2}}

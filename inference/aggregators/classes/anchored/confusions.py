@@ -20,11 +20,12 @@ from ..votes import Votes
 _SHORTLIST = 10
 """The most classes that stay in the running for one task, so that many classes cost no more."""
 
-_STRENGTHS = 2.0 ** np.arange(1.5, 9, 2)
+_STRENGTHS = np.geomspace(2, 256, 5)
 """How many imagined answers a prior may be worth."""
 
-_RETUNING = (0, 2, 6, 12, 24)
-"""The steps at which the priors are learned. That costs as much as the rest of a step."""
+_RETUNING = (0, 1, 2, *range(3, 40, 3))
+"""The steps at which the priors are learned. That costs as much as the rest of a step, but with
+fewer a fit stops before it has learned to read liars backwards."""
 
 _LEAST_STEPS, _MAX_STEPS = 3, 40
 _SETTLED = 4e-3
