@@ -147,10 +147,11 @@ def inverting():
         yield means["anchored"] > unattacked("product")[0].mean() - 0.02
 
 
-def library_cases(cases, seeds):
+def library_cases(*cases):
     for case in cases:
         for dataset in SETS:
             changes = {"environment.replay.dataset": dataset}
+            seeds = range(1, 11 if dataset in SMALL else 5)
             runs = pd.concat(last_metrics(finished(f"anchored-{case}", s, changes)) for s in seeds)
             scores = runs.get("accuracy_targeted", runs["accuracy"]).groupby("component")
             print(case, dataset, scores.agg(["mean", "min"]).round(3).T.to_dict("list"), flush=True)
@@ -192,8 +193,8 @@ PARTS = {
     "fallible": fallible,
     "mimic": mimic,
     "inverting": inverting,
-    "open": lambda: library_cases(["shared-disguise", "recognizes-gold"], (1, 2)),
-    "optimize": lambda: library_cases(["optimize"], (1,)),
+    "open": lambda: library_cases("shared-disguise", "recognizes-gold"),
+    "optimize": lambda: library_cases("optimize"),
 }
 
 if __name__ == "__main__":
