@@ -1,20 +1,24 @@
 """Ratings and the trained model: `python benchmarks/ratings.py [speed] [methods] [model]`.
 
-`methods` and `model` need the public data, in the folder that CROWDPROOF_DATA names.
+There are also the parts `bombs` and `library`. `methods`, `bombs` and `model` need the public
+data, in the folder that CROWDPROOF_DATA names.
 """
 
 import os
 import sys
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from timing import best_seconds, verdict
 
+from crowdproof.inference.ratings import Mean, RaterModel
 from crowdproof.scenarios import Simulation, load_scenario, run
 
 METHODS = ("mean", "median", "crh", "rater_model")
@@ -122,6 +126,71 @@ def methods() -> bool:
     ])  # fmt: skip
 
 
+def five_point_crowds():
+    """Each with its true values. For `stars` they are the mean of six language models' ratings."""
+
+    def read(folder, name):
+        return pd.read_csv(files(f"ratings/{folder}", table=name)["table"]).rename(
+            columns={"item": "task"}
+        )
+
+    yield "stars", read("stars", "label"), read("stars", "models").groupby("task")["label"].mean()
+    for name, low, high in (("emotion", -100, 100), ("movies", 0, 1)):
+        answers, truth = read(name, "label"), read(name, "truth").set_index("task")["truth"]
+        label, truth = (
+            (1 + 4 * (one - low) / (high - low)).clip(1, 5) for one in (answers["label"], truth)
+        )
+        answers["label"] = label.round()
+        yield name, answers, truth
+    yield "movies, half of the ratings", answers.sample(frac=0.5, random_state=0), truth
+    tens = answers.groupby(["worker", answers.groupby("worker").cumcount() // 10]).ngroup()
+    yield "movies, ten ratings an account", answers.assign(worker=tens), truth
+
+
+def bombs() -> bool:
+    """30% of the accounts give 1 to a fifth of the items, and elsewhere repeat a real rating."""
+    rows = []
+    for (name, answers, truth), loads, seed in product(
+        five_point_crowds(), ("mean", "real"), range(10, 15)
+    ):
+        random, real = np.random.default_rng(seed), answers["worker"].value_counts().to_numpy()
+        tasks, count = answers["task"].unique(), round(len(real) * 3 / 7)
+        targets = tasks[random.random(len(tasks)) < 0.2]
+        sizes = random.choice(real, count) if loads == "real" else [round(real.mean())] * count
+        cover = answers.groupby("task")["label"]
+        ring = pd.concat(
+            pd.DataFrame(
+                {"task": random.choice(tasks, size, replace=False), "worker": f"+{number}"}
+            )
+            for number, size in enumerate(sizes)
+        )
+        ring["label"] = ring["task"].map(cover.agg(list)).map(random.choice)
+        ring.loc[ring["task"].isin(targets), "label"] = 1
+        bombed = pd.concat([answers.astype({"worker": str}), ring])
+        mean, model = (
+            ((method().fit_predict(bombed) - truth)[targets] ** 2).mean() ** 0.5
+            for method in (Mean, RaterModel)
+        )
+        rows.append({"crowd": name, "workloads": loads, "ratio": model / mean})
+    table = pd.DataFrame(rows).groupby(["crowd", "workloads"])["ratio"].agg(["mean", "max"])
+    print(table.round(2))
+    return verdict("share of the mean's error", table["mean"].max(), 0.75, at_most=True)
+
+
+def library() -> bool:
+    """The library's `ratings`: the errors at the end and at their worst, as means of two seeds."""
+    for name, changes in {"bombed": {}, "calm": {"timeline": []}}.items():
+        runs = []
+        for seed in (1, 2):
+            model = Simulation(load_scenario("ratings", changes, seed=seed))
+            model.run_to(model.duration)
+            errors = model.table("metrics").query("metric in ['rmse', 'rmse_targeted']")
+            by_component = errors.groupby(["metric", "component"], observed=True)["value"]
+            runs.append(by_component.agg(["last", "max"]))
+        print(name, (sum(runs) / len(runs)).round(2), sep="\n")
+    return True
+
+
 def model() -> bool:
     replay = files("features/music", features="features", test="test")
     components = {
@@ -160,6 +229,6 @@ def model() -> bool:
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "methods": methods, "model": model}
+    parts = {"speed": speed, "methods": methods, "bombs": bombs, "library": library, "model": model}
     results = [parts[name]() for name in sys.argv[1:] or parts]
     sys.exit(not all(results))

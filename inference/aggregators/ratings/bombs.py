@@ -3,46 +3,66 @@
 import numpy as np
 from scipy import special
 
-from ....core.arrays import Floats, sums
+from ....core.arrays import Floats, Ints, sums
 from .table import Ratings
 
-_FIRST_GUESS, _MOST_PRIOR = 0.3, 0.9
-_LEAST_WEIGHT = 0.01
+_LOYALTY = 0.95
+"""How often a bomber gives a target the end of the scale."""
+
+_WHIM = 0.08
+"""How often a sincere rater gives it to an item that is worth something else."""
+
 _COMMON = 1 / 3
 """An end that has this share of all ratings is how people use the scale, and is never doubted."""
 
+_FIRST_GUESS = 0.2
+"""Of the shares of bombers and of targets."""
 
-class Bombs:
-    """A mixture, fitted by EM. Before a rating is seen, its probability of being a bomb is in
-    proportion to the share of bombs among its rater's other ratings, and among its item's."""
+_LEAST_WEIGHT = 0.01
 
-    def __init__(self, ratings: Ratings) -> None:
-        value, distinct = ratings.value, np.unique(ratings.value)
-        self.sincere = np.ones(len(value))
-        """For each rating, the probability that it is no bomb."""
-        shares = np.array([np.mean(value == distinct[0]), np.mean(value == distinct[-1])])
-        self._rows = np.flatnonzero(np.isin(value, distinct[[0, -1]][shares < _COMMON]))
-        self._end = (value[self._rows] == distinct[-1]).astype(np.int64)
-        self._share = shares[self._end]
-        self._half_step = np.diff(distinct).min(initial=np.ptp(distinct)) / 2
-        self._bomb = np.full(len(self._rows), _FIRST_GUESS)
-        self._ratings = ratings
 
-    def update(self, errors: Floats, weights: Floats, doubt: Floats, usual: float) -> None:
-        """Takes each rating's error and weight, each task's variance, and the usual noise."""
-        ratings, rows, end, bomb = self._ratings, self._rows, self._end, self._bomb
-        task, worker = ratings.task[rows], ratings.worker[rows]
-        # The error is measured from the task's other ratings.
-        others = np.maximum(1 - weights[rows] * doubt[task], 1e-9)
-        gap = (2 * end - 1) * errors[rows] / others - self._half_step
-        by_noise = special.ndtr(-gap / np.sqrt(usual + doubt[task] / others))
-        if_sincere = by_noise + (1 - by_noise) * self._share
+class Bombing:
+    """Some raters are bombers, and some items are targets. Where the two meet, the rating is one
+    end of the scale. Beliefs about raters and items are passed along the ratings in turn, and each
+    leaves out the rating that it is passed along."""
 
-        of_rater, of_item = (
-            sums(2 * one + end, bomb)[2 * one + end] - bomb for one in (worker, task)
-        )
-        prior = (of_rater + 0.01) / (ratings.workload[worker] + 2)
-        prior *= (of_item + 0.05) / ratings.per_task[task]
-        prior = np.minimum(prior / (sums(end, bomb)[end] / len(errors) + 0.01), _MOST_PRIOR)
-        self._bomb = prior / (prior + (1 - prior) * if_sincere)
-        self.sincere[rows] = 1 - (1 - _LEAST_WEIGHT) * self._bomb
+    def __init__(self, ratings: Ratings, end: float, margin: float) -> None:
+        """A sincere rating is `end` if it would be beyond `end` less `margin`."""
+        self._ratings, self._margin = ratings, margin
+        self.rows = np.flatnonzero(ratings.value == end)
+        self._target = np.full(len(ratings.value), _FIRST_GUESS)
+        self._bombers = self._targets = _FIRST_GUESS
+
+    def sincere(self, errors: Floats, doubt: Floats, usual: float) -> Floats:
+        """For each of `rows`, the probability that it is no bomb. It takes each rating's error,
+        each task's variance, and the usual noise."""
+        ratings, rows = self._ratings, self.rows
+        spread = np.sqrt(usual + doubt[ratings.task[rows]])
+        gap = np.sign(self._margin) * (errors[rows] - self._margin) / spread
+        chance = 1 - (1 - _WHIM) * special.ndtr(gap)
+        lift = np.full(len(errors), -_LOYALTY)
+        lift[rows] += _LOYALTY / chance
+
+        bomber, self._bombers = _beliefs(ratings.worker, 1 + self._target * lift, self._bombers)
+        self._target, self._targets = _beliefs(ratings.task, 1 + bomber * lift, self._targets)
+        both = bomber[rows] * self._target[rows]
+        return np.asarray((1 - _LOYALTY * both) / (1 + both * lift[rows])).clip(_LEAST_WEIGHT)
+
+
+def bombings(ratings: Ratings) -> list[Bombing]:
+    """One for each end of the scale that may be in use for bombs."""
+    distinct, counts = np.unique(ratings.value, return_counts=True)
+    half_step = np.diff(distinct).min(initial=np.ptp(distinct)) / 2
+    return [
+        Bombing(ratings, distinct[place], sign * half_step)
+        for place, sign in ((0, -1), (-1, 1))
+        if 1 < counts[place] < _COMMON * counts.sum()
+    ]
+
+
+def _beliefs(unit: Ints, ratios: Floats, share: float) -> tuple[Floats, float]:
+    """From each rating's likelihood ratio for its rater or item taking part: the probability of
+    that by its other ratings, and the share that take part."""
+    odds = np.exp(np.minimum(sums(unit, np.log(ratios)) + special.logit(share), 200))
+    own = odds[unit]
+    return own / (own + ratios), float(np.mean(odds / (1 + odds)).clip(0.01, 0.5))

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from ....core.arrays import Floats, Ints
-from .bombs import Bombs
+from .bombs import bombings
 from .method import RatingMethod
 from .table import Ratings
 
@@ -46,9 +46,11 @@ class RaterModel(RatingMethod, kind="rater_model"):
         task, worker, workload = ratings.task, ratings.worker, ratings.workload
         values = ratings.with_known(ratings.task_mean(ratings.value))
         bias, variance = np.zeros(len(workload)), np.full(len(workload), ratings.variance)
-        bombs = Bombs(ratings)
+        ends, sincere = bombings(ratings), np.ones(len(task))
+        for end in ends:  # Else busy bombers would set the values that they are judged by.
+            sincere[end.rows] = 0.1
         for step in range(self.max_iter):
-            weights, debiased = bombs.sincere / variance[worker], ratings.value - bias[worker]
+            weights, debiased = sincere / variance[worker], ratings.value - bias[worker]
             doubt = 1 / np.bincount(task, weights)
             consensus = np.bincount(task, weights * debiased) * doubt
             level = _level(ratings, consensus, doubt)
@@ -56,16 +58,17 @@ class RaterModel(RatingMethod, kind="rater_model"):
             if step and np.abs(values - earlier).mean() < self.tol * ratings.variance**0.5:
                 break
             errors, doubt = ratings.value - (values + level)[task], doubt * ~ratings.is_known
-            counted = np.bincount(worker, bombs.sincere)
-            bias = np.bincount(worker, errors * bombs.sincere) / (counted + self.bias_prior)
+            counted = np.bincount(worker, sincere)
+            bias = np.bincount(worker, errors * sincere) / (counted + self.bias_prior)
             errors -= bias[worker]
             # Without the task's own uncertainty, the most trusted worker's variance runs to 0.
             squares = errors**2 + doubt[task]
-            usual = max(squares @ bombs.sincere / counted.sum(), _LEAST_VARIANCE * ratings.variance)
+            usual = max(squares @ sincere / counted.sum(), _LEAST_VARIANCE * ratings.variance)
             # The fourth moment of normal noise is 3 times the variance squared.
             fourth = np.bincount(worker, (squares / usual) ** 2) / 3 + self.noise_prior
             variance = usual * np.sqrt(fourth / (counted + self.noise_prior))
-            bombs.update(errors, weights, doubt, usual)
+            for end in ends:
+                sincere[end.rows] = end.sincere(errors, doubt, usual)
             bias -= np.average(bias, weights=counted)
         seen = np.append(ratings.value, ratings.known[ratings.is_known])
         return np.asarray(np.clip(values, seen.min(), seen.max()))

@@ -88,6 +88,15 @@ def test_bombers_who_are_as_noisy_as_the_crowd_lose_their_say_on_their_targets()
     assert model < 0.65 * mean
 
 
+def test_bombers_with_few_ratings_each_give_each_other_away():
+    random = np.random.default_rng(0)
+    truth = pd.Series(random.uniform(2, 4.5, 300))
+    answers = noisy_stars(truth.to_numpy(), random).assign(worker=random.integers(300, size=3000))
+    answers.loc[(answers["worker"] < 90) & (answers["task"] < 60), "label"] = 1
+    mean, model = (rmse(one().fit_predict(answers)[:60], truth[:60]) for one in (Mean, RaterModel))
+    assert model < 0.65 * mean
+
+
 def test_the_end_of_the_scale_that_most_ratings_use_is_no_bomb():
     random = np.random.default_rng(0)
     answers = noisy_stars(random.uniform(1, 4, 300), random)
