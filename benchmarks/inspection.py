@@ -15,11 +15,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from museum import corpus
 from sklearn.metrics import roc_auc_score
 from timing import best_seconds, verdict
 
 import crowdproof
 from crowdproof.inference.inspection import inspect_answers
+from crowdproof.scenarios import Simulation, load_scenario
 
 CLASSES = [f"labels/{name}" for name in ("duck", "cf", "dog", "zencrowd", "possent", "product")]
 CLASSES += ["features/music"]
@@ -200,6 +202,27 @@ def clean():
         yield not found.ring
 
 
+def independent():
+    """Generated crowds of many shapes, whose workers err independently."""
+    found = []
+    for seed in range(1000, 1150):
+        random = np.random.default_rng(seed)
+        n, tasks, each, classes = map(
+            random.choice, ([12, 20, 35, 60], [100, 300], [3, 5, 7, 10], [2, 3, 5])
+        )
+        error = random.uniform(0.1, 0.3) * (1 + random.random() * random.uniform(-1, 1, n))
+        task = np.arange(tasks * each) // each
+        worker = np.concatenate([random.choice(n, each, replace=False) for _ in range(tasks)])
+        slip = (random.random(len(task)) < error[worker]) * random.integers(1, classes, len(task))
+        label = (random.integers(classes, size=tasks)[task] + slip) % classes
+        found.append(
+            inspect_answers(pd.DataFrame({"task": task, "worker": worker, "label": label}))
+        )
+    rings = sum(one.ring for one in found)
+    print(f"of {len(found)}, a ring in {rings}, a camp in {sum(len(one.camps) for one in found)}")
+    yield rings <= 1
+
+
 def rings(folders):
     for folder in folders:
         for name, options in RINGS.items():
@@ -220,8 +243,14 @@ def real():
         print(workers.nlargest(100, "suspicion")["bad"].sum())
         yield verdict("AUC", roc_auc_score(workers["bad"], workers["suspicion"]), target)
         for kind in ("classes", "scale"):
-            trusted = crowdproof.aggregate(answers, type=kind).workers.tail(500)["worker"].map(bad)
-            print(f"bad among the 500 most reliable, as {kind}: {trusted.mean():.2f}")
+            trust = crowdproof.aggregate(answers, type=kind).workers.join(
+                bad, "worker", how="inner"
+            )
+            auc = roc_auc_score(trust["bad"], -trust["reliability"])
+            yield verdict(f"AUC of low reliability, as {kind}", auc, 0.5)
+    answers, bad = answers_of("raters/amazon"), read("raters/amazon", "bad").set_index("worker")
+    found = inspect_answers(answers[answers["worker"].map(bad["bad"]) == 0], type="scale")
+    print(f"honest reviewers alone: {(found.workers['reasons'] != '').sum()} named, {found.ring=}")
 
 
 def with_planted(folder, seed, accounts, tasks, cover):
@@ -356,6 +385,16 @@ def pasters():
                 yield verdict("AUC", runs["auc"].mean(), target)
 
 
+def museum():
+    """The guide's last precision, when 80% of its visitors invert their votes."""
+    for defence in ("none", "inspect"):
+        changes = {"populations.vandals.strategy": "invert", "components.guide.defence": defence}
+        model = Simulation(load_scenario("museum-defences", changes | corpus()))
+        model.run_to(model.duration)
+        print(defence, model.table("metrics").query("metric == 'precision'")["value"].iloc[-1])
+    return []
+
+
 def speed():
     """A million answers by 10,000 workers, 30% of whom lie on a fifth of the tasks."""
     random = np.random.default_rng(0)
@@ -389,12 +428,14 @@ PARTS = {
     "real": real,
     "planted": planted,
     "clean": clean,
+    "independent": independent,
     "classes": lambda: rings(CLASSES),
     "ratings": lambda: rings(RATINGS),
     "pairs": pairs,
     "pasters": pasters,
     "models": accurate_models,
     "change": change,
+    "museum": museum,
 }
 
 if __name__ == "__main__":

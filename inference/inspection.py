@@ -22,8 +22,8 @@ from .detectors import Evidence, Group
 from .detectors.alpha import alpha
 from .detectors.combination import joined, signs, telling
 from .detectors.crowd import LatestAnswers
-from .detectors.detector import DISPUTES
-from .detectors.rings import LEAST_MEMBERS, SURE, could_miss
+from .detectors.detector import DISPUTES, LEAST_MEMBERS
+from .detectors.rings import SURE, could_miss
 
 CHECKS = 12
 """How many tasks are listed to be checked next."""

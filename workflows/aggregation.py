@@ -19,7 +19,7 @@ from ..formats.options import ReadOptions, takes_read_options
 from ..formats.reading import KnownLabels, Table, read
 from ..formats.spreadsheet import to_csv
 from ..inference.aggregators import Aggregator
-from ..inference.detectors.copies import without_lockstep
+from ..inference.detectors.lockstep import without_lockstep
 from ..inference.truth import DEFAULT_METHOD, PooledDawidSkene
 from .saving import files_among, save_texts
 

@@ -9,17 +9,18 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.job import Job
-from .copies import Copying, Lockstep
+from .copies import Copying
 from .crowd import is_dealt
 from .detector import Detector, Evidence, Group
 from .guessers import Gold, Guessing
+from .lockstep import Lockstep
 from .pasters import Pasting
 from .rigging import Rigging
 from .rings import Rings
 from .surprise import combined
 from .timing import Bursts, Change, Speed
 
-_IN_TURN = (Pasting, Rigging, Rings, Lockstep, Copying, Guessing, Change)
+_IN_TURN = (Pasting, Rigging, Lockstep, Rings, Copying, Guessing, Change)
 """These compare answers. Each is spared the accounts that the earlier ones found not to be
 independent, which would otherwise set the standard for the honest."""
 

@@ -197,7 +197,7 @@ def is_dealt(job: Job) -> bool:
     sizes = np.bincount(job.task)
     sizes = np.repeat(np.arange(sizes.max() + 1), np.bincount(sizes, sizes).astype(np.int64))
     middle = sizes[len(sizes) // 2]
-    return bool(np.mean((middle <= 2 * sizes) & (sizes <= 2 * middle)) >= 0.5)
+    return bool(np.mean((middle <= 1.5 * sizes) & (sizes <= 1.5 * middle)) >= 0.5)
 
 
 def in_name_order(job: Job) -> Ints:

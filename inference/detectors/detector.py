@@ -16,6 +16,7 @@ from ...core.job import TYPES, Job, JobType
 from ...core.kinds import Kind
 from .surprise import bar, named
 
+LEAST_MEMBERS = 3
 DISPUTES = ["task", "bloc_says", "others_say"]
 
 

@@ -1,6 +1,6 @@
 """Each account's closest partners, from sums over the tasks that two accounts share."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ _BLOCK = 500_000
 
 
 class Partners(NamedTuple):
-    """Pairs of accounts, in order of the first, with its closest partner first."""
+    """Pairs of accounts, each with a score."""
 
     one: Ints
     other: Ints
@@ -31,14 +31,8 @@ def compared(crowd: LatestAnswers) -> Bools:
     return np.asarray(used)
 
 
-def partners(
-    crowd: LatestAnswers,
-    same: Floats,
-    differ: Floats | None,
-    count: int,
-    score: Callable[[Ints, Ints, Floats], Floats] = lambda one, other, total: total,
-) -> Partners:
-    """Up to `count` partners with a positive score for each account.
+def pairs(crowd: LatestAnswers, same: Floats, differ: Floats | None = None) -> Iterator[Partners]:
+    """The pairs with a positive total, in blocks that fit in memory.
 
     Each answer adds its value of `same` to the total with every account that gave it too, and takes
     its value of `differ` from the total with every account that gave another."""
@@ -53,15 +47,19 @@ def partners(
     own.eliminate_zeros()
     theirs = sparse.csr_array((np.ones(len(worker)), (column, worker)), shape=shape[::-1])
     cost = np.cumsum(sums(crowd.worker, crowd.size[crowd.task] * rows)) // _BLOCK
-    found = []
     for block in np.split(np.arange(crowd.n_workers), np.flatnonzero(np.diff(cost)) + 1):
         totals = (own[block] @ theirs).tocoo()
         kept = (totals.data > 1e-9) & (block[totals.row] != totals.col)
         one, other = block[totals.row[kept]], totals.col[kept].astype(np.int64)
-        # Rounded, so that the order of the sum does not break ties.
-        scores = score(one, other, totals.data[kept]).round(9)
-        kept = np.flatnonzero(scores > 0)
-        order = kept[np.lexsort((other[kept], -scores[kept], one[kept]))]
+        yield Partners(one, other, totals.data[kept])
+
+
+def closest(blocks: Iterable[Partners], count: int) -> Partners:
+    """Each account's `count` best partners, the closest first."""
+    found = []
+    for one, other, score in blocks:
+        score = score.round(9)  # So that the order of a sum does not break ties.
+        order = np.lexsort((other, -score, one))
         order = order[np.arange(len(order)) - one[order].searchsorted(one[order]) < count]
-        found.append((one[order], other[order], scores[order]))
+        found.append((one[order], other[order], score[order]))
     return Partners(*map(np.concatenate, zip(*found, strict=True)))

@@ -11,11 +11,8 @@ from ...core.errors import InputError
 from ...core.job import Job
 from .crowd import LatestAnswers, in_name_order
 from .detector import Detector, Evidence
-from .following import following
+from .following import MODEL, following
 from .surprise import best_of, named, of_ratio
-
-_LEAST_PASTED = 0.5
-"""The least share of its answers that a paster takes from the model."""
 
 _WRONG = 0.3
 """A model is taken to be wrong if its label's share is this far below the largest."""
@@ -69,7 +66,7 @@ def _against(crowd: LatestAnswers, said: Floats) -> Floats:
         is_error = (line >= 0) & np.where(is_known, by_gold, deficit[line, rows] >= _WRONG)
         sided = (is_error & is_same) / crowd.own(chance)
         ratio = following(
-            crowd.worker, crowd.n_workers, is_error.astype(np.float64), sided, _LEAST_PASTED, 0
+            crowd.worker, crowd.n_workers, is_error.astype(np.float64), sided, MODEL
         ).evidence
         trust = special.expit(np.log(crowd.n_workers) - ratio)
     return np.array([ratio, crowd.per_worker(sided > 0), crowd.per_worker(is_error)])

@@ -7,15 +7,14 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from ...core.arrays import Bools, Floats, sums
+from ...core.arrays import Bools, Floats, Ints, sums
 from ...core.job import Job
 from .crowd import LatestAnswers
-from .detector import Detector, Evidence, Group
+from .detector import LEAST_MEMBERS, Detector, Evidence, Group
 from .disputes import group_of
 from .sides import Side, fit_side, seeds
-from .surprise import bar, of_ratio
+from .surprise import bar, of_rank, of_ratio
 
-LEAST_MEMBERS = 3
 SURE = 0.95
 """The least probability of having picked the dishonest side that counts as being sure."""
 
@@ -25,49 +24,55 @@ _UNANIMOUS, _UNITED = 0.95, 0.7
 """Values of `Side.unanimity`."""
 
 _UNEXPLAINED = 0.03
-"""The least `Side.unexplained` of a ring that is not unanimous."""
+"""The least `Side.unexplained` of a camp. For a ring, this much makes up for 0.1 of unanimity."""
 
-_ECHO, _HALFWAY = 0.1, 0.2
-"""The least `Side.echo` or `Side.halfway` that shows a difference of opinion."""
-
-_HEAD_COUNT = 2.0
-"""Log odds, before looking, that a side of nearly all the accounts is the honest one."""
+_OPINION = 0.25
+"""For a ring, every sign of opinion is near 0. This bounds their sum."""
 
 
 class Rings(Detector, kind="rings"):
     """Finds groups of accounts that give the same answers where the rest give others.
 
-    A group is a ring if the other accounts do not lean its way and it is unanimous. It is also a
-    ring if it is fairly united on a line that neither opinion nor skill explains. Any other group
-    that skill does not explain is a camp.
+    A group is a ring if it is unanimous, or fairly united on a line that neither opinion nor skill
+    explains. Any other group that skill does not explain is a camp.
     """
 
     def evidence(self, job: Job) -> Evidence:
-        n = len(job.workers)
-        surprise, is_left = np.full(n, np.nan), np.ones(n, dtype=bool)
-        sided, met, rings = np.zeros(n), np.zeros(n), list[Group]()
+        n, found = len(job.workers), list[tuple[Group, Floats]]()
         while True:
-            part, workers = job.only(is_left[job.worker]) if rings else job, np.flatnonzero(is_left)
-            ring, camp = _search(part)
-            if ring is None or len(rings) == MOST_RINGS:
+            rest, others = _without(job, [group.members for group, _ in found])
+            ring, camp = _search(rest)
+            if ring is None or len(found) == MOST_RINGS:
                 break
-            group = _group(part, ring)
-            rings.append(replace(group, members=workers[group.members]))
-            found = of_ratio(ring.evidence)
-            is_more = ~(found <= surprise[workers]) | np.isin(workers, rings[-1].members)
-            for whole, own in zip((surprise, sided, met), (found, *ring.tally()), strict=True):
-                whole[workers[is_more]] = own[is_more]
-            is_left[rings[-1].members] = False
+            table = np.full((3, n), np.nan)
+            table[:, others] = of_ratio(ring.evidence), *ring.tally()
+            found.append((_group(rest, ring, others), table))
             del ring  # It is large, and the next search needs the room.
+        notes = [f"The search stopped after {MOST_RINGS} rings."] * (ring is not None)
+        camps = [] if camp is None else [_group(rest, camp, others)]
+
+        surprise, sided, met = best = np.full((3, n), np.nan)
+        if camp is not None and 2 * camp.echo() + camp.sympathy() < _OPINION:
+            # The others do not lean its way, so it may be a loose ring.
+            rank = np.minimum(of_ratio(camp.evidence), of_rank(camp.evidence))
+            best[:, others] = rank, *camp.tally()
+        for group, table in found:
+            is_more = ~np.isnan(table[0]) & ~(table[0] <= surprise)
+            is_more[group.members] = True
+            best[:, is_more] = table[:, is_more]
+        rings = [group for group, _ in found]
 
         def reason(worker: int) -> str:
             counts = f"{sided[worker]:,.0f} of {met[worker]:,.0f}"
-            return f"gives the ring's answer on {counts} disputed tasks"
+            return f"gives the group's answer on {counts} disputed tasks"
 
-        camps = [] if camp is None else [_group(part, camp)]
-        camps = [replace(one, members=workers[one.members]) for one in camps]
-        notes = [f"The search stopped after {MOST_RINGS} rings."] * (ring is not None)
         return Evidence(surprise, reason, rings, camps, notes=notes)
+
+
+def _without(job: Job, groups: list[Ints]) -> tuple[Job, Ints]:
+    """The other accounts' job, and their positions in the whole."""
+    left = np.setdiff1d(np.arange(len(job.workers)), np.concatenate([[], *groups]))
+    return job.only(np.isin(job.worker, left)) if groups else job, left
 
 
 def _search(job: Job) -> tuple[Side | None, Side | None]:
@@ -77,44 +82,68 @@ def _search(job: Job) -> tuple[Side | None, Side | None]:
         return None, None
     for seed in seeds(crowd):
         side = fit_side(crowd, seed)
-        if side is None or len(side.members) < LEAST_MEMBERS or not side.stands_apart:
+        if side is None or len(side.members) < LEAST_MEMBERS:
             continue
         if _is_ring(side) and (ring := _dishonest(job, side)):
             return ring, None
-        is_clearer = side.gain > (camp.gain if camp else 0) and 2 * len(side.members) < len(seed)
-        if is_clearer and side.unexplained() > 0:
+        is_clearer = side.gain > (camp.gain if camp else 2 * bar(crowd.n_workers))
+        if is_clearer and 2 * len(side.members) < len(seed) and _is_camp(side):
             camp = side
     return None, camp
 
 
-def _is_ring(side: Side) -> bool:
-    if (united := side.unanimity()) >= _UNANIMOUS:
-        return True
-    if united < _UNITED or side.gain < 2 * bar(side.crowd.n_workers):
+def _is_ring(side: Side | None) -> bool:
+    if side is None or len(side.members) < LEAST_MEMBERS:
         return False
-    return side.echo() < _ECHO and side.halfway() < _HALFWAY and side.unexplained() > _UNEXPLAINED
+    united = side.unanimity()
+    slips = (1 - united) / (1 - _UNANIMOUS)
+    if side.gain <= min(1 + slips, 2) * bar(side.crowd.n_workers):
+        return False
+    if slips <= 1:
+        return True
+    unexplained = side.unexplained()
+    is_enough = united + 0.1 * unexplained / _UNEXPLAINED > _UNANIMOUS and unexplained > 0
+    return is_enough and united > _UNITED and not _is_opinion(side)
+
+
+def _is_camp(side: Side) -> bool:
+    """Where opinions divide much of the job, the model of independent workers takes them in."""
+    breadth = np.average(side.line.sum(axis=0), weights=side.weights)
+    return side.unexplained() > _UNEXPLAINED or min(breadth, side.sympathy()) > _OPINION
+
+
+def _is_opinion(side: Side) -> bool:
+    """Opinions differ by degrees, between accounts or between tasks."""
+    return 2 * side.echo() + side.sympathy() + side.halfway() > _OPINION
 
 
 def _dishonest(job: Job, side: Side) -> Side | None:
-    """This side or its opponents. A careful crowd is as united against a ring as the ring is
-    against it, so the ring is the smaller and more united side, unless gold says otherwise."""
-    crowd = side.crowd
-    other = fit_side(crowd, side.opponents())
-    if other and np.isin(other.members, side.members).any():
-        other = None
-    against = crowd.n_workers - len(side.members) if other is None else len(other.members)
-    odds = _HEAD_COUNT * (against - len(side.members)) / crowd.n_workers
+    """This side or its opponents. Careful workers look united against a ring, but cease to once it
+    is left out. A ring is also the smaller and more united side. Gold can overrule all that."""
+    crowd, opponents = side.crowd, side.opponents()
+    other = fit_side(crowd, opponents)
+    against = crowd.n_workers - len(side.members) if other is None else opponents.sum()
+    odds = (against - len(side.members)) / crowd.n_workers
+    confidence = _group(job, side, np.arange(crowd.n_workers)).confidence or 0.5
+    odds += special.logit(confidence)
     if other:
         odds += np.log((1.02 - other.unanimity()) / (1.02 - side.unanimity()))
-    confidence = _group(job, side).confidence or 0.5
-    if odds + special.logit(confidence) >= 0:
+    if other and abs(odds) <= 1:  # It is costly, and cannot change a clearer case.
+        odds += _holds(job, side, other) - _holds(job, other, side)
+    if odds >= 0:
         return side
     if other is None or len(other.members) < LEAST_MEMBERS:
         return None
-    return other if confidence < 1 - SURE or (other.stands_apart and _is_ring(other)) else None
+    return other if confidence < 1 - SURE or _is_ring(other) else None
 
 
-def _group(job: Job, side: Side) -> Group:
+def _holds(job: Job, side: Side, without: Side) -> bool:
+    rest, workers = _without(job, [np.setdiff1d(without.members, side.members)])
+    seed = np.isin(workers, side.members).astype(np.float64)
+    return bool(seed.any()) and _is_ring(fit_side(LatestAnswers.of(rest), seed))
+
+
+def _group(job: Job, side: Side, workers: Ints) -> Group:
     crowd, rows = side.crowd, side.rows
     task, is_member = crowd.task[rows], np.isin(crowd.worker[rows], side.members)
 
@@ -128,7 +157,8 @@ def _group(job: Job, side: Side) -> Group:
     label, sure = line.argmax(axis=0), line.max(axis=0)
     clarity = (sure * deficit[label, tasks] * (sure > 0.5)).round(4)
     sided = (crowd.label == label[crowd.task]) == np.isin(crowd.worker, side.members)
-    return group_of(job, side.members, "answer together against the rest", clarity, sided)
+    group = group_of(job, side.members, "answer together against the rest", clarity, sided)
+    return replace(group, members=workers[group.members])
 
 
 def could_miss(job: Job) -> tuple[int, int]:

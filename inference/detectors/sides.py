@@ -15,23 +15,19 @@ import numpy as np
 from scipy import sparse, special
 from scipy.sparse.csgraph import connected_components
 
-from ...core.arrays import Bools, Floats, Ints, sums
+from ...core.arrays import Bools, Floats, Ints, compact, sums
 from ..aggregators.classes.anchored.starts import starts
 from .crowd import Expected, LatestAnswers
-from .following import LEANINGS, following, likelihoods
-from .partners import Partners, partners
+from .following import LEANINGS, RING, following, likelihoods
+from .partners import closest, pairs
 from .surprise import bar
 
 MEMBER = 0.9
 """The least probability at which an account is put in a group."""
 
-_LEAST_LEANING = 0.8
-_ECCENTRIC = 0.01
-"""The share of honest accounts that may have any leaning at all, such as those that always err."""
-
 _STEPS = 8
 _SEEDS = 4
-"""How many groups of close partners are tried, for each measure of closeness."""
+"""How many groups of close partners are tried."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,6 @@ class Side:
     choice: float
     """What it costs to say who the members are, in nats."""
     leaning: float
-    stands_apart: bool
     line: Floats
     """[label, answer]: the probability that this is the group's line on the answer's task."""
     mates: Floats
@@ -106,12 +101,14 @@ class Side:
 
     def unexplained(self) -> float:
         """In nats an answer, how much better the two sides predict the disputed tasks than
-        independent workers do. Careful workers agree against careless ones, and gain nothing."""
+        independent workers do. Careful workers agree against careless ones, and gain nothing.
+        The best of many divisions of any crowd gains a little, so a small gain counts as 0."""
         crowd, rows = self.crowd, self.rows
         at_stake, chance = self.line.sum(axis=0), crowd.own(self.expected.chance, rows)
         pull = self.leaning * self.weights * (crowd.own(self.line, rows) - at_stake * chance)
         gain = at_stake @ np.log((chance + pull) / crowd.independent[rows])
-        return _share(gain - self.choice, at_stake.sum())
+        is_clear = gain - self.choice > 3 * bar(crowd.n_workers)
+        return _share(gain - self.choice, at_stake.sum()) if is_clear else 0.0
 
     def echo(self) -> float:
         """Among the other accounts, the correlation between siding with the line on one task and on
@@ -128,6 +125,12 @@ class Side:
         )
         is_clear = together.sum() > 2 * np.linalg.norm(together)
         return _share(together.sum(), most.sum()) if is_clear else 0.0
+
+    def sympathy(self) -> float:
+        """Of all the support for the line, the share that comes from accounts outside the group."""
+        sided, met = self.tally()
+        support = np.maximum(sided - met / 2, 0)
+        return _share(support @ special.expit(-self.inside), support.sum())
 
     def opponents(self) -> Floats:
         """1 for each account that answers most of its disputed tasks against the line, else 0."""
@@ -158,9 +161,9 @@ def fit_side(crowd: LatestAnswers, inside: Floats) -> Side | None:
         joint = by_row @ ((mates > 0.5) * weights / (mates + weights))
         targeted = min((at_stake @ weights + 0.2) / ((mates > 0.5) @ weights + 1), 0.9)
 
-        found = following(worker, crowd.n_workers, at_stake, sided, _LEAST_LEANING, _ECCENTRIC)
+        found = following(worker, crowd.n_workers, at_stake, sided, RING)
         met = sums(worker, at_stake, crowd.n_workers)
-        odds, prior = _membership(found.evidence, met, inside)
+        odds, prior = _membership(found.evidence, met, crowd.workload, inside)
         gain = (np.logaddexp(0, odds) + np.log1p(-prior)).sum()
         earlier, inside, leaning = inside, special.expit(odds), found.leaning
         if np.count_nonzero(odds > 0) < 2 or (step and gain < enough / 3):
@@ -172,10 +175,7 @@ def fit_side(crowd: LatestAnswers, inside: Floats) -> Side | None:
     gain = min(gain, joint - choice)
     is_linked = (inside[worker] > 0.5) & (at_stake > 0.5)
     odds[(odds > 0) & ~_largest_part(worker[is_linked], crowd.task[rows][is_linked], crowd)] = 0
-    side = Side(
-        crowd, rows, odds, found.evidence, gain, choice, leaning, found.stands_apart, line, mates,
-        expected,
-    )  # fmt: skip
+    side = Side(crowd, rows, odds, found.evidence, gain, choice, leaning, line, mates, expected)
     return side if gain > enough else None
 
 
@@ -187,15 +187,19 @@ def _largest_part(worker: Ints, task: Ints, crowd: LatestAnswers) -> Bools:
     return np.asarray(part == np.bincount(part).argmax())
 
 
-def _membership(evidence: Floats, met: Floats, inside: Floats) -> tuple[Floats, Floats]:
+def _membership(
+    evidence: Floats, met: Floats, workload: Ints, inside: Floats
+) -> tuple[Floats, Floats]:
     """Each account's log odds of being a member, and its probability before its own answers.
 
-    That is the share of members among the other accounts that met about as many disputes. So a
-    bystander who met two of a ring's hundred tasks is not taken in for two mistakes."""
-    band = np.log2(1 + met).round().astype(np.int64)
+    That is the share of members among the other accounts that met about as many disputes, and are
+    about as busy. So a bystander is not taken in for two mistakes on a ring's hundred tasks, nor a
+    busy worker who errs everywhere."""
+    disputes, busy = np.log2([1 + met, workload]).round()
+    band = compact((disputes * 64 + busy).astype(np.int64))[1]
     for _ in range(3):
         fellows = sums(band, inside)[band] - inside + (inside.sum() + 1) / (len(band) + 2)
-        prior = np.minimum(fellows / np.bincount(band)[band], 0.5) * (band > 0)
+        prior = np.minimum(fellows / np.bincount(band)[band], 0.5) * (disputes > 0)
         odds = evidence + special.logit(prior)
         inside = special.expit(odds)
     return odds, prior
@@ -203,34 +207,23 @@ def _membership(evidence: Floats, met: Floats, inside: Floats) -> tuple[Floats, 
 
 def seeds(crowd: LatestAnswers) -> Iterator[Floats]:
     """First guesses at a group. Eigenvectors find large groups, and close partners small ones."""
-    chance, dissents = crowd.own(crowd.usual.chance), np.sign(crowd.own(crowd.usual.deficit))
     for half in islice(starts(crowd.votes()), 2):
         yield from (half.round(), 1 - half.round())
     # A group that outvotes the crowd never dissents, but its answers are still opposed.
     alike = np.bincount(crowd.cell)[crowd.cell]
     opposed = crowd.size[crowd.task] - alike
     opposed = opposed / (opposed + np.minimum(alike, 5))
-    whole = crowd.per_worker(opposed) + 1
-
-    def closeness(one: Ints, other: Ints, total: Floats) -> Floats:
-        return np.asarray(total * np.sqrt(total / (whole[one] * whole[other])))
-
-    yield from _circles(partners(crowd, opposed, 3 * opposed, 30, closeness), crowd)
-    shared_dissent = partners(crowd, -np.log(chance) * dissents, dissents, 30)
-    yield from _circles(shared_dissent, crowd)
-
-
-def _circles(pairs: Partners, crowd: LatestAnswers) -> Iterator[Floats]:
-    """The accounts with the closest partners, each with those of them that are nearly as close,
-    and with anyone else who gives the answers that they all give."""
-    first = pairs.one.searchsorted(pairs.one)
+    near = closest(pairs(crowd, opposed, 3 * opposed), 30)
+    # The accounts with the closest partners, each with those of them that are nearly as close, and
+    # with anyone else who gives the answers that they all give.
+    first = near.one.searchsorted(near.one)
     rank = np.arange(len(first)) - first
-    is_close = (rank < 2) | (pairs.score > 0.6 * pairs.score[first])
-    total = sums(pairs.one, pairs.score * (rank < 5), crowd.n_workers)
+    is_close = (rank < 2) | (near.score > 0.6 * near.score[first])
+    total = sums(near.one, near.score * (rank < 5), crowd.n_workers)
     for _ in range(_SEEDS):
         if total[centre := total.argmax()] > 0:
             circle = np.zeros(crowd.n_workers)
-            circle[[centre, *pairs.other[is_close & (pairs.one == centre)]]] = 1
+            circle[[centre, *near.other[is_close & (near.one == centre)]]] = 1
             is_core = (sums(crowd.cell, circle[crowd.worker]) > 0.9 * circle.sum())[crowd.cell]
             core = crowd.per_worker(is_core)
             circle[core > max(0.9 * core.max(), 5)] = 1

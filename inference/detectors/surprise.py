@@ -7,6 +7,7 @@ NaN means that the test could not be made.
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from ...core.arrays import Bools, Floats, Ints
@@ -67,6 +68,13 @@ def of_outliers(values: Floats) -> Floats:
     deviation = values - np.nanmedian(values)
     spread = np.nanmedian(np.abs(deviation)) / special.ndtri(0.75) or np.nanstd(values)
     return of_normal(deviation / spread) if spread else np.full(len(values), np.nan)
+
+
+def of_rank(values: Floats) -> Floats:
+    """The surprise of a value this high among the others. It needs no model, and is never enough
+    to name an account."""
+    ranks = pd.Series(values).rank(ascending=False)
+    return np.asarray(-np.log((ranks - 0.5) / ranks.count()))
 
 
 def of_ratio(log_ratio: Floats) -> Floats:

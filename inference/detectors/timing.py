@@ -12,7 +12,7 @@ from ...core.job import Job
 from ...core.units import format_duration
 from .crowd import LatestAnswers
 from .detector import Detector, Evidence
-from .surprise import best_of, of_normal
+from .surprise import best_of, of_normal, of_rank
 
 _LEAST_SPREAD = 0.25
 """Of honest workers' log times. However alike most are, being a little quicker is no offence."""
@@ -38,8 +38,9 @@ class Speed(Detector, kind="speed"):
                 own * np.nan, notes=["Most work times are 0, so speed was not checked."]
             )
         logs = np.log(np.maximum(own / typical, 1e-3))
-        # Slow workers take breaks, so the quick half gives the spread.
-        spread = max(-np.nanquantile(logs, 0.25) / special.ndtri(0.75), _LEAST_SPREAD)
+        # Speeders widen one half, and breaks the other, so the narrower gives the spread.
+        quartiles = np.abs(np.nanquantile(logs, [0.25, 0.75]))
+        spread = max(quartiles.min() / special.ndtri(0.75), _LEAST_SPREAD)
         return Evidence(
             of_normal(-logs / (spread * np.sqrt(1 + 1 / np.maximum(count, 1)))),
             lambda worker: (
@@ -53,8 +54,7 @@ class Bursts(Detector, kind="bursts"):
     """Ranks accounts by how briefly they were active.
 
     An account that is made for an attack gives all its answers in a short life. Its p-value is its
-    rank among about as busy accounts, by the time from its first answer to its last. A rank alone
-    is never enough to name it.
+    rank by the time from its first answer to its last.
     """
 
     requires = ()
@@ -64,10 +64,9 @@ class Bursts(Detector, kind="bursts"):
 
     def evidence(self, job: Job) -> Evidence:
         times = pd.Series(job.time).groupby(job.worker)
-        life, count = times.max() - times.min(), times.count()
-        as_busy = life.groupby(np.log2(count.clip(lower=1)).round())
+        life = (times.max() - times.min()).to_numpy()
         return Evidence(
-            np.asarray(-np.log((as_busy.rank() - 0.5) / as_busy.transform("count"))),
+            of_rank(-life),
             lambda one: f"gave all its answers within {format_duration(round(life[one]))}",
         )
 

@@ -245,8 +245,9 @@ def test_none_found_is_sure_only_if_little_could_have_been_missed():
     assert (thin.ring, thin.sure, thin.could_miss) == (False, False, 300)
 
 
-def test_a_camp_of_opinion_is_not_a_ring():
-    random = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", [0, 3, 7])
+def test_a_camp_of_opinion_is_not_a_ring(seed):
+    random = np.random.default_rng(seed)
     side, slant = np.append(random.normal(1, 0.5, 110), random.normal(-1, 0.5, 40)), VALUE[:40]
     votes = np.outer(side, 2 * slant) + random.logistic(size=(150, 40)) > 0
     worker, task = np.indices(votes.shape).reshape(2, -1)
@@ -264,6 +265,51 @@ def test_reviewers_in_lockstep_are_a_ring_but_workers_who_share_a_batch_are_not(
     assert inspect_answers(reviews, type="scale").set_aside == list(range(600, 606))
     batches = [(t, t // 8 * 6 + w, t % 2) for t in range(400) for w in range(6)]
     assert not suspects(inspect_answers(pd.DataFrame(batches, columns=reviews.columns)))
+
+
+@pytest.mark.parametrize("seed", [37, 68, 96, 149])
+def test_the_best_division_of_independent_workers_is_no_ring(seed):
+    random = np.random.default_rng(seed)
+    n, tasks, each, classes = map(
+        random.choice, ([12, 20, 35, 60], [100, 300], [3, 5, 7, 10], [2, 3, 5])
+    )
+    mean, spread = random.uniform(0.1, 0.3), random.choice([0, 0.5, 1])
+    error = mean * random.uniform(1 - spread, 1 + spread, n)
+    error[: random.choice([0, 3])] = 0
+    task = np.arange(tasks * each) // each
+    worker = np.concatenate([random.choice(n, each, replace=False) for _ in range(tasks)])
+    label = random.integers(classes, size=tasks)[task]
+    label += (random.random(len(task)) < error[worker]) * random.integers(1, classes, len(task))
+    found = inspect_answers(
+        pd.DataFrame({"task": task, "worker": worker, "label": label % classes})
+    )
+    assert (found.ring, len(found.camps)) == (False, 0)
+
+
+def test_workers_who_paste_half_of_their_answers_are_named():
+    said = fallible(np.arange(TASKS), np.random.default_rng(5), 0, error=0.25)
+    model = pd.DataFrame({"task": range(TASKS), "worker": "gpt", "label": said})
+    half = accounts("half", 8, lambda t, r, n: np.where(t % 2, said[t], TRUTH[t]), workload=160)
+    named = suspects(inspect_answers(pd.concat([CROWD, half]), models=model))
+    assert len(named) >= 6
+    assert named <= set(half["worker"])
+
+
+def test_many_speeders_do_not_hide_each_other():
+    worker = np.arange(2000) // 20
+    usual = np.random.default_rng(0).lognormal(3, 0.3, 100) / np.where(np.arange(100) < 24, 8, 1)
+    answers = pd.DataFrame({"task": np.arange(2000) % 200, "worker": worker, "label": 1})
+    named = suspects(inspect_answers(answers.assign(seconds=usual[worker])), "too fast")
+    assert len(named) >= 20
+    assert max(named) < 24
+
+
+def test_nobody_has_changed_if_the_tasks_became_harder():
+    def tiring(tasks, random, place):
+        return fallible(tasks, random, place, np.where(tasks < 200, 0.03, 0.45))
+
+    answers = accounts("honest", 20, tiring, workload=150)
+    assert not suspects(inspect_answers(answers.assign(time=answers["task"])))
 
 
 def test_says_since_when_a_worker_has_gone_wrong():
