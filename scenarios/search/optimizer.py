@@ -24,7 +24,8 @@ _STEPS = (0.04, 0.1, 0.25)
 """The sizes of a nudge, as shares of a range."""
 _PARENTS = 4
 _MAIN = 8
-"""How much likelier a change is at first to a number that sets how much the ring lies."""
+"""How much likelier a change is at first to a number that sets how much the ring lies, unless it
+is at an end of its range."""
 _IDLE = 6
 """A change that has no effect counts against its key as so many that do less harm."""
 _ATTEMPTS = 50
@@ -138,7 +139,7 @@ class Search:
 
     def _promise(self, parent: Behaviour, key: str, values: Between | Sequence[Any]) -> float:
         span, change = _span(values), (parent["strategy"], key)
-        is_main = key.startswith("strategy.") or key == "disguise"
+        is_main = key.startswith("strategy.") or key in ("disguise", "accounts", "answers")
         is_inside = span is not None and 0 < _place(span, parent.get(key)) < 1
         record = (1 + self._gains[change]) / (1 + self._losses[change])
         return record * (_MAIN if is_main and is_inside else 1)

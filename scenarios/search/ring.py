@@ -82,7 +82,14 @@ class Ring:
         self.example = self._first(next(iter(self.space.strategies)))
 
     def starts(self, best: Callable[[], Behaviour | None]) -> Iterator[Behaviour]:
-        """The scenario's own attack, and then the usual ones. `best` gives the best so far."""
+        """The known attacks, and then the best of them with less of the budget, since a smaller
+        ring is harder to find. `best` gives the best so far."""
+        yield from self._known_attacks(best)
+        if leader := best():
+            yield from (leader | {"accounts": math.ceil(self.accounts / n)} for n in (2, 5))
+            yield from (leader | {"answers": share} for share in (0.5, 0.25))
+
+    def _known_attacks(self, best: Callable[[], Behaviour | None]) -> Iterator[Behaviour]:
         own: list[Behaviour] = []
         if self._kind in self.space.strategies:
             hiding = {key: self._own[key] for key in ("disguise", "shared_disguise")}
