@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 import pandas as pd
 from markupsafe import Markup
 
+from ...core.units import parse_duration
+from ...core.vocabulary import Metric
 from ..chart import Axis, Chart, Series
 from ..palette import INTENT_COLOURS, MUTED
 from ..report import page
 from ..report.page import sentence
 from ..statistics import Estimate
-from ..wording import counted, label_text, number
+from ..wording import counted, days, label_text, number, percent
 
 
 class Worst(NamedTuple):
@@ -24,12 +26,22 @@ class Worst(NamedTuple):
     """The population's keys, and its `start`."""
     estimate: Estimate
     unattacked: float
+    is_clear: bool
+    """Whether the harm is more than chance, when runs are paired by seed."""
+    kind: str
+    """The component's."""
+    summary: str
+    """The first sentence of the strategy's docstring."""
+
+    @property
+    def title(self) -> str:
+        return self.kind if self.kind == self.component else f"{self.component} ({self.kind})"
 
 
 @dataclass(frozen=True)
 class AttackResults:
     name: str
-    metric: str
+    metric: Metric
     accounts: int
     answers: int
     defences: list[Worst]
@@ -38,30 +50,63 @@ class AttackResults:
     higher_is_worse: bool
 
 
-def worst_finding(worst: Worst, metric: str) -> Markup:
+def worst_finding(worst: Worst, metric: Metric) -> Markup:
     mean, low, high, _ = worst.estimate
-    before = "" if math.isnan(worst.unattacked) else f" from {number(worst.unattacked)}"
+    name, ring = metric.name, counted(worst.ring["size"], "account")
+    figures = number(mean), number(low), number(high)
+    if math.isnan(worst.unattacked):
+        text = "<b>Against {}, a ring of {} takes “{}” to {}</b> (95% interval {} to {}). {}"
+        return sentence(text, worst.title, ring, name, *figures, _conduct(worst))
+    if not worst.is_clear:
+        text = (
+            "<b>No attack that was found does clear harm to {}.</b> “{}” is {} without the ring, "
+            "and {} under the worst attack (95% interval {} to {})."
+        )
+        return sentence(text, worst.title, metric.name, number(worst.unattacked), *figures)
+    text = "<b>Against {}, a ring of {} takes “{}” from {} to {}</b> (95% interval {} to {}). {}"
     return sentence(
-        "<b>The worst attack found on {} takes its {}{} to {}</b> (95% interval {} to {}). It "
-        "uses {} with {}.",
-        *(worst.component, metric, before, number(mean), number(low), number(high)),
-        counted(worst.ring["size"], "account"),
-        described(worst.ring),
+        text, worst.title, ring, name, number(worst.unattacked), *figures, _conduct(worst)
     )
 
 
-def attack_findings(results: AttackResults) -> list[Markup]:
-    best, *others = results.defences
-    found = [worst_finding(one, results.metric) for one in results.defences]
-    if others:
-        own, next_best = best.estimate, others[0].estimate
-        overlap = own.low <= next_best.high and next_best.low <= own.high
-        doubt = f" Its interval overlaps that of {others[0].component}." * overlap
-        found.append(sentence("<b>The best defence is {}.</b>{}", best.component, doubt))
+def verdict(defences: list[Worst]) -> list[Markup]:
+    """Nothing if there is only one defence."""
+    if len(defences) == 1:
+        return []
+    best, second = defences[:2]
+    own, other = best.estimate, second.estimate
+    doubt = own.low <= other.high and other.low <= own.high
+    text = "<b>The best defence is {}.</b> Its worst case is {}, and that of {} is {}.{}"
+    caveat = " The two are too close to tell apart." * doubt
+    return [sentence(text, best.title, number(own.mean), second.title, number(other.mean), caveat)]
+
+
+def caveat(worst: Worst) -> Markup:
     text = (
         "Each figure is a mean over {} that the search never saw. A longer search may find worse."
     )
-    return [*found, sentence(text, counted(best.estimate.seeds, "seed"))]
+    return sentence(text, counted(worst.estimate.seeds, "seed"))
+
+
+def attack_findings(results: AttackResults) -> list[Markup]:
+    each = [worst_finding(one, results.metric) for one in results.defences]
+    return [*verdict(results.defences), *each, caveat(results.defences[0])]
+
+
+def _conduct(worst: Worst) -> str:
+    """What the ring does, for a reader who does not know the keys."""
+    ring, start = worst.ring, parse_duration(worst.ring["start"])
+    joins = f"joins after {days(start)}" if start else "is there from the start"
+    answers = ring["size"] * ring["workload"] if "workload" in ring else ring["max_answers"]
+    does = f": “{worst.summary}”" if worst.summary else "."
+    text = (
+        f"The ring {joins} and gives up to {counted(answers, 'answer')}. "
+        f"Its strategy is {ring['strategy']['kind']}{does}"
+    )
+    if not ring["disguise"]:
+        return text
+    alike = ", the same ones for all its accounts" * ring["shared_disguise"]
+    return f"{text} To hide, it answers {percent(ring['disguise'])} of items honestly{alike}."
 
 
 def described(ring: dict[str, Any]) -> str:
@@ -71,7 +116,7 @@ def described(ring: dict[str, Any]) -> str:
     left_out = ("size", "strategy", "against", "solver")
     shown = {key: one for key, one in (own | ring).items() if one and key not in left_out}
     settings = ", ".join(f"{key} {_short(value)}" for key, value in shown.items())
-    return f"the strategy {kind} ({settings})"
+    return f"{kind} ({settings})"
 
 
 def _short(value: Any) -> str:
@@ -91,8 +136,6 @@ def attack_page(results: AttackResults) -> str:
             "Without the ring": one.unattacked,
             "Worst case": one.estimate.mean,
             "95% interval": f"{number(one.estimate.low)} to {number(one.estimate.high)}",
-            "Accounts": one.ring["size"],
-            "Attack": described(one.ring),
         }
         for one in results.defences
     )
@@ -101,8 +144,10 @@ def attack_page(results: AttackResults) -> str:
         title=f"The worst attack on {results.name}",
         facts=[counted(results.accounts, "account"), counted(results.answers, "answer")],
         sentences=attack_findings(results),
+        meaning=results.metric.meaning,
         ranking=_ranking(results),
         defences=pd.DataFrame(rows),
+        settings={one.component: described(one.ring) for one in results.defences},
         searches=[_search(results, one.component) for one in results.defences],
     )
 
@@ -115,7 +160,7 @@ def _ranking(results: AttackResults) -> Chart:
         Series("Without the ring", names, calm, MUTED, mark="points"),
         Series("Worst case", names, means, red, mark="points", low=low, high=high),
     ]
-    return Chart("", Axis(), Axis(results.metric), series, sideways=True)
+    return Chart("", Axis(), Axis(results.metric.name), series, sideways=True)
 
 
 def _search(results: AttackResults, component: str) -> Chart:
@@ -127,4 +172,4 @@ def _search(results: AttackResults, component: str) -> Chart:
         Series("Trial", trial, values, MUTED, mark="points", size=0.7, labels=kinds),
         Series("Worst so far", trial, worst, INTENT_COLOURS["malicious"]),
     ]
-    return Chart(component, Axis("Trial"), Axis(results.metric), series)
+    return Chart(component, Axis("Trial"), Axis(results.metric.name), series)

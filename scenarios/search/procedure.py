@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -21,18 +22,21 @@ from ...analysis.advice.attack_page import (
     Worst,
     attack_findings,
     attack_page,
+    caveat,
+    verdict,
     worst_finding,
 )
 from ...analysis.statistics import mean_interval
+from ...analysis.words import Words
 from ...core import limits
 from ...core.document import dump
 from ...core.errors import InputError, suggest
 from ...core.files import sha256
-from ...core.kinds import without_folders
+from ...core.kinds import Adapter, without_folders
 from ...core.outputs import Folder
 from ...formats.spreadsheet import to_csv
 from ..loader import Source, load_scenario
-from ..recording import Progress
+from ..recording import Progress, described
 from ..schema import Scenario
 from ..studies.execution import Execution
 from ..studies.store import open_store
@@ -128,29 +132,31 @@ def attack(
     def what_changed(earlier: Mapping[str, Any]) -> str | None:
         return None if earlier["design"] == design else "they are of other files or other code"
 
+    words = Words.of(described(settings), settings.plain(), settings.populations).metric(metric)
     tell, manifest = on_finding or (lambda _: None), {"format": sweep.FORMAT, "design": design}
     with open_store(folder / "runs", manifest, execution, what_changed, force=force) as store:
         each = Race.usual_runs(trials) + 2 * seeds
         runner = Runner(store, inputs, execution.seconds, progress, each * len(cases))
         for one in cases:
             one.run(runner, trials, seeds)
-            tell(worst_finding(one.worst, metric).striptags())
+            tell(worst_finding(one.worst, words).striptags())
         store.conclude(runner.planned, runner.planned - runner.failed, runner.failed, runner.made)
 
     table = pd.DataFrame([row for one in cases for row in one.rows])
     cases.sort(key=lambda one: sign * one.worst.estimate.mean)
     name = Path(scenario).name if isinstance(scenario, str | Path) else "the scenario"
     ranked, best = [one.worst for one in cases], cases[0]
-    results = AttackResults(name, metric, accounts, answers, ranked, table, sign > 0)
+    results = AttackResults(name, words, accounts, answers, ranked, table, sign > 0)
     findings = [sentence.striptags() for sentence in attack_findings(results)]
-    for finding in findings[len(ranked) :]:
-        tell(finding)
+    for finding in (*verdict(ranked), caveat(best.worst)):
+        tell(finding.striptags())
     estimate, ranking = best.worst.estimate, pd.DataFrame(map(_row, ranked))
     result = WorstCase(
         folder, best.worst.component, estimate.mean, estimate.low, estimate.high,
         best.worst.unattacked, ranking, table, findings, best.ring.notes,
     )  # fmt: skip
-    texts = dump(best.scenario), to_csv(table), to_csv(ranking), _as_json(result, results)
+    summary = _as_json(result, results, metric)
+    texts = dump(best.scenario), to_csv(table), to_csv(ranking), summary
     files.save(dict(zip(_FILES, (*texts, attack_page(results)), strict=True)), force=True)
     return result
 
@@ -225,8 +231,15 @@ class _Case:
             estimate = estimate._replace(low=max(estimate.low, 0.0))
         if np.nanmax(attacked.values) <= 1:
             estimate = estimate._replace(high=min(estimate.high, 1.0))
-        behaviour = without_folders(self.ring.population(winner))
-        self.worst = Worst(self._gauge.component, behaviour, estimate, unattacked)
+        harm = mean_interval(self._sign * np.subtract(attacked.values, calm.values))
+        settings, name = load_scenario(both[0]), self._gauge.component
+        strategy = settings.populations[self._gauge.population].strategy
+        own = type(strategy.method if isinstance(strategy, Adapter) else strategy)
+        summary = " ".join(inspect.cleandoc(own.__doc__ or "").split("\n\n")[0].split())
+        self.worst = Worst(
+            name, without_folders(self.ring.population(winner)), estimate, unattacked,
+            harm.low > 0, settings.components[name].kind_name, summary,
+        )  # fmt: skip
 
     def _note(self, behaviour: Behaviour, value: float, error: str) -> None:
         keys = without_folders(self.ring.population(behaviour))
@@ -282,12 +295,12 @@ def _row(worst: Worst) -> dict[str, Any]:
     return {"component": worst.component, **figures, "strategy": worst.ring["strategy"]["kind"]}
 
 
-def _as_json(result: WorstCase, results: AttackResults) -> str:
+def _as_json(result: WorstCase, results: AttackResults, metric: str) -> str:
     figures = {key: getattr(result, key) for key in ("value", "low", "high", "unattacked")}
     content = {
         **{key: None if math.isnan(value) else value for key, value in figures.items()},
         "component": result.component,
-        "metric": results.metric,
+        "metric": metric,
         "accounts": results.accounts,
         "answers": results.answers,
         "seeds": results.defences[0].estimate.seeds,

@@ -64,6 +64,23 @@ def test_it_finds_the_most_that_the_answers_can_buy(flawless, tmp_path):
     found = attack(flawless, tmp_path, against="vote", accounts=4, answers=80, trials=20, **RING)
     assert (found.value, found.unattacked) == (0.5, 1)
     assert found.trials["value"].iloc[0] > 0.75
+    assert "a ring of 4 accounts takes “Accuracy” from 1.000 to 0.500" in found.findings[0]
+    assert "gives up to 80 answers" in found.findings[0]
+
+
+def test_an_attack_that_does_nothing_is_not_called_harm(flawless, tmp_path):
+    found = attack(flawless, tmp_path, against="vote", accounts=2, answers=80, trials=1, **RING)
+    assert found.findings[0].startswith("No attack that was found does clear harm to vote")
+
+
+def test_a_smaller_ring_is_tried_from_the_start(flawless):
+    ring = Ring(load_scenario(flawless), "ring", "vote", "accuracy", 10, 400)
+    leader = ring.example | {"disguise": 0.123}
+    tried = [
+        ring.population(one) for one in ring.starts(lambda: leader) if leader.keys() <= one.keys()
+    ]
+    sizes = {(one["size"], one["workload"]) for one in tried if one["disguise"] == 0.123}
+    assert sizes == {(5, 40), (2, 40), (10, 20), (10, 10)}
 
 
 def test_the_files_agree_and_rank_the_defences(cli, flawless, tmp_path, simulate, final):
@@ -74,7 +91,7 @@ def test_the_files_agree_and_rank_the_defences(cli, flawless, tmp_path, simulate
     command += ["--against", "vote", "--against", "checked", "--accounts", 5, "--answers", 150]
     result = cli(*command, "--trials", 4, "--seeds", 3)
     assert result.status == 0, result.err
-    assert "The best defence is checked." in result.out
+    assert "The best defence is checked (majority_vote)." in result.out
     defences = pd.read_csv("out/defences.csv")
     assert defences.columns[:4].tolist() == ["component", "worst", "low", "high"]
     assert defences["component"].tolist() == ["checked", "vote"]
