@@ -147,7 +147,8 @@ class Search:
     def _propose(self, kept: Behaviour, free: Collection[str] | None) -> _Proposal | None:
         """Keep some choices and draw the `free` ones, or with `None` all others."""
         space = self._space
-        known = space.ranges(kept["strategy"]) if "strategy" in kept else space.general
+        shared = {key: one for key, one in space.general.items() if not key.startswith("strategy.")}
+        known = space.ranges(kept["strategy"]) if "strategy" in kept else shared
         fixed = {
             key: _encoded(_name(kept, key), known[key], kept[key]) for key in kept.keys() & known
         }

@@ -59,6 +59,13 @@ def test_few_trials_go_to_keys_without_effect():
     assert len({one.behaviour["strategy.x"] for one in search.ranked()}) > 30
 
 
+def test_the_strategy_can_change_where_all_strategies_share_a_key():
+    general = {"disguise": [0], "strategy.pace": [None, 1]}
+    space = Space(general, {"a": {}, "b": {"pace": Between(0.1, 0.9)}}, {})
+    found = searched(space, lambda one: one["strategy.pace"] or 0, 30)
+    assert (len(found), found[0].harm) == (30, 1)
+
+
 def test_a_small_space_is_tried_once_and_the_search_ends():
     space = Space({"disguise": [0, Between(0, 0)]}, {"only": {"side": ["a", "b"]}}, {})
     sides = [one.behaviour.get("strategy.side") for one in searched(space, lambda one: 0, 50)]
