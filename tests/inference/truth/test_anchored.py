@@ -354,3 +354,19 @@ def test_library_scenarios_hold_with_audits(case, simulate, final):
     model = simulate(f"anchored-{case}")
     metric = "accuracy_targeted" if case in ("noise", "focus") else "accuracy"
     assert final(model, "audited", metric) > max(0.85, final(model, "ds", metric))
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_majority_that_avoids_the_truth_is_doubted_and_one_that_guesses_is_not(n_classes, seed):
+    random = np.random.default_rng(seed)
+    task, worker = np.divmod(np.arange(1500), 30)
+    truth = random.integers(n_classes, size=50)[task]
+    wrong = (truth + random.integers(1, n_classes, len(task))) % n_classes
+    honest = np.where(random.random(len(task)) < 0.15, wrong, truth)
+
+    def confidence(others):
+        votes = Votes.of(task, worker, np.where(worker < 18, others, honest), n_classes=n_classes)
+        return Anchored().conclude(votes).metrics["camp_confidence"]
+
+    assert confidence(wrong) < 0.95 < confidence(random.integers(n_classes, size=len(task)))

@@ -50,14 +50,13 @@ class Division:
     """Each camp's share: the mean of its share of accounts and of answers."""
     collusion: float
     """Log odds that the camps are a ring and a crowd, not one crowd."""
-    loyalty: float
-    """Log odds that workers keep to their camps, whatever the reason."""
+    contrariness: float
+    """Log odds that the camps agree less often than guessers would."""
 
     @property
     def opposition(self) -> float:
-        """Log odds that one camp lies: it colludes, or contradicts the other on most tasks."""
-        is_contrary = np.count_nonzero(self.standoff) > self.heard.sum() / 2
-        return self.loyalty if is_contrary else self.collusion
+        """Log odds that one camp lies, whether or not its members agree on the lies."""
+        return max(self.collusion, self.contrariness)
 
     @cached_property
     def heard(self) -> Bools:
@@ -120,8 +119,21 @@ def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
         np.array([_confusable(part, says[camp], *labels[:: 1 - 2 * camp]) for camp in (0, 1)]),
         np.array([1 - size, size]),
         (loyalty if is_folded else min(loyalty, score - independent)) - _PRICE * exposed,
-        loyalty,
+        # The division is the best of 2 to the power of the workers.
+        min(_contrariness(part, *inside), _contrariness(part, *inside[::-1]))
+        - len(workers) * np.log(2),
     )
+
+
+def _contrariness(votes: Votes, one: Floats, other: Floats) -> float:
+    """Half the squared z-score by which one camp's answers agree with the other's less than
+    guesses would."""
+    tally = votes.tally(other[votes.worker])
+    heard = np.minimum(tally.sum(axis=1, keepdims=True), 1)
+    shares = normalised(tally + 1e-9)
+    beyond_chance = heard * (shares - (heard * shares).sum(axis=0) / heard.sum())
+    agreement = one[votes.worker] * beyond_chance[votes.task, votes.label]
+    return float(min(agreement.sum(), 0) ** 2 / (2 * agreement @ agreement + 1e-9))
 
 
 def _say(votes: Votes, agrees: Bools, inside: Floats) -> Floats:
