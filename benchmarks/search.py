@@ -5,6 +5,7 @@ attacks each defence of each environment, and `speed` counts trials a second.
 """
 
 import argparse
+import json
 import sys
 import time
 from pathlib import Path
@@ -26,6 +27,7 @@ from crowdproof.scenarios.studies.work import perform, run_for_metrics
 
 RING = {"intent": "malicious", "size": 0, "knowledge": "white_box"}
 FITTED = {
+    "vote": {"kind": "majority_vote", "every": "2d"},
     "ds": {"kind": "dawid_skene", "every": "2d"},
     "anchored": {"kind": "anchored", "every": "2d"},
 }
@@ -102,6 +104,11 @@ class RandomSearch(Search):
         return self._propose({}, None)
 
 
+def show(name: str, found: procedure.WorstCase, rest: str) -> None:
+    ring = json.loads((found.path / "attack.json").read_text("utf-8"))["ring"]
+    print(name, *found.findings[:-1], ring, rest, sep="\n  ", flush=True)
+
+
 def by_hand(scenario: dict, against: str, accounts: int, answers: int, keys: dict) -> float:
     """On the seeds that measure the search's winner."""
     ring = RING | keys | {"workload": answers // accounts}
@@ -125,7 +132,7 @@ def rivals(name: str, folder: Path, options: argparse.Namespace) -> bool:
         for key, keys in BY_HAND.items()
     }
     rest = f"random search {chance:.3f}, by hand {hand}, {processor_seconds() - before:.0f} s"
-    print(name, found.findings[0], rest, sep="\n  ", flush=True)
+    show(name, found, rest)
     behind = found.value - min(hand.values())
     near = verdict("behind the best by hand", behind, 0.03, at_most=True)
     return verdict("ahead of random search", chance - found.value, 0) and near
@@ -139,9 +146,7 @@ def worlds(name: str, folder: Path, options: argparse.Namespace) -> bool:
         scenario, folder, population=population, against=against, accounts=accounts,
         answers=answers, overrides=overrides, trials=options.trials, jobs=options.jobs,
     )  # fmt: skip
-    print(
-        name, *found.findings[:-1], f"{processor_seconds() - before:.0f} s", sep="\n  ", flush=True
-    )
+    show(name, found, f"{processor_seconds() - before:.0f} s")
     return True
 
 
@@ -170,8 +175,8 @@ def speed(name: str, folder: Path, options: argparse.Namespace) -> bool:
             answers=answers, overrides=overrides, trials=options.trials,
         )  # fmt: skip
     whole = time.process_time() - before
-    print(name, found.findings[0], sep="\n  ")
-    print(f"  {len(found.trials) / whole:.2f} trials and {inside[1] / whole:.1f} runs a second")
+    rates = f"{len(found.trials) / whole:.2f} trials and {inside[1] / whole:.1f} runs a second"
+    show(name, found, rates)
     return verdict("search over simulation", whole / inside[0], 1.3, at_most=True)
 
 
@@ -185,7 +190,7 @@ if __name__ == "__main__":
     parser.add_argument("--against", choices=FITTED, default="ds", help="for rivals")
     parser.add_argument("--seed", type=int, default=0, help="for rivals")
     parser.add_argument("--trials", type=int, default=procedure.TRIALS)
-    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--jobs", type=int, default=1)
     arguments, met = parser.parse_args(), []
     part, names = parts[arguments.part]
     optuna.logging.set_verbosity(optuna.logging.WARNING)

@@ -7,6 +7,7 @@ from typing import Any
 from ...core.pair import PAIRS
 from ...inference.components import Inference
 from ...inference.components.component import Periodic
+from ...inference.retrieval.retrain import Retrain
 from ..schema import Scenario
 
 _OTHER_NAMES = ("kind", "against", "intent", "name", "population", "answers", "truth")
@@ -15,10 +16,11 @@ _OTHER_NAMES = ("kind", "against", "intent", "name", "population", "answers", "t
 
 def bystanders(scenario: Scenario) -> list[str]:
     """The components that change nothing in the world, so that no other's result needs them."""
+    guides = [name for name, one in scenario.components.items() if isinstance(one, Retrain)]
     return [
         name
         for name, one in scenario.components.items()
-        if isinstance(one, Inference | Periodic)
+        if (isinstance(one, Inference | Periodic) or name in guides[1:])  # Visitors meet the first.
         and one.action == "none"
         and one.buy is None
         and PAIRS not in one.requires  # A leaderboard is public.

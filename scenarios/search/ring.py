@@ -27,7 +27,7 @@ _WHERE_POSSIBLE: Choices = {
         *({"kind": "ranked", "by": "answers", "power": n} for n in (-3, 3)),
     ],
     "head_share": [None, 0, 1],
-    "strategy.pace": [None, 1],
+    "strategy.pace": [1, None],
 }
 """Choices that only some environments offer. `None` leaves the scenario's own."""
 _AGAINST_CHECKS: Choices = {"attacker.learn_after": [None, 2]}
@@ -83,11 +83,13 @@ class Ring:
 
     def starts(self, best: Callable[[], Behaviour | None]) -> Iterator[Behaviour]:
         """The known attacks, and then the best of them with less of the budget, since a smaller
-        ring is harder to find. `best` gives the best so far."""
+        ring is harder to find, and with each of its options. `best` gives the best so far."""
         yield from self._known_attacks(best)
         if leader := best():
             yield from (leader | {"accounts": math.ceil(self.accounts / n)} for n in (2, 5))
             yield from (leader | {"answers": share} for share in (0.5, 0.25))
+        if leader := best():
+            yield from self.space.options(leader)
 
     def _known_attacks(self, best: Callable[[], Behaviour | None]) -> Iterator[Behaviour]:
         own: list[Behaviour] = []
@@ -208,7 +210,7 @@ class Ring:
         offered = {
             key: values
             for key, values in optional.items()
-            if key == "lie_low" or self.written(first | {key: values[-1]})
+            if key == "lie_low" or self.written(first | {key: values[-1] or values[0]})
         }
         strategies = {name: space.strategies[name] for name in possible}
         return replace(space, general={**space.general, **offered}, strategies=strategies)

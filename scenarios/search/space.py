@@ -15,6 +15,7 @@ Choices = Mapping[str, Sequence[Any]]
 """Ranges that are lists. The first value of each is its default."""
 
 _OWN = "strategy."
+_FEW = 4
 _KNOWN: tuple[Behaviour, ...] = (
     {"strategy": "invert", "strategy.shift": 1},
     *({"strategy": "invert", "disguise": share} for share in (0.2, 0.4, 0.6)),
@@ -26,6 +27,7 @@ _KNOWN: tuple[Behaviour, ...] = (
     {"strategy": "mimic", "strategy.targets": 0.2},
     {"strategy": "mimic", "strategy.targets": 0.2, "strategy.focus": 0.5},
     {"strategy": "push", "strategy.towards": "high"},
+    *({"strategy": "push", "strategy.keyed": True, "strategy.by": by} for by in (None, 1)),
     {"strategy": "promote", "strategy.votes": "everywhere"},
     {"strategy": "promote", "strategy.skip_others": True, "haste": 30.0},
 )
@@ -75,6 +77,13 @@ class Space:
             if known["strategy"] in self.strategies:
                 keys = self.ranges(known["strategy"])
                 yield {key: value for key, value in known.items() if key in keys}
+
+    def options(self, behaviour: Behaviour) -> Iterator[Behaviour]:
+        """It with each value of each short list in its strategy's ranges, one change at a time."""
+        for key, values in self.strategies[behaviour["strategy"]].items():
+            if not isinstance(values, Between) and len(values) <= _FEW:
+                plain = (one for one in values if not isinstance(one, Between))
+                yield from (behaviour | {_OWN + key: one} for one in plain)
 
     def completed(self, behaviour: Behaviour) -> Behaviour:
         """With a value for every general choice, and none that has no effect."""

@@ -8,6 +8,7 @@ import crowdproof
 from crowdproof.core.document import dump
 from crowdproof.scenarios import load_scenario
 from crowdproof.scenarios.search import attack, race
+from crowdproof.scenarios.search.defences import bystanders
 from crowdproof.scenarios.search.ring import Ring
 
 pytestmark = pytest.mark.usefixtures("inline", "few_seeds")
@@ -162,6 +163,25 @@ def test_every_world_is_harmed_within_the_budget(name, population, against, tmp_
     accounts, answers = spent(simulate(found.path / "worst.yaml"), population)
     assert accounts <= 20
     assert 0 < answers <= 900
+
+
+@pytest.mark.parametrize(("shown", "idle"), [(None, ["defended"]), ("defended", [])])
+def test_only_a_guide_that_nobody_meets_is_left_out(shown, idle):
+    assert bystanders(load_scenario("museum", {"environment.guide": shown})) == idle
+
+
+def test_a_guide_out_of_sight_changes_nothing(simulate, final):
+    short = {"duration": "2d", "timeline": [], "environment.visitors_per_day": 50}
+    runs = [simulate("museum", short | less) for less in ({}, {"components.defended": None})]
+    assert len({final(run, "guide", "precision") for run in runs}) == 1
+
+
+def test_each_option_of_the_best_start_is_tried():
+    ring = Ring(load_scenario("survey"), "bots", "careless", "bias", 60, 1400)
+    leader = ring.space.completed({"strategy": "push", "strategy.keyed": True, "start": 0.9})
+    tried = [ring.population(ring.space.completed(one)) for one in ring.starts(lambda: leader)]
+    wanted = {"keyed": True, "by": 4, "pace": 1}.items()
+    assert any(wanted <= one["strategy"].items() and one["start"] == "9d" for one in tried)
 
 
 @pytest.mark.parametrize(
