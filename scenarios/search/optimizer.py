@@ -58,7 +58,8 @@ class Search:
         seed: int,
     ) -> None:
         """`written` gives what a behaviour amounts to as plain values, or `None` if it is
-        impossible. No two trials amount to the same. Each start is taken only when it is due."""
+        impossible. No two trials amount to the same. Each start is taken only when it is due, and
+        its keys with the value `...` are drawn."""
         import optuna  # It takes 0.2 s, which other commands are spared.
 
         optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -112,7 +113,8 @@ class Search:
 
     def _next(self) -> _Proposal | None:
         for start in self._starts:
-            if proposal := self._propose(start, ()):
+            kept = {key: value for key, value in start.items() if value is not ...}
+            if proposal := self._propose(kept, start.keys() - kept.keys()):
                 return proposal
         self.is_starting = False
         for _ in range(_ATTEMPTS):

@@ -41,6 +41,7 @@ _ADAPTING: tuple[Behaviour, ...] = (
 )
 """The library's attacks on defences that check or ban."""
 _LATEST = 0.98
+_PLUG_IN_DRAWS = 10
 _STRATEGIES = ByName("strategy")
 
 
@@ -85,6 +86,9 @@ class Ring:
         """The known attacks, and then the best of them with less of the budget, since a smaller
         ring is harder to find, and with each of its options. `best` gives the best so far."""
         yield from self._known_attacks(best)
+        for name in self._plug_ins:  # Their defaults may be harmless, and we know no better.
+            drawn = {f"strategy.{key}": ... for key in self.space.strategies[name]}
+            yield from [_timing(best()) | {"strategy": name, **drawn}] * _PLUG_IN_DRAWS
         if leader := best():
             yield from (leader | {"accounts": math.ceil(self.accounts / n)} for n in (2, 5))
             yield from (leader | {"answers": share} for share in (0.5, 0.25))
@@ -111,8 +115,7 @@ class Ring:
         for scout in [*own, *sorted(others, key=lambda one: one["strategy"] != "invert")][:2]:
             yield from (scout | timing for timing in ({}, *hurried))
         for start in usual:
-            leader = best() or {}
-            yield {key: leader[key] for key in ("start", "haste") if key in leader} | start
+            yield _timing(best()) | start
 
     def population(self, behaviour: Behaviour) -> dict[str, Any]:
         """The keys that it sets, by dotted path, with the `size` that it has from its `start`."""
@@ -201,6 +204,9 @@ class Ring:
         possible = {name: one for name, one in usual.items() if self.written(one)}
         if not possible:
             raise InputError(f"no strategy can attack {self.against} for this metric")
+        self._plug_ins = [
+            name for name in possible if not kinds[name].__module__.startswith("crowdproof.")
+        ]
         optional = {
             **_WHERE_POSSIBLE,
             **({} if self._brief.picks_items else _AGAINST_CHECKS),
@@ -245,6 +251,10 @@ class Ring:
         own = f"populations.{self.name}."
         changes = {path: one for path, one in entry["set"].items() if not path.startswith(own)}
         return entry | {"set": changes} if changes else None
+
+
+def _timing(behaviour: Behaviour | None) -> Behaviour:
+    return {key: one for key, one in (behaviour or {}).items() if key in ("start", "haste")}
 
 
 def _without(values: Mapping[str, Any], *keys: str) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from crowdproof.core.document import dump
 from crowdproof.scenarios import load_scenario
 from crowdproof.scenarios.search import attack, race
 from crowdproof.scenarios.search.defences import bystanders
+from crowdproof.scenarios.search.optimizer import Search
 from crowdproof.scenarios.search.ring import Ring
 
 pytestmark = pytest.mark.usefixtures("inline", "few_seeds")
@@ -129,6 +130,16 @@ def test_a_plug_in_is_searched_over_its_own_range(flawless, tmp_path, monkeypatc
     assert set(found.trials["strategy"]) == {"mine.py:Band"}
     for name in ("report.html", "trials.csv", "defences.csv", "attack.json"):
         assert str(tmp_path) not in (found.path / name).read_text("utf-8")
+
+
+def test_a_plug_in_with_harmless_defaults_is_not_passed_over(flawless, tmp_path):
+    (tmp_path / "mine.py").write_text(PLUG_IN)
+    flawless["populations"]["ring"]["strategy"] = f"{tmp_path}/mine.py:Band"
+    ring = Ring(load_scenario(flawless), "ring", "vote", "accuracy", 5, 200)
+    search = Search(ring.space, ring.starts(lambda: None), 40, ring.written, 0)
+    for batch in search:
+        search.tell([-1 if one["strategy"].endswith("Band") else 0 for one in batch])
+    assert len({one.behaviour.get("strategy.middle") for one in search.ranked()}) > 8
 
 
 @pytest.mark.slow
