@@ -1,6 +1,5 @@
 """What a search for the worst attack found, in words and as `report.html`."""
 
-import math
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -9,13 +8,13 @@ import pandas as pd
 from markupsafe import Markup
 
 from ...core.units import parse_duration
-from ...core.vocabulary import Metric
 from ..chart import Axis, Chart, Series
 from ..palette import INTENT_COLOURS, MUTED
 from ..report import page
 from ..report.page import sentence
 from ..statistics import Estimate
 from ..wording import counted, days, label_text, number, percent
+from ..words import Words
 
 
 class Worst(NamedTuple):
@@ -41,7 +40,8 @@ class Worst(NamedTuple):
 @dataclass(frozen=True)
 class AttackResults:
     name: str
-    metric: Metric
+    words: Words
+    metric: str
     accounts: int
     answers: int
     defences: list[Worst]
@@ -50,35 +50,35 @@ class AttackResults:
     higher_is_worse: bool
 
 
-def worst_finding(worst: Worst, metric: Metric) -> Markup:
-    mean, low, high, _ = worst.estimate
-    name, ring = metric.name, counted(worst.ring["size"], "account")
-    figures = number(mean), number(low), number(high)
-    if math.isnan(worst.unattacked):
-        text = "<b>Against {}, a ring of {} takes “{}” to {}</b> (95% interval {} to {}). {}"
-        return sentence(text, worst.title, ring, name, *figures, _conduct(worst))
-    if not worst.is_clear:
-        text = (
-            "<b>No attack that was found does clear harm to {}.</b> “{}” is {} without the ring, "
-            "and {} under the worst attack (95% interval {} to {})."
-        )
-        return sentence(text, worst.title, metric.name, number(worst.unattacked), *figures)
-    text = "<b>Against {}, a ring of {} takes “{}” from {} to {}</b> (95% interval {} to {}). {}"
-    return sentence(
-        text, worst.title, ring, name, number(worst.unattacked), *figures, _conduct(worst)
+def worst_finding(worst: Worst, words: Words, metric: str) -> Markup:
+    name, ring = words.spoken(metric), counted(worst.ring["size"], "account")
+    calm, mean, low, high = (
+        words.number(metric, value) for value in (worst.unattacked, *worst.estimate[:3])
     )
+    interval = f" (95% interval {low} to {high})" * (low != high)
+    if calm and not worst.is_clear:
+        text = (
+            "<b>No attack that was found does clear harm to {}.</b> The worst takes {} from {} to "
+            "{}{}."
+        )
+        return sentence(text, worst.title, name, calm, mean, interval)
+    text = "<b>Against {}, a ring of {} takes {}{} to {}</b>{}. {}"
+    before = calm and f" from {calm}"
+    return sentence(text, worst.title, ring, name, before, mean, interval, _conduct(worst, words))
 
 
-def verdict(defences: list[Worst]) -> list[Markup]:
+def verdict(defences: list[Worst], words: Words, metric: str) -> list[Markup]:
     """Nothing if there is only one defence."""
     if len(defences) == 1:
         return []
     best, second = defences[:2]
     own, other = best.estimate, second.estimate
-    doubt = own.low <= other.high and other.low <= own.high
-    text = "<b>The best defence is {}.</b> Its worst case is {}, and that of {} is {}.{}"
-    caveat = " The two are too close to tell apart." * doubt
-    return [sentence(text, best.title, number(own.mean), second.title, number(other.mean), caveat)]
+    close = " The two are too close to tell apart." * (
+        own.low <= other.high and other.low <= own.high
+    )
+    mine, theirs = (words.number(metric, one.mean) for one in (own, other))
+    text = "<b>The best defence is {}.</b> The worst attack leaves {} at {}, against {} for {}.{}"
+    return [sentence(text, best.title, words.spoken(metric), mine, theirs, second.title, close)]
 
 
 def caveat(worst: Worst) -> Markup:
@@ -89,24 +89,26 @@ def caveat(worst: Worst) -> Markup:
 
 
 def attack_findings(results: AttackResults) -> list[Markup]:
-    each = [worst_finding(one, results.metric) for one in results.defences]
-    return [*verdict(results.defences), *each, caveat(results.defences[0])]
+    defences, words, metric = results.defences, results.words, results.metric
+    each = [worst_finding(one, words, metric) for one in defences]
+    return [*verdict(defences, words, metric), *each, caveat(defences[0])]
 
 
-def _conduct(worst: Worst) -> str:
+def _conduct(worst: Worst, words: Words) -> str:
     """What the ring does, for a reader who does not know the keys."""
     ring, start = worst.ring, parse_duration(worst.ring["start"])
     joins = f"joins after {days(start)}" if start else "is there from the start"
     answers = ring["size"] * ring["workload"] if "workload" in ring else ring["max_answers"]
     does = f": “{worst.summary}”" if worst.summary else "."
     text = (
-        f"The ring {joins} and gives up to {counted(answers, 'answer')}. "
+        f"The ring {joins} and gives at most {counted(answers, 'answer')}. "
         f"Its strategy is {ring['strategy']['kind']}{does}"
     )
     if not ring["disguise"]:
         return text
     alike = ", the same ones for all its accounts" * ring["shared_disguise"]
-    return f"{text} To hide, it answers {percent(ring['disguise'])} of items honestly{alike}."
+    share = f"{percent(ring['disguise'])} of {words.plural(words.item)}"
+    return f"{text} To hide, it answers {share} honestly{alike}."
 
 
 def described(ring: dict[str, Any]) -> str:
@@ -144,7 +146,7 @@ def attack_page(results: AttackResults) -> str:
         title=f"The worst attack on {results.name}",
         facts=[counted(results.accounts, "account"), counted(results.answers, "answer")],
         sentences=attack_findings(results),
-        meaning=results.metric.meaning,
+        meaning=results.words.caption(results.metric),
         ranking=_ranking(results),
         defences=pd.DataFrame(rows),
         settings={one.component: described(one.ring) for one in results.defences},
@@ -160,7 +162,7 @@ def _ranking(results: AttackResults) -> Chart:
         Series("Without the ring", names, calm, MUTED, mark="points"),
         Series("Worst case", names, means, red, mark="points", low=low, high=high),
     ]
-    return Chart("", Axis(), Axis(results.metric.name), series, sideways=True)
+    return Chart("", Axis(), Axis(results.words.axis(results.metric)), series, sideways=True)
 
 
 def _search(results: AttackResults, component: str) -> Chart:
@@ -172,4 +174,4 @@ def _search(results: AttackResults, component: str) -> Chart:
         Series("Trial", trial, values, MUTED, mark="points", size=0.7, labels=kinds),
         Series("Worst so far", trial, worst, INTENT_COLOURS["malicious"]),
     ]
-    return Chart(component, Axis("Trial"), Axis(results.metric.name), series)
+    return Chart(component, Axis("Trial"), Axis(results.words.axis(results.metric)), series)

@@ -132,31 +132,30 @@ def attack(
     def what_changed(earlier: Mapping[str, Any]) -> str | None:
         return None if earlier["design"] == design else "they are of other files or other code"
 
-    words = Words.of(described(settings), settings.plain(), settings.populations).metric(metric)
+    words = Words.of(described(settings), settings.plain(), settings.populations)
     tell, manifest = on_finding or (lambda _: None), {"format": sweep.FORMAT, "design": design}
     with open_store(folder / "runs", manifest, execution, what_changed, force=force) as store:
         each = Race.usual_runs(trials) + 2 * seeds
         runner = Runner(store, inputs, execution.seconds, progress, each * len(cases))
         for one in cases:
             one.run(runner, trials, seeds)
-            tell(worst_finding(one.worst, words).striptags())
+            tell(worst_finding(one.worst, words, metric).striptags())
         store.conclude(runner.planned, runner.planned - runner.failed, runner.failed, runner.made)
 
     table = pd.DataFrame([row for one in cases for row in one.rows])
     cases.sort(key=lambda one: sign * one.worst.estimate.mean)
     name = Path(scenario).name if isinstance(scenario, str | Path) else "the scenario"
     ranked, best = [one.worst for one in cases], cases[0]
-    results = AttackResults(name, words, accounts, answers, ranked, table, sign > 0)
+    results = AttackResults(name, words, metric, accounts, answers, ranked, table, sign > 0)
     findings = [sentence.striptags() for sentence in attack_findings(results)]
-    for finding in (*verdict(ranked), caveat(best.worst)):
+    for finding in (*verdict(ranked, words, metric), caveat(best.worst)):
         tell(finding.striptags())
     estimate, ranking = best.worst.estimate, pd.DataFrame(map(_row, ranked))
     result = WorstCase(
         folder, best.worst.component, estimate.mean, estimate.low, estimate.high,
         best.worst.unattacked, ranking, table, findings, best.ring.notes,
     )  # fmt: skip
-    summary = _as_json(result, results, metric)
-    texts = dump(best.scenario), to_csv(table), to_csv(ranking), summary
+    texts = dump(best.scenario), to_csv(table), to_csv(ranking), _as_json(result, results)
     files.save(dict(zip(_FILES, (*texts, attack_page(results)), strict=True)), force=True)
     return result
 
@@ -295,12 +294,12 @@ def _row(worst: Worst) -> dict[str, Any]:
     return {"component": worst.component, **figures, "strategy": worst.ring["strategy"]["kind"]}
 
 
-def _as_json(result: WorstCase, results: AttackResults, metric: str) -> str:
+def _as_json(result: WorstCase, results: AttackResults) -> str:
     figures = {key: getattr(result, key) for key in ("value", "low", "high", "unattacked")}
     content = {
         **{key: None if math.isnan(value) else value for key, value in figures.items()},
         "component": result.component,
-        "metric": metric,
+        "metric": results.metric,
         "accounts": results.accounts,
         "answers": results.answers,
         "seeds": results.defences[0].estimate.seeds,

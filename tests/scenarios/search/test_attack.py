@@ -66,8 +66,8 @@ def test_it_finds_the_most_that_the_answers_can_buy(flawless, tmp_path):
     found = attack(flawless, tmp_path, against="vote", accounts=4, answers=80, trials=20, **RING)
     assert (found.value, found.unattacked) == (0.5, 1)
     assert found.trials["value"].iloc[0] > 0.75
-    assert "a ring of 4 accounts takes “Accuracy” from 1.000 to 0.500" in found.findings[0]
-    assert "gives up to 80 answers" in found.findings[0]
+    assert "a ring of 4 accounts takes accuracy from 1.000 to 0.500" in found.findings[0]
+    assert "gives at most 80 answers" in found.findings[0]
 
 
 def test_an_attack_that_does_nothing_is_not_called_harm(flawless, tmp_path):
