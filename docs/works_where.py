@@ -28,6 +28,7 @@ _REQUIRED_KEYS = {
     "prefer": {"by": "0"},
     "promote": {"target": {"rank": 2}},
 }
+_MODEL = {"traits": {"model": 1}}
 _CLASSES = {"labeling, more": 3, "ratings": 5, "arena": 3}
 
 
@@ -45,11 +46,16 @@ def scenario(family: str, kind: str, environment: str) -> dict[str, Any]:
         settings["matrix"] = [[1 / count] * count] * count
     if (kind, environment) == ("train", "numbers"):
         settings["labels"] = "mean"
+    place = ENVIRONMENTS[environment]
+    if kind == "pasting" and "tasks" in place:
+        place = place | {"tasks": place["tasks"] | _MODEL}
+    elif (kind, environment) == ("pasting", "arena"):
+        place = place | _MODEL
     ring = {"intent": "malicious", "size": 6, "knowledge": "white_box"}
     crowd = {"fallibility": 0.1} | ({} if environment == "museum" else {"size": 20})
     return {
         "duration": "2d",
-        "environment": ENVIRONMENTS[environment],
+        "environment": place,
         "populations": {
             "crowd": crowd,
             "ring": ring | ({"strategy": settings} if family == "strategy" else {}),

@@ -149,6 +149,11 @@ class ArenaWorld(World):
     def truth(self, items: Ints) -> Ints:
         return self.contestants.stronger(items)
 
+    def trait(self, name: str, items: Ints) -> Floats:
+        """The left contestant's value, less the right one's."""
+        left, right = (self.item_table.column(side, items) for side in ("left", "right"))
+        return np.asarray(super().trait(name, left) - super().trait(name, right))
+
     def items_at(self, slots: Ints) -> Ints:
         return slots
 

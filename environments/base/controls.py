@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ...core import needs
-from ...core.arrays import Ints, Values, compact
-from ...core.errors import SettingError
+from ...core.arrays import Floats, Ints, Values, compact
+from ...core.errors import InputError, SettingError, suggest
 from ...inference.components import Answers, Component, Findings
 from ...inference.components.answer_key import AnswerKey
 from ...inference.components.library import Library
@@ -26,6 +26,12 @@ class Controls(Answering):
         if component.buy and not self.sells_answers:
             problem = "more answers can only be bought in an open market for labels"
             raise SettingError(("buy",), problem)
+        if (name := component.trait) is not None and name not in (names := self._item_traits.names):
+            raise InputError(f"the items have no trait {name!r}. {suggest(name, names)}")
+
+    def trait(self, name: str, items: Ints) -> Floats:
+        """These items' values of one of their traits."""
+        return self._item_traits.column(name, items)
 
     def audit(self, items: Ints) -> Values:
         """What an expert finds the right answers to be."""

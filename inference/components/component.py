@@ -76,6 +76,8 @@ class Observed:
     """In a survey, what the requester knows of its own questionnaire."""
     library: Library | None = None
     """In a museum, the guide's questions and answers."""
+    trait: Floats | None = None
+    """For each of `answers`, the item's value of the trait that the component asked for."""
 
     def __post_init__(self) -> None:
         vars(self)["answer_type"] = self.answer_type or numbered(self.n_classes)
@@ -271,6 +273,11 @@ class Component(Kind):
     def audit_cap(self) -> float | None:
         """The share of a fit's items that may have been checked."""
         return self.audit_share
+
+    @property
+    def trait(self) -> str | None:
+        """The one trait of the items that the operator knows, such as a language model's answer."""
+        return None
 
     def check_size(self, n_accounts: int, n_classes: int) -> None:
         """Raise an `InputError` if it could not be fitted to so many."""

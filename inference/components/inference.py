@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Annotated, Any, Self
 
 import numpy as np
+import pandas as pd
 from pydantic import model_validator
 
 from ...core.answer_types import Numeric
@@ -11,7 +12,7 @@ from ...core.arrays import Floats, Ints, compact, positions
 from ...core.errors import SettingError
 from ...core.job import RATINGS, Job
 from ...core.kinds import Adapter, ByName
-from ...core.pair import item_of, rank_labels
+from ...core.pair import LEFT, RIGHT, TIE, item_of, rank_labels
 from ..aggregators import Aggregator
 from ..detectors import Detector, Evidence
 from .component import Component, Findings, Observed, no_ids
@@ -126,13 +127,20 @@ class Detecting(Component, Adapter):
     def requires(self) -> tuple[str, ...]:  # type: ignore[override]
         return self.method.requires
 
+    @property
+    def trait(self) -> str | None:
+        return self.method.trait
+
     def labeller(self) -> None:
         return None
 
     def fit(self, seen: Observed) -> Findings:
         if len(seen.answers) == 0:
             return Findings()
-        if not self.method.applies(job := seen.job()):
+        job = seen.job()
+        if seen.trait is not None and not np.isnan(seen.trait).all():
+            job = replace(job, models=_as_model(job, seen.trait))
+        if not self.method.applies(job):
             found = Evidence(np.full(len(job.workers), np.nan), notes=[_LACKING])
         else:
             found = self.method.evidence(job)
@@ -142,3 +150,14 @@ class Detecting(Component, Adapter):
             metrics={"rings_found": len(found.rings)},
             notes=found.notes,
         )
+
+
+def _as_model(job: Job, values: Floats) -> Job:
+    """The job's tasks as a language model answers them, if these are its values for each answer."""
+    answer = np.nan_to_num(values)
+    if job.type == "pair":
+        answer = np.select([answer > 0, answer < 0], [LEFT, RIGHT], TIE)
+    elif job.type == "classes":
+        answer = np.floor(answer + 0.5).clip(0, len(job.classes) - 1).astype(np.int64)
+    alone = replace(job, worker=0 * job.worker, workers=pd.Index(["the model"]), answer=answer)
+    return alone.only(~np.isnan(values))

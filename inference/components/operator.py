@@ -204,9 +204,11 @@ class Operator:
             is_new = joined > max(now - one.component.probation, 0)
             if is_new.any():
                 answers, joined, withheld = answers[~is_new], joined[~is_new], answers[is_new]
+        name = one.component.trait
         return Observed(
             now, answers, len(answer_type.names), gold, audits, stream, joined, withheld,
             answer_type, item_table, self.world.answer_key, self.world.library,
+            None if name is None else self.world.trait(name, answers.item),
         )  # fmt: skip
 
     def _record(self, one: Scheduled, findings: Findings) -> None:

@@ -17,7 +17,7 @@ from .lockstep import Lockstep
 from .pasters import Pasting
 from .rigging import Rigging
 from .rings import Rings
-from .surprise import combined
+from .surprise import FAINT, combined
 from .timing import Bursts, Change, Speed
 
 _IN_TURN = (Pasting, Rigging, Lockstep, Rings, Copying, Guessing, Change)
@@ -25,9 +25,6 @@ _IN_TURN = (Pasting, Rigging, Lockstep, Rings, Copying, Guessing, Change)
 independent, which would otherwise set the standard for the honest."""
 
 _ALONE = (Gold, Speed, Bursts)
-
-_WORTH_TELLING = np.log(20)
-"""A sign is among the reasons for naming an account if its p-value is below 1 in 20."""
 
 
 class AllDetectors(Detector, kind="inspect"):
@@ -74,7 +71,7 @@ def telling(signs: dict[str, Evidence], worker: int) -> Iterator[str]:
     size = {name: np.nan_to_num(one.surprise[worker]) for name, one in signs.items()}
     for place, name in enumerate(sorted(size, key=size.__getitem__, reverse=True)):
         in_ring = any(worker in ring.members for ring in signs[name].rings)
-        if place == 0 or size[name] > _WORTH_TELLING or in_ring:
+        if place == 0 or size[name] > FAINT or in_ring:
             yield name
 
 

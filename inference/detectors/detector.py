@@ -86,6 +86,11 @@ class Detector(Kind):
     requires: ClassVar[tuple[str, ...]] = (needs.REPEATED_ITEMS,)
     """What it needs of an environment, from `crowdproof.core.needs`."""
 
+    @property
+    def trait(self) -> str | None:
+        """In a run, the items' trait that it is given as the job's `models`."""
+        return None
+
     def applies(self, job: Job) -> bool:
         """Whether the job has what it needs."""
         return job.type in self.types

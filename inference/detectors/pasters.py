@@ -12,9 +12,9 @@ from ...core.job import Job
 from .crowd import LatestAnswers, in_name_order
 from .detector import Detector, Evidence
 from .following import MODEL, following
-from .surprise import best_of, named, of_ratio
+from .surprise import FAINT, best_of, named, of_outliers, of_ratio
 
-_WRONG = 0.3
+_WRONG = 0.15
 """A model is taken to be wrong if its label's share is this far below the largest."""
 
 
@@ -25,7 +25,13 @@ class Pasting(Detector, kind="pasting"):
     clearly reject. Honest workers share some of those errors, and a paster shares most.
     """
 
-    requires = ("language models' answers",)
+    model: str = "model"
+    """In a scenario, the tasks' trait that holds the model's answer. In an arena it is a trait of
+    the contestants, and the model votes for the higher."""
+
+    @property
+    def trait(self) -> str:
+        return self.model
 
     def applies(self, job: Job) -> bool:
         return job.models is not None
@@ -33,11 +39,12 @@ class Pasting(Detector, kind="pasting"):
     def evidence(self, job: Job) -> Evidence:
         crowd, said = LatestAnswers.of(job), _said(job)
         # [model, worker]
-        ratio, shared, errors = np.stack(
+        ratio, excess, shared, errors = np.stack(
             [_against(crowd, said[model].to_numpy(np.float64)) for model in said], axis=1
         )
-        closest = ratio.argmax(axis=0)
-        surprise = best_of(of_ratio(ratio.max(axis=0)), len(ratio))
+        # Sharing more errors than most only ranks a worker, who may paste part of its work.
+        by_model = np.fmax(of_ratio(ratio), np.minimum([*map(of_outliers, excess)], FAINT - 1e-9))
+        closest, surprise = by_model.argmax(axis=0), best_of(by_model.max(axis=0), len(ratio))
 
         def reason(worker: int) -> str:
             model = closest[worker]
@@ -54,7 +61,8 @@ class Pasting(Detector, kind="pasting"):
 
 
 def _against(crowd: LatestAnswers, said: Floats) -> Floats:
-    """For each worker: the log likelihood ratio, the errors that it shares, and those it met."""
+    """For each worker: the log likelihood ratio, the standard score of the number of errors that
+    it shares, that number, and the errors that it met."""
     line = crowd.label_of(said)[crowd.task]
     rows = np.arange(len(line))
     is_same, is_known = crowd.label == line, known(crowd.gold)[crowd.task]
@@ -69,7 +77,11 @@ def _against(crowd: LatestAnswers, said: Floats) -> Floats:
             crowd.worker, crowd.n_workers, is_error.astype(np.float64), sided, MODEL
         ).evidence
         trust = special.expit(np.log(crowd.n_workers) - ratio)
-    return np.array([ratio, crowd.per_worker(sided > 0), crowd.per_worker(is_error)])
+    usual = chance[line, rows] * is_error
+    shared, mean, variance, met = map(
+        crowd.per_worker, (sided > 0, usual, usual - usual**2, is_error)
+    )
+    return np.array([ratio, (shared - mean) / np.sqrt(variance + 1), shared, met])
 
 
 def _said(job: Job) -> pd.DataFrame:

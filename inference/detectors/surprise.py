@@ -15,6 +15,9 @@ from ...core.arrays import Bools, Floats, Ints
 FALSE_SHARE = 0.01
 """Of the accounts that are named, the share that is expected to be honest, at most."""
 
+FAINT = np.log(20)
+"""A surprise of this much or less is not given as a further reason for naming an account."""
+
 _TINY = 30.0
 """Above this surprise, p is so small that 1 - (1 - p)^n is n p."""
 

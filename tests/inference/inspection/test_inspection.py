@@ -415,3 +415,43 @@ def test_the_same_detectors_ban_a_simulated_ring_and_nobody_else(answer_type, si
     most = model.table("metrics").groupby("metric", observed=True)["value"].max()
     assert most["bans"] >= 5
     assert most["honest_banned"] == 0
+
+
+MARKET = {"kind": "labeling", "tasks_per_hit": 20, "redundancy": 10}
+GPT = {"traits": {"gpt": {"uniform": {"low": 0.5, "high": 3.4}}}}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "environment",
+    [
+        MARKET | {"tasks": GPT | {"count": 200, "classes": 4}},
+        MARKET | {"tasks": GPT | {"count": 200}, "answer_type": "scale"},
+        MARKET | {"tasks": GPT | {"count": 200}, "answer_type": {"kind": "number", "high": 5}},
+        {
+            "kind": "arena",
+            "contestants": 12,
+            "traits": {"gpt": {"normal": {"mean": 0, "sd": 1000}}},
+        },
+    ],
+)
+def test_simulated_pasters_are_banned_by_the_trait_that_holds_the_models_answers(
+    environment, simulate
+):
+    pasters = {"intent": "careless", "size": 4, "strategy": "truthful", "fallibility": 0}
+    scenario = {
+        "duration": "20d",
+        "environment": environment,
+        "populations": {
+            "crowd": {"size": 30, "fallibility": 0.05},
+            "pasters": pasters | {"perceives": "gpt"},
+        },
+        "components": {
+            "pasting": {"kind": "pasting", "model": "gpt", "every": "5d", "action": "ban"}
+        },
+    }
+    most = simulate(scenario).table("metrics").groupby("metric", observed=True)["value"].max()
+    assert most["bans"] >= 3
+    assert most["honest_banned"] == 0
+    with pytest.raises(InputError, match="no trait 'gtp'"):
+        simulate(scenario, {"components.pasting.model": "gtp"})
