@@ -223,6 +223,29 @@ def independent():
     yield rings <= 1
 
 
+def divided(seed):
+    """Honest people in two camps, which differ by degrees on every item, and the type of job."""
+    random = np.random.default_rng(seed)
+    n, items = random.choice([30, 60, 150]), random.choice([40, 100])
+    share, spread = random.uniform(0.15, 0.5), random.choice([0.1, 0.3, 0.6])
+    strength = random.choice([1, 2, 3])
+    side = random.normal(np.where(random.random(n) < share, -1, 1), spread)
+    view = np.outer(side, strength * random.normal(size=items))
+    view += random.normal(size=items) * random.choice([0.5, 2]) + random.logistic(size=(n, items))
+    label = (view > 0) * 1 if seed % 2 else (3 + view / 2).round().clip(1, 5)
+    worker, task = np.indices(view.shape).reshape(2, -1)
+    answers = pd.DataFrame({"task": task, "worker": worker, "label": label.ravel()})
+    answers = answers.sample(frac=random.choice([0.4, 1]), random_state=0)
+    return answers, "classes" if seed % 2 else "scale"
+
+
+def camps():
+    found = [inspect_answers(one, type=kind) for one, kind in map(divided, range(200, 300))]
+    rings, called = sum(one.ring for one in found), sum(len(one.camps) for one in found)
+    print(f"of {len(found)} divided crowds, a ring in {rings}, a camp in {called}")
+    return []
+
+
 def rings(folders):
     for folder in folders:
         for name, options in RINGS.items():
@@ -429,6 +452,7 @@ PARTS = {
     "planted": planted,
     "clean": clean,
     "independent": independent,
+    "camps": camps,
     "classes": lambda: rings(CLASSES),
     "ratings": lambda: rings(RATINGS),
     "pairs": pairs,

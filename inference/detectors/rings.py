@@ -20,11 +20,11 @@ SURE = 0.95
 
 MOST_RINGS = 10
 
-_UNANIMOUS, _UNITED = 0.95, 0.7
-"""Values of `Side.unanimity`."""
+_UNANIMOUS = 0.95
+"""A value of `Side.unanimity`."""
 
 _UNEXPLAINED = 0.03
-"""The least `Side.unexplained` of a camp. For a ring, this much makes up for 0.1 of unanimity."""
+"""The least `Side.unexplained` of a ring that is not unanimous."""
 
 _OPINION = 0.25
 """For a ring, every sign of opinion is near 0. This bounds their sum."""
@@ -33,7 +33,7 @@ _OPINION = 0.25
 class Rings(Detector, kind="rings"):
     """Finds groups of accounts that give the same answers where the rest give others.
 
-    A group is a ring if it is unanimous, or fairly united on a line that neither opinion nor skill
+    A group is a ring if it is unanimous, or if it holds a line that neither opinion nor skill
     explains. Any other group that skill does not explain is a camp.
     """
 
@@ -86,7 +86,7 @@ def _search(job: Job) -> tuple[Side | None, Side | None]:
             continue
         if _is_ring(side) and (ring := _dishonest(job, side)):
             return ring, None
-        is_clearer = side.gain > (camp.gain if camp else 2 * bar(crowd.n_workers))
+        is_clearer = side.gain > (camp.gain if camp else 0)
         if is_clearer and 2 * len(side.members) < len(seed) and _is_camp(side):
             camp = side
     return None, camp
@@ -95,21 +95,17 @@ def _search(job: Job) -> tuple[Side | None, Side | None]:
 def _is_ring(side: Side | None) -> bool:
     if side is None or len(side.members) < LEAST_MEMBERS:
         return False
-    united = side.unanimity()
-    slips = (1 - united) / (1 - _UNANIMOUS)
+    slips = (1 - side.unanimity()) / (1 - _UNANIMOUS)
     if side.gain <= min(1 + slips, 2) * bar(side.crowd.n_workers):
         return False
     if slips <= 1:
         return True
-    unexplained = side.unexplained()
-    is_enough = united + 0.1 * unexplained / _UNEXPLAINED > _UNANIMOUS and unexplained > 0
-    return is_enough and united > _UNITED and not _is_opinion(side)
+    return side.unexplained() > _UNEXPLAINED and not _is_opinion(side)
 
 
 def _is_camp(side: Side) -> bool:
     """Where opinions divide much of the job, the model of independent workers takes them in."""
-    breadth = np.average(side.line.sum(axis=0), weights=side.weights)
-    return side.unexplained() > _UNEXPLAINED or min(breadth, side.sympathy()) > _OPINION
+    return side.unexplained() > 0 or min(side.breadth(), side.sympathy()) > _OPINION
 
 
 def _is_opinion(side: Side) -> bool:
@@ -120,14 +116,19 @@ def _is_opinion(side: Side) -> bool:
 def _dishonest(job: Job, side: Side) -> Side | None:
     """This side or its opponents. Careful workers look united against a ring, but cease to once it
     is left out. A ring is also the smaller and more united side. Gold can overrule all that."""
-    crowd, opponents = side.crowd, side.opponents()
-    other = fit_side(crowd, opponents)
-    against = crowd.n_workers - len(side.members) if other is None else opponents.sum()
-    odds = (against - len(side.members)) / crowd.n_workers
+    crowd = side.crowd
+    other = fit_side(crowd, side.opponents())
+    odds = 2 * (1 - 2 * len(side.members) / crowd.n_workers)
     confidence = _group(job, side, np.arange(crowd.n_workers)).confidence or 0.5
     odds += special.logit(confidence)
     if other:
-        odds += np.log((1.02 - other.unanimity()) / (1.02 - side.unanimity()))
+        united = side.unanimity()
+        looser = (1.02 - other.unanimity()) / (1.02 - united)
+        # Sides that are about equally loose, and differ on much of the job, are two camps.
+        is_even = united < _UNANIMOUS and looser < 1.5 and other.breadth() > _OPINION
+        if is_even and 1 - SURE < confidence < SURE:
+            return None
+        odds += np.log(looser)
     if other and abs(odds) <= 1:  # It is costly, and cannot change a clearer case.
         odds += _holds(job, side, other) - _holds(job, other, side)
     if odds >= 0:

@@ -68,6 +68,10 @@ class Side:
         sided = self.crowd.own(self.line, self.rows)
         return self.per_worker(sided), self.per_worker(self.line.sum(axis=0))
 
+    def breadth(self) -> float:
+        """The share of the members' answers that are to disputed tasks."""
+        return float(np.average(self.line.sum(axis=0), weights=self.weights))
+
     def halfway(self) -> float:
         """Of the tasks on which members lean against the crowd, the share on which they go only
         half way. Opinions differ by degrees, while a ring either lies on a task or does not."""
@@ -214,8 +218,7 @@ def seeds(crowd: LatestAnswers) -> Iterator[Floats]:
     opposed = crowd.size[crowd.task] - alike
     opposed = opposed / (opposed + np.minimum(alike, 5))
     near = closest(pairs(crowd, opposed, 3 * opposed), 30)
-    # The accounts with the closest partners, each with those of them that are nearly as close, and
-    # with anyone else who gives the answers that they all give.
+    # The accounts with the closest partners, each with those of them that are nearly as close.
     first = near.one.searchsorted(near.one)
     rank = np.arange(len(first)) - first
     is_close = (rank < 2) | (near.score > 0.6 * near.score[first])
@@ -224,9 +227,6 @@ def seeds(crowd: LatestAnswers) -> Iterator[Floats]:
         if total[centre := total.argmax()] > 0:
             circle = np.zeros(crowd.n_workers)
             circle[[centre, *near.other[is_close & (near.one == centre)]]] = 1
-            is_core = (sums(crowd.cell, circle[crowd.worker]) > 0.9 * circle.sum())[crowd.cell]
-            core = crowd.per_worker(is_core)
-            circle[core > max(0.9 * core.max(), 5)] = 1
             total[circle > 0] = 0
             yield circle
 

@@ -40,6 +40,9 @@ def test_real_bad_raters_rank_high_and_no_honest_one_is_named(cases, name, least
         ("duck", 2029, 30, 60, True),
         ("cf", 2057, 30, 10, True),
         ("zencrowd", 2098, 4, 20, False),
+        ("zencrowd", 7055, 4, 10, True),
+        ("zencrowd", 7057, 4, 60, True),
+        ("dog", 7039, 4, 60, True),
         ("product", 2160, 4, 10, False),
         ("product", 2170, 8, 20, False),
         ("product", 2185, 30, 10, True),
@@ -84,6 +87,31 @@ def test_a_clean_set_has_no_ring(cases, folder, camps, most_named):
     found = inspect_answers(cases.answers_of(folder), type=cases.type_of(folder))
     assert (found.ring, len(found.camps)) == (False, camps)
     assert (found.workers["reasons"] != "").sum() <= most_named
+
+
+@pytest.mark.parametrize("seed", [11, 13, 50, 53, 145])
+def test_people_who_differ_by_degrees_are_a_camp_and_not_suspect(cases, seed):
+    answers, kind = cases.divided(seed)
+    found = inspect_answers(answers, type=kind)
+    assert not found.ring
+    assert 0 < 2 * found.camps["accounts"].sum() < len(found.workers)
+
+
+def test_a_camp_of_opinion_does_not_rank_as_suspect(cases):
+    workers = inspect_answers(cases.answers_of("opinions/brexit").drop(columns="time")).workers
+    assert workers["suspicion"].quantile(0.9) < 0.01
+
+
+def test_a_loose_ring_ranks_first_without_being_named(cases):
+    found = cases.scores(cases.with_ring("labels/dog", 1, noise=None), "labels/dog")
+    assert found["auc"] > 0.9
+    assert found["real named"] == 0
+
+
+def test_workers_who_paste_half_of_their_votes_rank_high(cases):
+    model = cases.read(cases.PAIRS, "gpt4-crowd-comparisons").assign(worker="gpt-4")
+    votes = cases.with_pasters(cases.PAIRS, model, 1, 0.5)
+    assert cases.scores(votes, cases.PAIRS, models=model)["auc"] > 0.85
 
 
 def test_voters_who_agree_with_most_others_about_a_contestant_are_no_ring(cases):
