@@ -351,14 +351,18 @@ def change():
         yield others <= 1
 
 
+def model_of(folder, accuracy):
+    random, truth = np.random.default_rng(0), truth_of(folder)
+    labels = np.unique(truth)
+    shift = random.integers(1, len(labels), len(truth)) * (random.random(len(truth)) > accuracy)
+    said = labels[(labels.searchsorted(truth) + shift) % len(labels)]
+    return pd.DataFrame({"task": truth.index, "worker": "model", "label": said})
+
+
 def accurate_models():
     """Nobody pasted, so nobody should be named for it."""
     for folder, accuracy in product(CLASSES[:6], (0.8, 0.95, 1)):
-        random, truth = np.random.default_rng(0), truth_of(folder)
-        labels = np.unique(truth)
-        shift = random.integers(1, len(labels), len(truth)) * (random.random(len(truth)) > accuracy)
-        said = labels[(labels.searchsorted(truth) + shift) % len(labels)]
-        model = pd.DataFrame({"task": truth.index, "worker": "model", "label": said})
+        model = model_of(folder, accuracy)
         accused = inspect_answers(answers_of(folder), models=model).suspects["pasting"]
         pasted = scores(with_pasters(folder, model, 0, 1), folder, models=model)
         print(f"{folder}, {accuracy:.0%} right: {accused} accused; with pasters, of those", end=" ")

@@ -304,6 +304,12 @@ def test_many_speeders_do_not_hide_each_other():
     assert max(named) < 24
 
 
+def test_one_quick_answer_is_less_suspect_than_many():
+    steady = CROWD.assign(seconds=np.where(CROWD["worker"] == "honest0", 10, 30))
+    once = pd.DataFrame({"task": [0], "worker": "once", "label": TRUTH[0], "seconds": 10})
+    assert suspects(inspect_answers(pd.concat([steady, once]))) == {"honest0"}
+
+
 def test_nobody_has_changed_if_the_tasks_became_harder():
     def tiring(tasks, random, place):
         return fallible(tasks, random, place, np.where(tasks < 200, 0.03, 0.45))

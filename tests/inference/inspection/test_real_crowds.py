@@ -1,11 +1,16 @@
 """The cases of benchmarks/inspection.py that each need some part of the detectors."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from crowdproof.formats.frames import job_of, with_gold
+from crowdproof.inference.detectors.guessers import Gold
+from crowdproof.inference.detectors.pasters import Pasting
+from crowdproof.inference.detectors.timing import Change
 from crowdproof.inference.inspection import inspect_answers
 
 pytestmark = pytest.mark.slow
@@ -78,6 +83,7 @@ def test_a_ring_with_random_tasks_is_not_taken_for_the_honest_side(cases, folder
         ("labels/duck", 0, 4),
         ("labels/zencrowd", 0, 2),
         ("labels/possent", 0, 11),
+        ("features/music", 0, 3),
         ("pairs/llmfao", 0, 4),
         ("opinions/seattle", 1, 0),
         ("opinions/brexit", 1, 0),
@@ -112,6 +118,55 @@ def test_workers_who_paste_half_of_their_votes_rank_high(cases):
     model = cases.read(cases.PAIRS, "gpt4-crowd-comparisons").assign(worker="gpt-4")
     votes = cases.with_pasters(cases.PAIRS, model, 1, 0.5)
     assert cases.scores(votes, cases.PAIRS, models=model)["auc"] > 0.85
+
+
+def named_by(detector, answers, **more):
+    """How many added accounts one detector names, and how many real ones."""
+    job = job_of(answers, "pair" if "winner" in answers else "classes")
+    job = with_gold(job, more.pop("gold")) if "gold" in more else job
+    job = replace(job, **{key: job_of(table, job.type) for key, table in more.items()})
+    names = job.workers[detector.evidence(job).named]
+    return (added := names.str.startswith("added").sum()), len(names) - added
+
+
+def test_gold_names_inverters_but_not_workers_who_are_only_weak(cases):
+    folder = "labels/zencrowd"
+    assert named_by(Gold(), cases.answers_of(folder), gold=cases.truth_of(folder)) == (0, 0)
+    gold = cases.truth_of("labels/dog").sample(frac=0.2, random_state=0)
+    added, real = named_by(Gold(), cases.with_ring("labels/dog", 0, targets=1), gold=gold)
+    assert added >= 38
+    assert real == 0
+
+
+def test_nobody_has_changed_if_the_tasks_became_easier(cases):
+    answers = cases.answers_of("labels/duck").sample(frac=1, random_state=0)
+    is_right = answers["label"] == answers["task"].map(cases.truth_of("labels/duck"))
+    time = is_right.groupby(answers["task"]).transform("mean").rank(method="first")
+    assert named_by(Change(), answers.assign(time=time)) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "accuracy", "pasted", "least"),
+    [("duck", 1, 1, 10), ("product", 1, 0, 0), ("possent", 0.8, 0.9, 20)],
+)
+def test_pasters_of_an_accurate_model_are_told_from_good_workers(
+    cases, name, accuracy, pasted, least
+):
+    folder = f"labels/{name}"
+    model = cases.model_of(folder, accuracy)
+    answers = cases.with_pasters(folder, model, 0, pasted) if pasted else cases.answers_of(folder)
+    added, real = named_by(Pasting(), answers, models=model)
+    assert added >= least
+    assert real == 0
+
+
+def test_one_vote_puts_nobody_in_a_ring(cases):
+    votes = cases.with_riggers(0, rank=55)
+    found = inspect_answers(votes, type="pair")
+    favourite = found.blocs["habit"][0].removeprefix("all vote for ")
+    battles = votes[(votes["left"] == favourite) | (votes["right"] == favourite)]
+    members = found.workers.dropna(subset="bloc")["worker"]
+    assert battles["worker"].value_counts()[members].min() > 1
 
 
 def test_voters_who_agree_with_most_others_about_a_contestant_are_no_ring(cases):
