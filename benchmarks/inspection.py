@@ -8,10 +8,12 @@ simulator. The exit status is 1 if a target is missed.
 
 import os
 import resource
+import subprocess
 import sys
 from functools import cache
 from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -440,14 +442,20 @@ def speed():
         for kind in ("classes", "number", "pair")
     }
     del task, worker, lies, slips, truth, label, left, right, wins
+    with TemporaryDirectory() as folder:  # The command's own memory, with reading and writing.
+        for kind in jobs:
+            file = Path(folder, f"{kind}.csv")
+            (votes if kind == "pair" else answers).to_csv(file, index=False)
+            command = [sys.executable, "-m", "crowdproof.cli", "inspect", file, "--type", kind]
+            subprocess.run([*command, "--out", Path(folder, kind)], check=True, capture_output=True)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
+    yield verdict("peak memory, GB", peak, 1, at_most=True)
     crowdproof.aggregate(answers.head(1000), type="classes")  # So that imports are not timed.
     aggregate = {"aggregate": lambda: crowdproof.aggregate(answers, type="classes")}
     seconds = best_seconds(aggregate | jobs, rounds=1)
     print({name: round(value, 1) for name, value in seconds.items()})
     for kind in jobs:
         yield verdict(f"{kind}, ratio", seconds[kind] / seconds["aggregate"], 10, at_most=True)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    yield verdict("peak memory, GB", peak, 1, at_most=True)
 
 
 PARTS = {

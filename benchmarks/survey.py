@@ -5,6 +5,7 @@
 
 import os
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -249,6 +250,18 @@ def simulated_screens(strategy: str, items: int, per_topic: int, seed: int) -> p
     return screens(screen(answers, scales=per_topic).table, bad, ~bad)
 
 
+def pace() -> bool:
+    """The screen `speeders` beside the detector `speed`."""
+    for strategy, kind in product(("random", "speeding", "inattentive"), ("speeders", "speed")):
+        changes = {"populations.bad.strategy": strategy, "components.speeders.kind": kind}
+        runs = pd.concat(metrics("survey-screens", changes, seed) for seed in (1, 2, 3))
+        runs = runs.query("component == 'speeders' and metric in ['bad_kept', 'good_rejected']")
+        print(
+            strategy, kind, runs.groupby("metric", observed=True)["value"].mean().round(3).to_dict()
+        )
+    return True
+
+
 def library_sweeps() -> bool:
     """What `crowdproof sweep` gives for each of the library's surveys."""
     from tempfile import TemporaryDirectory
@@ -268,6 +281,6 @@ def library_sweeps() -> bool:
 
 if __name__ == "__main__":
     parts = {"speed": speed, "bots": bots, "power": power, "careless": careless, "short": short}
-    parts |= {"slant": slant, "library": library_sweeps}
+    parts |= {"slant": slant, "pace": pace, "library": library_sweeps}
     verdicts = [parts[name]() for name in sys.argv[1:] or parts]
     sys.exit(not all(verdicts))

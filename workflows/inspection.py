@@ -15,6 +15,7 @@ from ..core.run_folder import REPORT
 from ..formats.options import ReadOptions, takes_read_options
 from ..formats.reading import KnownLabels, Table, read
 from ..formats.spreadsheet import to_csv
+from ..formats.tables import release_memory
 from ..inference.inspection import CHECKS, Inspection, inspect_answers
 from .origin import Origin
 from .saving import files_among, save_texts
@@ -95,6 +96,7 @@ def inspect(
         inputs = files_among(answers, gold, models, history)
         Folder(out, inputs).check(_FILES, force=force)
     job = read(answers, reading, gold=gold, models=models, history=history)
+    release_memory()
     found = inspect_answers(job, check=check)
     more = {"--models": models, "--history": history}
     report = InspectionReport(

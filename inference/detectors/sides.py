@@ -174,6 +174,8 @@ def fit_side(crowd: LatestAnswers, inside: Floats) -> Side | None:
             return None
         if step and np.abs(inside - earlier).sum() < 0.03 * inside.sum():
             break
+        if step < _STEPS - 1:
+            del expected, line, chance, sided, by_row  # The next step needs the room.
     # Any crowd can be divided so that a few of its errors fall on one side. That is paid for.
     choice = special.rel_entr([inside, 1 - inside], [prior, 1 - prior]).sum()
     gain = min(gain, joint - choice)

@@ -8,10 +8,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from crowdproof.formats.frames import job_of, with_gold
-from crowdproof.inference.detectors.guessers import Gold
+from crowdproof.inference.detectors.guessers import Gold, Guessing
 from crowdproof.inference.detectors.pasters import Pasting
 from crowdproof.inference.detectors.timing import Change
 from crowdproof.inference.inspection import inspect_answers
+from crowdproof.inference.ratings import Mean, RaterModel
 
 pytestmark = pytest.mark.slow
 
@@ -83,7 +84,6 @@ def test_a_ring_with_random_tasks_is_not_taken_for_the_honest_side(cases, folder
         ("labels/duck", 0, 4),
         ("labels/zencrowd", 0, 2),
         ("labels/possent", 0, 11),
-        ("features/music", 0, 3),
         ("pairs/llmfao", 0, 4),
         ("opinions/seattle", 1, 0),
         ("opinions/brexit", 1, 0),
@@ -138,6 +138,11 @@ def test_gold_names_inverters_but_not_workers_who_are_only_weak(cases):
     assert real == 0
 
 
+def test_a_weak_worker_who_does_better_than_a_guess_is_no_guesser(cases):
+    answers = cases.answers_of("features/music")
+    assert named_by(Guessing(), answers) == (0, 3)
+
+
 def test_nobody_has_changed_if_the_tasks_became_easier(cases):
     answers = cases.answers_of("labels/duck").sample(frac=1, random_state=0)
     is_right = answers["label"] == answers["task"].map(cases.truth_of("labels/duck"))
@@ -167,6 +172,12 @@ def test_one_vote_puts_nobody_in_a_ring(cases):
     battles = votes[(votes["left"] == favourite) | (votes["right"] == favourite)]
     members = found.workers.dropna(subset="bloc")["worker"]
     assert battles["worker"].value_counts()[members].min() > 1
+
+
+def test_sincere_ratings_at_the_ends_of_the_scale_cost_rater_model_little(cases):
+    answers, truth = cases.answers_of("ratings/emotion"), cases.truth_of("ratings/emotion")
+    mean, model = (((one().fit_predict(answers) - truth) ** 2).mean() for one in (Mean, RaterModel))
+    assert (model / mean) ** 0.5 < 1.02
 
 
 def test_voters_who_agree_with_most_others_about_a_contestant_are_no_ring(cases):

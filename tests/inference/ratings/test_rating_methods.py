@@ -97,6 +97,16 @@ def test_bombers_with_few_ratings_each_give_each_other_away():
     assert model < 0.65 * mean
 
 
+def test_raters_who_are_far_off_now_and_then_lose_weight_though_they_avoid_the_ends():
+    random = np.random.default_rng(0)
+    truth = pd.Series(random.normal(size=300))
+    task, worker = np.indices((300, 10)).reshape(2, -1)
+    label = truth.to_numpy()[task] + random.normal(size=3000) - 5 * ((worker < 3) & (task < 30))
+    answers = pd.DataFrame({"task": task, "worker": worker, "label": label})
+    mean, model = (rmse(one().fit_predict(answers)[:30], truth[:30]) for one in (Mean, RaterModel))
+    assert model < 0.48 * mean
+
+
 def test_the_end_of_the_scale_that_most_ratings_use_is_no_bomb():
     random = np.random.default_rng(0)
     answers = noisy_stars(random.uniform(1, 4, 300), random)
