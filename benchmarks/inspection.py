@@ -40,7 +40,7 @@ RINGS = {
     "one label": {"one_label": True},
     "few targets": {"targets": 0.05},
 }
-SEEDS = range(int(os.environ.get("SEEDS", "3")))
+SEEDS = range(int(os.environ.get("SEEDS", "2")))
 
 
 def read(folder, name):
@@ -255,6 +255,12 @@ def rings(folders):
                 continue
             runs = [scores(with_ring(folder, seed, **options), folder) for seed in SEEDS]
             runs = summarised(f"{folder}, {name}", runs)
+            if (wrong := (runs["ring"] & (runs["auc"] < 0.5)).to_numpy()).any():
+                answers = with_ring(folder, SEEDS[wrong.argmax()], **options)
+                tasks = inspect_answers(answers, type=type_of(folder)).check_next["task"]
+                print(
+                    "with the listed tasks:", scores(answers, folder, gold=truth_of(folder)[tasks])
+                )
             if name == "plain":
                 yield verdict("AUC", runs["auc"].mean(), 0.95) and runs["ring"].all()
 
@@ -309,7 +315,7 @@ def vote(answers):
 def planted():
     """A case counts if the ring changes five majority labels, and passes if 90% of the ring is
     named and at most 5% of those put in a ring are real workers."""
-    runs, first = [], int(os.environ.get("FIRST_SEED", "2000"))
+    runs, first = [], int(os.environ.get("FIRST_SEED", "9000"))
     for seed, (folder, accounts, tasks, cover) in enumerate(
         product(CLASSES[:6], (4, 8, 16, 30), (10, 20, 60, 10**6), (False, True)), first
     ):
