@@ -370,3 +370,30 @@ def test_a_majority_that_avoids_the_truth_is_doubted_and_one_that_guesses_is_not
         return Anchored().conclude(votes).metrics["camp_confidence"]
 
     assert confidence(wrong) < 0.95 < confidence(random.integers(n_classes, size=len(task)))
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize(
+    ("name", "seed", "gold"), [("dog", 23, 10), ("zencrowd", 42, 10), ("zencrowd", 3, 102)]
+)
+def test_unlucky_gold_does_not_set_an_honest_crowd_aside(name, seed, gold, ablation):
+    recording = ablation["job_of"](name).recording
+    with_gold, without = (
+        recording.run({"kind": "anchored"}, None, seed, gold=n) for n in (gold, 0)
+    )
+    assert with_gold["accuracy"] > without["accuracy"] - 0.02
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_gold_exposes_one_account_that_overturns_every_close_vote(seed):
+    random = np.random.default_rng(seed)
+    truth, task = random.integers(2, size=400), np.arange(2000) // 5
+    worker = np.concatenate([random.permutation(30)[:5] for _ in truth])
+    label = truth[task] ^ (random.random(2000) < 0.2)
+    right = np.bincount(task, label == truth[task])
+    lies = truth ^ (right <= 3)
+    columns = np.hstack([[task, worker, label], [np.arange(400), np.full(400, 30), lies]])
+    votes = Votes.of(*columns, n_classes=2, known=np.where(np.arange(400) < 40, truth, -1))
+    assert np.mean(DawidSkene().conclude(votes).labels == truth) < 0.8
+    assert np.mean(Anchored().conclude(votes).labels == truth) > 0.87

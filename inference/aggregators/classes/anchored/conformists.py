@@ -15,12 +15,16 @@ _SPREAD = 8.0
 """The strength of the beta distribution that the other workers' rates of dissent come from."""
 
 
-def conformists(votes: Votes, labels: Ints, trust: Floats) -> Floats:
-    """Each worker's probability of sharing one low rate of dissent, by EM."""
+def conformists(votes: Votes, labels: Ints, trust: Floats, is_few: np.bool_) -> Floats:
+    """Each worker's probability of sharing one low rate of dissent, by EM. It starts from all who
+    dissent less than the average, or if `is_few` from the one who dissents least."""
     dissents = np.bincount(votes.worker, votes.label != labels[votes.task])
     assents = votes.workload - dissents
     overall = dissents @ trust / (votes.workload @ trust)
-    inside = (dissents < overall * votes.workload).astype(np.float64)
+    # The one who dissents least stays inside, or a group of one or two would dissolve.
+    rates = (dissents + _SPREAD * overall) / (votes.workload + _SPREAD)
+    inside = ((rates < overall) & ~is_few).astype(np.float64)
+    inside[first := np.argmax(trust * (overall - rates))] = 1
     for _ in range(20):
         low, high = (
             (dissents @ weights + 0.5) / (votes.workload @ weights + 1)
@@ -33,4 +37,5 @@ def conformists(votes: Votes, labels: Ints, trust: Floats) -> Floats:
         )
         share = (inside @ trust + 1) / (trust.sum() + 2)
         inside = special.expit(if_inside - if_outside + special.logit(share))
+        inside[first] = 1
     return inside

@@ -21,6 +21,10 @@ SURE = 0.95
 _LEAST_SUSPICION = -3.0
 """Log odds. However innocent workers look, they go if the known tasks are better without them."""
 
+_IF_UNSURE = 1 / 30
+"""Where it is unsure which camp is honest, so much of their innocence counts all the same. Or else
+a few unlucky gold tasks would set most of an honest crowd aside."""
+
 CONVICTION = 7.0
 """Log odds. Even odds are enough to leave answers out, but not to accuse anyone."""
 
@@ -137,7 +141,8 @@ def _oriented(votes: Votes, once: Memory, fit: Fit, trust: Floats, split: Split)
 def _without_camp(
     votes: Votes, once: Memory, fit: Fit, trust: Floats, split: Split
 ) -> _Removal | None:
-    division, suspicion = split.division, max(split.division.collusion, _LEAST_SUSPICION)
+    division, weight = split.division, _IF_UNSURE * (split.confidence < SURE)
+    suspicion = max(division.collusion, _LEAST_SUSPICION + weight * division.collusion)
     if not _could_call_for(votes, fit, suspicion):
         return None
     kept = trust * (1 - division.membership[1 - split.crowd])
@@ -149,9 +154,12 @@ def _without_conformists(votes: Votes, once: Memory, fit: Fit, trust: Floats) ->
     is_wrong = (votes.known >= 0) & (votes.known != labels)
     if not (is_wrong.any() and _could_call_for(votes, fit, _LEAST_SUSPICION)):
         return None
-    kept = trust * (1 - once(conformists, labels, trust))
-    vote = normalised(votes.tally(kept[votes.worker]) + 0.01 * fit.probabilities)
-    return _set_aside(votes, once, fit, kept, vote, _LEAST_SUSPICION)
+    for is_few in (np.True_, np.False_):
+        kept = (trust * (1 - once(conformists, labels, trust, is_few))).round(1)
+        vote = normalised(votes.tally(kept[votes.worker]) + 0.01 * fit.probabilities)
+        if found := _set_aside(votes, once, fit, kept, vote, _LEAST_SUSPICION):
+            return found
+    return None
 
 
 def _could_call_for(votes: Votes, fit: Fit, suspicion: float) -> bool:
@@ -171,5 +179,11 @@ def _set_aside(
     heard = np.minimum(np.bincount(votes.task, kept[votes.worker]), 1)[:, np.newaxis]
     without = once(fit_confusions, view, kept)
     probabilities = heard * without.probabilities + (1 - heard) * view
+    if suspicion < 0 and _right(votes, probabilities) < _right(votes, fit.probabilities):
+        return None  # It could still win, by being less sure of its mistakes.
     odds = suspicion + log_odds(votes, probabilities, fit.probabilities)
     return _Removal(Fit(probabilities, without.predicted), kept, odds) if odds > 0 else None
+
+
+def _right(votes: Votes, probabilities: Floats) -> int:
+    return int(np.count_nonzero(probabilities.argmax(axis=1) == votes.known))
