@@ -27,7 +27,10 @@ class Controls(Answering):
             problem = "more answers can only be bought in an open market for labels"
             raise SettingError(("buy",), problem)
         if (name := component.trait) is not None and name not in (names := self._item_traits.names):
-            raise InputError(f"the items have no trait {name!r}. {suggest(name, names)}")
+            raise InputError(
+                f"{component.kind_name} needs items with the trait {name!r}, which this "
+                f"environment lacks. {suggest(name, names) if names else ''}".strip()
+            )
 
     def trait(self, name: str, items: Ints) -> Floats:
         """These items' values of one of their traits."""

@@ -459,5 +459,5 @@ def test_simulated_pasters_are_banned_by_the_trait_that_holds_the_models_answers
     most = simulate(scenario).table("metrics").groupby("metric", observed=True)["value"].max()
     assert most["bans"] >= 3
     assert most["honest_banned"] == 0
-    with pytest.raises(InputError, match="no trait 'gtp'"):
+    with pytest.raises(InputError, match="the trait 'gtp'"):
         simulate(scenario, {"components.pasting.model": "gtp"})
