@@ -75,6 +75,7 @@ BATCHES = {
 SHORT = {"duration": "4d", "timeline": []}
 WORLDS = {
     "labeling": (GENERATED, {}, "ring", ["ds", "anchored"], 8, 800),
+    "one-account": (GENERATED, {}, "ring", ["anchored"], 1, 300),
     "survey": (
         "survey",
         SHORT | {"components.pace_and_fit": "pace_and_fit"},
