@@ -10,7 +10,7 @@ import pytest
 from crowdproof.core.errors import InputError
 
 DOCS = Path(__file__).parent.parent / "docs"
-SAMPLES = runpy.run_path(DOCS / "works_where.py")
+SAMPLES = runpy.run_path(str(DOCS / "works_where.py"))
 
 
 def cells():

@@ -95,7 +95,7 @@ def test_a_clean_set_has_no_ring(cases, folder, camps, most_named):
     assert (found.workers["reasons"] != "").sum() <= most_named
 
 
-@pytest.mark.parametrize("seed", [11, 13, 50, 53, 145])
+@pytest.mark.parametrize("seed", [11, 13, 50, 53, 55, 145])
 def test_people_who_differ_by_degrees_are_a_camp_and_not_suspect(cases, seed):
     answers, kind = cases.divided(seed)
     found = inspect_answers(answers, type=kind)
