@@ -134,7 +134,9 @@ def legend(ax: Axes, entries: Mapping[str, Artist], title: str = "") -> None:
     keys = [artist for _, artist in shown], ["-"] * len(shown)
     look: dict[str, Any] = {"title": literal(title, 36) or None, "frameon": False}
     width = room(ax)[0]
-    if width < NARROW and len(ax.figure.axes) == 1 and ax.figure.get_constrained_layout():
+    # The other panels of a grid may not have been added yet.
+    is_alone = len(ax.figure.axes) == 1 and width * ax.figure.dpi > ax.figure.bbox.width - 1
+    if width < NARROW and is_alone and ax.figure.get_constrained_layout():
         longest = min(max(len(name) for name, _ in shown), 40)
         columns = int(width * 72 / (mpl.rcParams["font.size"] * (0.55 * longest + 4)))
         look |= {"ncols": max(columns, 1), "columnspacing": 1.2}
