@@ -43,7 +43,7 @@ WITHOUT = {
     "conformists": [(search, "_without_conformists", lambda *_: None)],
     "least suspicion": [(search, "_LEAST_SUSPICION", -1e9)],
     "innocence if unsure": [(search, "_IF_UNSURE", 0)],
-    "no fewer right": [(search, "_right", lambda *_: 0)],
+    "fewer errors": [(search, "errs_as_often", lambda *_: False)],
     "faint disputes": [(search, "Verdict", lambda *given, of=search.Verdict: of(*given[:3], []))],
     "hedging": [(search, "_hedged", lambda probabilities, _: probabilities)],
 }

@@ -331,4 +331,5 @@ def test_each_sort_of_run_gets_its_figures_and_a_report(cli, scenario, changes, 
 def test_the_first_panel_of_a_grid_keeps_its_legend_to_itself(hijack):
     figure = figures.new_figure((10, 4))
     ax = figures.metric_over_time(hijack, ax=figure.add_subplot(1, 2, 1))
-    assert ax.get_legend() and not figure.legends
+    assert ax.get_legend()
+    assert not figure.legends

@@ -397,3 +397,12 @@ def test_gold_exposes_one_account_that_overturns_every_close_vote(seed):
     votes = Votes.of(*columns, n_classes=2, known=np.where(np.arange(400) < 40, truth, -1))
     assert np.mean(DawidSkene().conclude(votes).labels == truth) < 0.8
     assert np.mean(Anchored().conclude(votes).labels == truth) > 0.87
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize(("case", "seed"), [("recognizes-gold", 6), ("shared-disguise", 2)])
+def test_says_that_it_is_unsure_where_it_loses_on_four_classes(case, seed, simulate, final):
+    model = simulate(f"anchored-{case}", {"environment.replay.dataset": "dog"}, seed=seed)
+    assert final(model, "anchored", "camp_confidence") < 0.95
+    assert final(model, "audited", "accuracy") > 0.83

@@ -20,6 +20,14 @@ def log_odds(votes: Votes, one: Floats, other: Floats) -> float:
     return _lead(votes, votes.known >= 0, one, other)
 
 
+def errs_as_often(votes: Votes, one: Floats, other: Floats) -> bool:
+    """Whether `one` gets known labels wrong, and no fewer than `other`."""
+    # Recognised gold does not count.
+    fair = is_audited(votes) if is_recognised(votes, one, other) else votes.known >= 0
+    ones, others = (rows[fair].argmax(axis=1) != votes.known[fair] for rows in (one, other))
+    return bool(ones.sum() >= max(others.sum(), 1))
+
+
 def most_log_odds(votes: Votes, other: Floats) -> float:
     """A bound on `log_odds` against `other`, which not even the known labels themselves pass."""
     best, gold = votes.with_known(np.zeros_like(other)), is_gold(votes)

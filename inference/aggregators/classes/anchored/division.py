@@ -50,13 +50,15 @@ class Division:
     """Each camp's share: the mean of its share of accounts and of answers."""
     collusion: float
     """Log odds that the camps are a ring and a crowd, not one crowd."""
-    contrariness: float
-    """Log odds that the camps agree less often than guessers would."""
+    intent: float
+    """Log odds that neither camp is guessing, and that they avoid each other's answers or keep to
+    their own."""
 
     @property
     def opposition(self) -> float:
-        """Log odds that one camp lies, whether or not its members agree on the lies."""
-        return max(self.collusion, self.contrariness)
+        """Log odds that one camp lies: it colludes, or knowingly differs on most tasks."""
+        is_contrary = np.count_nonzero(self.standoff) > self.heard.sum() / 2
+        return max(self.collusion, self.intent) if is_contrary else self.collusion
 
     @cached_property
     def heard(self) -> Bools:
@@ -110,6 +112,8 @@ def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
     labels = np.array([view.argmax(axis=1) for view in views])
     agrees = [part.label == own[part.task] for own in labels]
     says = [_say(part, agrees[camp], inside[camp]) for camp in (0, 1)]
+    z = min(_agreement(part, *inside), _agreement(part, *inside[::-1]), key=abs)
+    dependence = z**2 / 2 - len(workers) * np.log(2)  # The division is the best of 2^workers.
     return Division(
         membership,
         (views[0], views[1]),
@@ -119,21 +123,18 @@ def divide(votes: Votes, trusted: Bools, predicted: Floats) -> Division | None:
         np.array([_confusable(part, says[camp], *labels[:: 1 - 2 * camp]) for camp in (0, 1)]),
         np.array([1 - size, size]),
         (loyalty if is_folded else min(loyalty, score - independent)) - _PRICE * exposed,
-        # The division is the best of 2 to the power of the workers.
-        min(_contrariness(part, *inside), _contrariness(part, *inside[::-1]))
-        - len(workers) * np.log(2),
+        dependence if z < 0 else min(dependence, loyalty),
     )
 
 
-def _contrariness(votes: Votes, one: Floats, other: Floats) -> float:
-    """Half the squared z-score by which one camp's answers agree with the other's less than
-    guesses would."""
+def _agreement(votes: Votes, one: Floats, other: Floats) -> float:
+    """The z-score by which one camp's answers agree with the other's more than guesses would."""
     tally = votes.tally(other[votes.worker])
     heard = np.minimum(tally.sum(axis=1, keepdims=True), 1)
     shares = normalised(tally + 1e-9)
     beyond_chance = heard * (shares - (heard * shares).sum(axis=0) / heard.sum())
     agreement = one[votes.worker] * beyond_chance[votes.task, votes.label]
-    return float(min(agreement.sum(), 0) ** 2 / (2 * agreement @ agreement + 1e-9))
+    return float(agreement.sum() / np.sqrt(agreement @ agreement + 1e-9))
 
 
 def _say(votes: Votes, agrees: Bools, inside: Floats) -> Floats:

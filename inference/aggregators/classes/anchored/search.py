@@ -8,7 +8,7 @@ from scipy import special
 from .....core.arrays import Floats, Ints
 from ..pooled import PooledDawidSkene
 from ..votes import Votes, normalised
-from .anchors import is_recognised, log_odds, most_log_odds
+from .anchors import errs_as_often, is_recognised, log_odds, most_log_odds
 from .conformists import conformists
 from .confusions import Fit, fit_confusions
 from .division import Division, divide
@@ -22,8 +22,8 @@ _LEAST_SUSPICION = -3.0
 """Log odds. However innocent workers look, they go if the known tasks are better without them."""
 
 _IF_UNSURE = 1 / 30
-"""Where it is unsure which camp is honest, so much of their innocence counts all the same. Or else
-a few unlucky gold tasks would set most of an honest crowd aside."""
+"""Where camps are not opposed and either could be the crowd, so much of their innocence still
+counts. Or else a few unlucky gold tasks would set most of an honest crowd aside."""
 
 CONVICTION = 7.0
 """Log odds. Even odds are enough to leave answers out, but not to accuse anyone."""
@@ -141,7 +141,8 @@ def _oriented(votes: Votes, once: Memory, fit: Fit, trust: Floats, split: Split)
 def _without_camp(
     votes: Votes, once: Memory, fit: Fit, trust: Floats, split: Split
 ) -> _Removal | None:
-    division, weight = split.division, _IF_UNSURE * (split.confidence < SURE)
+    division = split.division
+    weight = _IF_UNSURE * (split.confidence < SURE and division.opposition < 0)
     suspicion = max(division.collusion, _LEAST_SUSPICION + weight * division.collusion)
     if not _could_call_for(votes, fit, suspicion):
         return None
@@ -179,11 +180,7 @@ def _set_aside(
     heard = np.minimum(np.bincount(votes.task, kept[votes.worker]), 1)[:, np.newaxis]
     without = once(fit_confusions, view, kept)
     probabilities = heard * without.probabilities + (1 - heard) * view
-    if suspicion < 0 and _right(votes, probabilities) < _right(votes, fit.probabilities):
+    if suspicion < 0 and errs_as_often(votes, probabilities, fit.probabilities):
         return None  # It could still win, by being less sure of its mistakes.
     odds = suspicion + log_odds(votes, probabilities, fit.probabilities)
     return _Removal(Fit(probabilities, without.predicted), kept, odds) if odds > 0 else None
-
-
-def _right(votes: Votes, probabilities: Floats) -> int:
-    return int(np.count_nonzero(probabilities.argmax(axis=1) == votes.known))
