@@ -95,14 +95,15 @@ def _verdict(results: PlanResults) -> list[Markup]:
         ),
         unsafe,
         sentence(
-            "<b>For the next batch, buy {}</b> at {} each{}, and label with --method {}.",
+            "<b>For the next batch, buy {}</b> at {} each{}, and label with "
+            "<code>--method {}</code>.",
             counted(answers, "answer"),
             _money(results.price),
             checking * bool(checks),
             words.without_folder(setup.method),
         ),
         sentence(
-            "{} It averages {} under the worst attack. {}",
+            "{} This set-up averages {} under the worst attack. {}",
             words.explained(setup),
             words.quality(job, best.accuracy),
             words.odds(results.counts),

@@ -113,7 +113,7 @@ def _free_gain(results: StressResults) -> list[Markup]:
     return [
         sentence(
             "<b>Without attackers, the {} lifts this job from {} to {}</b>, at no cost "
-            "(--method {}).",
+            "(<code>--method {}</code>).",
             words.method_name(best.method),
             words.quality(job, results.baseline),
             words.quality(job, scores[best]),
