@@ -192,8 +192,9 @@ def _without(table: pd.DataFrame, tasks: pd.Index[Any]) -> pd.DataFrame:
 
 
 def _changed(job: Job, is_named: Bools) -> pd.DataFrame:
-    """By the default method of `aggregate`. A rating has changed if it moves by a quarter of the
-    standard deviation of all ratings. A task that only named accounts answered loses its label."""
+    """By the default method of `aggregate`, but votes by the ranking that most leaderboards use. A
+    rating has changed if it moves by a quarter of the standard deviation of all ratings. A task
+    that only named accounts answered loses its label."""
     if is_named.all() or not is_named.any():
         return pd.DataFrame(columns=["task", "label", "label_without"])
     method: Aggregator = PooledDawidSkene()
