@@ -99,7 +99,9 @@ def test_a_component_reaches_only_the_operators_records(watch):
         "item_table",
         "answer_key",
         "library",
+        "trait",
     }
+    assert seen.trait is None  # Only a component that names a trait is told of it.
     assert set(vars(seen.answers)) == {"time", "account", "item", "answer", "seconds", "assignment"}
     items = model.table("items")
     assert set(seen.gold.items) == set(items.query("gold")["item"]) & set(seen.answers.item)
