@@ -49,6 +49,7 @@ def test_a_signal_leaves_a_run_that_resumes(busy, simulate, assert_same_tables, 
     assert_same_tables(resumed, simulate(busy))
 
 
+@pytest.mark.slow
 def test_resume_from_a_kill_at_every_write(
     busy, simulate, assert_same_tables, tmp_path, monkeypatch
 ):

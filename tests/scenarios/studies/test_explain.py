@@ -158,6 +158,7 @@ def test_made_honest_in_a_batch_everyone_answers_the_same_tasks(tmp_path, strate
     assert findings(found)[0].startswith("No harm") == (strategy == "truthful")
 
 
+@pytest.mark.slow
 def test_large_harm_to_a_few_ratings_is_not_put_down_to_chance(tmp_path):
     ring = {"intent": "malicious", "share": 0.3, "fallibility": 0.4}
     scenario = {

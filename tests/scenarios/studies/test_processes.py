@@ -41,6 +41,7 @@ def has_ended(process):
     return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
 
 
+@pytest.mark.slow
 def test_a_run_that_goes_wrong_costs_only_itself(toy, tmp_path):
     def no_port_is_open(done):
         family = [psutil.Process(), *psutil.Process().children()]
