@@ -28,8 +28,8 @@ test-slow: $(INSTALLED) .venv/dev .venv/benchmarks
 test-mesa:
 	$(NEWER_PYTHON) -m venv .venv-mesa
 	.venv-mesa/bin/pip install --quiet --constraint constraints.txt 'mesa>=3.5' networkx simpy \
-		beautifulsoup4 filelock jinja2 openpyxl platformdirs pooch pyarrow pydantic python-calamine \
-		ruamel.yaml simpleeval typer hypothesis pytest
+		beautifulsoup4 filelock jinja2 numba openpyxl platformdirs pooch pyarrow pydantic \
+		python-calamine ruamel.yaml simpleeval typer hypothesis pytest
 	rm -rf build/lib && .venv-mesa/bin/pip install --quiet --no-deps --force-reinstall .
 	.venv-mesa/bin/pytest -m "not slow" tests/core tests/inference/components \
 		$(addprefix tests/scenarios/test_,extending.py framework.py long_runs.py reproducibility.py timeline.py)
