@@ -30,7 +30,7 @@ class Worst(NamedTuple):
     kind: str
     """The component's."""
     summary: str
-    """The first sentence of the strategy's docstring."""
+    """The first paragraph of the strategy's docstring."""
 
     @property
     def title(self) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -35,6 +34,7 @@ from ...core.files import sha256
 from ...core.kinds import Adapter, without_folders
 from ...core.outputs import Folder
 from ...formats.spreadsheet import to_csv
+from ..catalog import summary
 from ..loader import Source, load_scenario
 from ..recording import Progress, described
 from ..schema import Scenario
@@ -234,10 +234,9 @@ class _Case:
         settings, name = load_scenario(both[0]), self._gauge.component
         strategy = settings.populations[self._gauge.population].strategy
         own = type(strategy.method if isinstance(strategy, Adapter) else strategy)
-        summary = " ".join(inspect.cleandoc(own.__doc__ or "").split("\n\n")[0].split())
         self.worst = Worst(
             name, without_folders(self.ring.population(winner)), estimate, unattacked,
-            harm.low > 0, settings.components[name].kind_name, summary,
+            harm.low > 0, settings.components[name].kind_name, summary(own),
         )  # fmt: skip
 
     def _note(self, behaviour: Behaviour, value: float, error: str) -> None:

@@ -8,23 +8,28 @@ alone, so it is only a suspect, for the known tasks to judge.
 import numpy as np
 from scipy import special
 
-from .....core.arrays import Floats, Ints
+from .....core.arrays import Floats, Ints, Values
 from ..votes import Votes
 
 _SPREAD = 8.0
 """The strength of the beta distribution that the other workers' rates of dissent come from."""
 
 
-def conformists(votes: Votes, labels: Ints, trust: Floats, is_few: np.bool_) -> Floats:
-    """Each worker's probability of sharing one low rate of dissent, by EM. It starts from all who
-    dissent less than the average, or if `is_few` from the one who dissents least."""
+def conformists(votes: Votes, labels: Ints, trust: Floats) -> list[Floats]:
+    """Two guesses at each worker's probability of sharing one low rate of dissent. One starts from
+    the worker who dissents least, and the other from all who dissent less than the average."""
     dissents = np.bincount(votes.worker, votes.label != labels[votes.task])
-    assents = votes.workload - dissents
     overall = dissents @ trust / (votes.workload @ trust)
-    # The one who dissents least stays inside, or a group of one or two would dissolve.
     rates = (dissents + _SPREAD * overall) / (votes.workload + _SPREAD)
-    inside = ((rates < overall) & ~is_few).astype(np.float64)
-    inside[first := np.argmax(trust * (overall - rates))] = 1
+    first = int(np.argmax(trust * (overall - rates)))
+    starts = np.zeros(votes.n_workers), (rates < overall).astype(np.float64)
+    return [_fitted(votes, dissents, trust, start, first) for start in starts]
+
+
+def _fitted(votes: Votes, dissents: Values, trust: Floats, inside: Floats, first: int) -> Floats:
+    """By EM. The `first` stays inside, or a group of one or two would dissolve."""
+    assents = votes.workload - dissents
+    inside[first] = 1
     for _ in range(20):
         low, high = (
             (dissents @ weights + 0.5) / (votes.workload @ weights + 1)

@@ -23,7 +23,7 @@ class Memory:
         self.votes = votes
         self._results: dict[tuple[Any, ...], Any] = {}
 
-    def __call__(self, work: Callable[..., T], *arrays: Values | np.generic) -> T:
+    def __call__(self, work: Callable[..., T], *arrays: Values) -> T:
         key = work, *(array.tobytes() for array in arrays)
         if key not in self._results:
             self._results[key] = work(self.votes, *arrays)

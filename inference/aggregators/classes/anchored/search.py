@@ -155,8 +155,8 @@ def _without_conformists(votes: Votes, once: Memory, fit: Fit, trust: Floats) ->
     is_wrong = (votes.known >= 0) & (votes.known != labels)
     if not (is_wrong.any() and _could_call_for(votes, fit, _LEAST_SUSPICION)):
         return None
-    for is_few in (np.True_, np.False_):
-        kept = (trust * (1 - once(conformists, labels, trust, is_few))).round(1)
+    for group in once(conformists, labels, trust):
+        kept = (trust * (1 - group)).round(1)
         vote = normalised(votes.tally(kept[votes.worker]) + 0.01 * fit.probabilities)
         if found := _set_aside(votes, once, fit, kept, vote, _LEAST_SUSPICION):
             return found
